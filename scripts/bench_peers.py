@@ -1,0 +1,332 @@
+#!/usr/bin/env python3
+"""Time ecbv against other libraries and print a Markdown table.
+
+Each figure is the CPU time (user + system) of a whole process on one thread.
+ecbv and its peers read the same file and take turns, in alternating order.
+Exits with 0 if every target is met, 1 if one is missed, and 2 on trouble.
+"""
+
+import argparse
+import json
+import os
+import platform
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Command = tuple[str, ...]
+
+ROOT = Path(__file__).resolve().parent.parent
+PEER_CRATE = ROOT / "scripts" / "peers"
+PEER_LIBRARIES = ("aws-lc-rs", "p192", "ed25519-zebra", "solana-ed25519")
+
+CURVES = (
+    *(f"P-{bits}" for bits in (192, 224, 256, 384, 521)),
+    *(f"{kind}-{bits}" for kind in "KB" for bits in (163, 233, 283, 409, 571)),
+    "Ed25519",
+)
+
+# The one-at-a-time peers of each curve, besides OpenSSL, which has every curve.
+OTHER_PEERS = {
+    "P-192": ("p192",),
+    "P-256": ("aws-lc",),
+    "P-384": ("aws-lc",),
+    "P-521": ("aws-lc",),
+    "Ed25519": ("solana", "zebra-single", "aws-lc"),
+}
+
+# A peer that takes this many times as long as the best in its first run is not timed.
+OUTCLASSED = 2.0
+
+
+class BenchError(Exception):
+    """Something that keeps the benchmark from giving a trustworthy figure."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    curve: str
+    signers: Literal["1", "all"]
+    hint: Literal["none", "recid", "point"] = "none"
+    algorithm: Literal["auto", "single"] = "auto"
+
+    @property
+    def name(self) -> str:
+        parts = [
+            self.curve,
+            "plain" if self.hint == "none" else self.hint,
+            "one signer" if self.signers == "1" else "distinct",
+        ]
+        if self.algorithm != "auto":
+            parts.append(f"--algorithm {self.algorithm}")
+        return ", ".join(parts)
+
+    @property
+    def peers(self) -> tuple[str, ...]:
+        if self.curve == "Ed25519" and self.algorithm == "auto":
+            return ("zebra-batch",)
+        return (*OTHER_PEERS.get(self.curve, ()), "openssl")
+
+
+# ecbv should be at least this many times as fast as the fastest peer.
+TARGETS = {
+    Workload("P-256", "1"): 10,
+    Workload("P-256", "all"): 1.3,
+    Workload("P-256", "all", hint="recid"): 7,
+    Workload("P-384", "1"): 8,
+    Workload("P-521", "1"): 8,
+    Workload("K-233", "1"): 40,
+    Workload("B-283", "1"): 40,
+    Workload("Ed25519", "1"): 1.2,
+    Workload("Ed25519", "all"): 1.2,
+    Workload("P-256", "1", algorithm="single"): 0.75,
+    Workload("P-256", "all", algorithm="single"): 0.75,
+    Workload("Ed25519", "1", algorithm="single"): 0.75,
+    Workload("Ed25519", "all", algorithm="single"): 0.75,
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    """Microseconds for each signature, round by round."""
+
+    workload: Workload
+    peer: str
+    peer_times: Sequence[float]
+    ecbv_times: Sequence[float]
+
+    @property
+    def ratios(self) -> list[float]:
+        return [p / e for p, e in zip(self.peer_times, self.ecbv_times, strict=True)]
+
+    @property
+    def missed(self) -> bool:
+        return statistics.median(self.ratios) < TARGETS.get(self.workload, 0)
+
+
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+    return done.stdout.strip()
+
+
+def cpu_seconds(command: Command, *, expect: int = 0) -> float:
+    """Run a command, insist on its exit status, and return the CPU time it took."""
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    pid = os.posix_spawnp(command[0], command, os.environ, file_actions=quiet)
+    _, wait_status, usage = os.wait4(pid, 0)
+    status = os.waitstatus_to_exitcode(wait_status)
+    if status != expect:
+        raise BenchError(f"`{shlex.join(command)}` exited with {status}, not {expect}")
+    return usage.ru_utime + usage.ru_stime
+
+
+@dataclass(frozen=True)
+class Bench:
+    ecbv: Path
+    peer: Path
+    scratch: Path
+    count: int
+    rounds: int
+
+    def generate(self, workload: Workload, file: Path, *options: str) -> None:
+        command = [str(self.ecbv), "gen", "--curve", workload.curve, *options]
+        command += ["--signers", workload.signers, "--hint", workload.hint]
+        with file.open("wb") as batch:
+            subprocess.run([*command, "--seed", "1"], stdout=batch, check=True)
+
+    def commands(self, workload: Workload, file: Path) -> dict[str, Command]:
+        ecbv: Command = (
+            str(self.ecbv),
+            "verify",
+            "--threads",
+            "1",
+            "--quiet",
+            str(file),
+        )
+        if workload.algorithm != "auto":
+            ecbv += ("--algorithm", workload.algorithm)
+        peers = {name: (str(self.peer), name, str(file)) for name in workload.peers}
+        return {"ecbv": ecbv, **peers}
+
+    def contenders(self, workload: Workload) -> dict[str, Command]:
+        """Check that every command tells good from bad; return those worth timing."""
+        good, bad = self.scratch / "good.jsonl", self.scratch / "bad.jsonl"
+        self.generate(workload, good, "--count", str(self.count))
+        self.generate(workload, bad, "--count", "8", "--corrupt", "3")
+        commands = self.commands(workload, good)
+        first_run = {name: cpu_seconds(command) for name, command in commands.items()}
+        for command in self.commands(workload, bad).values():
+            cpu_seconds(command, expect=1)
+        limit = OUTCLASSED * min(first_run[name] for name in workload.peers)
+        close = [name for name in workload.peers if first_run[name] <= limit]
+        return {name: commands[name] for name in ("ecbv", *close)}
+
+    def measure(self, workload: Workload) -> Result:
+        commands = self.contenders(workload)
+        times: dict[str, list[float]] = {name: [] for name in commands}
+        order = list(commands)
+        for _ in range(self.rounds):
+            for name in order:
+                times[name].append(cpu_seconds(commands[name]) * 1e6 / self.count)
+            order.reverse()
+        ecbv_times = times.pop("ecbv")
+        if min(ecbv_times) == 0:
+            raise BenchError("a run was too short to time\nhint: raise --count")
+        fastest = min(times, key=lambda name: statistics.median(times[name]))
+        return Result(workload, fastest, times[fastest], ecbv_times)
+
+
+def release_binary(crate: Path, name: str, *, build: bool) -> Path:
+    manifest = f"--manifest-path={crate / 'Cargo.toml'}"
+    if build:
+        subprocess.run(
+            ["cargo", "build", "--release", "--locked", manifest], check=True
+        )
+    metadata = output_of(
+        "cargo", "metadata", "--no-deps", "--format-version=1", manifest
+    )
+    binary = Path(json.loads(metadata)["target_directory"], "release", name)
+    if not binary.is_file():
+        raise BenchError(f"{binary} does not exist\nhint: leave out --no-build")
+    return binary
+
+
+def cpu_model() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else ():
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
+
+
+def describe_setup(bench: Bench) -> str:
+    lock = tomllib.loads((PEER_CRATE / "Cargo.lock").read_text())
+    locked = {package["name"]: package["version"] for package in lock["package"]}
+    libraries = [f"{name} {locked[name]}" for name in PEER_LIBRARIES]
+    libraries += output_of(bench.peer, "--versions").splitlines()
+    return (
+        f"- CPU: {cpu_model()}\n"
+        f"- Build: {output_of(bench.ecbv, '--version')}, {output_of('rustc', '--version')}\n"
+        f"- Peers: {', '.join(libraries)}\n"
+        f"- Method: CPU time of a whole process on one thread, {bench.count:,} "
+        f"signatures, median of {bench.rounds} interleaved rounds\n"
+    )
+
+
+TABLE_HEAD = (
+    "| Workload | Fastest peer | Peer, µs/sig | ecbv, µs/sig "
+    "| Ratio (min–max) | Target | Met |\n"
+    "| --- | --- | ---: | ---: | ---: | ---: | --- |"
+)
+
+
+def table_row(result: Result) -> str:
+    ratios, target = result.ratios, TARGETS.get(result.workload)
+    cells = [
+        result.workload.name,
+        result.peer,
+        f"{statistics.median(result.peer_times):.2f}",
+        f"{statistics.median(result.ecbv_times):.2f}",
+        f"{statistics.median(ratios):.2f} ({min(ratios):.2f}–{max(ratios):.2f})",
+    ]
+    if target is None:
+        cells += ["", ""]
+    else:
+        cells += [f"{target:g}", "**no**" if result.missed else "yes"]
+    return f"| {' | '.join(cells)} |"
+
+
+def select(only: str, *, all_curves: bool) -> list[Workload]:
+    workloads = list(TARGETS)
+    if all_curves:
+        plain = (w for c in CURVES for w in (Workload(c, "1"), Workload(c, "all")))
+        workloads += [workload for workload in plain if workload not in TARGETS]
+    chosen = [w for w in workloads if only.casefold() in w.name.casefold()]
+    if not chosen:
+        names = "".join(f"\n  {workload.name}" for workload in workloads)
+        raise BenchError(
+            f"no workload matches {only!r}\n"
+            f"hint: --all-curves has rows for every curve; this run has{names}"
+        )
+    return chosen
+
+
+def positive(text: str) -> int:
+    if (number := int(text)) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return number
+
+
+def parse_args() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add(
+        "--count",
+        type=positive,
+        default=20_000,
+        metavar="N",
+        help="signatures in each workload (default: %(default)s)",
+    )
+    add(
+        "--rounds",
+        type=positive,
+        default=5,
+        metavar="N",
+        help="timed runs of each command (default: %(default)s)",
+    )
+    add(
+        "--only",
+        default="",
+        metavar="SUBSTRING",
+        help="run the rows whose name contains this, in any letter case",
+    )
+    add(
+        "--all-curves",
+        action="store_true",
+        help="add plain rows, with no target, for every curve",
+    )
+    add("--no-build", action="store_true", help="use the release builds as they are")
+    add(
+        "--ecbv",
+        type=Path,
+        metavar="PATH",
+        help="time this binary; build only the peers",
+    )
+    return parser.parse_args()
+
+
+def run(args: argparse.Namespace) -> int:
+    workloads = select(args.only, all_curves=args.all_curves)
+    build = not args.no_build
+    ecbv = (
+        args.ecbv.resolve() if args.ecbv else release_binary(ROOT, "ecbv", build=build)
+    )
+    peer = release_binary(PEER_CRATE, "peer", build=build)
+    missed = False
+    with tempfile.TemporaryDirectory(prefix="ecbv-bench-") as scratch:
+        bench = Bench(ecbv, peer, Path(scratch), args.count, args.rounds)
+        print(describe_setup(bench), TABLE_HEAD, sep="\n", flush=True)
+        for workload in workloads:
+            result = bench.measure(workload)
+            print(table_row(result), flush=True)
+            missed |= result.missed
+    return 1 if missed else 0
+
+
+def main() -> int:
+    try:
+        return run(parse_args())
+    except (BenchError, OSError, subprocess.CalledProcessError) as error:
+        print(f"bench_peers: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
