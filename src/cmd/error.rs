@@ -1,0 +1,50 @@
+//! Why a command could not give an answer. Each of these is exit status 2.
+
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+
+use crate::engine::batch::{SettingsError, VerifierError};
+use crate::engine::format::printable;
+use crate::engine::verify::{InputError, VerifyError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{cause}\nhint: {hint}")]
+    Usage { cause: String, hint: String },
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Verifier(#[from] VerifierError),
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+    #[error("{}: cannot write: {error}", printable(&path.to_string_lossy()))]
+    Save { path: PathBuf, error: io::Error },
+    #[error("the operating system gave no random bytes: {0}")]
+    Randomness(#[from] getrandom::Error),
+    #[error("cannot start the threads: {0}\nhint: lower --threads")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Error {
+    pub fn usage(cause: impl Display, hint: impl Display) -> Self {
+        Self::Usage { cause: cause.to_string(), hint: hint.to_string() }
+    }
+
+    /// The reader has left, as `head` does, and wants no message.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+}
+
+impl From<VerifyError> for Error {
+    fn from(error: VerifyError) -> Self {
+        match error {
+            VerifyError::Input(error) => Self::Input(error),
+            VerifyError::Verifier(error) => Self::Verifier(error),
+            VerifyError::Output(error) => Self::Output(error),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Flags and arguments that several subcommands share.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::Error;
+use crate::engine::curve::CurveId;
+use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
+use crate::engine::verify::Input;
+
+#[derive(clap::Args)]
+pub struct StyleFlags {
+    /// Add a hint at R to each ECDSA record, for faster batches
+    #[arg(long, value_name = "FORM", value_enum, default_value_t)]
+    hint: HintForm,
+    /// How to write ECDSA signatures
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    sig_format: SignatureFormat,
+}
+
+impl StyleFlags {
+    pub fn style(&self) -> Style {
+        Style { format: self.sig_format, hint: self.hint }
+    }
+}
+
+/// The hash to sign with.
+pub fn signing_hash(curve: CurveId, flag: Option<Hash>) -> Result<Hash, Error> {
+    let default = Hash::default_for(curve);
+    match flag {
+        Some(hash) if curve.is_edwards() && hash != default => {
+            Err(Error::usage(format!("{curve} always hashes with {}", default.name()), "drop --hash"))
+        }
+        _ => Ok(flag.unwrap_or(default)),
+    }
+}
+
+/// The files named, or standard input if there are none.
+pub fn inputs(files: &[PathBuf]) -> Vec<Input> {
+    if files.is_empty() { vec![Input::Stdin] } else { files.iter().map(Input::from).collect() }
+}
+
+/// Refuses to read standard input twice, since the second reading would be empty.
+pub fn one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), Error> {
+    if inputs.into_iter().filter(|input| **input == Input::Stdin).count() > 1 {
+        return Err(Error::usage("stdin is needed twice", "name a file in place of one `-`"));
+    }
+    Ok(())
+}
+
+/// Where a file's detached signature is kept.
+pub fn signature_path(file: &Path) -> PathBuf {
+    let mut path = OsString::from(file);
+    path.push(".sig");
+    path.into()
+}

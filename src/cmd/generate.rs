@@ -1,0 +1,60 @@
+//! `ecbv gen`
+
+use super::flags::{self, StyleFlags};
+use super::{Error, output};
+use crate::engine::curve::CurveId;
+use crate::engine::forge::{Generator, Signers, Workload};
+use crate::engine::format::names;
+use crate::engine::scheme::Hash;
+
+/// The records that are made and printed together.
+const CHUNK: u64 = 16_384;
+
+/// Print a batch of signatures by throwaway keys, for tests and benchmarks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ecbv gen --curve P-256 --count 1000 --corrupt 17 | ecbv verify")]
+pub struct Args {
+    /// The curve; see `ecbv list curves`
+    #[arg(long, value_parser = names::curve)]
+    curve: CurveId,
+    /// How many records
+    #[arg(long, value_name = "N")]
+    count: u64,
+    /// How many keys take turns to sign, or `all` for a key a record
+    #[arg(long, value_name = "K|all", default_value = "1")]
+    signers: Signers,
+    /// Make the records with these indices invalid, counting from 0
+    #[arg(long, value_name = "I,J,...", value_delimiter = ',')]
+    corrupt: Vec<u64>,
+    /// Print the same batch every time [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
+    #[arg(long, value_parser = names::hash)]
+    hash: Option<Hash>,
+    #[command(flatten)]
+    style: StyleFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let Self { curve, count, signers, .. } = self;
+        if let Some(index) = self.corrupt.iter().find(|&&index| index >= count) {
+            let cause = format!("--corrupt {index} is past the last of {count} records");
+            return Err(Error::usage(cause, "indices count from 0"));
+        }
+        let generator = Generator::new(Workload {
+            curve,
+            hash: flags::signing_hash(curve, self.hash)?,
+            count,
+            signers,
+            style: self.style.style(),
+            corrupt: self.corrupt.into_iter().collect(),
+            seed: self.seed.map_or_else(getrandom::u64, Ok)?,
+        });
+        for start in (0..count).step_by(CHUNK as usize) {
+            output::print(&generator.lines(start..count.min(start.saturating_add(CHUNK))))?;
+        }
+        Ok(())
+    }
+}

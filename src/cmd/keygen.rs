@@ -1,0 +1,62 @@
+//! `ecbv keygen`
+
+use std::path::{Path, PathBuf};
+
+use super::Error;
+use super::output::{self, Access, Staged};
+use crate::engine::curve::CurveId;
+use crate::engine::format::{keys, names, printable};
+use crate::engine::scheme::SecretKey;
+
+/// Generate a key pair, as PKCS#8 and SPKI PEM
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ecbv keygen --curve P-256 --out key.pem --pub-out pub.pem")]
+pub struct Args {
+    /// The curve; see `ecbv list curves`
+    #[arg(long, value_parser = names::curve)]
+    curve: CurveId,
+    /// Where to save the private key, readable by you alone [default: stdout]
+    #[arg(long, value_name = "KEY")]
+    out: Option<PathBuf>,
+    /// Where to save the public key; `-` for stdout
+    #[arg(long, value_name = "PUB")]
+    pub_out: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let key = SecretKey::generate(self.curve)?;
+        let (secret, public) = (keys::secret_pem(&key), keys::public_pem(key.public()));
+        let mut outputs = vec![(self.out.as_deref().unwrap_or(STDOUT.as_ref()), &*secret, Access::OwnerOnly)];
+        outputs.extend(self.pub_out.as_deref().map(|path| (path, &public, Access::Usual)));
+        let (printed, saved): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|(path, ..)| *path == STDOUT);
+
+        if let [(first, ..), (second, ..)] = saved[..]
+            && resolve(first) == resolve(second)
+        {
+            return Err(Error::usage("--out and --pub-out are the same file", "name two files"));
+        }
+        // Both files are ready before either appears, so that a failure leaves no half of a pair.
+        let mut staged = Vec::new();
+        for (path, pem, access) in saved {
+            if !self.force && path.symlink_metadata().is_ok() {
+                let cause = format!("{} exists", printable(&path.to_string_lossy()));
+                return Err(Error::usage(cause, "choose another name, or pass --force to replace it"));
+            }
+            staged.push(Staged::new(path, pem.as_bytes(), access)?.synced()?);
+        }
+        staged.into_iter().try_for_each(|file| file.commit(self.force))?;
+        printed.into_iter().try_for_each(|(_, pem, _)| output::print(pem.as_bytes()))
+    }
+}
+
+const STDOUT: &str = "-";
+
+/// The real directory and the name of a file that may not exist yet.
+fn resolve(path: &Path) -> (Option<PathBuf>, Option<&std::ffi::OsStr>) {
+    let directory = path.parent().and_then(|parent| Path::new(".").join(parent).canonicalize().ok());
+    (directory, path.file_name())
+}

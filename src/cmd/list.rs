@@ -1,0 +1,143 @@
+//! `ecbv list`
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use tabled::builder::Builder;
+use tabled::settings::Style;
+
+use super::{Error, output};
+use crate::engine::batch::{Algorithm, Combination, Randomizer};
+use crate::engine::curve::CurveId;
+use crate::engine::format::names;
+use crate::engine::scheme::Hash;
+
+/// Show the curves, algorithms and randomizers, and which go together
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ecbv list combinations --curve K-233 --format json")]
+pub struct Args {
+    #[arg(value_enum)]
+    topic: Topic,
+    /// Only what applies to this curve
+    #[arg(long, value_parser = names::curve)]
+    curve: Option<CurveId>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Topic {
+    Curves,
+    Algorithms,
+    Randomizers,
+    Combinations,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
+/// Items as JSON objects, and the fields that a table shows of them.
+struct Listing {
+    columns: &'static [&'static str],
+    items: Vec<Value>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let curves = CurveId::all().filter(|&id| self.curve.is_none_or(|only| only == id));
+        let listing = match self.topic {
+            Topic::Curves => Listing {
+                columns: &["name", "family", "bits", "order_bits", "cofactor", "hash", "aliases"],
+                items: curves.map(curve).collect(),
+            },
+            Topic::Algorithms => Listing {
+                columns: &["name", "exact", "summary"],
+                items: Algorithm::value_variants().iter().map(algorithm).collect(),
+            },
+            Topic::Randomizers => Listing {
+                columns: &["name", "summary", "parameters"],
+                items: Randomizer::value_variants().iter().map(randomizer).collect(),
+            },
+            Topic::Combinations => Listing {
+                columns: &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
+                items: curves.flat_map(Combination::all_on).map(combination).collect(),
+            },
+        };
+        output::print(listing.render(self.format).as_bytes())
+    }
+}
+
+fn summary(value: &impl ValueEnum) -> Option<String> {
+    Some(value.to_possible_value()?.get_help()?.to_string())
+}
+
+fn curve(curve: CurveId) -> Value {
+    json!({
+        "name": curve.name,
+        "family": curve.family.name(),
+        "bits": curve.bits,
+        "order_bits": curve.n.bits(),
+        "cofactor": curve.cofactor,
+        "hash": Hash::default_for(curve).name(),
+        "aliases": curve.aliases,
+    })
+}
+
+fn algorithm(algorithm: &Algorithm) -> Value {
+    json!({ "name": algorithm.to_string(), "exact": algorithm.is_exact(), "summary": summary(algorithm) })
+}
+
+fn randomizer(randomizer: &Randomizer) -> Value {
+    let parameters = randomizer.parameters().iter().map(|&(name, meaning)| (name.into(), meaning.into()));
+    json!({
+        "name": randomizer.to_string(),
+        "summary": summary(randomizer),
+        "parameters": Value::Object(parameters.collect()),
+    })
+}
+
+fn combination(combination: Combination) -> Value {
+    let Combination { curve, algorithm, randomizer } = combination;
+    json!({
+        "name": format!("{curve}/{algorithm}/{randomizer}"),
+        "curve": curve.name,
+        "algorithm": algorithm.to_string(),
+        "randomizer": randomizer.to_string(),
+        "safe": combination.is_safe(),
+        "max_batch_size": null,
+    })
+}
+
+impl Listing {
+    fn render(self, format: Format) -> String {
+        let mut rows = Builder::default();
+        rows.push_record(self.columns.iter().map(|column| column.replace('_', " ")));
+        for item in &self.items {
+            rows.push_record(self.columns.iter().map(|&column| cell(&item[column])));
+        }
+        let text = match format {
+            Format::Text => rows.build().with(Style::blank()).to_string(),
+            Format::Markdown => rows.build().with(Style::markdown()).to_string(),
+            Format::Json => json!({ "format": 1, "items": self.items }).to_string(),
+        };
+        text.lines().flat_map(|line| [line.trim(), "\n"]).collect()
+    }
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => "-".into(),
+        Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
+        Value::Number(number) => number.to_string(),
+        Value::String(text) => text.clone(),
+        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let fields = fields.iter().map(|(name, value)| format!("{name}: {}", cell(value)));
+            fields.collect::<Vec<_>>().join("; ")
+        }
+    }
+}

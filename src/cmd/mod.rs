@@ -1,0 +1,93 @@
+//! The command line: one file a subcommand.
+
+mod error;
+mod flags;
+mod generate;
+mod keygen;
+mod list;
+mod output;
+mod sign;
+mod verify;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use clap::{Parser, Subcommand};
+use error::Error;
+
+use crate::engine::arch::cpu;
+
+/// Batch verification of ECDSA and Ed25519 signatures
+#[derive(Parser)]
+#[command(
+    name = "ecbv",
+    version,
+    long_version = LONG_VERSION.as_str(),
+    max_term_width = 100,
+    after_help = "Exit status: 0 for yes (all valid), 1 for no, 2 if the input could not be judged."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Verify(Box<verify::Args>),
+    Sign(sign::Args),
+    Keygen(keygen::Args),
+    Gen(generate::Args),
+    List(list::Args),
+}
+
+static LONG_VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{}\nkernels: {}", env!("CARGO_PKG_VERSION"), cpu::describe()));
+
+/// What a command that ran to its end has found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes = 0,
+    No = 1,
+}
+
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    match set_up(cli.threads).and_then(|()| cli.command.run()) {
+        Ok(answer) => ExitCode::from(answer as u8),
+        Err(error) => {
+            if !error.is_closed_pipe() {
+                output::note(format_args!("ecbv: {error}"));
+            }
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
+    const MAX_THREADS: usize = 1024;
+
+    if std::env::var_os(cpu::VARIABLE).is_some_and(|value| !value.is_empty() && value != cpu::PORTABLE) {
+        let cause = format!("{} has an unknown value", cpu::VARIABLE);
+        return Err(Error::usage(cause, format!("set it to `{}`, or unset it", cpu::PORTABLE)));
+    }
+    let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
+    Ok(pool.use_current_thread().build_global()?)
+}
+
+impl Command {
+    fn run(self) -> Result<Answer, Error> {
+        match self {
+            Self::Verify(args) => args.run(),
+            Self::Sign(args) => args.run().map(|()| Answer::Yes),
+            Self::Keygen(args) => args.run().map(|()| Answer::Yes),
+            Self::Gen(args) => args.run().map(|()| Answer::Yes),
+            Self::List(args) => args.run().map(|()| Answer::Yes),
+        }
+    }
+}

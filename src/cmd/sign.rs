@@ -1,0 +1,175 @@
+//! `ecbv sign`
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Error;
+use super::flags::{self, StyleFlags};
+use super::output::{self, Access, Staged};
+use crate::engine::format::keys::Key;
+use crate::engine::format::lines::{Blocks, LineError, MAX_LINE};
+use crate::engine::format::names;
+use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::scheme::{Encoded, Hash, HintForm, Message, SecretKey, Style};
+use crate::engine::verify::{Input, InputError, read_keys};
+
+/// The longest message whose record `verify` can still read, in hex and with its other fields.
+const MAX_INLINE: usize = MAX_LINE / 2 - (8 << 10);
+
+/// Sign files or lines, deterministically (RFC 6979, RFC 8032)
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ecbv sign --key key.pem --lines app.log > app.jsonl\n  \
+    ecbv sign --key key.pem --detached release.tar.gz")]
+pub struct Args {
+    /// The files to sign; one record is printed for each [default: stdin]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The private key
+    #[arg(long)]
+    key: PathBuf,
+    /// Sign each line, without its line feed, as a message of its own
+    #[arg(long, conflicts_with = "detached")]
+    lines: bool,
+    /// Write each signature's bytes to FILE.sig, or to stdout for stdin
+    #[arg(long)]
+    detached: bool,
+    /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
+    #[arg(long, value_parser = names::hash)]
+    hash: Option<Hash>,
+    #[command(flatten)]
+    style: StyleFlags,
+}
+
+struct Signer {
+    key: Box<SecretKey>,
+    public: Vec<u8>,
+    hash: Hash,
+    style: Style,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        let (inputs, key_file) = (flags::inputs(&self.files), Input::from(&self.key));
+        flags::one_stdin(inputs.iter().chain([&key_file]))?;
+        let style = self.style.style();
+        if self.detached && style.hint != HintForm::None {
+            return Err(Error::usage("a detached signature has no room for a hint", "drop --hint"));
+        }
+        let key = secret_key(&key_file)?;
+        let hash = flags::signing_hash(key.public().curve, self.hash)?;
+        let signer = Signer { public: key.public().encode(), key, hash, style };
+
+        if self.lines {
+            return inputs.iter().try_for_each(|input| signer.sign_lines(input));
+        }
+        for inputs in inputs.chunks(256) {
+            let sign = if self.detached { Signer::detached } else { Signer::whole };
+            let signed: Vec<_> = inputs.par_iter().map(|input| sign(&signer, input)).collect();
+            for (input, bytes) in inputs.iter().zip(signed) {
+                match input {
+                    Input::Path(path) if self.detached => {
+                        Staged::new(&flags::signature_path(path), &bytes?, Access::Usual)?.commit(true)?;
+                    }
+                    _ => output::print(&bytes?)?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn secret_key(file: &Input) -> Result<Box<SecretKey>, InputError> {
+    let mut secrets = read_keys(file)?.into_iter().filter_map(|key| match key {
+        Key::Secret(key) => Some(key),
+        Key::Public(_) => None,
+    });
+    match (secrets.next(), secrets.next()) {
+        (Some(key), None) => Ok(key),
+        (None, _) => Err(file.error(None, "this is a public key\nhint: signing needs the private key")),
+        _ => Err(file.error(None, "several private keys\nhint: put the one to sign with in its own file")),
+    }
+}
+
+/// The file, if it can be read again: by `verify`, or by EdDSA's second pass.
+fn regular_file(input: &Input) -> Result<Option<(&Path, File)>, InputError> {
+    match input {
+        Input::Path(path) if path.is_file() => {
+            Ok(Some((path, File::open(path).map_err(|error| input.read_error(error))?)))
+        }
+        _ => Ok(None),
+    }
+}
+
+impl Signer {
+    fn sign(&self, input: &Input, message: Message) -> Result<Encoded, InputError> {
+        let signature = self.key.sign(self.hash, message).map_err(|error| input.read_error(error))?;
+        Ok(signature.encode(self.key.public().curve, self.style))
+    }
+
+    fn record(&self, id: Option<&str>, content: Content, signature: &Encoded) -> Vec<u8> {
+        let (curve, hash, mut line) = (self.key.public().curve, self.hash, Vec::new());
+        NewRecord { id, curve, hash, key: &self.public, content, signature }.write(&mut line);
+        line
+    }
+
+    /// A record that holds its message.
+    fn inline(&self, input: &Input, line: Option<u64>, message: &[u8]) -> Result<Vec<u8>, InputError> {
+        if message.len() > MAX_INLINE {
+            let cause = "the message is too long for a record\nhint: sign it as a file, or with --detached";
+            return Err(input.error(line, cause));
+        }
+        let id = line.map(|line| match input {
+            Input::Stdin => line.to_string(),
+            Input::Path(_) => format!("{}:{line}", input.name()),
+        });
+        let signature = self.sign(input, Message::Bytes(message))?;
+        Ok(self.record(id.as_deref(), Content::Bytes(message), &signature))
+    }
+
+    /// The record for a whole input.
+    fn whole(&self, input: &Input) -> Result<Vec<u8>, InputError> {
+        let Some((path, file)) = regular_file(input)? else {
+            let (mut message, limit) = (Vec::new(), MAX_INLINE as u64 + 1);
+            let copied = io::copy(&mut io::Read::take(input.open()?, limit), &mut message);
+            copied.map_err(|error| input.read_error(error))?;
+            return self.inline(input, None, &message);
+        };
+        let cause = "the name is not UTF-8, so no record can hold it\nhint: sign it with --detached";
+        let name = path.to_str().ok_or_else(|| input.error(None, cause))?;
+        Ok(self.record(Some(name), Content::File(name), &self.sign(input, Message::File(&file))?))
+    }
+
+    /// The bare signature of an input.
+    fn detached(&self, input: &Input) -> Result<Vec<u8>, InputError> {
+        if let Some((_, file)) = regular_file(input)? {
+            return Ok(self.sign(input, Message::File(&file))?.signature);
+        }
+        let mut copy = tempfile::SpooledTempFile::new(MAX_INLINE);
+        io::copy(&mut input.open()?, &mut copy).map_err(|error| input.read_error(error))?;
+        let signed = match copy.into_inner() {
+            tempfile::SpooledData::InMemory(bytes) => self.sign(input, Message::Bytes(bytes.get_ref())),
+            tempfile::SpooledData::OnDisk(file) => self.sign(input, Message::File(&file)),
+        };
+        Ok(signed?.signature)
+    }
+
+    fn sign_lines(&self, input: &Input) -> Result<(), Error> {
+        let mut blocks = Blocks::new(input.open()?);
+        loop {
+            let block = match blocks.read() {
+                Ok(Some(block)) => block,
+                Ok(None) => return Ok(()),
+                Err(LineError::Io(error)) => return Err(input.read_error(error).into()),
+                Err(error) => return Err(input.error(Some(blocks.next_line()), error).into()),
+            };
+            let lines: Vec<_> = block.lines().collect();
+            let sign = |&(number, line): &(u64, &[u8])| self.inline(input, Some(number), line);
+            let records: Vec<_> = lines.par_iter().map(sign).collect();
+            records.into_iter().try_for_each(|record| output::print(&record?))?;
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! `ecbv verify`
+
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::{Answer, Error, flags, output};
+use crate::engine::arch::{cpu, ops};
+use crate::engine::batch::{Algorithm, RandomizerSpec, Settings, Verifier};
+use crate::engine::curve::CurveId;
+use crate::engine::format::names;
+use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
+use crate::engine::mul::Msm;
+use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
+use crate::engine::verify::{Detached, Input, Policy, Trust, verify_batches, verify_detached};
+
+/// Verify batches of signatures, or detached signatures
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ecbv verify batch.jsonl --key trusted/\n  \
+    ecbv verify --key pub.pem --sig release.sig release.tar.gz\n  \
+    ecbv verify --key pub.pem --detached *.tar.gz")]
+pub struct Args {
+    /// Batches in JSON Lines, or the messages of detached signatures [default: stdin]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Trust only the keys in this file or directory; may be repeated
+    #[arg(long, value_name = "PUB")]
+    key: Vec<PathBuf>,
+    /// Verify FILE against this detached signature
+    #[arg(long, requires = "key", conflicts_with = "detached")]
+    sig: Option<PathBuf>,
+    /// Verify each FILE against FILE.sig
+    #[arg(long, requires = "key")]
+    detached: bool,
+    /// The curve of records that name none
+    #[arg(long, value_parser = names::curve)]
+    curve: Option<CurveId>,
+    /// The hash of ECDSA records; one that names another is invalid
+    #[arg(long, value_parser = names::hash)]
+    hash: Option<Hash>,
+    /// Accept `digest` records even with --key
+    #[arg(long)]
+    allow_digest: bool,
+    /// Accept an input with no records
+    #[arg(long)]
+    allow_empty: bool,
+    #[command(flatten, next_help_heading = "Rules")]
+    rules: RuleFlags,
+    #[command(flatten, next_help_heading = "Method")]
+    method: MethodFlags,
+    #[command(flatten, next_help_heading = "Output")]
+    output: OutputFlags,
+}
+
+#[derive(clap::Args)]
+struct RuleFlags {
+    /// Which Ed25519 signatures are valid
+    #[arg(long, value_enum, default_value_t)]
+    rules: EddsaRules,
+    /// Accept ECDSA signatures in this format only
+    #[arg(long, value_name = "FORMAT", value_enum)]
+    sig_format: Option<SignatureFormat>,
+    /// Make an ECDSA record invalid if its hint is missing or false
+    #[arg(long, conflicts_with_all = ["sig", "detached"])]
+    strict_hints: bool,
+}
+
+#[derive(clap::Args)]
+struct MethodFlags {
+    /// How to verify; every safe choice gives the same verdicts
+    #[arg(long, value_enum, default_value_t)]
+    algorithm: Algorithm,
+    /// The coefficients of a batch test; see `ecbv list randomizers`
+    #[arg(long, value_name = "NAME[:K=V]", default_value = "auto")]
+    randomizer: RandomizerSpec,
+    /// Accept an invalid record with probability at most 2^-N [default: 128]
+    #[arg(long, value_name = "N")]
+    bits: Option<usize>,
+    /// Test each curve's records in batches of this size
+    #[arg(long, value_name = "T")]
+    batch_size: Option<NonZeroUsize>,
+    /// How n-prime computes its sum
+    #[arg(long, value_enum, default_value_t)]
+    msm: Msm,
+    /// Draw the coefficients from this seed; needs --unsafe
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Allow settings that can accept an invalid record
+    #[arg(long = "unsafe")]
+    allow_unsafe: bool,
+}
+
+#[derive(clap::Args)]
+struct OutputFlags {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+    /// Print no report; answer with the exit status alone
+    #[arg(short, long)]
+    quiet: bool,
+    /// Say on stderr how the records were verified
+    #[arg(short, long)]
+    verbose: bool,
+    /// Report the field and point operations; slow, and on one thread
+    #[arg(long)]
+    count_ops: bool,
+}
+
+enum Task {
+    Batches(Vec<Input>),
+    Detached(Vec<Detached>),
+}
+
+impl Args {
+    pub fn run(self) -> Result<Answer, Error> {
+        let keys: Vec<_> = self.key.iter().map(Input::from).collect();
+        let task = self.task(&keys)?;
+        let Self { curve, hash, allow_digest, .. } = self;
+        let policy = Policy { curve, hash, trust: Trust::load(&keys)?, allow_digest };
+        let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
+        self.mind_hazard(verifier.settings())?;
+
+        let out: Box<dyn Write + Send> = match self.output.quiet {
+            true => Box::new(io::sink()),
+            false => Box::new(io::stdout()),
+        };
+        let mut report = Report::new(self.output.format, BufWriter::with_capacity(64 << 10, out));
+        let mut work = || task.run(&policy, &mut verifier, &mut report);
+        let (result, ops) = match self.output.count_ops {
+            true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
+            false => (work(), None),
+        };
+        result?;
+        if report.total() == 0 && !self.allow_empty {
+            return Err(Error::usage("the input has no records", "pass --allow-empty to accept that"));
+        }
+
+        let summary = verifier.summary();
+        let ending = Ending { summary, signers_checked: policy.trust.is_some(), ops };
+        report.finish(&ending).map_err(Error::Output)?;
+        if self.output.verbose {
+            let (threads, kernels) = (rayon::current_num_threads(), cpu::describe());
+            output::note(format_args!("threads: {threads}; kernels: {kernels}"));
+            for (algorithm, records) in &summary.algorithms {
+                output::note(format_args!("{algorithm}: {records} records"));
+            }
+        }
+        Ok(if report.all_valid() { Answer::Yes } else { Answer::No })
+    }
+
+    fn task(&self, keys: &[Input]) -> Result<Task, Error> {
+        let inputs = flags::inputs(&self.files);
+        let signature = self.sig.as_ref().map(Input::from);
+        flags::one_stdin(inputs.iter().chain(keys).chain(&signature))?;
+        if let Some(signature) = signature {
+            let Ok([message]) = <[Input; 1]>::try_from(inputs) else {
+                return Err(Error::usage("--sig goes with one message", "use --detached for several"));
+            };
+            return Ok(Task::Detached(vec![Detached { message, signature }]));
+        }
+        if !self.detached {
+            return Ok(Task::Batches(inputs));
+        }
+        let pair = |message: Input| match &message {
+            Input::Path(path) => Ok(Detached { signature: Input::Path(flags::signature_path(path)), message }),
+            Input::Stdin => Err(Error::usage("--detached needs files", "use --sig for stdin")),
+        };
+        inputs.into_iter().map(pair).collect::<Result<_, _>>().map(Task::Detached)
+    }
+
+    fn settings(&self, task: &Task, policy: &Policy) -> Result<Settings, Error> {
+        let MethodFlags { mut algorithm, randomizer, bits, batch_size, msm, seed, .. } = self.method;
+        // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
+        let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
+        if matches!(task, Task::Detached(_)) && keys > 1 && !algorithm.is_exact() {
+            if algorithm != Algorithm::Auto {
+                let cause = "detached signatures under several keys need an exact algorithm";
+                return Err(Error::usage(cause, "drop --algorithm, or give one --key"));
+            }
+            algorithm = Algorithm::Lockstep;
+        }
+        let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints } = self.rules;
+        let rules = Rules { eddsa, signature_format, strict_hints };
+        Ok(Settings { algorithm, randomizer, bits, batch_size, msm, seed, rules })
+    }
+
+    fn mind_hazard(&self, settings: &Settings) -> Result<(), Error> {
+        let Some(hazard) = settings.hazard() else { return Ok(()) };
+        if !self.method.allow_unsafe {
+            let cause = format!("these settings can accept an invalid record: {hazard}");
+            return Err(Error::usage(cause, "pass --unsafe to run them anyway"));
+        }
+        output::note(format_args!("ecbv: warning: an invalid record may be accepted: {hazard}"));
+        Ok(())
+    }
+}
+
+impl Task {
+    fn run(
+        &self,
+        policy: &Policy,
+        verifier: &mut Verifier,
+        report: &mut Report<impl Write>,
+    ) -> Result<(), Error> {
+        let sink = &mut |outcomes: &mut dyn Iterator<Item = Outcome>| {
+            for outcome in outcomes {
+                report.add(&outcome)?;
+            }
+            report.flush()
+        };
+        Ok(match self {
+            Self::Batches(inputs) => verify_batches(inputs, policy, verifier, sink),
+            Self::Detached(files) => {
+                let trust = policy.trust.as_ref().expect("the flags require --key");
+                verify_detached(files, trust, policy.hash, verifier, sink)
+            }
+        }?)
+    }
+}

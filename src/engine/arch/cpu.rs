@@ -1,0 +1,95 @@
+//! Which kernels run: what the CPU has, less what the user or an operation count has turned off.
+//!
+//! A field product tests one flag and takes either its kernel or a cold portable path. The flags
+//! start clear, and the first visit to a cold path sets them, so there is no set-up call to forget.
+
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, Once, PoisonError};
+
+/// The environment variable that turns every kernel off when it is set to [`PORTABLE`].
+pub const VARIABLE: &str = "ECBV_CPU";
+pub const PORTABLE: &str = "portable";
+
+/// An instruction set that some kernel needs.
+#[derive(Clone, Copy)]
+pub enum Kernel {
+    Adx = 1,
+    Pclmul = 2,
+}
+
+static ACTIVE: AtomicU8 = AtomicU8::new(0);
+static SUSPENSIONS: Mutex<usize> = Mutex::new(0);
+
+static ALLOWED: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
+    let portable = std::env::var_os(VARIABLE).is_some_and(|value| value == PORTABLE);
+    Kernel::ALL.into_iter().filter(|kernel| !portable && kernel.is_supported()).collect()
+});
+
+impl Kernel {
+    const ALL: [Self; 2] = [Self::Adx, Self::Pclmul];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Adx => "adx",
+            Self::Pclmul => "pclmul",
+        }
+    }
+
+    /// Whether this CPU can run the kernel.
+    pub fn is_supported(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        match self {
+            // Valgrind executes ADX on any host, but leaves it out of CPUID.
+            Self::Adx => {
+                is_x86_feature_detected!("bmi2")
+                    && (is_x86_feature_detected!("adx") || super::valgrind::is_running())
+            }
+            Self::Pclmul => is_x86_feature_detected!("pclmulqdq"),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        false
+    }
+
+    /// Whether to use the kernel now. Implies [`Self::is_supported`].
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub fn is_active(self) -> bool {
+        ACTIVE.load(Relaxed) & self as u8 != 0
+    }
+}
+
+/// The names of the kernels that this process uses.
+pub fn describe() -> String {
+    let names: Vec<_> = ALLOWED.iter().map(|kernel| kernel.name()).collect();
+    if names.is_empty() { PORTABLE.into() } else { names.join(" ") }
+}
+
+/// Turns the kernels on, the first time it is called. Every portable path calls it.
+#[inline]
+pub fn wake() {
+    static AWAKE: Once = Once::new();
+    AWAKE.call_once(|| change_suspensions(0));
+}
+
+/// Keeps every thread on the portable paths for as long as it lives.
+pub(super) struct Suspension(());
+
+impl Suspension {
+    pub fn new() -> Self {
+        change_suspensions(1);
+        Self(())
+    }
+}
+
+impl Drop for Suspension {
+    fn drop(&mut self) {
+        change_suspensions(-1);
+    }
+}
+
+fn change_suspensions(change: isize) {
+    let mut suspensions = SUSPENSIONS.lock().unwrap_or_else(PoisonError::into_inner);
+    *suspensions = suspensions.wrapping_add_signed(change);
+    let allowed = ALLOWED.iter().fold(0, |flags, &kernel| flags | kernel as u8);
+    ACTIVE.store(if *suspensions == 0 { allowed } else { 0 }, Relaxed);
+}

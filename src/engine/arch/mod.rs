@@ -1,0 +1,36 @@
+//! CPU kernels, each beside a portable twin. The only layer that may use `unsafe`.
+//!
+//! Nothing here branches on, or indexes by, the numbers it is given, so signing shares these
+//! kernels with verification.
+
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod adx;
+pub mod carryless;
+pub mod cpu;
+pub mod limbs;
+pub mod ops;
+#[cfg(target_arch = "x86_64")]
+mod pclmul;
+pub mod product;
+pub mod valgrind;
+
+#[cfg(target_arch = "x86_64")]
+pub use {adx::Adx, pclmul::Pclmul};
+
+/// Repeats a block with the constant `$i` = 0, 1, …, `$n` − 1, for `$n` up to 9.
+///
+/// Unlike a loop's counter, `$i` can choose a kernel at compile time.
+macro_rules! unroll {
+    ($i:ident in 0..$n:expr => $body:block) => {
+        unroll!(@each $i, $n, $body, 0 1 2 3 4 5 6 7 8)
+    };
+    (@each $i:ident, $n:expr, $body:block, $($k:literal)*) => {
+        $(if const { $k < $n } {
+            const $i: usize = $k;
+            $body
+        })*
+    };
+}
+pub(crate) use unroll;

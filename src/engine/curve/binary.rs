@@ -1,0 +1,244 @@
+//! y² + xy = x³ + ax² + b over GF(2^m), for curves of cofactor 2 (Tr(a) = 1) or 4 (a = 0).
+
+use super::chord::{self, Weierstrass, Xy};
+use super::{Curve, Group, Lanes};
+use crate::engine::arch::ops::{self, Op};
+use crate::engine::field::{BinaryField, Mask, Uint, invert_all};
+
+#[derive(Clone, Copy, Debug)]
+pub struct BinaryCurve<F> {
+    a: F,
+    b: F,
+}
+
+/// López–Dahab coordinates: (x, y) = (X/Z, Y/Z²), with Z = 0 at infinity.
+#[derive(Clone, Copy, Debug)]
+pub struct LopezDahab<F> {
+    x: F,
+    y: F,
+    z: F,
+}
+
+/// The product with a curve constant, which is often 0 or 1.
+#[inline]
+fn times<F: BinaryField>(constant: F, x: F) -> F {
+    if constant.is_zero() {
+        F::ZERO
+    } else if (constant + F::ONE).is_zero() {
+        x
+    } else {
+        constant * x
+    }
+}
+
+impl<F: BinaryField> BinaryCurve<F> {
+    /// Needs b ≠ 0.
+    pub fn new(a: F, b: F) -> Self {
+        Self { a, b }
+    }
+
+    /// p + q, given the differences of their coordinates over p's Z. `scale` gives x(q)·Z₃ and
+    /// (x(q) + y(q))·Z₃², from the new Z₃ and the product C = `run`·Z. Cost: 4M + 3S.
+    #[inline(always)]
+    fn add_with(
+        &self,
+        p: &LopezDahab<F>,
+        [run, rise]: [F; 2],
+        scale: impl FnOnce(F, F) -> [F; 2],
+    ) -> LopezDahab<F> {
+        if run.is_zero() {
+            return if rise.is_zero() { self.double(p, 1) } else { self.zero() };
+        }
+        ops::count(Op::PointAdd, 1);
+        let c = run * p.z;
+        let (z, slope) = (c.square(), rise * c);
+        let x = rise.square() + slope + c * (run.square() + times(self.a, c));
+        let [x2, xy2] = scale(z, c);
+        LopezDahab { x, y: (x + x2) * (slope + z) + xy2, z }
+    }
+}
+
+impl<F: BinaryField> Group for BinaryCurve<F> {
+    type Affine = Xy<F>;
+    type Point = LopezDahab<F>;
+
+    fn identity(&self) -> Xy<F> {
+        Xy::INFINITY
+    }
+
+    fn is_identity(&self, p: &LopezDahab<F>) -> bool {
+        p.z.is_zero()
+    }
+
+    fn project(&self, p: &Xy<F>) -> LopezDahab<F> {
+        LopezDahab { x: p.x, y: p.y, z: if p.is_infinity() { F::ZERO } else { F::ONE } }
+    }
+
+    fn normalize(&self, points: &[LopezDahab<F>]) -> Vec<Xy<F>> {
+        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect();
+        invert_all(&mut inverses);
+        points.iter().zip(inverses).map(|(p, w)| Xy { x: p.x * w, y: p.y * w.square() }).collect()
+    }
+
+    #[inline(always)]
+    fn signed(&self, p: &Xy<F>, negate: bool) -> Xy<F> {
+        Xy { x: p.x, y: p.y + F::select_ct(Mask::new(negate), &p.x, &F::ZERO) }
+    }
+
+    fn neg(&self, p: &LopezDahab<F>) -> LopezDahab<F> {
+        LopezDahab { y: p.y + p.x * p.z, ..*p }
+    }
+
+    /// Cost: 13M + 6S.
+    #[inline(never)]
+    fn add(&self, p: &LopezDahab<F>, q: &LopezDahab<F>) -> LopezDahab<F> {
+        if p.z.is_zero() || q.z.is_zero() {
+            return if p.z.is_zero() { *q } else { *p };
+        }
+        let (x2, y2) = (q.x * p.z, q.y * p.z.square());
+        let p = LopezDahab { x: p.x * q.z, y: p.y * q.z.square(), z: p.z * q.z };
+        let run = p.x + x2;
+        self.add_with(&p, [run, p.y + y2], |z, c| {
+            let x2 = x2 * run * c;
+            [x2, (x2 + y2 * run.square()) * z]
+        })
+    }
+
+    /// Cost: 8M + 5S.
+    #[inline(never)]
+    fn add_affine(&self, p: &LopezDahab<F>, q: &Xy<F>) -> LopezDahab<F> {
+        if p.z.is_zero() || q.is_infinity() {
+            return if p.z.is_zero() { self.project(q) } else { *p };
+        }
+        let differences = [p.x + q.x * p.z, p.y + q.y * p.z.square()];
+        self.add_with(p, differences, |z, _| [q.x * z, (q.x + q.y) * z.square()])
+    }
+
+    /// Cost: 4M + 4S.
+    #[inline(never)]
+    fn double(&self, p: &LopezDahab<F>, times: usize) -> LopezDahab<F> {
+        ops::count(Op::PointDouble, times);
+        let LopezDahab { mut x, mut y, mut z } = *p;
+        for _ in 0..times {
+            let (run, x2) = (x * z, x.square());
+            let rise = x2 + y;
+            let slope = run * rise;
+            z = run.square();
+            x = rise.square() + slope + self::times(self.a, z);
+            y = (z + slope) * x + x2.square() * z;
+        }
+        LopezDahab { x, y, z }
+    }
+
+    fn frobenius_trace(&self) -> Option<i64> {
+        let is_koblitz = self.b == F::ONE && (self.a.is_zero() || self.a == F::ONE);
+        is_koblitz.then(|| if self.a.is_zero() { -1 } else { 1 })
+    }
+
+    #[inline(never)]
+    fn frobenius(&self, p: &LopezDahab<F>, times: usize) -> LopezDahab<F> {
+        (0..times).fold(*p, |p, _| LopezDahab { x: p.x.square(), y: p.y.square(), z: p.z.square() })
+    }
+
+    fn lanes(&self, count: usize) -> Box<dyn Lanes<Xy<F>>> {
+        chord::lanes(*self, count)
+    }
+}
+
+impl<F: BinaryField> Curve for BinaryCurve<F> {
+    type F = F;
+
+    fn point(&self, x: F, y: F) -> Option<Xy<F>> {
+        ((y + x) * y == (x + self.a) * x.square() + self.b).then_some(Xy { x, y })
+    }
+
+    fn coordinates(&self, p: &Xy<F>) -> [F; 2] {
+        [p.x, p.y]
+    }
+
+    /// With y = x·z the curve reads z² + z = x + a + b/x², and the sign is z's lowest bit.
+    fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
+        let mut sides: Vec<F> = compressed.iter().map(|&(x, _)| x).collect();
+        invert_all(&mut sides);
+        for (side, &(x, _)) in sides.iter_mut().zip(compressed) {
+            *side = x + self.a + times(self.b, side.square());
+        }
+        let lift = |((&(x, sign), side), z): ((&(F, bool), &F), F)| {
+            if x.is_zero() {
+                return Some(Xy { x, y: self.b.sqrt() });
+            }
+            (!side.trace()).then(|| self.signed(&Xy { x, y: x * z }, z.to_uint().bit(0) != sign))
+        };
+        compressed.iter().zip(&sides).zip(F::half_traces(&sides)).map(lift).collect()
+    }
+
+    fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
+        let mut inverses: Vec<F> = points.iter().map(|p| p.x).collect();
+        invert_all(&mut inverses);
+        points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect()
+    }
+
+    /// The Montgomery ladder on (X : Z), with y recovered at the end (López and Dahab 1999). It
+    /// starts from infinity, so leading zeros take the same steps as any other bit.
+    fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
+        let select = |mask, yes: [F; 2], no: [F; 2]| {
+            [F::select_ct(mask, &yes[0], &no[0]), F::select_ct(mask, &yes[1], &no[1])]
+        };
+        // `low` is j·p and `high` is (j + 1)·p, for the bits j read so far.
+        let (mut low, mut high) = ([F::ONE, F::ZERO], [p.x, F::ONE]);
+        for position in (0..bits).rev() {
+            let bit = Mask::new(k.bit(position));
+            let (u, v) = (low[0] * high[1], high[0] * low[1]);
+            let z = (u + v).square();
+            let sum = [p.x * z + u * v, z];
+            let [x2, z2] = select(bit, high, low).map(F::square);
+            let twice = [x2.square() + times(self.b, z2.square()), x2 * z2];
+            (low, high) = (select(bit, sum, twice), select(bit, twice, sum));
+        }
+        let ([x1, z1], [x2, z2]) = (low, high);
+        let w = (p.x * z1 * z2).invert_ct();
+        let x = x1 * p.x * z2 * w;
+        let numerator = (x1 + p.x * z1) * (x2 + p.x * z2) + (p.x.square() + p.y) * z1 * z2;
+        let y = (x + p.x) * numerator * w + p.y;
+        // If `high` is infinite the formula divides by zero, and k·p is −p.
+        select(Mask::new(z2.is_zero_ct()), [p.x, p.x + p.y], [x, y])
+    }
+}
+
+impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
+    #[inline]
+    fn tangent(&self, p: &Xy<F>) -> [F; 2] {
+        [p.x.square() + p.y, p.x]
+    }
+
+    #[inline]
+    fn sum_x(&self, slope: F, x1: F, x2: F) -> F {
+        slope.square() + slope + self.a + x1 + x2
+    }
+
+    #[inline]
+    fn sum_y(&self, slope: F, p: &Xy<F>, x3: F) -> F {
+        slope * (p.x + x3) + p.y + x3
+    }
+
+    fn has_x(&self, p: &LopezDahab<F>, x: F) -> bool {
+        !p.z.is_zero() && p.x == x * p.z
+    }
+
+    /// A point has order n exactly when it can be halved once (cofactor 2) or twice (cofactor 4),
+    /// and it can be halved exactly when Tr(x) = Tr(a). If λ² + λ = x + a, the square of a half's
+    /// x is y + λx or y + λx + x, and with a = 0 both have the same trace.
+    fn keep_subgroup(&self, points: &mut [Option<Xy<F>>]) {
+        for point in points.iter_mut() {
+            point.take_if(|p| p.x.is_zero() || p.x.trace() != self.a.trace());
+        }
+        if !self.a.trace() {
+            let sides: Vec<F> = points.iter().flatten().map(|p| p.x + self.a).collect();
+            for (point, slope) in
+                points.iter_mut().filter(|point| point.is_some()).zip(F::half_traces(&sides))
+            {
+                point.take_if(|p| (p.y + slope * p.x).trace());
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! −x² + y² = 1 + dx²y² over GF(p), where −1 is a square and d is not.
+//!
+//! The addition law is then complete. The formulas are those of Hisil, Wong, Carter and Dawson
+//! (2008), which Bernstein et al. (2012, §3) use for Ed25519.
+
+use super::secret::{self, Complete};
+use super::{Curve, Group};
+use crate::engine::arch::ops::{self, Op};
+use crate::engine::field::{Mask, PrimeField, Uint, invert_all};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edwards<F> {
+    d: F,
+    half: F,
+    /// 1/d.
+    inverse_d: F,
+}
+
+/// An affine point with the first steps of an addition done: (y + x)/2, (y − x)/2 and dxy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Niels<F> {
+    sum: F,
+    difference: F,
+    dxy: F,
+}
+
+/// (x, y) = (X/Z, Y/Z), with T = XY/Z.
+#[derive(Clone, Copy, Debug)]
+pub struct Extended<F> {
+    x: F,
+    y: F,
+    z: F,
+    t: F,
+}
+
+impl<F: PrimeField> Extended<F> {
+    /// The point (e/g, h/f), where both an addition and a doubling end. Cost: 4M.
+    #[inline(always)]
+    fn from_fractions(e: F, f: F, g: F, h: F) -> Self {
+        Self { x: e * f, y: g * h, z: f * g, t: e * h }
+    }
+
+    /// The sum of two points, from (Y₁ ∓ X₁)(Y₂ ∓ X₂), 2d·T₁T₂ and 2·Z₁Z₂, or from their halves.
+    #[inline(always)]
+    fn from_products(differences: F, sums: F, t: F, z: F) -> Self {
+        ops::count(Op::PointAdd, 1);
+        Self::from_fractions(sums - differences, z - t, z + t, sums + differences)
+    }
+}
+
+impl<F: PrimeField> Edwards<F> {
+    pub fn new(d: F) -> Self {
+        Self { d, half: F::ONE.double().invert(), inverse_d: d.invert() }
+    }
+
+    #[inline]
+    fn niels(&self, x: F, y: F) -> Niels<F> {
+        let sum = (y + x) * self.half;
+        Niels { sum, difference: sum - x, dxy: self.d * x * y }
+    }
+}
+
+impl<F: PrimeField> Group for Edwards<F> {
+    type Affine = Niels<F>;
+    type Point = Extended<F>;
+
+    fn identity(&self) -> Niels<F> {
+        Niels { sum: self.half, difference: self.half, dxy: F::ZERO }
+    }
+
+    fn is_identity(&self, p: &Extended<F>) -> bool {
+        p.x.is_zero() && p.y == p.z
+    }
+
+    fn project(&self, p: &Niels<F>) -> Extended<F> {
+        let [x, y] = self.coordinates(p);
+        Extended { x, y, z: F::ONE, t: p.dxy * self.inverse_d }
+    }
+
+    fn normalize(&self, points: &[Extended<F>]) -> Vec<Niels<F>> {
+        let mut inverses: Vec<F> = points.iter().map(|p| p.z.double()).collect();
+        invert_all(&mut inverses);
+        let scale = |(p, w): (&Extended<F>, F)| Niels {
+            sum: (p.y + p.x) * w,
+            difference: (p.y - p.x) * w,
+            dxy: self.d * p.t.double() * w,
+        };
+        points.iter().zip(inverses).map(scale).collect()
+    }
+
+    #[inline(always)]
+    fn signed(&self, p: &Niels<F>, negate: bool) -> Niels<F> {
+        let pick = |negated: &F, plain: &F| *std::hint::select_unpredictable(negate, negated, plain);
+        Niels {
+            sum: pick(&p.difference, &p.sum),
+            difference: pick(&p.sum, &p.difference),
+            dxy: F::select_ct(Mask::new(negate), &-p.dxy, &p.dxy),
+        }
+    }
+
+    fn neg(&self, p: &Extended<F>) -> Extended<F> {
+        Extended { x: -p.x, t: -p.t, ..*p }
+    }
+
+    /// Cost: 9M.
+    #[inline(never)]
+    fn add(&self, p: &Extended<F>, q: &Extended<F>) -> Extended<F> {
+        let (t, z) = (p.t.double() * q.t, p.z.double() * q.z);
+        Extended::from_products((p.y - p.x) * (q.y - q.x), (p.y + p.x) * (q.y + q.x), self.d * t, z)
+    }
+
+    /// Cost: 7M.
+    #[inline(never)]
+    fn add_affine(&self, p: &Extended<F>, q: &Niels<F>) -> Extended<F> {
+        Extended::from_products((p.y - p.x) * q.difference, (p.y + p.x) * q.sum, p.t * q.dxy, p.z)
+    }
+
+    /// Cost: 3M + 4S each, and 1M for the last T: a doubling reads none.
+    #[inline(never)]
+    fn double(&self, p: &Extended<F>, times: usize) -> Extended<F> {
+        ops::count(Op::PointDouble, times);
+        let Extended { mut x, mut y, mut z, .. } = *p;
+        for left in (0..times).rev() {
+            let (x2, y2, z2, sum2) = (x.square(), y.square(), z.square(), (x + y).square());
+            let (g, h) = (y2 - x2, y2 + x2);
+            let (e, f) = (sum2 - h, z2.double() - g);
+            if left == 0 {
+                return Extended::from_fractions(e, f, g, h);
+            }
+            (x, y, z) = (e * f, g * h, f * g);
+        }
+        *p
+    }
+}
+
+impl<F: PrimeField> Curve for Edwards<F> {
+    type F = F;
+
+    fn point(&self, x: F, y: F) -> Option<Niels<F>> {
+        let (x2, y2) = (x.square(), y.square());
+        (y2 - x2 == F::ONE + self.d * x2 * y2).then(|| self.niels(x, y))
+    }
+
+    fn coordinates(&self, p: &Niels<F>) -> [F; 2] {
+        [p.sum - p.difference, p.sum + p.difference]
+    }
+
+    /// x² = u/v, with u = y² − 1 and v = dy² + 1, which is never zero.
+    fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Niels<F>>> {
+        let (numerators, products): (Vec<F>, Vec<F>) = (compressed.iter())
+            .map(|(y, _)| y.square())
+            .map(|y2| (y2 - F::ONE, (y2 - F::ONE) * (self.d * y2 + F::ONE)))
+            .unzip();
+        let lift = |((&(y, sign), u), inverse_root): ((&(F, bool), F), Option<F>)| {
+            let x = u * inverse_root?;
+            Some(self.signed(&self.niels(x, y), x.is_odd() != sign))
+        };
+        compressed.iter().zip(numerators).zip(F::inverse_roots(&products)).map(lift).collect()
+    }
+
+    fn signs(&self, points: &[Niels<F>]) -> Vec<bool> {
+        points.iter().map(|p| self.coordinates(p)[0].is_odd()).collect()
+    }
+
+    fn mul_ct(&self, p: &Niels<F>, k: &Uint, bits: usize) -> [F; 2] {
+        let [x, y] = self.coordinates(p);
+        secret::mul_ct(self, [x, y, F::ONE], k, bits)
+    }
+}
+
+impl<F: PrimeField> Complete<F> for Edwards<F> {
+    const NEUTRAL: [F; 3] = [F::ZERO, F::ONE, F::ONE];
+
+    /// The affine law, over a common denominator. Cost: 11M + 1S.
+    fn add_ct(&self, &[x1, y1, z1]: &[F; 3], &[x2, y2, z2]: &[F; 3]) -> [F; 3] {
+        let (xx, yy, zz) = (x1 * x2, y1 * y2, z1 * z2);
+        let (one, dxy) = (zz.square(), self.d * xx * yy);
+        let (f, g) = (one - dxy, one + dxy);
+        let cross = (x1 + y1) * (x2 + y2) - xx - yy;
+        [zz * cross * f, zz * (yy + xx) * g, f * g]
+    }
+}

@@ -1,0 +1,112 @@
+//! Finite fields: GF(p) on ark-ff's `Fp`, GF(2^m), and the integers modulo a group order.
+//!
+//! Sums, differences, products and the methods that end in `_ct` take constant time. Everything
+//! else, here and in the layers above, is for public data and takes variable time.
+
+mod binary;
+mod inverse;
+pub mod named;
+mod order;
+mod polynomial;
+mod power;
+mod prime;
+mod reduction;
+mod roots;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+pub mod toy;
+mod uint;
+
+use std::fmt::Debug;
+use std::ops::{Add, Mul, Neg, Sub};
+
+pub use order::Order;
+pub use uint::Uint;
+
+pub use super::arch::limbs::Mask;
+
+/// An element is always fully reduced, so equal values have equal representations.
+pub trait Field:
+    Copy
+    + Debug
+    + Eq
+    + Send
+    + Sync
+    + 'static
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+    /// The number of elements: p or 2^m.
+    const SIZE: Uint;
+    /// The length of the largest element.
+    const BITS: usize;
+
+    /// The element that SEC 1 encodes as `value`, if `value` is below [`Self::SIZE`].
+    fn from_uint(value: &Uint) -> Option<Self>;
+    fn to_uint(self) -> Uint;
+    fn is_zero_ct(self) -> bool;
+    fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self;
+    fn square(self) -> Self;
+    /// 1/x, or 0 for 0.
+    fn invert(self) -> Self;
+    /// 1/x, or 0 for 0.
+    fn invert_ct(self) -> Self;
+
+    #[inline(always)]
+    fn double(self) -> Self {
+        self + self
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.is_zero_ct()
+    }
+}
+
+/// GF(p) for an odd p.
+pub trait PrimeField: Field {
+    /// For each x, a y with x·y² = 1, if there is one; 0 for 0. So x·y is a square root of x,
+    /// and with x = u·v, u·y is one of u/v.
+    fn inverse_roots(values: &[Self]) -> Vec<Option<Self>>;
+
+    fn is_odd(self) -> bool {
+        self.to_uint().bit(0)
+    }
+}
+
+/// GF(2^m) for an odd m, in a polynomial basis.
+pub trait BinaryField: Field {
+    /// Σ x^(2^i) over i < m, which is 0 or 1.
+    fn trace(self) -> bool;
+
+    /// For each c, a z with z² + z = c + Tr(c).
+    fn half_traces(values: &[Self]) -> Vec<Self>;
+
+    /// x^(2^(m−1)), the only square root.
+    fn sqrt(self) -> Self {
+        (1..Self::BITS).fold(self, |x, _| x.square())
+    }
+}
+
+/// Inverts every non-zero element, by Montgomery's trick. Cost: 1I, and 3M each.
+pub fn invert_all<F: Field>(values: &mut [F]) {
+    let mut prefixes = Vec::with_capacity(values.len());
+    let mut product = F::ONE;
+    for &value in values.iter().filter(|value| !value.is_zero()) {
+        prefixes.push(product);
+        product = product * value;
+    }
+    if prefixes.is_empty() {
+        return;
+    }
+    let mut inverse = product.invert();
+    let invertible = values.iter_mut().rev().filter(|value| !value.is_zero());
+    for (value, prefix) in invertible.zip(prefixes.into_iter().rev()) {
+        (*value, inverse) = (inverse * prefix, inverse * *value);
+    }
+}

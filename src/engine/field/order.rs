@@ -1,0 +1,138 @@
+//! Arithmetic on public scalars, modulo a group order known only at run time.
+
+use num_bigint::BigUint;
+use rand_chacha::rand_core::Rng;
+
+use super::Uint;
+use super::inverse::invert;
+use super::reduction::{Generic, Reduction, negated_inverse};
+use crate::engine::arch::limbs;
+use crate::engine::arch::product::{Multiplier, Portable};
+
+/// An odd prime n. Scalars are plain [`Uint`]s below it.
+#[derive(Clone, Debug)]
+pub struct Order {
+    n: Uint,
+    bits: usize,
+    /// The width of the Montgomery product: R = 2^(64·`limbs`).
+    limbs: usize,
+    /// −1/n mod 2^64.
+    inverse: u64,
+    /// R² mod n.
+    r2: Uint,
+}
+
+/// A scalar times R, so that multiplying by it takes one Montgomery product and not two.
+#[derive(Clone, Copy)]
+pub struct Factor(Uint);
+
+impl Order {
+    pub fn new(n: Uint) -> Self {
+        let bits = n.bits();
+        let limbs = [3, 4, 6].into_iter().find(|limbs| 64 * limbs >= bits).unwrap_or(Uint::LIMBS);
+        let r2 = (BigUint::from(1_u8) << (128 * limbs)) % BigUint::from(n);
+        Self { n, bits, limbs, inverse: negated_inverse(n.0[0]), r2: Uint::from(&r2) }
+    }
+
+    pub fn n(&self) -> &Uint {
+        &self.n
+    }
+
+    pub fn bits(&self) -> usize {
+        self.bits
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bits.div_ceil(8)
+    }
+
+    /// Whether 0 < x < n.
+    pub fn is_unit(&self, x: &Uint) -> bool {
+        !x.is_zero() && *x < self.n
+    }
+
+    /// Uniform from 1 to n − 1.
+    pub fn random(&self, rng: &mut impl Rng) -> Uint {
+        loop {
+            let x = Uint::random(rng, self.bits);
+            if self.is_unit(&x) {
+                return x;
+            }
+        }
+    }
+
+    /// x mod n, for any x.
+    pub fn reduce(&self, mut x: Uint) -> Uint {
+        if x.bits() <= self.bits + 2 {
+            while x >= self.n {
+                x = x - self.n;
+            }
+            return x;
+        }
+        // Horner's rule in base R, on values that carry one more factor R until the end.
+        let digits = x.0[..x.bits().div_ceil(64)].chunks(self.limbs).rev();
+        let shifted = digits.map(|digit| self.product(&Uint::from_limbs(digit), &self.r2));
+        let sum = shifted.reduce(|sum, digit| self.add(&self.product(&sum, &self.r2), &digit));
+        self.product(&sum.unwrap_or_default(), &Uint::ONE)
+    }
+
+    pub fn add(&self, a: &Uint, b: &Uint) -> Uint {
+        Uint(limbs::add_mod(&a.0, &b.0, &self.n.0))
+    }
+
+    pub fn mul(&self, a: &Uint, b: &Uint) -> Uint {
+        self.scale(a, &self.factor(b))
+    }
+
+    pub fn factor(&self, x: &Uint) -> Factor {
+        Factor(self.product(x, &self.r2))
+    }
+
+    pub fn scale(&self, x: &Uint, factor: &Factor) -> Uint {
+        self.product(x, &factor.0)
+    }
+
+    /// The inverses of non-zero scalars, for one inversion and three products each.
+    pub fn inverses<'a>(
+        &self,
+        values: impl DoubleEndedIterator<Item = &'a Uint> + Clone,
+    ) -> Vec<Factor> {
+        let mut inverses = Vec::with_capacity(values.size_hint().1.unwrap_or(0));
+        let mut product = Uint::ONE;
+        for value in values.clone() {
+            inverses.push(Factor(product));
+            product = self.product(&product, value);
+        }
+        // The stray powers of R cancel on the way back, and leave the one that a `Factor` has.
+        let mut inverse = self.factor(&invert(&product, &self.n)).0;
+        for (prefix, value) in inverses.iter_mut().rev().zip(values.rev()) {
+            prefix.0 = self.product(&prefix.0, &inverse);
+            inverse = self.product(&inverse, value);
+        }
+        inverses
+    }
+
+    /// a·b/R mod n, for a < R and b < n.
+    fn product(&self, a: &Uint, b: &Uint) -> Uint {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(adx) = crate::engine::arch::Adx::active() {
+            return self.product_on(adx, a, b);
+        }
+        self.product_on(Portable, a, b)
+    }
+
+    fn product_on(&self, cpu: impl Multiplier, a: &Uint, b: &Uint) -> Uint {
+        match self.limbs {
+            3 => self.product_of::<3>(cpu, a, b),
+            4 => self.product_of::<4>(cpu, a, b),
+            6 => self.product_of::<6>(cpu, a, b),
+            _ => self.product_of::<{ Uint::LIMBS }>(cpu, a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn product_of<const N: usize>(&self, cpu: impl Multiplier, a: &Uint, b: &Uint) -> Uint {
+        let wide = cpu.mul::<N>(&a.low(), &b.low());
+        Uint::from_limbs(&Generic::reduce(cpu, wide, &self.n.low(), self.inverse))
+    }
+}

@@ -1,0 +1,239 @@
+//! One line of a batch file.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::names::{self, NameError};
+use crate::engine::curve::CurveId;
+use crate::engine::scheme::{Encoded, Hash};
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    #[error("byte {0} is not UTF-8\nhint: a batch is a text file of JSON objects, one a line")]
+    Encoding(usize),
+    #[error("not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}")]
+    NotAnObject,
+    #[error("bad JSON at column {column}: {cause}\nhint: a record is one JSON object on one line")]
+    Json { column: usize, cause: String },
+    #[error("`{0}` is not a string\nhint: put its value in double quotes")]
+    NotText(&'static str),
+    #[error("`{field}` is not hex: {cause}\nhint: {}", hex_hint(field))]
+    NotHex { field: &'static str, cause: String },
+    #[error("no `sig`\nhint: give the signature in hex")]
+    NoSignature,
+    #[error("no message\nhint: give one of `msg`, `text`, `file` and `digest`")]
+    NoMessage,
+    #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]
+    TwoMessages(&'static str, &'static str),
+    #[error("unknown `scheme`\nhint: ECDSA and Ed25519 records have a `curve` and no `scheme`")]
+    Scheme,
+    #[error(transparent)]
+    Name(#[from] NameError),
+}
+
+fn hex_hint(field: &str) -> &'static str {
+    match field {
+        "msg" => "a message that is not in hex goes in `text`",
+        _ => "write each byte as two hex digits",
+    }
+}
+
+/// Values stay raw JSON until they are needed, so a record borrows from its line.
+#[derive(Deserialize)]
+struct Fields<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    curve: Option<&'a RawValue>,
+    scheme: Option<&'a RawValue>,
+    hash: Option<&'a RawValue>,
+    r#pub: Option<&'a RawValue>,
+    msg: Option<&'a RawValue>,
+    text: Option<&'a RawValue>,
+    file: Option<&'a RawValue>,
+    digest: Option<&'a RawValue>,
+    sig: Option<&'a RawValue>,
+    recid: Option<&'a RawValue>,
+    #[serde(rename = "R")]
+    point: Option<&'a RawValue>,
+}
+
+/// The value of a field that should be a string.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    field: &'static str,
+    json: &'a str,
+}
+
+impl<'a> Value<'a> {
+    fn of(field: &'static str, raw: Option<&'a RawValue>) -> Option<Self> {
+        raw.map(|raw| Self { field, json: raw.get() })
+    }
+
+    /// What is between the quotes, escapes and all.
+    fn quoted(self) -> Result<&'a str, RecordError> {
+        let inner = self.json.strip_prefix('"').and_then(|json| json.strip_suffix('"'));
+        inner.ok_or(RecordError::NotText(self.field))
+    }
+
+    pub fn text(self) -> Result<Cow<'a, str>, RecordError> {
+        match self.quoted()? {
+            plain if !plain.contains('\\') => Ok(plain.into()),
+            _ => serde_json::from_str::<String>(self.json).map(Cow::from).map_err(json_error),
+        }
+    }
+
+    /// Appends the bytes that the value gives in hex, and says where they are.
+    pub fn decode_hex(self, out: &mut Vec<u8>) -> Result<Range<usize>, RecordError> {
+        let start = out.len();
+        let mut decode = |hex: &str| {
+            let digits = hex.strip_prefix("0x").or(hex.strip_prefix("0X")).unwrap_or(hex);
+            out.resize(start + digits.len() / 2, 0);
+            const_hex::decode_to_slice(digits, &mut out[start..]).map(|()| start..out.len())
+        };
+        // Hex hardly ever has escapes, so they are looked for only after a failure.
+        decode(self.quoted()?).or_else(|_| {
+            let text = self.text()?;
+            decode(&text).map_err(|_| RecordError::NotHex { field: self.field, cause: hex_fault(&text) })
+        })
+    }
+}
+
+fn hex_fault(text: &str) -> String {
+    let prefix = if text.starts_with("0x") || text.starts_with("0X") { 2 } else { 0 };
+    match text.chars().enumerate().skip(prefix).find(|(_, c)| !c.is_ascii_hexdigit()) {
+        Some((i, c)) => format!("character {} is {c:?}", i + 1),
+        None => "it has an odd number of digits".into(),
+    }
+}
+
+fn json_error(error: serde_json::Error) -> RecordError {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    RecordError::Json { column: error.column(), cause: cause.into() }
+}
+
+/// The four ways to give a message.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Hex,
+    Text,
+    File,
+    Digest,
+}
+
+pub struct Record<'a> {
+    /// As JSON, exactly as it was written.
+    pub id: Option<&'a str>,
+    pub curve: Option<CurveId>,
+    pub hash: Option<Hash>,
+    pub key: Option<Value<'a>>,
+    pub message: (Form, Value<'a>),
+    pub signature: Value<'a>,
+    /// A value that is no small whole number is held as one that no signature has.
+    pub recid: Option<u32>,
+    pub point: Option<Value<'a>>,
+}
+
+impl<'a> Record<'a> {
+    /// `None` for a blank line.
+    pub fn parse(line: &'a [u8]) -> Result<Option<Self>, RecordError> {
+        let line = str::from_utf8(line).map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
+        let line = line.strip_prefix('\u{feff}').unwrap_or(line);
+        match line.trim_ascii_start().bytes().next() {
+            None => return Ok(None),
+            Some(b'{') => {}
+            Some(_) => return Err(RecordError::NotAnObject),
+        }
+        let fields: Fields = serde_json::from_str(line).map_err(json_error)?;
+        if fields.scheme.is_some() {
+            return Err(RecordError::Scheme);
+        }
+
+        let mut messages = [
+            (Form::Hex, "msg", fields.msg),
+            (Form::Text, "text", fields.text),
+            (Form::File, "file", fields.file),
+            (Form::Digest, "digest", fields.digest),
+        ]
+        .into_iter()
+        .filter_map(|(form, field, raw)| Some((form, Value::of(field, raw)?)));
+        let message = messages.next().ok_or(RecordError::NoMessage)?;
+        if let Some((_, second)) = messages.next() {
+            return Err(RecordError::TwoMessages(message.1.field, second.field));
+        }
+
+        let text = |field, raw| Value::of(field, raw).map(Value::text).transpose();
+        Ok(Some(Self {
+            id: fields.id.map(RawValue::get),
+            curve: text("curve", fields.curve)?.map(|name| names::curve(&name)).transpose()?,
+            hash: text("hash", fields.hash)?.map(|name| names::hash(&name)).transpose()?,
+            key: Value::of("pub", fields.r#pub),
+            message,
+            signature: Value::of("sig", fields.sig).ok_or(RecordError::NoSignature)?,
+            recid: fields.recid.map(|raw| raw.get().parse().unwrap_or(u32::MAX)),
+            point: Value::of("R", fields.point),
+        }))
+    }
+}
+
+/// The message of a record that is being written.
+#[derive(Clone, Copy, Serialize)]
+pub enum Content<'a> {
+    #[serde(rename = "msg", serialize_with = "as_hex")]
+    Bytes(&'a [u8]),
+    #[serde(rename = "file")]
+    File(&'a str),
+}
+
+fn as_hex<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&const_hex::encode(bytes))
+}
+
+/// A record to write.
+pub struct NewRecord<'a> {
+    pub id: Option<&'a str>,
+    pub curve: CurveId,
+    pub hash: Hash,
+    pub key: &'a [u8],
+    pub content: Content<'a>,
+    pub signature: &'a Encoded,
+}
+
+impl NewRecord<'_> {
+    /// Appends the record's line.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        #[derive(Serialize)]
+        struct Line<'a> {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            id: Option<&'a str>,
+            curve: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            hash: Option<&'a str>,
+            #[serde(serialize_with = "as_hex")]
+            r#pub: &'a [u8],
+            #[serde(flatten)]
+            content: Content<'a>,
+            #[serde(serialize_with = "as_hex")]
+            sig: &'a [u8],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            recid: Option<u32>,
+            #[serde(rename = "R", skip_serializing_if = "Option::is_none")]
+            point: Option<String>,
+        }
+        let line = Line {
+            id: self.id,
+            curve: self.curve.name,
+            hash: (!self.curve.is_edwards()).then(|| self.hash.name()),
+            r#pub: self.key,
+            content: self.content,
+            sig: &self.signature.signature,
+            recid: self.signature.recid,
+            point: self.signature.point.as_ref().map(const_hex::encode),
+        };
+        serde_json::to_writer(&mut *out, &line).expect("a vector takes every write");
+        out.push(b'\n');
+    }
+}

@@ -1,0 +1,186 @@
+//! Verdicts as text, JSON or JSON Lines, written as they arrive.
+
+use std::io::{self, BufWriter, Seek, Write};
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tempfile::SpooledTempFile;
+
+use super::printable;
+use crate::engine::arch::ops::Counts;
+use crate::engine::batch::Summary;
+use crate::engine::scheme::{Reason, Verdict};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum ReportFormat {
+    /// Each invalid record, then a summary
+    #[default]
+    Text,
+    /// One document: the totals and the invalid records
+    Json,
+    /// One line for every record, in input order
+    Jsonl,
+}
+
+/// A verdict, and the record that it is on.
+pub struct Outcome<'a> {
+    pub file: &'a str,
+    /// `None` for a detached signature.
+    pub line: Option<u64>,
+    /// As JSON.
+    pub id: Option<&'a str>,
+    pub verdict: Verdict,
+}
+
+/// What only the end of the input tells.
+pub struct Ending<'a> {
+    pub summary: &'a Summary,
+    pub signers_checked: bool,
+    pub ops: Option<Counts>,
+}
+
+pub struct Report<W: Write> {
+    format: ReportFormat,
+    out: W,
+    /// The JSON document's invalid records. They follow the totals, and may not fit in memory.
+    held: BufWriter<SpooledTempFile>,
+    total: u64,
+    invalid: u64,
+}
+
+impl<W: Write> Report<W> {
+    pub fn new(format: ReportFormat, out: W) -> Self {
+        let held = BufWriter::new(SpooledTempFile::new(8 << 20));
+        Self { format, out, held, total: 0, invalid: 0 }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    pub fn all_valid(&self) -> bool {
+        self.invalid == 0
+    }
+
+    pub fn add(&mut self, outcome: &Outcome) -> io::Result<()> {
+        match (self.format, outcome.verdict) {
+            (ReportFormat::Jsonl, _) => self.write_line(outcome)?,
+            (ReportFormat::Text, Err(reason)) => self.write_text(outcome, reason)?,
+            (ReportFormat::Json, Err(reason)) => self.hold(outcome, reason)?,
+            (_, Ok(())) => {}
+        }
+        self.total += 1;
+        self.invalid += u64::from(outcome.verdict.is_err());
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    pub fn finish(&mut self, ending: &Ending) -> io::Result<()> {
+        match self.format {
+            ReportFormat::Text => self.write_summary(ending)?,
+            ReportFormat::Json => self.write_document(ending)?,
+            ReportFormat::Jsonl => {}
+        }
+        self.flush()
+    }
+
+    fn write_line(&mut self, outcome: &Outcome) -> io::Result<()> {
+        let (index, id) = (self.total, outcome.id.unwrap_or("null"));
+        write!(self.out, r#"{{"index":{index},"id":{id},"#)?;
+        match outcome.verdict {
+            Ok(()) => writeln!(self.out, r#""valid":true,"reason":null}}"#),
+            Err(reason) => writeln!(self.out, r#""valid":false,"reason":"{}"}}"#, reason.code()),
+        }
+    }
+
+    fn write_text(&mut self, outcome: &Outcome, reason: Reason) -> io::Result<()> {
+        write!(self.out, "{}", printable(outcome.file))?;
+        if let Some(line) = outcome.line {
+            write!(self.out, ":{line}")?;
+        }
+        if let (Some(id), Some(_)) = (outcome.id, outcome.line) {
+            let text = serde_json::from_str::<String>(id);
+            write!(self.out, ": {}", printable(text.as_deref().unwrap_or(id)))?;
+        }
+        writeln!(self.out, ": invalid ({}): {}", reason.code(), reason.meaning())
+    }
+
+    fn hold(&mut self, outcome: &Outcome, reason: Reason) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Invalid<'a> {
+            index: u64,
+            file: &'a str,
+            line: Option<u64>,
+            id: Option<&'a RawValue>,
+            reason: &'a str,
+        }
+        if self.invalid > 0 {
+            self.held.write_all(b",")?;
+        }
+        let Outcome { file, line, .. } = *outcome;
+        let id = outcome.id.map(serde_json::from_str).transpose()?;
+        let entry = Invalid { index: self.total, file, line, id, reason: reason.code() };
+        Ok(serde_json::to_writer(&mut self.held, &entry)?)
+    }
+
+    fn write_summary(&mut self, ending: &Ending) -> io::Result<()> {
+        let (total, invalid, summary) = (self.total, self.invalid, ending.summary);
+        let plural = if total == 1 { "" } else { "s" };
+        write!(self.out, "{total} signature{plural}: {} valid, {invalid} invalid", total - invalid)?;
+        if !summary.algorithms.is_empty() {
+            write!(self.out, " ({}; ", algorithm_names(summary).join(", "))?;
+            match summary.soundness_bits {
+                Some(bits) => write!(self.out, "{bits}-bit soundness")?,
+                None => write!(self.out, "exact")?,
+            }
+            if summary.fallbacks > 0 {
+                write!(self.out, "; {} fell back", summary.fallbacks)?;
+            }
+            write!(self.out, ")")?;
+        }
+        writeln!(self.out)?;
+        if !ending.signers_checked && total > 0 {
+            writeln!(self.out, "signers were not checked: name the keys that you trust with --key")?;
+        }
+        if let Some(ops) = ending.ops {
+            writeln!(self.out, "operations: {}", serde_json::to_string(&ops)?)?;
+        }
+        Ok(())
+    }
+
+    fn write_document(&mut self, ending: &Ending) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Totals {
+            format: u32,
+            total: u64,
+            valid: u64,
+            algorithms: Vec<String>,
+            soundness_bits: Option<usize>,
+            fallbacks: u64,
+            signers_checked: bool,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            ops: Option<Counts>,
+        }
+        let totals = serde_json::to_string(&Totals {
+            format: 1,
+            total: self.total,
+            valid: self.total - self.invalid,
+            algorithms: algorithm_names(ending.summary),
+            soundness_bits: ending.summary.soundness_bits,
+            fallbacks: ending.summary.fallbacks,
+            signers_checked: ending.signers_checked,
+            ops: ending.ops,
+        })?;
+        self.held.rewind()?;
+        write!(self.out, r#"{},"invalid":["#, &totals[..totals.len() - 1])?;
+        io::copy(self.held.get_mut(), &mut self.out)?;
+        writeln!(self.out, "]}}")
+    }
+}
+
+fn algorithm_names(summary: &Summary) -> Vec<String> {
+    summary.algorithms.keys().map(ToString::to_string).collect()
+}

@@ -1,0 +1,21 @@
+//! Everything but the command line. The engine never prints.
+//!
+//! A module imports only from those listed after it.
+
+pub mod verify;
+
+pub mod forge;
+
+pub mod format;
+
+pub mod batch;
+
+pub mod scheme;
+
+pub mod mul;
+
+pub mod curve;
+
+pub mod field;
+
+pub mod arch;

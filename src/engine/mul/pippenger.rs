@@ -1,0 +1,135 @@
+//! A sum of many multiples by the bucket method (Pippenger 1976).
+//!
+//! For each window of the scalars, the points are sorted into buckets Bₖ by their digit ±k, and the
+//! window is worth Σ k·Bₖ. Cost: one addition for each term and window, and two for each bucket.
+
+use rayon::prelude::*;
+
+use super::Term;
+use super::recode::window;
+use super::sums::sum_lanes;
+use crate::engine::curve::{Addend, Group};
+
+/// About how many additions a group of windows should have, to fill its lanes and stay in cache.
+const TASK_SIZE: usize = 8192;
+
+#[derive(Clone, Copy)]
+struct Window {
+    position: usize,
+    width: usize,
+    /// How many terms reach it. They come first, since the terms are sorted by length.
+    terms: usize,
+}
+
+impl Window {
+    /// Bucket 0 stays empty, which keeps a bucket's index equal to its digit.
+    fn buckets(&self) -> usize {
+        (1 << (self.width - 1)) + 1
+    }
+
+    /// The buckets form a grid with 2^this many columns.
+    fn column_bits(&self) -> usize {
+        self.width / 2
+    }
+}
+
+pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
+    let mut terms: Vec<_> = terms.iter().map(|term| (term.scalar.bits(), term)).collect();
+    terms.sort_by_key(|&(bits, _)| std::cmp::Reverse(bits));
+    let (lengths, terms): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+    let windows = tile(&lengths);
+
+    let mut load = 0;
+    let tasks = windows.split_inclusive(|window| {
+        load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
+        load >= TASK_SIZE
+    });
+    let tasks: Vec<_> = tasks.collect();
+    let values: Vec<_> = tasks.par_iter().map(|task| evaluate(group, &terms, task)).collect();
+    let values: Vec<_> = values.into_iter().flatten().collect();
+    windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
+        group.add(&group.double(&sum, window.width), &value)
+    })
+}
+
+/// Covers scalars of the given lengths, longest first, with windows.
+///
+/// A batch equation mixes short scalars with long ones. Each stretch of bits gets the width that
+/// suits the number of terms that reach it.
+fn tile(lengths: &[usize]) -> Vec<Window> {
+    /// Lengths closer than this count as one stretch.
+    const SLACK: usize = 8;
+
+    let mut windows = Vec::new();
+    let (mut position, mut terms) = (0, lengths.len());
+    while terms > 0 {
+        let longer = (1..terms).rfind(|&i| lengths[i - 1] > lengths[i] + SLACK).unwrap_or(0);
+        // Signed digits need one bit more than the scalar has.
+        let end = lengths[longer] + 1;
+        let cost = |width: &usize| (end - position).div_ceil(*width) * (terms + (1 << width));
+        let count = (end - position).div_ceil((1..=16).min_by_key(cost).unwrap_or(1));
+        for left in (1..=count).rev() {
+            let width = (end - position) / left;
+            windows.push(Window { position, width, terms });
+            position += width;
+        }
+        terms = longer;
+    }
+    windows
+}
+
+/// Σ k·Bₖ for each of the windows.
+fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], windows: &[Window]) -> Vec<G::Point> {
+    let mut addends = Vec::with_capacity(windows.iter().map(|window| window.terms).sum());
+    let mut first = 0;
+    for w in windows {
+        for term in &terms[..w.terms] {
+            let digit = window(&term.scalar, w.position, w.width);
+            if digit != 0 {
+                let lane = first as u32 + digit.unsigned_abs();
+                addends.push(Addend { point: term.point, lane, negate: digit < 0 });
+            }
+        }
+        first += w.buckets();
+    }
+    let buckets = sum_lanes(group, first, &addends);
+
+    // With k = row·2^c + column, Σ k·Bₖ = 2^c·Σ row·(row's sum) + Σ column·(column's sum). Those
+    // sums can run in lanes, where the usual running total over all the buckets cannot.
+    let shape = |w: &Window| (1 << w.column_bits(), (w.buckets() >> w.column_bits()) + 1);
+    let (mut addends, identity) = (Vec::with_capacity(2 * buckets.len()), group.identity());
+    let (mut rest, mut first) = (&buckets[..], 0);
+    for w in windows {
+        let (columns, rows) = shape(w);
+        let own = rest.split_off(..w.buckets()).expect("a bucket for each digit");
+        for (k, point) in own.iter().enumerate().filter(|(_, point)| **point != identity) {
+            for (offset, index) in [(0, k % columns), (columns, k / columns)] {
+                if index != 0 {
+                    let lane = (first + offset + index) as u32;
+                    addends.push(Addend { point, lane, negate: false });
+                }
+            }
+        }
+        first += columns + rows;
+    }
+    let lines = sum_lanes(group, first, &addends);
+
+    let mut rest = &lines[..];
+    let value = |w: &Window| {
+        let (columns, rows) = shape(w);
+        let own = rest.split_off(..columns + rows).expect("a lane for each line");
+        let by_row = group.double(&weighted(group, &own[columns..]), w.column_bits());
+        group.add(&by_row, &weighted(group, &own[..columns]))
+    };
+    windows.iter().map(value).collect()
+}
+
+/// Σ i·Pᵢ, as the sum of the running totals from the top.
+fn weighted<G: Group>(group: &G, points: &[G::Affine]) -> G::Point {
+    let (mut running, mut total) = (group.zero(), group.zero());
+    for point in points[1..].iter().rev() {
+        running = group.add_affine(&running, point);
+        total = group.add(&total, &running);
+    }
+    total
+}

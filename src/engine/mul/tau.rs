@@ -1,0 +1,116 @@
+//! τ-adic expansions on Koblitz curves (Solinas 2000), where τ² = μτ − 2.
+//!
+//! The digits are the odd integers, as in base 2, so both radices share their tables. An expansion
+//! equals the scalar only modulo δ = (τ^m − 1)/(τ − 1), which kills just the points of order n.
+
+use num_bigint::{BigInt, BigUint, Sign};
+
+use super::recode::{Digit, centered};
+use crate::engine::field::Uint;
+
+/// r₀ + r₁τ, in two's complement.
+type Element = [Uint; 2];
+
+/// How many digits are read from the low words before the long numbers are updated.
+const STRIDE: usize = 32;
+/// The low bits that decide those digits, for any width up to 16.
+const LOW_BITS: usize = STRIDE + 16;
+
+pub struct Tau {
+    mu: i64,
+    m: usize,
+    /// δ and τδ: a basis of the multiples of δ.
+    basis: [Element; 2],
+    /// The coordinates of 1/δ as 576-bit fractions, each with whether it is negative.
+    reciprocal: [(Uint, bool); 2],
+}
+
+impl Tau {
+    /// For the curve over GF(2^m) whose large subgroup has order n, the norm of δ.
+    pub fn new(mu: i64, m: usize, n: &Uint) -> Self {
+        let times_tau = |[r0, r1]: &[BigInt; 2]| [-2 * r1, r0 + mu * r1];
+        let delta = (0..m).fold(<[BigInt; 2]>::default(), |sum, _| {
+            let [r0, r1] = times_tau(&sum);
+            [r0 + 1, r1]
+        });
+        let conjugate = [&delta[0] + mu * &delta[1], -&delta[1]];
+        let fraction = |x: BigInt| {
+            let size = (x.magnitude() << Uint::BITS) / BigUint::from(*n);
+            (Uint::from(&size), x.sign() == Sign::Minus)
+        };
+        let wrap = |x: BigInt| negate_if(x.sign() == Sign::Minus, Uint::from(x.magnitude()));
+        let basis = [delta.clone().map(wrap), times_tau(&delta).map(wrap)];
+        Self { mu, m, basis, reciprocal: conjugate.map(fraction) }
+    }
+
+    /// About how many positions the expansion of an integer of this many bits has.
+    pub fn length(&self, bits: usize) -> usize {
+        self.m.clamp(bits, 2 * bits)
+    }
+
+    /// k − round(k/δ)·δ, whose coordinates have about m/2 bits.
+    fn reduce(&self, k: &Uint) -> Element {
+        let mut r = [*k, Uint::ZERO];
+        for ((fraction, is_negative), vector) in self.reciprocal.iter().zip(&self.basis) {
+            let [below, whole] = k.widening_mul(fraction);
+            let quotient = negate_if(*is_negative, whole + (below >> (Uint::BITS - 1)));
+            r = [0, 1].map(|i| r[i] - quotient.widening_mul(&vector[i])[0]);
+        }
+        r
+    }
+
+    pub fn expand(&self, k: &Uint, width: usize, mut emit: impl FnMut(Digit)) {
+        let mu = self.mu;
+        // τ as an integer modulo 2^width: the even root of its equation.
+        let tau = (0..width).fold(0_i64, |t, _| mu.wrapping_mul(t.wrapping_mul(t).wrapping_add(2)));
+        let mut position = 0;
+        // Takes off a digit if r is odd, and divides by τ.
+        let mut step = |[mut r0, r1]: [i64; 2], width: usize| {
+            if r0 & 1 == 1 {
+                let value = centered(r0.wrapping_add(r1.wrapping_mul(tau)), width);
+                emit(Digit { position, value: value as i16 });
+                r0 -= value;
+            }
+            position += 1;
+            [r1 + mu * (r0 >> 1), -(r0 >> 1)]
+        };
+
+        // Split r as low + 2^48·high. A stride of steps runs on low alone, and takes 2^48 to
+        // 2^48/τ^32, which is small.
+        let divide = |[r0, r1]: [i64; 2], _| [r1 + mu * (r0 >> 1), -(r0 >> 1)];
+        let [c0, c1] = (0..STRIDE).fold([1 << LOW_BITS, 0], divide);
+        let mut r = self.reduce(k);
+        while !r.iter().all(fits_a_word) {
+            let low = r.map(|x| x.0[0] as i64 & ((1 << LOW_BITS) - 1));
+            let low = (0..STRIDE).fold(low, |low, _| step(low, width));
+            let [h0, h1] = r.map(|x| shift_signed(x, LOW_BITS));
+            r = [
+                Uint::ONE.times(low[0]) + h0.times(c0) - h1.times(2 * c1),
+                Uint::ONE.times(low[1]) + h0.times(c1) + h1.times(c0 + mu * c1),
+            ];
+        }
+
+        // A wide digit could outweigh a tiny remainder and loop forever. Digits ±1 never do.
+        let mut r = r.map(|x| x.0[0] as i64);
+        while r != [0, 0] {
+            let is_tiny = (r[0].abs() | r[1].abs()) >> (width / 2 + 1) == 0;
+            r = step(r, if is_tiny { 2 } else { width });
+        }
+    }
+}
+
+fn negate_if(negate: bool, x: Uint) -> Uint {
+    if negate { Uint::ZERO - x } else { x }
+}
+
+/// Whether −2^60 ≤ x < 2^60, which leaves a word room for a step.
+fn fits_a_word(x: &Uint) -> bool {
+    (*x + Uint::power_of_two(60)).bits() <= 61
+}
+
+/// ⌊x/2^bits⌋, for bits < 64.
+fn shift_signed(x: Uint, bits: usize) -> Uint {
+    let mut shifted = x >> bits;
+    shifted.0[Uint::LIMBS - 1] = (x.0[Uint::LIMBS - 1] as i64 >> bits) as u64;
+    shifted
+}

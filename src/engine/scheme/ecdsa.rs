@@ -1,0 +1,146 @@
+//! ECDSA verification (FIPS 186-4, §6.4): x(u·G + v·Q) ≡ r (mod n), with u = e/s and v = r/s.
+
+use super::signature::{decode_ecdsa, r_and_recid};
+use super::{Coordinates, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict, sec1};
+use crate::engine::curve::{Domain, Weierstrass, Xy};
+use crate::engine::field::{Field, Order, Uint};
+
+pub struct Ecdsa<C: Weierstrass> {
+    domain: Domain<C>,
+    rules: Rules,
+}
+
+/// e: the digest's leading bits, as many as n has, modulo n.
+pub fn digest_to_scalar(order: &Order, digest: &[u8]) -> Uint {
+    let leading = &digest[..digest.len().min(order.bytes())];
+    let e = Uint::from_be_bytes(leading);
+    let excess = (8 * leading.len()).saturating_sub(order.bits());
+    order.reduce(if excess == 0 { e } else { e >> excess })
+}
+
+impl<C: Weierstrass> Ecdsa<C> {
+    pub fn new(domain: Domain<C>, rules: Rules) -> Self {
+        Self { domain, rules }
+    }
+
+    /// The field elements r, r + n, r + 2n, …, one of which is x(R).
+    fn abscissas(&self, r: Uint) -> impl Iterator<Item = C::F> {
+        let integers = std::iter::successors(Some(r), |x| Some(*x + *self.domain.order.n()));
+        integers.map_while(|x| C::F::from_uint(&x))
+    }
+
+    fn fits(&self, p: &Xy<C::F>, r: &Uint) -> bool {
+        !p.is_infinity() && self.domain.order.reduce(p.x.to_uint()) == *r
+    }
+
+    fn is_true(&self, hint: &Hint, p: &Coordinates) -> bool {
+        let encodings = [sec1::uncompressed, sec1::compressed];
+        hint.recid.is_none_or(|recid| recid == r_and_recid(p, self.domain.order.n()).1)
+            && hint.point.is_none_or(|point| encodings.iter().any(|f| f(p, C::F::BITS) == point))
+    }
+
+    /// The points of order n that these `recid`s name.
+    fn recover(&self, recids: &[(&Uint, Option<u32>)]) -> Vec<Option<Xy<C::F>>> {
+        let compress = |&(r, recid): &(&Uint, Option<u32>)| {
+            Some((self.abscissas(*r).nth(recid? as usize / 2)?, recid? % 2 == 1))
+        };
+        let compressed: Vec<_> = recids.iter().map(compress).collect();
+        let curve = &self.domain.curve;
+        let mut points = curve.lift(&compressed.iter().flatten().copied().collect::<Vec<_>>());
+        curve.keep_subgroup(&mut points);
+        let mut points = points.into_iter();
+        compressed.iter().map(|named| named.and_then(|_| points.next()?)).collect()
+    }
+}
+
+impl<C: Weierstrass> Scheme for Ecdsa<C> {
+    type Curve = C;
+
+    fn domain(&self) -> &Domain<C> {
+        &self.domain
+    }
+
+    fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Xy<C::F>>> {
+        sec1::decode(&self.domain.curve, encoded)
+    }
+
+    fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
+        equations(&self.domain.order, self.rules, records)
+    }
+
+    fn judge(&self, equations: &[&Equation], sums: &[Xy<C::F>]) -> Vec<Verdict> {
+        let verdict = |(equation, sum): (&&Equation, _)| {
+            if self.fits(sum, &equation.r) { Ok(()) } else { Err(Reason::Equation) }
+        };
+        let mut verdicts: Vec<_> = equations.iter().zip(sums).map(verdict).collect();
+        if self.rules.strict_hints {
+            for (i, p) in Coordinates::of(&self.domain.curve, sums).iter().enumerate() {
+                if verdicts[i].is_ok() && !self.is_true(&equations[i].hint, p) {
+                    verdicts[i] = Err(Reason::Hint);
+                }
+            }
+        }
+        verdicts
+    }
+
+    /// Comparing projectively saves the inversion.
+    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
+        let curve = &self.domain.curve;
+        if self.rules.strict_hints {
+            self.judge(&[equation], &curve.normalize(&[*sum]))[0]
+        } else if self.abscissas(equation.r).any(|x| curve.has_x(sum, x)) {
+            Ok(())
+        } else {
+            Err(Reason::Equation)
+        }
+    }
+
+    fn claims_commitment(&self, equation: &Equation) -> bool {
+        equation.hint.is_given()
+    }
+
+    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<C::F>>> {
+        let strict = self.rules.strict_hints;
+        let encoded: Vec<_> = equations.iter().map(|e| e.hint.point.unwrap_or_default()).collect();
+        let mut stated = sec1::decode(&self.domain.curve, &encoded);
+        let mut recids = Vec::with_capacity(equations.len());
+        for (point, equation) in stated.iter_mut().zip(equations) {
+            point.take_if(|p| !self.fits(p, &equation.r));
+            recids.push((&equation.r, equation.hint.recid.filter(|_| strict || point.is_none())));
+        }
+        let choose = |((stated, recovered), e): ((Option<_>, _), &&Equation)| {
+            let must_agree = strict && e.hint.point.is_some() && e.hint.recid.is_some();
+            stated.or(recovered).filter(|_| !must_agree || stated == recovered)
+        };
+        stated.into_iter().zip(self.recover(&recids)).zip(equations).map(choose).collect()
+    }
+
+    fn vanishes(&self, difference: &Point<Self>) -> bool {
+        self.domain.curve.is_identity(difference)
+    }
+}
+
+fn equations<'a>(
+    order: &Order,
+    rules: Rules,
+    records: &[Signed<'a>],
+) -> Vec<Result<Equation<'a>, Reason>> {
+    // Until the shared inversion, u holds e and v holds s.
+    let read = |record: &Signed<'a>| {
+        let [r, s] = decode_ecdsa(record.signature, order.bytes(), rules.signature_format)?;
+        if !order.is_unit(&r) || !order.is_unit(&s) {
+            return Err(Reason::Range);
+        }
+        if rules.strict_hints && !record.hint.is_given() {
+            return Err(Reason::Hint);
+        }
+        Ok(Equation { u: digest_to_scalar(order, record.digest), v: s, r, hint: record.hint })
+    };
+    let mut equations: Vec<_> = records.iter().map(read).collect();
+    let inverses = order.inverses(equations.iter().flatten().map(|equation| &equation.v));
+    for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {
+        equation.u = order.scale(&equation.u, w);
+        equation.v = order.scale(&equation.r, w);
+    }
+    equations
+}

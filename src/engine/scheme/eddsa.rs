@@ -1,0 +1,138 @@
+//! EdDSA verification (RFC 8032, §5.1.7): R = S·B − h·A, so u = S, v = h and Q = −A.
+//!
+//! A and R may have a component of small order. The cofactored rules erase it, by multiplying the
+//! difference of the two sides by the cofactor. The cofactorless rules do not, so there v must act
+//! on Q as the integer from 0 to l − 1 that it is: that is why the key is negated and not h.
+
+use super::{Coordinates, Equation, Hint, Point, Reason, Scheme, Signed, Verdict};
+use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels};
+use crate::engine::field::{PrimeField, Uint};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum EddsaRules {
+    /// Canonical A and R, and the cofactored equation
+    #[default]
+    Rfc8032,
+    /// Any encoding of A and R, and the cofactored equation
+    Zip215,
+    /// OpenSSL's verdicts: S·B − h·A must encode to exactly R
+    Cofactorless,
+}
+
+pub struct Eddsa<F: PrimeField> {
+    domain: Domain<Edwards<F>>,
+    rules: EddsaRules,
+}
+
+/// The bytes in an encoding: a y of `bits` bits, and the sign of x in the very last bit.
+const fn encoded_len(bits: usize) -> usize {
+    bits / 8 + 1
+}
+
+fn compress(p: &Coordinates, bits: usize) -> Uint {
+    if p.sign { p.y + Uint::power_of_two(8 * encoded_len(bits) - 1) } else { p.y }
+}
+
+pub fn encode(p: &Coordinates, bits: usize) -> Vec<u8> {
+    compress(p, bits).to_le_bytes(encoded_len(bits))
+}
+
+impl<F: PrimeField> Eddsa<F> {
+    const LEN: usize = encoded_len(F::BITS);
+    const SIGN: Uint = Uint::power_of_two(8 * Self::LEN - 1);
+
+    pub fn new(domain: Domain<Edwards<F>>, rules: EddsaRules) -> Self {
+        Self { domain, rules }
+    }
+
+    /// The points with these encodings. One that is not canonical has y ≥ p, or x = 0 and a sign.
+    fn decompress(&self, encodings: impl Iterator<Item = Option<Uint>>) -> Vec<Option<Niels<F>>> {
+        let lenient = self.rules != EddsaRules::Rfc8032;
+        let split = |encoding: Uint| {
+            let sign = encoding >= Self::SIGN;
+            let mut y = if sign { encoding - Self::SIGN } else { encoding };
+            while lenient && y >= F::SIZE {
+                y = y - F::SIZE;
+            }
+            let y = F::from_uint(&y)?;
+            (lenient || !sign || (y != F::ONE && y != -F::ONE)).then_some((y, sign))
+        };
+        let compressed: Vec<_> = encodings.map(|encoding| split(encoding?)).collect();
+        let well_formed: Vec<_> = compressed.iter().flatten().copied().collect();
+        let mut points = self.domain.curve.lift(&well_formed).into_iter();
+        compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect()
+    }
+
+    /// The A of each encoded key that is valid.
+    pub fn decode(&self, encoded: &[&[u8]]) -> Vec<Option<Niels<F>>> {
+        let read = |bytes: &&[u8]| (bytes.len() == Self::LEN).then(|| Uint::from_le_bytes(bytes));
+        self.decompress(encoded.iter().map(read))
+    }
+}
+
+impl<F: PrimeField> Scheme for Eddsa<F> {
+    type Curve = Edwards<F>;
+
+    fn domain(&self) -> &Domain<Edwards<F>> {
+        &self.domain
+    }
+
+    fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Niels<F>>> {
+        let negate = |a: Option<_>| Some(self.domain.curve.signed(&a?, true));
+        self.decode(encoded).into_iter().map(negate).collect()
+    }
+
+    fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
+        let order = &self.domain.order;
+        let read = |record: &Signed<'a>| {
+            if record.signature.len() != 2 * Self::LEN {
+                return Err(Reason::Signature);
+            }
+            let (r, s) = record.signature.split_at(Self::LEN);
+            let (r, s) = (Uint::from_le_bytes(r), Uint::from_le_bytes(s));
+            if s >= *order.n() {
+                return Err(Reason::Range);
+            }
+            let h = order.reduce(Uint::from_le_bytes(record.digest));
+            Ok(Equation { u: s, v: h, r, hint: Hint::default() })
+        };
+        records.iter().map(read).collect()
+    }
+
+    /// Equal encodings are valid under all rules, so only a mismatch costs a square root.
+    fn judge(&self, equations: &[&Equation], sums: &[Niels<F>]) -> Vec<Verdict> {
+        let curve = &self.domain.curve;
+        let encodings = Coordinates::of(curve, sums).into_iter().map(|p| compress(&p, F::BITS));
+        let compare = |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
+        let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect();
+        if self.rules == EddsaRules::Cofactorless {
+            return verdicts;
+        }
+        let doubtful: Vec<_> = (0..verdicts.len()).filter(|&i| verdicts[i].is_err()).collect();
+        let stated = self.decompress(doubtful.iter().map(|&i| Some(equations[i].r)));
+        for (i, r) in doubtful.into_iter().zip(stated) {
+            let difference = |r| curve.add_affine(&curve.project(&sums[i]), &curve.signed(r, true));
+            verdicts[i] = match r {
+                None => Err(Reason::Signature),
+                Some(r) if self.vanishes(&difference(&r)) => Ok(()),
+                Some(_) => Err(Reason::Equation),
+            };
+        }
+        verdicts
+    }
+
+    fn claims_commitment(&self, _: &Equation) -> bool {
+        true
+    }
+
+    /// None under the cofactorless rules: a random sum cannot see a small component reliably.
+    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Niels<F>>> {
+        let cofactored = self.rules != EddsaRules::Cofactorless;
+        self.decompress(equations.iter().map(|equation| cofactored.then_some(equation.r)))
+    }
+
+    fn vanishes(&self, difference: &Point<Self>) -> bool {
+        let Domain { curve, cofactor, .. } = &self.domain;
+        curve.is_identity(&curve.double(difference, cofactor.ilog2() as usize))
+    }
+}

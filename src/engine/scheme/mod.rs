@@ -1,0 +1,142 @@
+//! The signature schemes. Both reduce a record to one equation, R = u·G + v·Q, in which the
+//! signature gives one coordinate of R. Everything above this layer sees only that.
+
+mod ecdsa;
+mod eddsa;
+mod hash;
+mod nonce;
+mod points;
+mod sec1;
+mod secret_key;
+mod signature;
+#[cfg(test)]
+mod tests;
+
+pub use ecdsa::{Ecdsa, digest_to_scalar};
+pub use eddsa::{Eddsa, EddsaRules};
+pub use hash::{Hash, Hasher, Message, Preimage};
+pub use points::{BaseTable, Coordinates, Points, PublicKey};
+pub use secret_key::SecretKey;
+pub use signature::{Encoded, HintForm, Signature, SignatureFormat, Style};
+
+use super::curve::{Curve, Domain, Group};
+use super::field::Uint;
+
+pub type Verdict = Result<(), Reason>;
+
+/// Why a record is invalid. Of several reasons, every algorithm gives the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    UntrustedKey,
+    Hash,
+    Key,
+    Signature,
+    Range,
+    Equation,
+    Hint,
+}
+
+impl Reason {
+    /// The stable name that scripts match on.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::UntrustedKey => "untrusted-key",
+            Self::Hash => "hash",
+            Self::Key => "key",
+            Self::Signature => "signature",
+            Self::Range => "range",
+            Self::Equation => "equation",
+            Self::Hint => "hint",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::UntrustedKey => "the signer is not one of the trusted keys",
+            Self::Hash => "the record names another hash than the one required",
+            Self::Key => "the bytes are not a public key on this curve",
+            Self::Signature => "the bytes are not a signature",
+            Self::Range => "a number in the signature is out of range",
+            Self::Equation => "the signature does not match the message and key",
+            Self::Hint => "the hint is missing or false",
+        }
+    }
+}
+
+/// The choices that decide which records are valid.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    pub eddsa: EddsaRules,
+    /// The only ECDSA signature format to accept, if not both.
+    pub signature_format: Option<SignatureFormat>,
+    /// ECDSA# and ECDSA* as schemes: a record needs a hint, and all its hints must be true.
+    pub strict_hints: bool,
+}
+
+/// What a record claims about R. A malformed hint is held as one that cannot be true.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hint<'a> {
+    /// 2j + R's sign, where x(R) = r + j·n.
+    pub recid: Option<u32>,
+    /// R in SEC 1 form.
+    pub point: Option<&'a [u8]>,
+}
+
+impl Hint<'_> {
+    pub fn is_given(&self) -> bool {
+        self.recid.is_some() || self.point.is_some()
+    }
+}
+
+/// A record whose message has been hashed. Nothing else about it has been checked.
+#[derive(Clone, Copy, Debug)]
+pub struct Signed<'a> {
+    pub key: &'a [u8],
+    pub signature: &'a [u8],
+    /// At most 64 bytes. For EdDSA, the hash of R, the key and the message.
+    pub digest: &'a [u8],
+    pub hint: Hint<'a>,
+}
+
+/// R = u·G + v·Q, with u and v below n.
+#[derive(Clone, Copy, Debug)]
+pub struct Equation<'a> {
+    pub u: Uint,
+    pub v: Uint,
+    /// What the signature says of R: x(R) mod n for ECDSA, its whole encoding for EdDSA.
+    pub r: Uint,
+    pub hint: Hint<'a>,
+}
+
+pub type Affine<S> = <<S as Scheme>::Curve as Group>::Affine;
+pub type Point<S> = <<S as Scheme>::Curve as Group>::Point;
+
+/// The methods take slices so that their elements can share inversions and interleave roots.
+pub trait Scheme: Send + Sync + 'static {
+    type Curve: Curve;
+
+    fn domain(&self) -> &Domain<Self::Curve>;
+
+    /// The Q of each encoded key that is valid.
+    fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Affine<Self>>>;
+
+    fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>>;
+
+    /// The exact verdict on each equation, given its u·G + v·Q.
+    fn judge(&self, equations: &[&Equation], sums: &[Affine<Self>]) -> Vec<Verdict>;
+
+    /// [`Self::judge`] for one sum that is not normalized.
+    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
+        self.judge(&[equation], &self.domain().curve.normalize(&[*sum]))[0]
+    }
+
+    /// Whether the record says what R is, truly or not.
+    fn claims_commitment(&self, equation: &Equation) -> bool;
+
+    /// Each R, where the record gives it in full and it passes every check. If R − u·G − v·Q
+    /// [vanishes](Self::vanishes), the record is valid. If not, its hint may just be false.
+    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Affine<Self>>>;
+
+    /// Whether a difference between the two sides of equations counts as none.
+    fn vanishes(&self, difference: &Point<Self>) -> bool;
+}

@@ -1,0 +1,127 @@
+//! A named curve with its field type erased, for code that makes keys and signatures.
+
+use rayon::prelude::*;
+
+use super::{Eddsa, EddsaRules, eddsa, sec1};
+use crate::engine::arch::valgrind::declassify;
+use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
+use crate::engine::field::{Field, Order, PrimeField, Uint};
+use crate::engine::mul::{FixedBase, Shape};
+
+/// A finite point, as the integers that its encodings are made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coordinates {
+    pub x: Uint,
+    pub y: Uint,
+    /// The bit that a compressed encoding keeps in place of one coordinate.
+    pub sign: bool,
+}
+
+impl Coordinates {
+    pub fn of<C: Curve>(curve: &C, points: &[C::Affine]) -> Vec<Self> {
+        let convert = |(p, sign)| {
+            let [x, y] = curve.coordinates(p);
+            Self { x: x.to_uint(), y: y.to_uint(), sign }
+        };
+        points.iter().zip(curve.signs(points)).map(convert).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PublicKey {
+    pub curve: CurveId,
+    pub point: Coordinates,
+}
+
+impl PublicKey {
+    /// The key with this encoding, if it is a valid one.
+    pub fn decode(curve: CurveId, bytes: &[u8]) -> Option<Self> {
+        Some(Self { curve, point: <dyn Points>::of(curve).decode(bytes)? })
+    }
+
+    /// The usual encoding: uncompressed, on a Weierstrass curve.
+    pub fn encode(&self) -> Vec<u8> {
+        let encode = if self.curve.is_edwards() { eddsa::encode } else { sec1::uncompressed };
+        encode(&self.point, self.curve.bits)
+    }
+
+    pub fn compress(&self) -> Vec<u8> {
+        let encode = if self.curve.is_edwards() { eddsa::encode } else { sec1::compressed };
+        encode(&self.point, self.curve.bits)
+    }
+}
+
+/// Takes non-zero public scalars k to k·G.
+pub type BaseTable = Box<dyn Fn(&[Uint]) -> Vec<Coordinates> + Send + Sync>;
+
+pub trait Points: Send + Sync {
+    fn order(&self) -> &Order;
+
+    /// A valid public key, in its canonical encoding.
+    fn decode(&self, bytes: &[u8]) -> Option<Coordinates>;
+
+    /// k·G for a secret k below n. The product is public: a key, or a signature's R.
+    fn times_base_ct(&self, k: &Uint) -> Coordinates;
+
+    /// A table sized for this many multiplications.
+    fn base_table(&self, uses: usize) -> BaseTable;
+}
+
+impl dyn Points {
+    pub fn of(curve: CurveId) -> Box<dyn Points> {
+        curve.visit(Erase)
+    }
+}
+
+struct Erased<C: Curve> {
+    domain: Domain<C>,
+    decode: fn(&Domain<C>, &[u8]) -> Option<C::Affine>,
+}
+
+struct Erase;
+
+impl Visitor for Erase {
+    type Output = Box<dyn Points>;
+
+    fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Box<dyn Points> {
+        Box::new(Erased { domain, decode: |domain, bytes| sec1::decode(&domain.curve, &[bytes])[0] })
+    }
+
+    fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Points> {
+        Box::new(Erased {
+            domain,
+            decode: |domain, bytes| Eddsa::new(domain.clone(), EddsaRules::Rfc8032).decode(&[bytes])[0],
+        })
+    }
+}
+
+impl<C: Curve> Points for Erased<C> {
+    fn order(&self) -> &Order {
+        &self.domain.order
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Option<Coordinates> {
+        Coordinates::of(&self.domain.curve, &[(self.decode)(&self.domain, bytes)?]).pop()
+    }
+
+    fn times_base_ct(&self, k: &Uint) -> Coordinates {
+        let Domain { curve, generator, order, .. } = &self.domain;
+        let [x, y] = declassify(curve.mul_ct(generator, k, order.bits()));
+        let product = curve.point(x, y).expect("a multiple of G is on the curve");
+        Coordinates::of(curve, &[product])[0]
+    }
+
+    fn base_table(&self, uses: usize) -> BaseTable {
+        let Domain { curve, generator, ref order, .. } = self.domain;
+        let table = FixedBase::new(&curve, &generator, Shape::best(order.bits(), uses));
+        Box::new(move |scalars| {
+            let multiply = |scalars: &[Uint]| {
+                let products: Vec<_> = (0..).zip(scalars).map(|(i, k)| (i, k, &table)).collect();
+                let mut lanes = curve.lanes(scalars.len());
+                FixedBase::add_multiples(&mut *lanes, &products);
+                Coordinates::of(&curve, &lanes.finish())
+            };
+            scalars.par_chunks(512).map(multiply).collect::<Vec<_>>().concat()
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Signatures as bytes, and the hints that can go with them.
+
+use der::asn1::UintRef;
+use der::{Encode, Reader, SliceReader};
+
+use super::{Coordinates, Reason, eddsa, sec1};
+use crate::engine::curve::CurveId;
+use crate::engine::field::Uint;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum SignatureFormat {
+    /// Strict DER, as OpenSSL writes it
+    #[default]
+    Der,
+    /// r and s side by side, each as wide as the group order
+    Raw,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum HintForm {
+    /// A plain signature
+    #[default]
+    None,
+    /// ECDSA#: the few bits that recover R from r
+    Recid,
+    /// ECDSA*: all of R
+    Point,
+}
+
+/// How to write ECDSA signatures. EdDSA has one form, which already holds R.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub format: SignatureFormat,
+    pub hint: HintForm,
+}
+
+/// A signature as its signer knows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Signature {
+    pub commitment: Coordinates,
+    pub s: Uint,
+}
+
+/// A signature and its hints, as a record holds them.
+#[derive(Clone, Debug, Default)]
+pub struct Encoded {
+    pub signature: Vec<u8>,
+    pub recid: Option<u32>,
+    pub point: Option<Vec<u8>>,
+}
+
+impl Signature {
+    pub fn encode(&self, curve: CurveId, style: Style) -> Encoded {
+        let len = curve.n.bits().div_ceil(8);
+        if curve.is_edwards() {
+            let r = eddsa::encode(&self.commitment, curve.bits);
+            return Encoded { signature: [r, self.s.to_le_bytes(len)].concat(), ..Encoded::default() };
+        }
+        let (r, recid) = r_and_recid(&self.commitment, &curve.n);
+        Encoded {
+            signature: encode_ecdsa([r, self.s], len, style.format),
+            recid: (style.hint == HintForm::Recid).then_some(recid),
+            point: (style.hint == HintForm::Point)
+                .then(|| sec1::uncompressed(&self.commitment, curve.bits)),
+        }
+    }
+}
+
+pub fn r_and_recid(commitment: &Coordinates, n: &Uint) -> (Uint, u32) {
+    let (mut r, mut recid) = (commitment.x, u32::from(commitment.sign));
+    while r >= *n {
+        (r, recid) = (r - *n, recid + 2);
+    }
+    (r, recid)
+}
+
+/// For an order of `len` bytes.
+pub fn encode_ecdsa(rs: [Uint; 2], len: usize, format: SignatureFormat) -> Vec<u8> {
+    let halves = rs.map(|half| half.to_be_bytes(len));
+    match format {
+        SignatureFormat::Raw => halves.concat(),
+        SignatureFormat::Der => {
+            let integers = halves.each_ref().map(|half| UintRef::new(half).expect("a short integer"));
+            integers.to_der().expect("a short sequence")
+        }
+    }
+}
+
+/// r and s, from strict DER or else from two halves of `len` bytes. `only` rules one of those out.
+pub fn decode_ecdsa(
+    bytes: &[u8],
+    len: usize,
+    only: Option<SignatureFormat>,
+) -> Result<[Uint; 2], Reason> {
+    let allows = |format| only.is_none_or(|only| only == format);
+    let der = allows(SignatureFormat::Der).then(|| integer_pair(bytes).ok()).flatten();
+    let [r, s] = match der {
+        Some([r, s]) => [r.as_bytes(), s.as_bytes()],
+        None if allows(SignatureFormat::Raw) && bytes.len() == 2 * len => bytes.split_at(len).into(),
+        None => return Err(Reason::Signature),
+    };
+    if r.len() > len || s.len() > len {
+        return Err(Reason::Range);
+    }
+    Ok([Uint::from_be_bytes(r), Uint::from_be_bytes(s)])
+}
+
+fn integer_pair(der: &[u8]) -> der::Result<[UintRef<'_>; 2]> {
+    let mut reader = SliceReader::new(der)?;
+    let pair = reader.sequence(|inner| der::Result::Ok([inner.decode()?, inner.decode()?]))?;
+    reader.finish().map(|()| pair)
+}

@@ -1,0 +1,102 @@
+//! Opening a user's files, and saying where in them something is wrong.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use zeroize::Zeroizing;
+
+use crate::engine::format::keys::{self, Key};
+use crate::engine::format::printable;
+
+/// A file, or `-` for standard input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    Stdin,
+    Path(PathBuf),
+}
+
+/// A cause, at a place in a file.
+#[derive(Debug, thiserror::Error)]
+pub struct InputError {
+    file: String,
+    line: Option<u64>,
+    cause: String,
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}", printable(&self.file), self.cause)
+    }
+}
+
+impl<P: AsRef<std::ffi::OsStr>> From<P> for Input {
+    fn from(path: P) -> Self {
+        if path.as_ref() == "-" { Self::Stdin } else { Self::Path(Path::new(&path).into()) }
+    }
+}
+
+impl Input {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Stdin => "-".into(),
+            Self::Path(path) => path.to_string_lossy().into(),
+        }
+    }
+
+    pub fn error(&self, line: Option<u64>, cause: impl fmt::Display) -> InputError {
+        let file = if *self == Self::Stdin { "stdin".into() } else { self.name() };
+        InputError { file, line, cause: cause.to_string() }
+    }
+
+    pub fn read_error(&self, error: io::Error) -> InputError {
+        self.error(None, unreadable(&error))
+    }
+
+    pub fn open(&self) -> Result<Box<dyn Read + Send>, InputError> {
+        Ok(match self {
+            Self::Stdin => Box::new(io::stdin()),
+            Self::Path(path) => Box::new(File::open(path).map_err(|e| self.read_error(e))?),
+        })
+    }
+
+    /// The first `limit` bytes, in a buffer that is never moved and is wiped after use.
+    pub fn read_head(&self, limit: usize) -> Result<Zeroizing<Vec<u8>>, InputError> {
+        let mut head = Zeroizing::new(Vec::with_capacity(limit));
+        self.open()?.take(limit as u64).read_to_end(&mut head).map_err(|e| self.read_error(e))?;
+        Ok(head)
+    }
+}
+
+/// Why a file could not be read, and what to try.
+pub(super) fn unreadable(error: &io::Error) -> String {
+    let hint = match error.kind() {
+        io::ErrorKind::NotFound => "\nhint: a relative path starts from the working directory",
+        io::ErrorKind::IsADirectory => "\nhint: name the files in it",
+        io::ErrorKind::PermissionDenied => "\nhint: check the file's owner and mode",
+        _ => "",
+    };
+    format!("cannot read: {error}{hint}")
+}
+
+/// The keys in a file: at least one.
+pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
+    /// Room for about 300,000 keys.
+    const LIMIT: usize = 64 << 20;
+    /// A pipe does not tell its size.
+    const PIPE_LIMIT: usize = 1 << 20;
+
+    let size = match input {
+        Input::Path(path) => path.metadata().ok().filter(|metadata| metadata.is_file()),
+        Input::Stdin => None,
+    };
+    let limit = size.map_or(PIPE_LIMIT, |size| size.len().min(LIMIT as u64) as usize);
+    let file = input.read_head(limit + 1)?;
+    if file.len() > limit {
+        let cause = format!("more than {} MiB of keys\nhint: use a directory of files", limit >> 20);
+        return Err(input.error(None, cause));
+    }
+    keys::parse(&file).map_err(|(line, cause)| input.error(line, cause))
+}

@@ -1,0 +1,77 @@
+//! The signers that the user trusts.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::{Input, InputError, read_keys};
+use crate::engine::curve::CurveId;
+use crate::engine::scheme::PublicKey;
+
+/// At least one key.
+pub struct Trust {
+    /// Distinct, each with its usual encoding.
+    keys: Vec<(CurveId, Vec<u8>)>,
+    /// Every encoding of every key. Curves over one field can share a compressed point.
+    curves_of: HashMap<Vec<u8>, Vec<CurveId>>,
+    common_curve: Option<CurveId>,
+}
+
+impl Trust {
+    /// The keys in these files, and in the files of these directories. `None` if there are no paths.
+    pub fn load(paths: &[Input]) -> Result<Option<Self>, InputError> {
+        let mut keys = Vec::new();
+        for input in paths {
+            let files = match input {
+                Input::Path(path) if path.is_dir() => files_in(input, path)?,
+                _ => vec![input.clone()],
+            };
+            for file in files {
+                keys.extend(read_keys(&file)?.iter().map(|key| key.public()));
+            }
+        }
+        Ok((!keys.is_empty()).then(|| Self::new(&keys)))
+    }
+
+    fn new(keys: &[PublicKey]) -> Self {
+        let first = keys[0].curve;
+        let common_curve = keys.iter().all(|key| key.curve == first).then_some(first);
+        let mut trust = Self { keys: Vec::new(), curves_of: HashMap::default(), common_curve };
+        for key in keys {
+            let encoded = key.encode();
+            if !trust.includes(key.curve, &encoded) {
+                for encoding in [encoded.clone(), key.compress()] {
+                    trust.curves_of.entry(encoding).or_default().push(key.curve);
+                }
+                trust.keys.push((key.curve, encoded));
+            }
+        }
+        trust
+    }
+
+    pub fn keys(&self) -> &[(CurveId, Vec<u8>)] {
+        &self.keys
+    }
+
+    pub fn includes(&self, curve: CurveId, encoded: &[u8]) -> bool {
+        self.curves_of.get(encoded).is_some_and(|curves| curves.contains(&curve))
+    }
+
+    /// The curve for a record that names none: that of all the keys, or else that of its own.
+    pub fn curve_for(&self, encoded: &[u8]) -> Option<CurveId> {
+        self.common_curve.or_else(|| Some(self.curves_of.get(encoded)?[0]))
+    }
+}
+
+/// The files of a directory by name, without hidden ones and subdirectories.
+fn files_in(input: &Input, directory: &Path) -> Result<Vec<Input>, InputError> {
+    let entries = directory.read_dir().and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+    let mut entries = entries.map_err(|error| input.read_error(error))?;
+    entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    let mut paths: Vec<_> = entries.iter().map(|entry| entry.path()).filter(|p| p.is_file()).collect();
+    paths.sort();
+    if paths.is_empty() {
+        return Err(input.error(None, "no key found\nhint: the directory should hold public key files"));
+    }
+    Ok(paths.into_iter().map(Input::Path).collect())
+}
