@@ -28,9 +28,10 @@ impl StyleFlags {
 pub fn signing_hash(curve: CurveId, flag: Option<Hash>) -> Result<Hash, Error> {
     let default = Hash::default_for(curve);
     match flag {
-        Some(hash) if curve.is_edwards() && hash != default => {
-            Err(Error::usage(format!("{curve} always hashes with {}", default.name()), "drop --hash"))
-        }
+        Some(hash) if curve.is_edwards() && hash != default => Err(Error::usage(
+            format!("{curve} always hashes with {}", default.name()),
+            "drop --hash",
+        )),
         _ => Ok(flag.unwrap_or(default)),
     }
 }

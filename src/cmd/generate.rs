@@ -12,7 +12,9 @@ const CHUNK: u64 = 16_384;
 
 /// Print a batch of signatures by throwaway keys, for tests and benchmarks
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  ecbv gen --curve P-256 --count 1000 --corrupt 17 | ecbv verify")]
+#[command(
+    after_help = "Example:\n  ecbv gen --curve P-256 --count 1000 --corrupt 17 | ecbv verify"
+)]
 pub struct Args {
     /// The curve; see `ecbv list curves`
     #[arg(long, value_parser = names::curve)]

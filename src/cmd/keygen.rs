@@ -30,9 +30,11 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let key = SecretKey::generate(self.curve)?;
         let (secret, public) = (keys::secret_pem(&key), keys::public_pem(key.public()));
-        let mut outputs = vec![(self.out.as_deref().unwrap_or(STDOUT.as_ref()), &*secret, Access::OwnerOnly)];
+        let mut outputs =
+            vec![(self.out.as_deref().unwrap_or(STDOUT.as_ref()), &*secret, Access::OwnerOnly)];
         outputs.extend(self.pub_out.as_deref().map(|path| (path, &public, Access::Usual)));
-        let (printed, saved): (Vec<_>, Vec<_>) = outputs.into_iter().partition(|(path, ..)| *path == STDOUT);
+        let (printed, saved): (Vec<_>, Vec<_>) =
+            outputs.into_iter().partition(|(path, ..)| *path == STDOUT);
 
         if let [(first, ..), (second, ..)] = saved[..]
             && resolve(first) == resolve(second)
@@ -44,7 +46,10 @@ impl Args {
         for (path, pem, access) in saved {
             if !self.force && path.symlink_metadata().is_ok() {
                 let cause = format!("{} exists", printable(&path.to_string_lossy()));
-                return Err(Error::usage(cause, "choose another name, or pass --force to replace it"));
+                return Err(Error::usage(
+                    cause,
+                    "choose another name, or pass --force to replace it",
+                ));
             }
             staged.push(Staged::new(path, pem.as_bytes(), access)?.synced()?);
         }
@@ -57,6 +62,7 @@ const STDOUT: &str = "-";
 
 /// The real directory and the name of a file that may not exist yet.
 fn resolve(path: &Path) -> (Option<PathBuf>, Option<&std::ffi::OsStr>) {
-    let directory = path.parent().and_then(|parent| Path::new(".").join(parent).canonicalize().ok());
+    let directory =
+        path.parent().and_then(|parent| Path::new(".").join(parent).canonicalize().ok());
     (directory, path.file_name())
 }

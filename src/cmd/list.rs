@@ -92,7 +92,8 @@ fn algorithm(algorithm: &Algorithm) -> Value {
 }
 
 fn randomizer(randomizer: &Randomizer) -> Value {
-    let parameters = randomizer.parameters().iter().map(|&(name, meaning)| (name.into(), meaning.into()));
+    let parameters =
+        randomizer.parameters().iter().map(|&(name, meaning)| (name.into(), meaning.into()));
     json!({
         "name": randomizer.to_string(),
         "summary": summary(randomizer),

@@ -71,11 +71,14 @@ pub fn run() -> ExitCode {
 fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
     const MAX_THREADS: usize = 1024;
 
-    if std::env::var_os(cpu::VARIABLE).is_some_and(|value| !value.is_empty() && value != cpu::PORTABLE) {
+    if std::env::var_os(cpu::VARIABLE)
+        .is_some_and(|value| !value.is_empty() && value != cpu::PORTABLE)
+    {
         let cause = format!("{} has an unknown value", cpu::VARIABLE);
         return Err(Error::usage(cause, format!("set it to `{}`, or unset it", cpu::PORTABLE)));
     }
-    let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let threads =
+        threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
     Ok(pool.use_current_thread().build_global()?)
 }

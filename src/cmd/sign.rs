@@ -72,7 +72,8 @@ impl Args {
             for (input, bytes) in inputs.iter().zip(signed) {
                 match input {
                     Input::Path(path) if self.detached => {
-                        Staged::new(&flags::signature_path(path), &bytes?, Access::Usual)?.commit(true)?;
+                        Staged::new(&flags::signature_path(path), &bytes?, Access::Usual)?
+                            .commit(true)?;
                     }
                     _ => output::print(&bytes?)?,
                 }
@@ -89,8 +90,11 @@ fn secret_key(file: &Input) -> Result<Box<SecretKey>, InputError> {
     });
     match (secrets.next(), secrets.next()) {
         (Some(key), None) => Ok(key),
-        (None, _) => Err(file.error(None, "this is a public key\nhint: signing needs the private key")),
-        _ => Err(file.error(None, "several private keys\nhint: put the one to sign with in its own file")),
+        (None, _) => {
+            Err(file.error(None, "this is a public key\nhint: signing needs the private key"))
+        }
+        _ => Err(file
+            .error(None, "several private keys\nhint: put the one to sign with in its own file")),
     }
 }
 
@@ -106,7 +110,8 @@ fn regular_file(input: &Input) -> Result<Option<(&Path, File)>, InputError> {
 
 impl Signer {
     fn sign(&self, input: &Input, message: Message) -> Result<Encoded, InputError> {
-        let signature = self.key.sign(self.hash, message).map_err(|error| input.read_error(error))?;
+        let signature =
+            self.key.sign(self.hash, message).map_err(|error| input.read_error(error))?;
         Ok(signature.encode(self.key.public().curve, self.style))
     }
 
@@ -117,9 +122,15 @@ impl Signer {
     }
 
     /// A record that holds its message.
-    fn inline(&self, input: &Input, line: Option<u64>, message: &[u8]) -> Result<Vec<u8>, InputError> {
+    fn inline(
+        &self,
+        input: &Input,
+        line: Option<u64>,
+        message: &[u8],
+    ) -> Result<Vec<u8>, InputError> {
         if message.len() > MAX_INLINE {
-            let cause = "the message is too long for a record\nhint: sign it as a file, or with --detached";
+            let cause =
+                "the message is too long for a record\nhint: sign it as a file, or with --detached";
             return Err(input.error(line, cause));
         }
         let id = line.map(|line| match input {
@@ -138,7 +149,8 @@ impl Signer {
             copied.map_err(|error| input.read_error(error))?;
             return self.inline(input, None, &message);
         };
-        let cause = "the name is not UTF-8, so no record can hold it\nhint: sign it with --detached";
+        let cause =
+            "the name is not UTF-8, so no record can hold it\nhint: sign it with --detached";
         let name = path.to_str().ok_or_else(|| input.error(None, cause))?;
         Ok(self.record(Some(name), Content::File(name), &self.sign(input, Message::File(&file))?))
     }
@@ -151,7 +163,9 @@ impl Signer {
         let mut copy = tempfile::SpooledTempFile::new(MAX_INLINE);
         io::copy(&mut input.open()?, &mut copy).map_err(|error| input.read_error(error))?;
         let signed = match copy.into_inner() {
-            tempfile::SpooledData::InMemory(bytes) => self.sign(input, Message::Bytes(bytes.get_ref())),
+            tempfile::SpooledData::InMemory(bytes) => {
+                self.sign(input, Message::Bytes(bytes.get_ref()))
+            }
             tempfile::SpooledData::OnDisk(file) => self.sign(input, Message::File(&file)),
         };
         Ok(signed?.signature)

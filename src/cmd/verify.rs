@@ -133,7 +133,10 @@ impl Args {
         };
         result?;
         if report.total() == 0 && !self.allow_empty {
-            return Err(Error::usage("the input has no records", "pass --allow-empty to accept that"));
+            return Err(Error::usage(
+                "the input has no records",
+                "pass --allow-empty to accept that",
+            ));
         }
 
         let summary = verifier.summary();
@@ -155,7 +158,10 @@ impl Args {
         flags::one_stdin(inputs.iter().chain(keys).chain(&signature))?;
         if let Some(signature) = signature {
             let Ok([message]) = <[Input; 1]>::try_from(inputs) else {
-                return Err(Error::usage("--sig goes with one message", "use --detached for several"));
+                return Err(Error::usage(
+                    "--sig goes with one message",
+                    "use --detached for several",
+                ));
             };
             return Ok(Task::Detached(vec![Detached { message, signature }]));
         }
@@ -163,14 +169,17 @@ impl Args {
             return Ok(Task::Batches(inputs));
         }
         let pair = |message: Input| match &message {
-            Input::Path(path) => Ok(Detached { signature: Input::Path(flags::signature_path(path)), message }),
+            Input::Path(path) => {
+                Ok(Detached { signature: Input::Path(flags::signature_path(path)), message })
+            }
             Input::Stdin => Err(Error::usage("--detached needs files", "use --sig for stdin")),
         };
         inputs.into_iter().map(pair).collect::<Result<_, _>>().map(Task::Detached)
     }
 
     fn settings(&self, task: &Task, policy: &Policy) -> Result<Settings, Error> {
-        let MethodFlags { mut algorithm, randomizer, bits, batch_size, msm, seed, .. } = self.method;
+        let MethodFlags { mut algorithm, randomizer, bits, batch_size, msm, seed, .. } =
+            self.method;
         // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
         let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
         if matches!(task, Task::Detached(_)) && keys > 1 && !algorithm.is_exact() {

@@ -24,47 +24,65 @@ impl Adx {
     }
 }
 
-/// Runs `$kernel` for the length of `$a`, with the list of its limbs after the first.
+/// Runs `$kernel` on `$a`, which has `$len` limbs. Up to four of them fit in registers.
 macro_rules! for_length {
-    ($len:expr, $kernel:ident($sum:ident, $a:ident, $b:ident)) => {
+    ($len:expr, $($call:ident),*) => {
         match const { $len } {
-            1 => $kernel!($sum, $a, $b;),
-            2 => $kernel!($sum, $a, $b; 1),
-            3 => $kernel!($sum, $a, $b; 1 2),
-            4 => $kernel!($sum, $a, $b; 1 2 3),
-            5 => $kernel!($sum, $a, $b; 1 2 3 4),
-            6 => $kernel!($sum, $a, $b; 1 2 3 4 5),
-            7 => $kernel!($sum, $a, $b; 1 2 3 4 5 6),
-            8 => $kernel!($sum, $a, $b; 1 2 3 4 5 6 7),
-            9 => $kernel!($sum, $a, $b; 1 2 3 4 5 6 7 8),
+            1 => from_registers!($($call)*;),
+            2 => from_registers!($($call)*; 1 a1),
+            3 => from_registers!($($call)*; 1 a1 2 a2),
+            4 => from_registers!($($call)*; 1 a1 2 a2 3 a3),
+            5 => from_memory!($($call)*; 1 2 3 4),
+            6 => from_memory!($($call)*; 1 2 3 4 5),
+            7 => from_memory!($($call)*; 1 2 3 4 5 6),
+            8 => from_memory!($($call)*; 1 2 3 4 5 6 7),
+            9 => from_memory!($($call)*; 1 2 3 4 5 6 7 8),
             _ => unreachable!("a row has one to nine limbs"),
         }
     };
 }
 
+macro_rules! from_registers {
+    ($kernel:ident $sum:ident $a:ident $b:ident; $($j:literal $name:ident)*) => {
+        $kernel!(
+            $sum, $b, "{a0}" $(, $j => concat!("{", stringify!($name), "}"))*;
+            a0 = in(reg) $a[0], $($name = in(reg) $a[$j],)* options(nomem),
+        )
+    };
+}
+
+macro_rules! from_memory {
+    ($kernel:ident $sum:ident $a:ident $b:ident; $($j:literal)*) => {
+        $kernel!(
+            $sum, $b, "[{a}]" $(, $j => concat!("[{a} + 8*", $j, "]"))*;
+            a = in(reg) $a.as_ptr(), options(readonly),
+        )
+    };
+}
+
 /// sum = a·b. Each high half waits in `high` and joins the next low half.
 macro_rules! first_row {
-    ($sum:ident, $a:ident, $b:ident; $($j:literal)*) => {{
+    ($sum:ident, $b:ident, $a0:expr $(, $j:literal => $aj:expr)*; $($operands:tt)*) => {{
         let high;
-        // SAFETY: an `Adx` is in hand, so the CPU has these instructions. They read one word of
-        // `$a` for each limb of the row, and `for_length` has matched that count to its length.
+        // SAFETY: an `Adx` is in hand, so the CPU has these instructions. They read at most one
+        // word of a for each limb of the row, and `for_length` has matched that count to a.
         unsafe {
             asm!(
                 "xor {next:e}, {next:e}",
-                "mulx {high}, {0}, [{a}]",
+                concat!("mulx {high}, {0}, ", $a0),
                 $(
-                    concat!("mulx {next}, {", $j, "}, [{a} + 8*", $j, "]"),
+                    concat!("mulx {next}, {", $j, "}, ", $aj),
                     concat!("adc {", $j, "}, {high}"),
                     "mov {high}, {next}",
                 )*
                 "adc {high}, 0",
                 out(reg) $sum[0],
                 $(out(reg) $sum[$j],)*
-                a = in(reg) $a.as_ptr(),
                 next = out(reg) _,
                 high = out(reg) high,
                 in("rdx") $b,
-                options(pure, readonly, nostack),
+                $($operands)*
+                options(pure, nostack),
             );
         }
         high
@@ -73,18 +91,17 @@ macro_rules! first_row {
 
 /// sum += a·b. Low halves ride the carry flag, and high halves the overflow flag.
 macro_rules! row {
-    ($sum:ident, $a:ident, $b:ident; $($j:literal)*) => {{
+    ($sum:ident, $b:ident, $a0:expr $(, $j:literal => $aj:expr)*; $($operands:tt)*) => {{
         let high;
-        // SAFETY: an `Adx` is in hand, so the CPU has these instructions. They read one word of
-        // `$a` for each limb of the row, and `for_length` has matched that count to its length.
+        // SAFETY: as in `first_row`.
         unsafe {
             asm!(
                 "xor {low:e}, {low:e}",
-                "mulx {high}, {low}, [{a}]",
+                concat!("mulx {high}, {low}, ", $a0),
                 "adcx {0}, {low}",
                 $(
                     concat!("adox {", $j, "}, {high}"),
-                    concat!("mulx {high}, {low}, [{a} + 8*", $j, "]"),
+                    concat!("mulx {high}, {low}, ", $aj),
                     concat!("adcx {", $j, "}, {low}"),
                 )*
                 "mov {low:e}, 0",
@@ -92,11 +109,11 @@ macro_rules! row {
                 "adcx {high}, {low}",
                 inout(reg) $sum[0],
                 $(inout(reg) $sum[$j],)*
-                a = in(reg) $a.as_ptr(),
                 low = out(reg) _,
                 high = out(reg) high,
                 in("rdx") $b,
-                options(pure, readonly, nostack),
+                $($operands)*
+                options(pure, nostack),
             );
         }
         high
@@ -105,14 +122,36 @@ macro_rules! row {
 
 impl Multiplier for Adx {
     #[inline(always)]
-    fn row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
-        let a = &a[FROM..];
-        for_length!(N.saturating_sub(FROM), row(sum, a, b))
+    fn word(self, a: u64, b: u64) -> [u64; 2] {
+        let (low, high);
+        // SAFETY: `self` shows that the CPU has the instruction, which touches only its operands.
+        unsafe {
+            asm!(
+                "mulx {}, {}, {}",
+                lateout(reg) high,
+                lateout(reg) low,
+                in(reg) a,
+                in("rdx") b,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        [low, high]
     }
 
     #[inline(always)]
-    fn first_row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
+    fn row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
         let a = &a[FROM..];
-        for_length!(N.saturating_sub(FROM), first_row(sum, a, b))
+        for_length!(N.saturating_sub(FROM), row, sum, a, b)
+    }
+
+    #[inline(always)]
+    fn first_row<const N: usize, const FROM: usize>(
+        self,
+        sum: &mut [u64],
+        a: &[u64; N],
+        b: u64,
+    ) -> u64 {
+        let a = &a[FROM..];
+        for_length!(N.saturating_sub(FROM), first_row, sum, a, b)
     }
 }

@@ -9,7 +9,6 @@ pub trait Carryless: Copy {
     type Pair: Copy + BitXor<Output = Self::Pair>;
 
     fn load(self, words: [u64; 2]) -> Self::Pair;
-    fn store(self, a: Self::Pair) -> [u64; 2];
     fn and(self, a: Self::Pair, b: Self::Pair) -> Self::Pair;
     /// Shifts each word by itself, by less than 64.
     fn shl(self, a: Self::Pair, bits: usize) -> Self::Pair;
@@ -22,17 +21,24 @@ pub trait Carryless: Copy {
     fn mul_high(self, a: Self::Pair, b: Self::Pair) -> Self::Pair;
 }
 
+/// A [`Carryless`] whose registers hold one pair, and not several side by side.
+pub trait OnePair: Carryless {
+    fn store(self, a: Self::Pair) -> [u64; 2];
+}
+
+impl OnePair for Portable {
+    #[inline(always)]
+    fn store(self, a: u128) -> [u64; 2] {
+        [a as u64, (a >> 64) as u64]
+    }
+}
+
 impl Carryless for Portable {
     type Pair = u128;
 
     #[inline(always)]
     fn load(self, [low, high]: [u64; 2]) -> u128 {
         u128::from(high) << 64 | u128::from(low)
-    }
-
-    #[inline(always)]
-    fn store(self, a: u128) -> [u64; 2] {
-        [a as u64, (a >> 64) as u64]
     }
 
     #[inline(always)]

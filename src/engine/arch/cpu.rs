@@ -15,6 +15,8 @@ pub const PORTABLE: &str = "portable";
 pub enum Kernel {
     Adx = 1,
     Pclmul = 2,
+    Avx2 = 4,
+    Vpclmul = 8,
 }
 
 static ACTIVE: AtomicU8 = AtomicU8::new(0);
@@ -26,12 +28,14 @@ static ALLOWED: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
 });
 
 impl Kernel {
-    const ALL: [Self; 2] = [Self::Adx, Self::Pclmul];
+    const ALL: [Self; 4] = [Self::Adx, Self::Pclmul, Self::Avx2, Self::Vpclmul];
 
     fn name(self) -> &'static str {
         match self {
             Self::Adx => "adx",
             Self::Pclmul => "pclmul",
+            Self::Avx2 => "avx2",
+            Self::Vpclmul => "vpclmul",
         }
     }
 
@@ -45,6 +49,8 @@ impl Kernel {
                     && (is_x86_feature_detected!("adx") || super::valgrind::is_running())
             }
             Self::Pclmul => is_x86_feature_detected!("pclmulqdq"),
+            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            Self::Vpclmul => Self::Avx2.is_supported() && is_x86_feature_detected!("vpclmulqdq"),
         }
         #[cfg(not(target_arch = "x86_64"))]
         false
@@ -92,4 +98,18 @@ fn change_suspensions(change: isize) {
     *suspensions = suspensions.wrapping_add_signed(change);
     let allowed = ALLOWED.iter().fold(0, |flags, &kernel| flags | kernel as u8);
     ACTIVE.store(if *suspensions == 0 { allowed } else { 0 }, Relaxed);
+}
+
+/// Starts to load `value` into the cache, if this CPU has a way to.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        let address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        // SAFETY: SSE is part of x86-64, and a prefetch has no effect that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
 }

@@ -7,26 +7,7 @@ pub struct Mask(u64);
 impl Mask {
     #[inline(always)]
     pub fn new(condition: bool) -> Self {
-        Self::hide(u64::from(condition).wrapping_neg())
-    }
-
-    #[inline(always)]
-    fn hide(mask: u64) -> Self {
-        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-        {
-            let mut mask = mask;
-            // SAFETY: the template is a comment, so no instruction runs.
-            unsafe {
-                std::arch::asm!(
-                    "/* {} */",
-                    inout(reg) mask,
-                    options(pure, nomem, nostack, preserves_flags),
-                );
-            }
-            Self(mask)
-        }
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-        Self(std::hint::black_box(mask))
+        Self(opaque(u64::from(condition).wrapping_neg()))
     }
 
     /// `yes` if the mask is set, else `no`.
@@ -90,7 +71,7 @@ pub fn add_mod<const N: usize>(a: &[u64; N], b: &[u64; N], p: &[u64; N]) -> [u64
     let (sum, carry) = add(a, b);
     let (reduced, borrow) = sub(&sum, p);
     let (sign, _) = sbb(carry.into(), 0, borrow);
-    add_if(Mask::hide(sign), &reduced, p)
+    add_if(Mask(opaque(sign)), &reduced, p)
 }
 
 /// (a − b) mod p, for −p ≤ a − b < p.
@@ -108,4 +89,29 @@ fn add_if<const N: usize>(mask: Mask, a: &[u64; N], b: &[u64; N]) -> [u64; N] {
 #[inline(always)]
 pub fn is_zero(a: &[u64]) -> bool {
     a.iter().fold(0, |bits, limb| bits | limb) == 0
+}
+
+/// The same limbs, moved one by one. A vector load of words that were just stored singly stalls.
+#[inline(always)]
+pub fn apart<const N: usize>(mut a: [u64; N]) -> [u64; N] {
+    for limb in &mut a {
+        *limb = opaque(*limb);
+    }
+    a
+}
+
+/// The same word, about which the optimizer knows nothing.
+#[inline(always)]
+fn opaque(word: u64) -> u64 {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    {
+        let mut word = word;
+        // SAFETY: the template is a comment, so no instruction runs.
+        unsafe {
+            std::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags));
+        }
+        word
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    std::hint::black_box(word)
 }

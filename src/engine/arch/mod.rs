@@ -7,6 +7,8 @@
 
 #[cfg(target_arch = "x86_64")]
 mod adx;
+#[cfg(target_arch = "x86_64")]
+pub mod avx2;
 pub mod carryless;
 pub mod cpu;
 pub mod limbs;
@@ -15,16 +17,21 @@ pub mod ops;
 mod pclmul;
 pub mod product;
 pub mod valgrind;
+#[cfg(target_arch = "x86_64")]
+pub mod vpclmul;
 
 #[cfg(target_arch = "x86_64")]
 pub use {adx::Adx, pclmul::Pclmul};
 
-/// Repeats a block with the constant `$i` = 0, 1, …, `$n` − 1, for `$n` up to 9.
+/// Repeats a block with the constant `$i` = 0, 1, …, `$n` − 1, for `$n` up to 9, or 18 if `long`.
 ///
 /// Unlike a loop's counter, `$i` can choose a kernel at compile time.
 macro_rules! unroll {
     ($i:ident in 0..$n:expr => $body:block) => {
         unroll!(@each $i, $n, $body, 0 1 2 3 4 5 6 7 8)
+    };
+    ($i:ident in 0..$n:expr, long => $body:block) => {
+        unroll!(@each $i, $n, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17)
     };
     (@each $i:ident, $n:expr, $body:block, $($k:literal)*) => {
         $(if const { $k < $n } {

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::BitXor;
 
-use super::carryless::Carryless;
+use super::carryless::{Carryless, OnePair};
 use super::cpu::Kernel;
 
 /// Exists only on a CPU with PCLMULQDQ.
@@ -65,12 +65,6 @@ impl Carryless for Pclmul {
     }
 
     #[inline(always)]
-    fn store(self, a: Xmm) -> [u64; 2] {
-        // SAFETY: both types are 16 bytes, with no invalid bit patterns.
-        unsafe { transmute::<__m128i, [u64; 2]>(a.0) }
-    }
-
-    #[inline(always)]
     fn and(self, a: Xmm, b: Xmm) -> Xmm {
         // SAFETY: SSE2 is part of x86-64.
         Xmm(unsafe { _mm_and_si128(a.0, b.0) })
@@ -104,5 +98,13 @@ impl Carryless for Pclmul {
     #[inline(always)]
     fn mul_high(self, a: Xmm, b: Xmm) -> Xmm {
         self.mul::<0x11>(a, b)
+    }
+}
+
+impl OnePair for Pclmul {
+    #[inline(always)]
+    fn store(self, a: Xmm) -> [u64; 2] {
+        // SAFETY: both types are 16 bytes, with no invalid bit patterns.
+        unsafe { transmute::<__m128i, [u64; 2]>(a.0) }
     }
 }

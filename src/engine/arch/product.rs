@@ -7,12 +7,20 @@ use super::unroll;
 pub type Wide<const N: usize> = [[u64; N]; 2];
 
 pub trait Multiplier: Copy {
+    /// The low and high words of a·b.
+    fn word(self, a: u64, b: u64) -> [u64; 2];
+
     /// Adds b·`a[FROM..]` to the first N − `FROM` limbs of `sum`, and returns the limb above them.
     fn row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64;
 
     /// [`Self::row`] for a sum that is still zero.
     #[inline(always)]
-    fn first_row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
+    fn first_row<const N: usize, const FROM: usize>(
+        self,
+        sum: &mut [u64],
+        a: &[u64; N],
+        b: u64,
+    ) -> u64 {
         self.row::<N, FROM>(sum, a, b)
     }
 
@@ -47,7 +55,7 @@ pub trait Multiplier: Copy {
         }
         let mut squares = [[0; 2]; N];
         for i in 0..N {
-            squares[i] = a[i].carrying_mul(a[i], 0).into();
+            squares[i] = self.word(a[i], a[i]);
         }
         let mut carry = false;
         for (limb, &square) in t.iter_mut().zip(squares.as_flattened()) {
@@ -61,6 +69,11 @@ pub trait Multiplier: Copy {
 pub struct Portable;
 
 impl Multiplier for Portable {
+    #[inline(always)]
+    fn word(self, a: u64, b: u64) -> [u64; 2] {
+        a.carrying_mul(b, 0).into()
+    }
+
     #[inline(always)]
     fn row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
         let mut carry = 0;

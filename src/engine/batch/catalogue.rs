@@ -87,7 +87,8 @@ impl FromStr for RandomizerSpec {
             if !kind.parameters().iter().any(|(known, _)| *known == name) {
                 return Err(format!("{kind} has no parameter {name:?}; {SEE_LIST}"));
             }
-            let length = value.parse().map_err(|_| format!("{name} needs a number, as in {name}=96"))?;
+            let length =
+                value.parse().map_err(|_| format!("{name} needs a number, as in {name}=96"))?;
             if spec.length.replace(length).is_some() {
                 return Err(format!("{name} is given twice"));
             }

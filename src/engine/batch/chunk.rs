@@ -113,7 +113,12 @@ impl<S: Scheme> Batch for Prepared<'_, S> {
         lockstep::verify(&self.chunk, self.tables, items)
     }
 
-    fn attempt(&self, test: &Test, items: &[Item], rng: &mut ChaCha20Rng) -> Box<dyn Attempt<'_> + '_> {
+    fn attempt(
+        &self,
+        test: &Test,
+        items: &[Item],
+        rng: &mut ChaCha20Rng,
+    ) -> Box<dyn Attempt<'_> + '_> {
         n_prime::attempt(&self.chunk, test, items, rng)
     }
 }

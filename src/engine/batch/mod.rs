@@ -38,7 +38,12 @@ trait Batch: Sync {
     fn lockstep(&mut self, items: &[Item]) -> Vec<Verdict>;
 
     /// Runs a batch test on those of the items that it can take.
-    fn attempt(&self, test: &Test, items: &[Item], rng: &mut ChaCha20Rng) -> Box<dyn Attempt<'_> + '_>;
+    fn attempt(
+        &self,
+        test: &Test,
+        items: &[Item],
+        rng: &mut ChaCha20Rng,
+    ) -> Box<dyn Attempt<'_> + '_>;
 }
 
 /// A batch test that has been run.

@@ -72,7 +72,8 @@ impl<S: Scheme> Rows<'_, S> {
             });
             let factor = order.factor(&z);
             for (place, scalar) in [(0, &equation.u), (place, &equation.v)] {
-                terms[place].scalar = order.add(&terms[place].scalar, &order.scale(scalar, &factor));
+                terms[place].scalar =
+                    order.add(&terms[place].scalar, &order.scale(scalar, &factor));
             }
             terms.push(Term { scalar: z, point: &self.commitments[i] });
         }

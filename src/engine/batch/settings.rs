@@ -109,7 +109,11 @@ impl Settings {
         }
         if curve.is_edwards() && self.rules.eddsa == EddsaRules::Cofactorless {
             let is_auto = self.algorithm == Algorithm::Auto;
-            return if is_auto { Ok(None) } else { Err(SettingsError::Cofactorless(self.algorithm)) };
+            return if is_auto {
+                Ok(None)
+            } else {
+                Err(SettingsError::Cofactorless(self.algorithm))
+            };
         }
         let (test, most) = (self.wanted_test(), Coefficients::most_bits(&curve.n));
         if test.coefficients.bits() > most {

@@ -92,7 +92,8 @@ impl<A: Copy + Send + Sync> Tables<A> {
         });
 
         needs.push(Need::new(&domain.generator, bits, uses.iter().sum(), self.generator.take()));
-        let mut entries: Vec<_> = needs.into_par_iter().map(|need| need.meet(&domain.curve)).collect();
+        let mut entries: Vec<_> =
+            needs.into_par_iter().map(|need| need.meet(&domain.curve)).collect();
         let generator = self.generator.insert(entries.pop().expect("the generator's is last"));
         self.signers.extend(busy.iter().map(|&i| encoded[i].to_vec()).zip(entries));
 

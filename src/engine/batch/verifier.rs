@@ -40,7 +40,11 @@ impl Verifier {
     }
 
     /// The verdicts on the curve's next records.
-    pub fn verify(&mut self, curve: CurveId, records: &[Signed]) -> Result<Vec<Verdict>, VerifierError> {
+    pub fn verify(
+        &mut self,
+        curve: CurveId,
+        records: &[Signed],
+    ) -> Result<Vec<Verdict>, VerifierError> {
         let test = self.settings.test_on(curve)?;
         let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
         let mut others: Vec<_> = others.map(|(_, (engine, _))| engine).collect();

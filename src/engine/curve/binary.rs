@@ -3,7 +3,7 @@
 use super::chord::{self, Weierstrass, Xy};
 use super::{Curve, Group, Lanes};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::field::{BinaryField, Mask, Uint, invert_all};
+use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryCurve<F> {
@@ -206,19 +206,29 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
 }
 
 impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
-    #[inline]
-    fn tangent(&self, p: &Xy<F>) -> [F; 2] {
+    fn a(&self) -> F {
+        self.a
+    }
+
+    #[inline(always)]
+    fn negated_y<R: Ring>(p: &Xy<R>) -> R {
+        p.x + p.y
+    }
+
+    #[inline(always)]
+    fn tangent<R: Ring>(_: R, p: &Xy<R>) -> [R; 2] {
         [p.x.square() + p.y, p.x]
     }
 
-    #[inline]
-    fn sum_x(&self, slope: F, x1: F, x2: F) -> F {
-        slope.square() + slope + self.a + x1 + x2
+    #[inline(always)]
+    fn sum<R: Ring>(a: R, slope: R, p: &Xy<R>, x: R) -> Xy<R> {
+        let x = slope.square() + slope + a + p.x + x;
+        Xy { x, y: slope * (p.x + x) + p.y + x }
     }
 
-    #[inline]
-    fn sum_y(&self, slope: F, p: &Xy<F>, x3: F) -> F {
-        slope * (p.x + x3) + p.y + x3
+    #[inline(always)]
+    fn doubles_to_infinity(p: &Xy<F>) -> bool {
+        p.x.is_zero()
     }
 
     fn has_x(&self, p: &LopezDahab<F>, x: F) -> bool {

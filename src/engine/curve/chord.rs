@@ -3,10 +3,11 @@
 //! One affine addition needs an inversion, but any number of independent ones can share it. Each
 //! then costs 5M + 1S, about half of a projective addition.
 
-use super::lanes::Projective;
+use super::lanes::{Projective, prefetching};
 use super::{Addend, Curve, Lanes};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::field::Field;
+use crate::engine::field::pack::{Job, MAX_WIDTH, Packer};
+use crate::engine::field::{Field, Ring, invert_all};
 
 /// An affine point. (0, 0) lies on no curve with b ≠ 0, and stands for the point at infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,14 +26,19 @@ impl<F: Field> Xy<F> {
 }
 
 pub trait Weierstrass: Curve<Affine = Xy<<Self as Curve>::F>> {
-    /// The slope of the tangent at p, as a numerator and a denominator.
-    fn tangent(&self, p: &Xy<Self::F>) -> [Self::F; 2];
+    fn a(&self) -> Self::F;
 
-    /// x(P + Q), from the slope of the line through P and Q.
-    fn sum_x(&self, slope: Self::F, x1: Self::F, x2: Self::F) -> Self::F;
+    /// y(−P).
+    fn negated_y<R: Ring>(p: &Xy<R>) -> R;
 
-    /// y(P + Q), from that slope and x(P + Q).
-    fn sum_y(&self, slope: Self::F, p: &Xy<Self::F>, x3: Self::F) -> Self::F;
+    /// The slope of the tangent at P, as a numerator and a denominator.
+    fn tangent<R: Ring>(a: R, p: &Xy<R>) -> [R; 2];
+
+    /// P + Q, from x(Q) and the slope of the line through them.
+    fn sum<R: Ring>(a: R, slope: R, p: &Xy<R>, x: R) -> Xy<R>;
+
+    /// Whether the tangent at p is vertical, as at infinity.
+    fn doubles_to_infinity(p: &Xy<Self::F>) -> bool;
 
     /// Whether p is finite and has this x.
     fn has_x(&self, p: &Self::Point, x: Self::F) -> bool;
@@ -47,121 +53,208 @@ pub fn lanes<C: Weierstrass>(curve: C, count: usize) -> Box<dyn Lanes<Xy<C::F>>>
     if count < WORTH_AN_INVERSION {
         return Box::new(Projective::new(curve, count));
     }
-    Box::new(Affine::new(curve, count))
+    C::F::with_packer(NewLanes { curve, count })
+}
+
+pub struct NewLanes<C> {
+    pub curve: C,
+    pub count: usize,
+}
+
+impl<C: Weierstrass> Job<C::F> for NewLanes<C> {
+    type Output = Box<dyn Lanes<Xy<C::F>>>;
+
+    fn run<P: Packer<C::F>>(self, packer: P) -> Self::Output {
+        let sums = vec![Xy::INFINITY; self.count];
+        Box::new(Affine { curve: self.curve, packer, sums, slopes: Vec::new() })
+    }
 }
 
 /// The most additions that share an inversion. More would only spill out of the cache.
 const STRIDE: usize = 1024;
 
-pub struct Affine<C: Curve> {
+struct Affine<C: Curve, P: Packer<C::F>> {
     curve: C,
+    packer: P,
     sums: Vec<Xy<C::F>>,
-    lines: Vec<Line<C::F>>,
+    /// Numerators and denominators, kept for the sake of the allocation.
+    slopes: Vec<[P::Pack; 2]>,
 }
 
-/// An addition in progress: the line through a lane's sum and a point with abscissa `x`.
-struct Line<F> {
-    lane: usize,
-    x: F,
-    /// The slope is `rise`/`run` until the shared inversion, and `rise` after it.
-    rise: F,
-    run: F,
+/// The fewest equal pieces, of at most [`STRIDE`], that cover `items`.
+fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
+    items.chunks(items.len().div_ceil(items.len().div_ceil(STRIDE).max(1)).max(1))
 }
 
-impl<C: Weierstrass> Affine<C> {
-    pub fn new(curve: C, count: usize) -> Self {
-        let lines = Vec::with_capacity(count.min(STRIDE));
-        Self { curve, sums: vec![Xy::INFINITY; count], lines }
+/// Place i of a pack. Spare places repeat the last item, and so just compute its result again.
+#[inline(always)]
+fn at<T: Copy>(pack: &[T], i: usize) -> T {
+    pack[i.min(pack.len() - 1)]
+}
+
+impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
+    #[inline(always)]
+    fn load<'a>(packer: P, point: impl Fn(usize) -> &'a Xy<C::F>) -> Xy<P::Pack> {
+        Xy { x: packer.load(|i| &point(i).x), y: packer.load(|i| &point(i).y) }
     }
 
-    /// A vertical line ends at infinity. It must not enter the shared inversion.
-    #[inline]
-    fn draw_tangent(&mut self, lane: usize) {
-        let p = &self.sums[lane];
-        let [rise, run] = self.curve.tangent(p);
-        if run.is_zero() {
-            self.sums[lane] = Xy::INFINITY;
-        } else {
-            self.lines.push(Line { lane, x: p.x, rise, run });
-        }
+    /// Adds points to lanes, where both are finite and their abscissas differ.
+    fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        ops::count(Op::PointAdd, addends.len());
+        let packer = self.packer;
+        self.follow(
+            addends,
+            |addend| addend.lane,
+            #[inline(always)]
+            |addends, p| {
+                let q = Self::load(packer, |i| at(addends, i).point);
+                let negated = C::negated_y(&q);
+                [packer.select(|i| at(addends, i).negate, negated, q.y) - p.y, q.x - p.x]
+            },
+            #[inline(always)]
+            |addends, _| packer.load(|i| &at(addends, i).point.x),
+        );
     }
 
-    #[inline]
-    fn draw_chord(&mut self, lane: usize, q: Xy<C::F>) {
-        let p = &mut self.sums[lane];
-        if p.is_infinity() {
-            *p = q;
-        } else if !q.is_infinity() {
-            let (rise, run) = (q.y - p.y, q.x - p.x);
-            match (run.is_zero(), rise.is_zero()) {
-                (false, _) => self.lines.push(Line { lane, x: q.x, rise, run }),
-                (true, true) => self.draw_tangent(lane),
-                (true, false) => *p = Xy::INFINITY,
-            }
-        }
+    /// Doubles lanes whose tangents are not vertical.
+    fn follow_tangents(&mut self, lanes: &[u32]) {
+        ops::count(Op::PointDouble, lanes.len());
+        let a = self.splat(self.curve.a());
+        self.follow(
+            lanes,
+            |lane| lane,
+            #[inline(always)]
+            |_, p| C::tangent(a, p),
+            #[inline(always)]
+            |_, p| p.x,
+        );
     }
 
-    /// Completes the additions. Each loop is short, so that the CPU overlaps its iterations.
-    fn follow_lines(&mut self, op: Op) {
-        if self.lines.is_empty() {
+    fn splat(&self, x: C::F) -> P::Pack {
+        self.packer.run(
+            #[inline(always)]
+            || self.packer.load(|_| &x).tidy(),
+        )
+    }
+
+    /// Moves each item's lane along a line. For a pack of items and their lanes' points, `slope`
+    /// gives the lines' slopes as fractions, and `other_x` where else they meet the curve.
+    #[inline(always)]
+    fn follow<T: Copy>(
+        &mut self,
+        items: &[T],
+        lane: impl Fn(T) -> u32,
+        slope: impl Fn(&[T], &Xy<P::Pack>) -> [P::Pack; 2],
+        other_x: impl Fn(&[T], &Xy<P::Pack>) -> P::Pack,
+    ) {
+        if items.is_empty() {
             return;
         }
-        ops::count(op, self.lines.len());
-        let mut product = C::F::ONE;
-        for line in &mut self.lines {
-            (product, line.rise) = (product * line.run, product * line.rise);
-        }
-        let mut inverse = product.invert();
-        for line in self.lines.iter_mut().rev() {
-            (inverse, line.rise) = (inverse * line.run, inverse * line.rise);
-        }
-        for line in &mut self.lines {
-            line.x = self.curve.sum_x(line.rise, self.sums[line.lane].x, line.x);
-        }
-        for line in &self.lines {
-            let p = &mut self.sums[line.lane];
-            *p = Xy { x: line.x, y: self.curve.sum_y(line.rise, p, line.x) };
-        }
-        self.lines.clear();
+        let (packer, a, mut product) =
+            (self.packer, self.splat(self.curve.a()), self.splat(C::F::ONE));
+        let Self { sums, slopes, .. } = self;
+        let lane = |pack: &[T], i| lane(at(pack, i)) as usize;
+        slopes.clear();
+        packer.run(
+            #[inline(always)]
+            || {
+                // Montgomery's trick, with each numerator already multiplied by its prefix.
+                for pack in items.chunks(P::WIDTH) {
+                    let [rise, run] = slope(pack, &Self::load(packer, |i| &sums[lane(pack, i)]));
+                    let run = run.tidy();
+                    slopes.push([rise.tidy() * product, run]);
+                    product = product * run;
+                }
+                let mut inverse = invert_pack(packer, product);
+                for (pack, &[rise, run]) in items.chunks(P::WIDTH).zip(slopes.iter()).rev() {
+                    let slope = inverse * rise;
+                    inverse = inverse * run;
+                    let p = Self::load(packer, |i| &sums[lane(pack, i)]);
+                    let sum = C::sum(a, slope, &p, other_x(pack, &p));
+                    packer.store(sum.x, |i, x| sums[lane(pack, i)].x = x);
+                    packer.store(sum.y, |i, y| sums[lane(pack, i)].y = y);
+                }
+            },
+        );
+    }
+
+    /// Sends those of the lanes to infinity that double to it, and gives the others.
+    fn finite_doubles(&mut self, mut lanes: Vec<u32>) -> Vec<u32> {
+        lanes.retain(|&lane| {
+            let p = &mut self.sums[lane as usize];
+            let vanishes = C::doubles_to_infinity(p);
+            if vanishes {
+                *p = Xy::INFINITY;
+            }
+            !vanishes
+        });
+        lanes
     }
 }
 
-/// The length of the fewest equal pieces, of at most [`STRIDE`], that cover `len`.
-fn even_stride(len: usize) -> usize {
-    len.div_ceil(len.div_ceil(STRIDE).max(1)).max(1)
+#[inline(never)]
+fn invert_pack<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pack {
+    let mut elements = [F::ZERO; MAX_WIDTH];
+    packer.run(
+        #[inline(always)]
+        || packer.store(pack, |i, x| elements[i] = x),
+    );
+    invert_all(&mut elements);
+    packer.run(
+        #[inline(always)]
+        || packer.load(|i| &elements[i]).tidy(),
+    )
 }
 
-impl<C: Weierstrass> Lanes<Xy<C::F>> for Affine<C> {
+impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
+    /// One zero denominator would spoil a shared inversion, so the exceptions are sorted out first.
     fn add(&mut self, addends: &[Addend<Xy<C::F>>]) {
-        for addends in addends.chunks(even_stride(addends.len())) {
-            for addend in addends {
-                let q = self.curve.signed(addend.point, addend.negate);
-                self.draw_chord(addend.lane as usize, q);
+        let (mut chords, mut tangents) =
+            (Vec::with_capacity(addends.len().min(STRIDE)), Vec::new());
+        for addends in strides(addends) {
+            chords.clear();
+            for addend in prefetching(addends) {
+                let (p, q) = (&mut self.sums[addend.lane as usize], addend.point);
+                if q.is_infinity() {
+                    continue;
+                } else if p.is_infinity() {
+                    *p = self.curve.signed(q, addend.negate);
+                } else if p.x != q.x {
+                    chords.push(*addend);
+                } else if *p == self.curve.signed(q, addend.negate) {
+                    tangents.push(addend.lane);
+                } else {
+                    *p = Xy::INFINITY;
+                }
             }
-            self.follow_lines(Op::PointAdd);
+            self.follow_chords(&chords);
         }
+        strides(&self.finite_doubles(tangents)).for_each(|lanes| self.follow_tangents(lanes));
     }
 
     fn double(&mut self, times: usize) {
-        let (count, stride) = (self.sums.len(), even_stride(self.sums.len()));
-        for first in (0..count).step_by(stride) {
-            for _ in 0..times {
-                for lane in first..count.min(first + stride) {
-                    if !self.sums[lane].is_infinity() {
-                        self.draw_tangent(lane);
-                    }
-                }
-                self.follow_lines(Op::PointDouble);
-            }
+        for _ in 0..times {
+            let lanes = self.finite_doubles((0..self.sums.len() as u32).collect());
+            strides(&lanes).for_each(|lanes| self.follow_tangents(lanes));
         }
     }
 
     fn frobenius(&mut self, times: usize) {
-        for _ in 0..times {
-            for p in &mut self.sums {
-                *p = Xy { x: p.x.square(), y: p.y.square() };
-            }
-        }
+        let packer = self.packer;
+        packer.run(
+            #[inline(always)]
+            || {
+                for points in self.sums.chunks_mut(P::WIDTH) {
+                    let last = points.len() - 1;
+                    let mut p = Self::load(packer, |i| &points[i.min(last)]);
+                    for _ in 0..times {
+                        p = Xy { x: p.x.square(), y: p.y.square() };
+                    }
+                    packer.store(p.x, |i, x| points[i.min(last)].x = x);
+                    packer.store(p.y, |i, y| points[i.min(last)].y = y);
+                }
+            },
+        );
     }
 
     fn finish(self: Box<Self>) -> Vec<Xy<C::F>> {

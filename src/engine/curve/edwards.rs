@@ -90,7 +90,8 @@ impl<F: PrimeField> Group for Edwards<F> {
 
     #[inline(always)]
     fn signed(&self, p: &Niels<F>, negate: bool) -> Niels<F> {
-        let pick = |negated: &F, plain: &F| *std::hint::select_unpredictable(negate, negated, plain);
+        let pick =
+            |negated: &F, plain: &F| *std::hint::select_unpredictable(negate, negated, plain);
         Niels {
             sum: pick(&p.difference, &p.sum),
             difference: pick(&p.sum, &p.difference),

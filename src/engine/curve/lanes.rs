@@ -1,6 +1,7 @@
 //! Many accumulators that advance together, so that they can share work.
 
 use super::Group;
+use crate::engine::arch::cpu::prefetch;
 
 /// A request to add ±`point` to one lane.
 pub struct Addend<'a, A> {
@@ -16,6 +17,18 @@ impl<A> Clone for Addend<'_, A> {
 }
 
 impl<A> Copy for Addend<'_, A> {}
+
+/// Iterates over addends, and meanwhile fetches the points of later ones: tables outgrow the cache.
+#[inline(always)]
+pub fn prefetching<'s, 'a, A>(
+    addends: &'s [Addend<'a, A>],
+) -> impl Iterator<Item = &'s Addend<'a, A>> {
+    const AHEAD: usize = 16;
+    addends.iter().enumerate().map(|(i, addend)| {
+        addends.get(i + AHEAD).inspect(|later| prefetch(later.point));
+        addend
+    })
+}
 
 /// Owns its layout, so an algorithm written against it runs on any of them.
 pub trait Lanes<A> {
@@ -43,7 +56,7 @@ impl<G: Group> Projective<G> {
 
 impl<G: Group> Lanes<G::Affine> for Projective<G> {
     fn add(&mut self, addends: &[Addend<G::Affine>]) {
-        for addend in addends {
+        for addend in prefetching(addends) {
             let q = self.group.signed(addend.point, addend.negate);
             match &mut self.sums[addend.lane as usize] {
                 Some(sum) => *sum = self.group.add_affine(sum, &q),

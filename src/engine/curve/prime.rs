@@ -4,7 +4,7 @@ use super::chord::{self, Weierstrass, Xy};
 use super::secret::{self, Complete};
 use super::{Curve, Group, Lanes};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::field::{Mask, PrimeField, Uint, invert_all};
+use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PrimeCurve<F> {
@@ -22,7 +22,7 @@ pub struct Jacobian<F> {
 }
 
 #[inline(always)]
-fn triple<F: PrimeField>(x: F) -> F {
+fn triple<R: Ring>(x: R) -> R {
     x.double() + x
 }
 
@@ -164,19 +164,29 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
 }
 
 impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
-    #[inline]
-    fn tangent(&self, p: &Xy<F>) -> [F; 2] {
-        [triple(p.x.square()) + self.a, p.y.double()]
+    fn a(&self) -> F {
+        self.a
     }
 
-    #[inline]
-    fn sum_x(&self, slope: F, x1: F, x2: F) -> F {
-        slope.square() - x1 - x2
+    #[inline(always)]
+    fn negated_y<R: Ring>(p: &Xy<R>) -> R {
+        -p.y
     }
 
-    #[inline]
-    fn sum_y(&self, slope: F, p: &Xy<F>, x3: F) -> F {
-        slope * (p.x - x3) - p.y
+    #[inline(always)]
+    fn tangent<R: Ring>(a: R, p: &Xy<R>) -> [R; 2] {
+        [triple(p.x.square()) + a, p.y.double()]
+    }
+
+    #[inline(always)]
+    fn sum<R: Ring>(_: R, slope: R, p: &Xy<R>, x: R) -> Xy<R> {
+        let x = (slope.square() - p.x - x).tidy();
+        Xy { x, y: slope * (p.x - x) - p.y }
+    }
+
+    #[inline(always)]
+    fn doubles_to_infinity(p: &Xy<F>) -> bool {
+        p.y.is_zero()
     }
 
     fn has_x(&self, p: &Jacobian<F>, x: F) -> bool {

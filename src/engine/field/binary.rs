@@ -5,8 +5,10 @@ use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::OnceLock;
 
-use super::polynomial::{Pairs, Ring};
+use super::pack::{Alone, Job, Ring};
+use super::polynomial::Products;
 use super::{BinaryField, Field, Mask, Uint};
+use crate::engine::arch::carryless::OnePair;
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::product::Portable;
 use crate::engine::arch::{cpu, limbs};
@@ -19,6 +21,9 @@ pub trait Polynomial<const H: usize>: Copy + Eq + Send + Sync + 'static {
 
     fn half_trace_table() -> &'static OnceLock<HalfTraceTable<Gf2<Self, H>>>;
 }
+
+/// A polynomial of degree below m, as H pairs of words.
+type Pairs<const H: usize> = [[u64; 2]; H];
 
 /// Row i holds the half-traces of the 16 polynomials in t^(4i) to t^(4i+3).
 pub type HalfTraceTable<F> = Vec<[F; 16]>;
@@ -73,22 +78,46 @@ impl<P: Polynomial<H>, const H: usize> Gf2<P, H> {
     };
 
     #[inline(always)]
-    const fn new(pairs: Pairs<H>) -> Self {
+    pub(super) const fn new(pairs: Pairs<H>) -> Self {
         Self(pairs, PhantomData)
+    }
+
+    #[inline(always)]
+    fn load<C: OnePair>(&self, cpu: C) -> [C::Pair; H] {
+        let mut pairs = [cpu.load([0; 2]); H];
+        pairs.iter_mut().zip(&self.0).for_each(|(pair, &words)| *pair = cpu.load(words));
+        pairs
+    }
+
+    #[inline(always)]
+    fn store<C: OnePair>(cpu: C, pairs: [C::Pair; H]) -> Self {
+        let mut element = Self::ZERO;
+        element.0.iter_mut().zip(&pairs).for_each(|(words, &pair)| *words = cpu.store(pair));
+        element
+    }
+
+    #[inline(always)]
+    pub(super) fn mul_on(self, cpu: impl OnePair, other: Self) -> Self {
+        Self::store(cpu, Products::<P, H>::mul(cpu, &self.load(cpu), &other.load(cpu)))
+    }
+
+    #[inline(always)]
+    pub(super) fn square_on(self, cpu: impl OnePair) -> Self {
+        Self::store(cpu, Products::<P, H>::square(cpu, &self.load(cpu)))
     }
 
     #[cfg_attr(target_arch = "x86_64", cold, inline(never))]
     fn portable_mul(self, other: Self) -> Self {
         cpu::wake();
         ops::count(Op::Mul, 1);
-        Self::new(Ring::<P, H>::mul(Portable, &self.0, &other.0))
+        self.mul_on(Portable, other)
     }
 
     #[cfg_attr(target_arch = "x86_64", cold, inline(never))]
     fn portable_square(self) -> Self {
         cpu::wake();
         ops::count(Op::Square, 1);
-        Self::new(Ring::<P, H>::square(Portable, &self.0))
+        self.square_on(Portable)
     }
 
     /// x^(2^`times`).
@@ -129,6 +158,17 @@ impl<P: Polynomial<H>, const H: usize> Gf2<P, H> {
     }
 }
 
+impl<P: Polynomial<H>, const H: usize> Ring for Gf2<P, H> {
+    #[inline]
+    fn square(self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(pclmul) = crate::engine::arch::Pclmul::active() {
+            return self.square_on(pclmul);
+        }
+        self.portable_square()
+    }
+}
+
 impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
     const ZERO: Self = Self::new([[0; 2]; H]);
     const ONE: Self = {
@@ -162,13 +202,12 @@ impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
         chosen
     }
 
-    #[inline]
-    fn square(self) -> Self {
+    fn with_packer<J: Job<Self>>(job: J) -> J::Output {
         #[cfg(target_arch = "x86_64")]
-        if let Some(pclmul) = crate::engine::arch::Pclmul::active() {
-            return Self::new(Ring::<P, H>::square(pclmul, &self.0));
+        if let Some(vpclmul) = crate::engine::arch::vpclmul::Vpclmul::active() {
+            return job.run(vpclmul);
         }
-        self.portable_square()
+        job.run(Alone)
     }
 
     fn invert(self) -> Self {
@@ -178,7 +217,7 @@ impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
     /// Itoh–Tsujii: x^(2^m − 2), doubling the k in x^(2^k − 1). Cost: (m − 1)S and about 12M.
     fn invert_ct(self) -> Self {
         ops::count_as(Op::Invert, 1, || {
-            super::power::power_all([self], &(Self::SIZE - Uint::new(2)))[0]
+            super::power::power_all(Alone, [self], &(Self::SIZE - Uint::new(2)))[0]
         })
     }
 }
@@ -241,7 +280,7 @@ impl<P: Polynomial<H>, const H: usize> Mul for Gf2<P, H> {
     fn mul(self, other: Self) -> Self {
         #[cfg(target_arch = "x86_64")]
         if let Some(pclmul) = crate::engine::arch::Pclmul::active() {
-            return Self::new(Ring::<P, H>::mul(pclmul, &self.0, &other.0));
+            return self.mul_on(pclmul, other);
         }
         self.portable_mul(other)
     }

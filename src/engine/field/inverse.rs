@@ -19,7 +19,8 @@ type Signed = [i64; Uint::BITS / STEPS + 1];
 /// 1/x mod p, for x < p. Gives 0 for 0, and needs any other x to be prime to p.
 pub fn invert(x: &Uint, p: &Uint) -> Uint {
     let len = p.bits() / STEPS + 1;
-    let split = |x: &Uint| -> Signed { std::array::from_fn(|i| x.word_at(STEPS * i) as i64 & LIMB) };
+    let split =
+        |x: &Uint| -> Signed { std::array::from_fn(|i| x.word_at(STEPS * i) as i64 & LIMB) };
     let (modulus, inverse) = (split(p), negated_inverse(p.0[0]) as i64);
     let (mut f, mut g) = (modulus, split(x));
     let (mut d, mut e) = (Signed::default(), split(&Uint::ONE));

@@ -3,42 +3,37 @@
 //! Sums, differences, products and the methods that end in `_ct` take constant time. Everything
 //! else, here and in the layers above, is for public data and takes variable time.
 
+mod backend;
 mod binary;
 mod inverse;
 pub mod named;
 mod order;
+pub mod pack;
 mod polynomial;
 mod power;
 mod prime;
+#[cfg(target_arch = "x86_64")]
+mod quad;
 mod reduction;
 mod roots;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
 pub mod toy;
+#[cfg(target_arch = "x86_64")]
+mod twin;
 mod uint;
 
 use std::fmt::Debug;
-use std::ops::{Add, Mul, Neg, Sub};
 
 pub use order::Order;
+pub use pack::Ring;
 pub use uint::Uint;
 
 pub use super::arch::limbs::Mask;
 
 /// An element is always fully reduced, so equal values have equal representations.
-pub trait Field:
-    Copy
-    + Debug
-    + Eq
-    + Send
-    + Sync
-    + 'static
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Neg<Output = Self>
-{
+pub trait Field: Ring + Debug + Eq + Send + Sync + 'static {
     const ZERO: Self;
     const ONE: Self;
     /// The number of elements: p or 2^m.
@@ -51,16 +46,13 @@ pub trait Field:
     fn to_uint(self) -> Uint;
     fn is_zero_ct(self) -> bool;
     fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self;
-    fn square(self) -> Self;
     /// 1/x, or 0 for 0.
     fn invert(self) -> Self;
     /// 1/x, or 0 for 0.
     fn invert_ct(self) -> Self;
 
-    #[inline(always)]
-    fn double(self) -> Self {
-        self + self
-    }
+    /// Runs the job with the widest packs that this CPU has for the field.
+    fn with_packer<J: pack::Job<Self>>(job: J) -> J::Output;
 
     #[inline(always)]
     fn is_zero(self) -> bool {

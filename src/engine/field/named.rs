@@ -2,12 +2,12 @@
 
 use super::binary::{self, binary_field};
 use super::prime::{self, prime_field};
-use super::{Uint, reduction, roots};
+use super::{Uint, backend, pack, reduction, roots};
 
 prime_field! {
     /// p = 2^192 − 2^64 − 1.
     Fp192(P192) {
-        limbs: 3, reduction: reduction::NearPower, generator: 11,
+        limbs: 3, avx2_limbs: 7, reduction: reduction::NearPower, generator: 11,
         p: "fffffffffffffffffffffffffffffffeffffffffffffffff",
     }
 }
@@ -15,7 +15,7 @@ prime_field! {
 prime_field! {
     /// p = 2^224 − 2^96 + 1.
     Fp224(P224) {
-        limbs: 4, reduction: reduction::P224, generator: 22,
+        limbs: 4, avx2_limbs: 8, reduction: reduction::P224, generator: 22,
         p: "ffffffffffffffffffffffffffffffff000000000000000000000001",
         root_of_unity: "395e40142de25856b7e38879fc315d7e6f6de3c1aa72e8c906610583",
     }
@@ -24,7 +24,7 @@ prime_field! {
 prime_field! {
     /// p = 2^256 − 2^224 + 2^192 + 2^96 − 1.
     Fp256(P256) {
-        limbs: 4, reduction: reduction::P256, generator: 6,
+        limbs: 4, avx2_limbs: 9, reduction: reduction::P256, generator: 6,
         p: "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff",
     }
 }
@@ -32,7 +32,7 @@ prime_field! {
 prime_field! {
     /// p = 2^384 − 2^128 − 2^96 + 2^32 − 1.
     Fp384(P384) {
-        limbs: 6, reduction: reduction::NearPower, generator: 19,
+        limbs: 6, avx2_limbs: 14, reduction: reduction::NearPower, generator: 19,
         p: "ffffffffffffffffffffffffffffffffffffffffffffffff
             fffffffffffffffeffffffff0000000000000000ffffffff",
     }
@@ -41,7 +41,7 @@ prime_field! {
 prime_field! {
     /// p = 2^521 − 1.
     Fp521(P521) {
-        limbs: 9, reduction: reduction::P521, generator: 3,
+        limbs: 9, avx2_limbs: 18, reduction: reduction::P521, generator: 3,
         p: "1ffffffffffffffffffffffffffffffffffffffffffffffffffffffffff
             ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff",
     }
@@ -50,7 +50,7 @@ prime_field! {
 prime_field! {
     /// p = 2^255 − 19.
     Fp25519(P25519) {
-        limbs: 4, reduction: reduction::P25519, generator: 2,
+        limbs: 4, avx2_limbs: 9, reduction: reduction::P25519, generator: 2,
         p: "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed",
         root_of_unity: "2b8324804fc1df0b2b4d00993dfbd7a72f431806ad2fe478c4ee1b274a0ea0b0",
     }

@@ -6,9 +6,6 @@ use super::binary::Polynomial;
 use crate::engine::arch::carryless::Carryless;
 use crate::engine::arch::unroll;
 
-/// A polynomial of degree below m, as H pairs of words.
-pub type Pairs<const H: usize> = [[u64; 2]; H];
-
 /// Room for the unreduced product in the largest field.
 const WIDE: usize = 11;
 
@@ -55,9 +52,9 @@ impl<C: Carryless> Staggered<C> {
 }
 
 /// Arithmetic modulo f = t^m + tail, where the tail has degree at most m/2.
-pub struct Ring<P, const H: usize>(PhantomData<P>);
+pub struct Products<P, const H: usize>(PhantomData<P>);
 
-impl<P: Polynomial<H>, const H: usize> Ring<P, H> {
+impl<P: Polynomial<H>, const H: usize> Products<P, H> {
     const WORDS: usize = P::M.div_ceil(64);
     const TAIL: [u64; 2] = [P::TAIL as u64, (P::TAIL >> 64) as u64];
     const TOP_MASK: [u64; 2] = {
@@ -68,15 +65,15 @@ impl<P: Polynomial<H>, const H: usize> Ring<P, H> {
     /// Karatsuba's identity on two levels: between the two words of a pair, and between every two
     /// pairs, as aᵢbⱼ + aⱼbᵢ = (aᵢ + aⱼ)(bᵢ + bⱼ) + aᵢbᵢ + aⱼbⱼ. Cost: 3H(H + 1)/2 word products.
     #[inline(always)]
-    pub fn mul<C: Carryless>(cpu: C, a: &Pairs<H>, b: &Pairs<H>) -> Pairs<H> {
+    pub fn mul<C: Carryless>(cpu: C, a: &[C::Pair; H], b: &[C::Pair; H]) -> [C::Pair; H] {
         let mut t = Staggered::new(cpu);
         unroll!(I in 0..H => {
-            let (ai, bi) = (cpu.load(a[I]), cpu.load(b[I]));
+            let (ai, bi) = (a[I], b[I]);
             let diagonal = Self::mul_pairs(cpu, ai, bi, 2 * I + 1 < Self::WORDS);
             unroll!(J in 0..H => {
                 let mut block = diagonal;
                 if J < I {
-                    let cross = Self::mul_pairs(cpu, ai ^ cpu.load(a[J]), bi ^ cpu.load(b[J]), true);
+                    let cross = Self::mul_pairs(cpu, ai ^ a[J], bi ^ b[J], true);
                     block = [block[0] ^ cross[0], block[1] ^ cross[1], block[2] ^ cross[2]];
                 }
                 t.add(2 * (I + J), block[0]);
@@ -101,10 +98,10 @@ impl<P: Polynomial<H>, const H: usize> Ring<P, H> {
 
     /// Squaring is linear: there are no cross terms.
     #[inline(always)]
-    pub fn square<C: Carryless>(cpu: C, a: &Pairs<H>) -> Pairs<H> {
+    pub fn square<C: Carryless>(cpu: C, a: &[C::Pair; H]) -> [C::Pair; H] {
         let mut t = Staggered::new(cpu);
         unroll!(I in 0..H => {
-            let x = cpu.load(a[I]);
+            let x = a[I];
             t.add(4 * I, cpu.mul_low(x, x));
             if 2 * I + 1 < Self::WORDS {
                 t.add(4 * I + 2, cpu.mul_high(x, x));
@@ -115,7 +112,7 @@ impl<P: Polynomial<H>, const H: usize> Ring<P, H> {
 
     /// Replaces t^m by the tail, twice: the first pass leaves less than a pair above degree m.
     #[inline(always)]
-    fn reduce<C: Carryless>(t: Staggered<C>) -> Pairs<H> {
+    fn reduce<C: Carryless>(t: Staggered<C>) -> [C::Pair; H] {
         let cpu = t.cpu;
         let (mut first, mut second) = (Staggered::new(cpu), Staggered::new(cpu));
         unroll!(I in 0..H => {
@@ -124,13 +121,13 @@ impl<P: Polynomial<H>, const H: usize> Ring<P, H> {
         let overflow_words = if Self::TAIL[1] == 0 { 1 } else { 2 };
         Self::add_times_tail(&mut second, 0, first.bits_at(P::M), overflow_words);
 
-        let mut reduced = [[0; 2]; H];
+        let mut reduced = [cpu.load([0; 2]); H];
         unroll!(I in 0..H => {
             let mut pair = t.pair_at(2 * I) ^ first.pair_at(2 * I) ^ second.pair_at(2 * I);
             if I + 1 == H {
                 pair = cpu.and(pair, cpu.load(Self::TOP_MASK));
             }
-            reduced[I] = cpu.store(pair);
+            reduced[I] = pair;
         });
         reduced
     }

@@ -53,11 +53,16 @@ pub struct Generic;
 impl<const N: usize> Reduction<N> for Generic {
     #[inline(always)]
     fn reduce(cpu: impl Multiplier, t: Wide<N>, p: &[u64; N], inverse: u64) -> [u64; N] {
-        montgomery(t, p, #[inline(always)] |mut t| {
-            let m = t[0].wrapping_mul(inverse);
-            let top = cpu.row::<N, 0>(&mut t, p, m);
-            shift_in(t, top)
-        })
+        montgomery(
+            t,
+            p,
+            #[inline(always)]
+            |mut t| {
+                let m = t[0].wrapping_mul(inverse);
+                let top = cpu.row::<N, 0>(&mut t, p, m);
+                shift_in(t, top)
+            },
+        )
     }
 }
 
@@ -67,33 +72,51 @@ pub struct NearPower;
 impl<const N: usize> Reduction<N> for NearPower {
     #[inline(always)]
     fn reduce(_: impl Multiplier, t: Wide<N>, p: &[u64; N], inverse: u64) -> [u64; N] {
-        montgomery(t, p, #[inline(always)] |t| {
-            let mut c = [0; N];
-            for i in 0..N {
-                c[i] = !p[i] + u64::from(i == 0);
-            }
-            let m = t[0].wrapping_mul(inverse);
-            let mut mc = [0; N];
-            let overflow = Portable.first_row::<N, 0>(&mut mc, &c, m);
-            let (t, borrow) = sub(&t, &mc);
-            shift_in(t, m.wrapping_sub(overflow).wrapping_sub(borrow.into()))
-        })
+        montgomery(
+            t,
+            p,
+            #[inline(always)]
+            |t| {
+                let mut c = [0; N];
+                for i in 0..N {
+                    c[i] = !p[i] + u64::from(i == 0);
+                }
+                let m = t[0].wrapping_mul(inverse);
+                let mut mc = [0; N];
+                let overflow = Portable.first_row::<N, 0>(&mut mc, &c, m);
+                let (t, borrow) = sub(&t, &mc);
+                shift_in(t, m.wrapping_sub(overflow).wrapping_sub(borrow.into()))
+            },
+        )
     }
 }
 
-/// p = 2^224 − 2^96 + 1, so m = −t₀ and m·p is made of shifts.
+/// p = 2^224 − 2^96 + 1, so m = −t₀ and m·p is made of shifts. R is 2^224, which the vector
+/// code's R must not fall short of, so t is first multiplied by 2^32.
 pub struct P224;
 
 impl Reduction<4> for P224 {
+    const SHIFT: usize = 224;
+
     #[inline(always)]
-    fn reduce(_: impl Multiplier, t: Wide<4>, p: &[u64; 4], _: u64) -> [u64; 4] {
-        montgomery(t, p, #[inline(always)] |t| {
-            let m = t[0].wrapping_neg();
-            let (_, carry) = adc(t[0], m, false);
-            let (low, high) = (m << 32, m >> 32);
-            let (t, _) = add(&[t[1], t[2], t[3], 0], &[carry.into(), 0, low, high]);
-            sub(&t, &[low, high, 0, 0]).0
-        })
+    fn reduce(_: impl Multiplier, [low, high]: Wide<4>, p: &[u64; 4], _: u64) -> [u64; 4] {
+        let shifted = |w: [u64; 4], below: u64| {
+            let join = |word: u64, below: u64| word << 32 | below >> 32;
+            [join(w[0], below), join(w[1], w[0]), join(w[2], w[1]), join(w[3], w[2])]
+        };
+        let t = [shifted(low, 0), shifted(high, low[3])];
+        montgomery(
+            t,
+            p,
+            #[inline(always)]
+            |t| {
+                let m = t[0].wrapping_neg();
+                let (_, carry) = adc(t[0], m, false);
+                let (low, high) = (m << 32, m >> 32);
+                let (t, _) = add(&[t[1], t[2], t[3], 0], &[carry.into(), 0, low, high]);
+                sub(&t, &[low, high, 0, 0]).0
+            },
+        )
     }
 }
 
@@ -102,11 +125,16 @@ pub struct P256;
 
 impl Reduction<4> for P256 {
     #[inline(always)]
-    fn reduce(_: impl Multiplier, t: Wide<4>, p: &[u64; 4], _: u64) -> [u64; 4] {
-        montgomery(t, p, #[inline(always)] |[m, t1, t2, t3]| {
-            let (low, high) = m.carrying_mul(p[3], 0);
-            add(&[t1, t2, t3, high], &[m << 32, m >> 32, low, 0]).0
-        })
+    fn reduce(cpu: impl Multiplier, t: Wide<4>, p: &[u64; 4], _: u64) -> [u64; 4] {
+        montgomery(
+            t,
+            p,
+            #[inline(always)]
+            |[m, t1, t2, t3]| {
+                let [low, high] = cpu.word(m, p[3]);
+                add(&[t1, t2, t3, high], &[m << 32, m >> 32, low, 0]).0
+            },
+        )
     }
 }
 

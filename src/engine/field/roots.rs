@@ -11,11 +11,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::power::power_all;
+use super::power::Powers;
 use super::{Field, Uint};
-
-/// How many exponentiations run side by side.
-const ABREAST: usize = 4;
 
 pub struct Roots<F> {
     /// (q − 1)/2.
@@ -48,11 +45,9 @@ impl<F: Field + Hash> Roots<F> {
     }
 
     pub fn inverse_roots(&self, values: &[F]) -> Vec<Option<F>> {
-        let (groups, rest) = values.as_chunks::<ABREAST>();
-        let grouped = groups.iter().flat_map(|&group| power_all(group, &self.exponent));
-        let alone = rest.iter().flat_map(|&x| power_all([x], &self.exponent));
+        let powers = F::with_packer(Powers { bases: values, exponent: &self.exponent });
         let mut scratch = (Vec::new(), Vec::new());
-        grouped.chain(alone).zip(values).map(|(y, &x)| self.correct(x, y, &mut scratch)).collect()
+        values.iter().zip(powers).map(|(&x, y)| self.correct(x, y, &mut scratch)).collect()
     }
 
     /// Takes y = x^((q−1)/2) to y·g^(e/2).

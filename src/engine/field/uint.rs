@@ -120,9 +120,11 @@ impl Uint {
 
     /// The 64 bits from `position` up, with zeros past the top.
     #[inline]
-    pub fn word_at(&self, position: usize) -> u64 {
-        let limb = |i: usize| u128::from(self.0.get(i).copied().unwrap_or(0));
-        ((limb(position / 64 + 1) << 64 | limb(position / 64)) >> (position % 64)) as u64
+    pub const fn word_at(&self, position: usize) -> u64 {
+        let i = position / 64;
+        let low = if i < Self::LIMBS { self.0[i] } else { 0 };
+        let high = if i + 1 < Self::LIMBS { self.0[i + 1] } else { 0 };
+        (((high as u128) << 64 | low as u128) >> (position % 64)) as u64
     }
 
     /// The low and high halves of the product.

@@ -112,7 +112,10 @@ impl Generator {
             hasher.update(&message);
             let digest = hasher.finish();
             let s = if curve.is_edwards() {
-                order.add(&nonces[i], &order.mul(&order.reduce(Uint::from_le_bytes(&digest)), secret))
+                order.add(
+                    &nonces[i],
+                    &order.mul(&order.reduce(Uint::from_le_bytes(&digest)), secret),
+                )
             } else {
                 let rd = order.mul(&order.reduce(commitment.x), secret);
                 order.scale(&order.add(&digest_to_scalar(order, &digest), &rd), &inverses[i])

@@ -18,21 +18,31 @@ const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10
 pub enum KeyError {
     #[error("no key found\nhint: ecbv reads PKCS#8, SEC 1 and SPKI keys, in PEM or DER")]
     NoKey,
-    #[error("the PEM block is damaged: {0}\nhint: copy the key again, with its BEGIN and END lines")]
+    #[error(
+        "the PEM block is damaged: {0}\nhint: copy the key again, with its BEGIN and END lines"
+    )]
     Pem(pem::Error),
     #[error("the key is damaged: {0}\nhint: `openssl asn1parse` shows what the file holds")]
     Der(#[from] der::Error),
     #[error("the key is encrypted\nhint: decrypt it with `openssl pkey -in KEY -out PLAIN`")]
     Encrypted,
-    #[error("a PEM block of type {0:?} is not a key that ecbv reads\nhint: convert it to PKCS#8 or SPKI")]
+    #[error(
+        "a PEM block of type {0:?} is not a key that ecbv reads\nhint: convert it to PKCS#8 or SPKI"
+    )]
     Label(String),
-    #[error("the key is for an unsupported curve or algorithm (OID {0})\nhint: `ecbv list curves` shows the supported ones")]
+    #[error(
+        "the key is for an unsupported curve or algorithm (OID {0})\nhint: `ecbv list curves` shows the supported ones"
+    )]
     Unsupported(ObjectIdentifier),
-    #[error("the key does not name its curve\nhint: rewrite it with `openssl ec -param_enc named_curve`")]
+    #[error(
+        "the key does not name its curve\nhint: rewrite it with `openssl ec -param_enc named_curve`"
+    )]
     Unnamed,
     #[error("not a valid {0} key\nhint: `openssl pkey -check` or `-pubcheck` says what is wrong")]
     Invalid(CurveId),
-    #[error("the public key in the file does not belong to its private key\nhint: restore it from a backup")]
+    #[error(
+        "the public key in the file does not belong to its private key\nhint: restore it from a backup"
+    )]
     Mismatch,
 }
 
@@ -71,7 +81,8 @@ pub fn parse(file: &[u8]) -> Result<Vec<Key>, (Option<u64>, KeyError)> {
 /// Reads the PEM block that `text` starts with.
 fn from_pem(text: &[u8]) -> Result<Option<Key>, KeyError> {
     let find = |text, needle: &str| memchr::memmem::find(text, needle.as_bytes());
-    let end = find(text, "-----END ").and_then(|end| Some(end + 10 + find(&text[end + 5..], "-----")?));
+    let end =
+        find(text, "-----END ").and_then(|end| Some(end + 10 + find(&text[end + 5..], "-----")?));
     let block = &text[..end.unwrap_or(text.len())];
     if find(block, "ENCRYPTED").is_some() {
         return Err(KeyError::Encrypted);
@@ -100,7 +111,10 @@ fn curve_of(algorithm: &AlgorithmIdentifierRef) -> Result<CurveId, KeyError> {
 fn algorithm_of(curve: &CurveId) -> AlgorithmIdentifierRef<'_> {
     match curve.is_edwards() {
         true => AlgorithmIdentifierRef { oid: curve.oid, parameters: None },
-        false => AlgorithmIdentifierRef { oid: EC_PUBLIC_KEY, parameters: Some(AnyRef::from(&curve.oid)) },
+        false => AlgorithmIdentifierRef {
+            oid: EC_PUBLIC_KEY,
+            parameters: Some(AnyRef::from(&curve.oid)),
+        },
     }
 }
 
@@ -125,7 +139,8 @@ fn from_pkcs8(der: &[u8]) -> Result<Key, KeyError> {
 fn from_sec1(der: &[u8]) -> Result<Key, KeyError> {
     let key = EcPrivateKey::from_der(der).map_err(structure_error)?;
     let oid = key.parameters.and_then(|named| named.named_curve()).ok_or(KeyError::Unnamed)?;
-    let curve = curve_of(&AlgorithmIdentifierRef { oid: EC_PUBLIC_KEY, parameters: Some((&oid).into()) })?;
+    let curve =
+        curve_of(&AlgorithmIdentifierRef { oid: EC_PUBLIC_KEY, parameters: Some((&oid).into()) })?;
     secret_key(curve, key.private_key, key.public_key)
 }
 
@@ -156,10 +171,12 @@ pub fn secret_pem(key: &SecretKey) -> Zeroizing<String> {
     let (curve, secret, point) = (key.public().curve, key.reveal(), key.public().encode());
     let inner = match curve.is_edwards() {
         true => OctetStringRef::new(&secret).and_then(|seed| seed.to_der()),
-        false => EcPrivateKey { private_key: &secret, parameters: None, public_key: Some(&point) }.to_der(),
+        false => EcPrivateKey { private_key: &secret, parameters: None, public_key: Some(&point) }
+            .to_der(),
     };
     let inner = Zeroizing::new(inner.expect(ENCODES));
-    let info = PrivateKeyInfoRef::new(algorithm_of(&curve), OctetStringRef::new(&inner).expect(ENCODES));
+    let info =
+        PrivateKeyInfoRef::new(algorithm_of(&curve), OctetStringRef::new(&inner).expect(ENCODES));
     let der = Zeroizing::new(info.to_der().expect(ENCODES));
     Zeroizing::new(pem::encode_string("PRIVATE KEY", LineEnding::LF, &der).expect(ENCODES))
 }

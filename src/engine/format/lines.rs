@@ -63,7 +63,8 @@ impl<R: Read> Blocks<R> {
             let known = text.len();
             text.reserve(BLOCK);
             self.at_end = (&mut self.stream).take(BLOCK as u64).read_to_end(&mut text)? < BLOCK;
-            let first_len = known + memchr::memchr(b'\n', &text[known..]).unwrap_or(text.len() - known);
+            let first_len =
+                known + memchr::memchr(b'\n', &text[known..]).unwrap_or(text.len() - known);
             if first_len > MAX_LINE {
                 return Err(LineError::TooLong);
             }

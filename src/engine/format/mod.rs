@@ -11,7 +11,8 @@ use std::borrow::Cow;
 /// Text from a user's file, made safe for a terminal: control characters become escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // Besides the controls: line and paragraph separators, and changes of writing direction.
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_unsafe) {
         return text.into();
     }

@@ -7,7 +7,9 @@ use crate::engine::scheme::Hash;
 pub enum NameError {
     #[error("unknown curve {name:?}\nhint: {}`ecbv list curves` shows them all", suggest(*.nearest))]
     Curve { name: String, nearest: Option<CurveId> },
-    #[error("unknown hash {0:?}\nhint: the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512")]
+    #[error(
+        "unknown hash {0:?}\nhint: the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512"
+    )]
     Hash(String),
 }
 
@@ -23,7 +25,8 @@ fn excerpt(name: &str) -> String {
 pub fn curve(name: &str) -> Result<CurveId, NameError> {
     CurveId::from_name(name).ok_or_else(|| {
         let name = excerpt(name);
-        let distance = |id: &CurveId| strsim::osa_distance(&name.to_uppercase(), &id.name.to_uppercase());
+        let distance =
+            |id: &CurveId| strsim::osa_distance(&name.to_uppercase(), &id.name.to_uppercase());
         let nearest = CurveId::all().min_by_key(distance).filter(|id| distance(id) <= 2);
         NameError::Curve { name, nearest }
     })

@@ -96,7 +96,8 @@ impl<'a> Value<'a> {
         // Hex hardly ever has escapes, so they are looked for only after a failure.
         decode(self.quoted()?).or_else(|_| {
             let text = self.text()?;
-            decode(&text).map_err(|_| RecordError::NotHex { field: self.field, cause: hex_fault(&text) })
+            decode(&text)
+                .map_err(|_| RecordError::NotHex { field: self.field, cause: hex_fault(&text) })
         })
     }
 }

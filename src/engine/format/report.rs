@@ -129,7 +129,11 @@ impl<W: Write> Report<W> {
     fn write_summary(&mut self, ending: &Ending) -> io::Result<()> {
         let (total, invalid, summary) = (self.total, self.invalid, ending.summary);
         let plural = if total == 1 { "" } else { "s" };
-        write!(self.out, "{total} signature{plural}: {} valid, {invalid} invalid", total - invalid)?;
+        write!(
+            self.out,
+            "{total} signature{plural}: {} valid, {invalid} invalid",
+            total - invalid
+        )?;
         if !summary.algorithms.is_empty() {
             write!(self.out, " ({}; ", algorithm_names(summary).join(", "))?;
             match summary.soundness_bits {
@@ -143,7 +147,10 @@ impl<W: Write> Report<W> {
         }
         writeln!(self.out)?;
         if !ending.signers_checked && total > 0 {
-            writeln!(self.out, "signers were not checked: name the keys that you trust with --key")?;
+            writeln!(
+                self.out,
+                "signers were not checked: name the keys that you trust with --key"
+            )?;
         }
         if let Some(ops) = ending.ops {
             writeln!(self.out, "operations: {}", serde_json::to_string(&ops)?)?;

@@ -74,7 +74,8 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
 
     /// Doubles the length k of each window that is short of its goal, by adding k·B to all of it.
     fn extend<G: Group<Affine = A>>(group: &G, windows: &mut [(Vec<A>, usize)]) {
-        let mut short: Vec<_> = windows.iter_mut().filter(|(own, goal)| own.len() < *goal).collect();
+        let mut short: Vec<_> =
+            windows.iter_mut().filter(|(own, goal)| own.len() < *goal).collect();
         let (mut each, mut last) = (Vec::new(), Vec::new());
         for (multiples, _) in short.iter().map(|window| &**window) {
             for point in multiples {

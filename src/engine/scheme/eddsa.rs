@@ -103,7 +103,8 @@ impl<F: PrimeField> Scheme for Eddsa<F> {
     fn judge(&self, equations: &[&Equation], sums: &[Niels<F>]) -> Vec<Verdict> {
         let curve = &self.domain.curve;
         let encodings = Coordinates::of(curve, sums).into_iter().map(|p| compress(&p, F::BITS));
-        let compare = |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
+        let compare =
+            |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
         let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect();
         if self.rules == EddsaRules::Cofactorless {
             return verdicts;

@@ -33,7 +33,8 @@ impl Hash {
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|hash| hash.name() == name).or_else(|| {
             let name = name.to_ascii_lowercase().replace('_', "-");
-            let size = ["sha2-", "sha-", "sha"].iter().find_map(|start| name.strip_prefix(start))?;
+            let size =
+                ["sha2-", "sha-", "sha"].iter().find_map(|start| name.strip_prefix(start))?;
             Self::ALL.into_iter().find(|hash| hash.name().strip_prefix("SHA-") == Some(size))
         })
     }

@@ -84,13 +84,18 @@ impl Visitor for Erase {
     type Output = Box<dyn Points>;
 
     fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Box<dyn Points> {
-        Box::new(Erased { domain, decode: |domain, bytes| sec1::decode(&domain.curve, &[bytes])[0] })
+        Box::new(Erased {
+            domain,
+            decode: |domain, bytes| sec1::decode(&domain.curve, &[bytes])[0],
+        })
     }
 
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Points> {
         Box::new(Erased {
             domain,
-            decode: |domain, bytes| Eddsa::new(domain.clone(), EddsaRules::Rfc8032).decode(&[bytes])[0],
+            decode: |domain, bytes| {
+                Eddsa::new(domain.clone(), EddsaRules::Rfc8032).decode(&[bytes])[0]
+            },
         })
     }
 }

@@ -148,7 +148,8 @@ impl SecretKey {
             let commitment = self.points.times_base_ct(&k);
             let r = order.reduce(commitment.x);
             let inverse = scalars.get(&k).invert().unwrap_or(Scalar::zero(&scalars.0));
-            let s = declassify(Scalars::plain(&((scalars.get(&e) + scalars.get(&r) * d) * inverse)));
+            let s =
+                declassify(Scalars::plain(&((scalars.get(&e) + scalars.get(&r) * d) * inverse)));
             if !r.is_zero() && !s.is_zero() {
                 return Ok(Signature { commitment, s });
             }
@@ -169,7 +170,8 @@ impl SecretKey {
         let [r] = first_pass.map(to_scalar);
         let commitment = self.points.times_base_ct(&Scalars::plain(&r));
 
-        let (key, encoded) = (self.public.encode(), PublicKey { curve, point: commitment }.encode());
+        let (key, encoded) =
+            (self.public.encode(), PublicKey { curve, point: commitment }.encode());
         let challenge_hasher = Preimage::new(curve, Hash::Sha512, &key, &encoded).hasher();
         let mut second_pass = [challenge_hasher, nonce_hasher];
         message.feed(&mut second_pass)?;

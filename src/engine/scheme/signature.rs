@@ -54,7 +54,10 @@ impl Signature {
         let len = curve.n.bits().div_ceil(8);
         if curve.is_edwards() {
             let r = eddsa::encode(&self.commitment, curve.bits);
-            return Encoded { signature: [r, self.s.to_le_bytes(len)].concat(), ..Encoded::default() };
+            return Encoded {
+                signature: [r, self.s.to_le_bytes(len)].concat(),
+                ..Encoded::default()
+            };
         }
         let (r, recid) = r_and_recid(&self.commitment, &curve.n);
         Encoded {
@@ -80,7 +83,8 @@ pub fn encode_ecdsa(rs: [Uint; 2], len: usize, format: SignatureFormat) -> Vec<u
     match format {
         SignatureFormat::Raw => halves.concat(),
         SignatureFormat::Der => {
-            let integers = halves.each_ref().map(|half| UintRef::new(half).expect("a short integer"));
+            let integers =
+                halves.each_ref().map(|half| UintRef::new(half).expect("a short integer"));
             integers.to_der().expect("a short sequence")
         }
     }
@@ -96,7 +100,9 @@ pub fn decode_ecdsa(
     let der = allows(SignatureFormat::Der).then(|| integer_pair(bytes).ok()).flatten();
     let [r, s] = match der {
         Some([r, s]) => [r.as_bytes(), s.as_bytes()],
-        None if allows(SignatureFormat::Raw) && bytes.len() == 2 * len => bytes.split_at(len).into(),
+        None if allows(SignatureFormat::Raw) && bytes.len() == 2 * len => {
+            bytes.split_at(len).into()
+        }
         None => return Err(Reason::Signature),
     };
     if r.len() > len || s.len() > len {

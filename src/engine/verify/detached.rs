@@ -39,7 +39,8 @@ impl Detached {
                 hashers.len() - 1
             }));
         }
-        Hasher::drain(&mut hashers, self.message.open()?).map_err(|e| self.message.read_error(e))?;
+        Hasher::drain(&mut hashers, self.message.open()?)
+            .map_err(|e| self.message.read_error(e))?;
         let digests: Vec<_> = hashers.into_iter().map(Hasher::finish).collect();
         let digests = place_of_key.iter().map(|&place| digests[place].clone()).collect();
         Ok(Hashed { signature, digests })
@@ -72,10 +73,15 @@ pub fn verify_detached(
         let verdicts = verify_mixed(verifier, records)?;
 
         let names = files.iter().map(|file| file.message.name());
-        let labels: Vec<_> = names.map(|name| (serde_json::Value::from(&*name).to_string(), name)).collect();
-        let mut outcomes = labels.iter().zip(verdicts.chunks(keys.len())).map(|((id, file), verdicts)| {
-            Outcome { file, line: None, id: Some(id), verdict: best(verdicts) }
-        });
+        let labels: Vec<_> =
+            names.map(|name| (serde_json::Value::from(&*name).to_string(), name)).collect();
+        let mut outcomes =
+            labels.iter().zip(verdicts.chunks(keys.len())).map(|((id, file), verdicts)| Outcome {
+                file,
+                line: None,
+                id: Some(id),
+                verdict: best(verdicts),
+            });
         sink(&mut outcomes).map_err(VerifyError::Output)?;
         results.into_iter().try_for_each(|result| result.map(drop))?;
     }

@@ -95,7 +95,8 @@ pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
     let limit = size.map_or(PIPE_LIMIT, |size| size.len().min(LIMIT as u64) as usize);
     let file = input.read_head(limit + 1)?;
     if file.len() > limit {
-        let cause = format!("more than {} MiB of keys\nhint: use a directory of files", limit >> 20);
+        let cause =
+            format!("more than {} MiB of keys\nhint: use a directory of files", limit >> 20);
         return Err(input.error(None, cause));
     }
     keys::parse(&file).map_err(|(line, cause)| input.error(line, cause))

@@ -84,7 +84,8 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(block: &Block, policy: &Policy) -> Self {
-        let mut parsed = Self { bytes: Vec::with_capacity(block.text.len() / 2), ..Self::default() };
+        let mut parsed =
+            Self { bytes: Vec::with_capacity(block.text.len() / 2), ..Self::default() };
         let (mut scratch, mut deferred) = (Vec::new(), Vec::new());
         for (line, text) in block.lines() {
             if let Err(error) = parsed.take(line, text, policy, &mut scratch, &mut deferred) {
@@ -102,7 +103,8 @@ impl Parsed {
         self.entries.iter().map(move |entry| {
             let spans = entry.spans.as_ref().map_err(|reason| *reason)?;
             let hint = Hint { recid: spans.recid, point: spans.point.as_ref().map(at) };
-            let (key, signature, digest) = (at(&spans.key), at(&spans.signature), at(&spans.digest));
+            let (key, signature, digest) =
+                (at(&spans.key), at(&spans.signature), at(&spans.digest));
             Ok((spans.curve, Signed { key, signature, digest, hint }))
         })
     }

@@ -48,7 +48,10 @@ fn verify_mixed<'a>(
     }
     for (curve, (places, records)) in by_curve {
         let found = verifier.verify(curve, &records)?;
-        places.into_iter().zip(found).for_each(|(place, verdict)| verdicts[place as usize] = verdict);
+        places
+            .into_iter()
+            .zip(found)
+            .for_each(|(place, verdict)| verdicts[place as usize] = verdict);
     }
     Ok(verdicts)
 }

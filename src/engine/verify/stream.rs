@@ -85,9 +85,14 @@ pub fn verify_batches(
         }
 
         let verdicts = verify_mixed(verifier, chunk.iter().flat_map(|(_, block)| block.records()))?;
-        let labels = chunk.iter().flat_map(|(input, block)| block.labels().map(|l| (&names[*input], l)));
-        let mut outcomes = (labels.zip(verdicts))
-            .map(|((file, (line, id)), verdict)| Outcome { file, line: Some(line), id, verdict });
+        let labels =
+            chunk.iter().flat_map(|(input, block)| block.labels().map(|l| (&names[*input], l)));
+        let mut outcomes = (labels.zip(verdicts)).map(|((file, (line, id)), verdict)| Outcome {
+            file,
+            line: Some(line),
+            id,
+            verdict,
+        });
         sink(&mut outcomes).map_err(VerifyError::Output)?;
     }
     reader.error.map_or(Ok(()), |error| Err(error.into()))

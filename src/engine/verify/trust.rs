@@ -68,10 +68,13 @@ fn files_in(input: &Input, directory: &Path) -> Result<Vec<Input>, InputError> {
     let entries = directory.read_dir().and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
     let mut entries = entries.map_err(|error| input.read_error(error))?;
     entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<_> = entries.iter().map(|entry| entry.path()).filter(|p| p.is_file()).collect();
+    let mut paths: Vec<_> =
+        entries.iter().map(|entry| entry.path()).filter(|p| p.is_file()).collect();
     paths.sort();
     if paths.is_empty() {
-        return Err(input.error(None, "no key found\nhint: the directory should hold public key files"));
+        return Err(
+            input.error(None, "no key found\nhint: the directory should hold public key files")
+        );
     }
     Ok(paths.into_iter().map(Input::Path).collect())
 }

@@ -1,0 +1,426 @@
+//! Four elements of GF(p) on AVX2, each as K signed limbs of about 29 bits.
+//!
+//! A product is Montgomery's, with R = 2^(K·B), unless the field keeps plain values; then R is a
+//! small number modulo p, and the high half is folded onto the low one. Either way p is used in
+//! signed digits, of which the NIST primes have at most five that are not zero.
+//!
+//! Bounds. The limbs of a factor are at most about 2^B in size, so a column of a product stays
+//! under (K + 2)·2^(2B) < 2^63. Its value is below R, and Montgomery's product of a and b is below
+//! |ab|/R + p. As R ≥ 32p, a chain of products of tidy values settles under 1.04p.
+
+use std::marker::PhantomData;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use super::Uint;
+use super::backend::Limbs;
+use super::pack::{Packer, Ring};
+use super::prime::{Gf, Modulus};
+use crate::engine::arch::avx2::{Avx2, I64x4};
+use crate::engine::arch::unroll;
+
+pub struct Quads<M, const N: usize, const K: usize>(pub Avx2, pub PhantomData<M>);
+
+pub struct Quad<M, const N: usize, const K: usize>([I64x4; K], PhantomData<M>);
+
+/// Room for the words of an element, in whole groups of four, and one to spare.
+const WORDS: usize = 13;
+
+/// A carry that runs up a number's columns.
+///
+/// AVX2 has no arithmetic shift for 64-bit lanes. So 2^63 is added to each column to make it
+/// positive, and what that adds to the carry is taken off the next column.
+struct Carry {
+    biased: I64x4,
+    bits: usize,
+}
+
+impl Carry {
+    #[inline(always)]
+    fn new(cpu: Avx2, bits: usize) -> Self {
+        Self { biased: cpu.splat(1 << (63 - bits)), bits }
+    }
+
+    #[inline(always)]
+    fn bias(&self) -> I64x4 {
+        self.biased.cpu().splat(i64::MIN.wrapping_sub(1 << (63 - self.bits)))
+    }
+
+    /// Takes in a column, and gives its limb, from 0 to 2^`bits` − 1.
+    #[inline(always)]
+    fn push(&mut self, column: I64x4) -> I64x4 {
+        self.push_biased(column + self.bias())
+    }
+
+    /// [`Self::push`], for a column whose sum started from [`Self::bias`].
+    #[inline(always)]
+    fn push_biased(&mut self, column: I64x4) -> I64x4 {
+        // The carry comes last, so that only two instructions a column wait for the one before.
+        let sum = column.opaque() + self.biased;
+        self.biased = sum >> self.bits;
+        sum & sum.cpu().splat((1 << self.bits) - 1)
+    }
+
+    #[inline(always)]
+    fn rest(self) -> I64x4 {
+        self.biased - Self::new(self.biased.cpu(), self.bits).biased
+    }
+}
+
+impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
+    const MONTGOMERY: bool = Limbs::<M, N>::SHIFT != 0;
+    /// B.
+    const BITS: usize = if 28 * K >= M::P.bits() + 5 { 28 } else { 29 };
+    /// The bits of p in its top limb.
+    const TOP_BITS: usize = M::P.bits() - Self::BITS * (K - 1);
+    /// Our R is 2^this times that of a single element.
+    const RESCALE: usize = if Self::MONTGOMERY { Self::BITS * K - Limbs::<M, N>::SHIFT } else { 0 };
+    /// The digits of p, each as near to zero as can be.
+    const P: [i64; K] = {
+        let (mut digits, mut carry, mut i) = ([0; K], 0, 0);
+        while i < K {
+            let digit = (M::P.word_at(Self::BITS * i) % (1 << Self::BITS)) as i64 + carry;
+            carry = (i + 1 < K && digit >= 1 << (Self::BITS - 1)) as i64;
+            digits[i] = digit - (carry << Self::BITS);
+            i += 1;
+        }
+        digits
+    };
+
+    #[inline(always)]
+    fn new(limbs: [I64x4; K]) -> Self {
+        Self(limbs, PhantomData)
+    }
+
+    #[inline(always)]
+    fn cpu(&self) -> Avx2 {
+        self.0[0].cpu()
+    }
+
+    /// The same value, moved limb by limb. Copied whole, it would cost a call to `memcpy`.
+    #[inline(always)]
+    fn apart(self) -> Self {
+        let mut limbs = [self.0[0]; K];
+        unroll!(I in 0..K, long => {
+            limbs[I] = self.0[I].opaque();
+        });
+        Self::new(limbs)
+    }
+
+    /// Short products are inlined. Long ones are worth a call.
+    #[inline(always)]
+    fn dispatch(cpu: Avx2, product: impl FnOnce() -> Self) -> Self {
+        if const { K <= 9 && !cfg!(debug_assertions) } {
+            product()
+        } else {
+            cpu.run(product).apart()
+        }
+    }
+
+    /// sum + x·digit, for x of at most 32 bits and a constant digit.
+    #[inline(always)]
+    fn add_times(sum: I64x4, x: I64x4, digit: i64) -> I64x4 {
+        let shift = digit.trailing_zeros() as usize;
+        match digit {
+            0 => sum,
+            _ if digit >> shift == 1 => sum + (x << shift),
+            _ if digit >> shift == -1 => sum - (x << shift),
+            _ => sum + x.mul32(x.cpu().splat(digit)),
+        }
+    }
+
+    /// `sum` plus column I + `HIGH`·K of a·b. A square passes 2b as a, and takes each pair once.
+    #[inline(always)]
+    fn column<const SQUARE: bool, const HIGH: usize, const I: usize>(
+        mut sum: I64x4,
+        a: &Self,
+        b: &Self,
+    ) -> I64x4 {
+        unroll!(J in 0..K, long => {
+            if const { J <= HIGH * K + I && HIGH * K + I < J + K } {
+                let i = HIGH * K + I - J;
+                if const { !SQUARE || HIGH * K + I < 2 * J } {
+                    sum = sum.add_product::<J>(a.0[i], &b.0);
+                } else if const { HIGH * K + I == 2 * J } {
+                    sum = sum.add_product::<J>(b.0[J], &b.0);
+                }
+            }
+        });
+        sum
+    }
+
+    #[inline(always)]
+    fn product<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+        if const { Self::MONTGOMERY } {
+            Self::montgomery::<SQUARE>(a, b)
+        } else {
+            Self::fold::<SQUARE>(a, b)
+        }
+    }
+
+    /// As p ≡ ±1 mod 2^B, each low limb m is cleared by adding ∓m·p.
+    #[inline(always)]
+    fn montgomery<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+        let mut carry = Carry::new(a.cpu(), Self::BITS);
+        let (mut low, mut high) = (a.0, a.0);
+        unroll!(I in 0..K, long => {
+            let column = Self::column::<SQUARE, 0, I>(carry.bias(), a, b);
+            low[I] = carry.push_biased(Self::with_multiples::<0, I>(column, &low));
+        });
+        unroll!(I in 0..K - 1, long => {
+            let column = Self::column::<SQUARE, 1, I>(carry.bias(), a, b);
+            high[I] = carry.push_biased(Self::with_multiples::<1, I>(column, &low));
+        });
+        high[K - 1] = carry.rest();
+        Self::new(high)
+    }
+
+    /// Column I + `HIGH`·K, plus its share of the multiples of p that cleared the limbs `low`.
+    #[inline(always)]
+    fn with_multiples<const HIGH: usize, const I: usize>(
+        mut column: I64x4,
+        low: &[I64x4; K],
+    ) -> I64x4 {
+        unroll!(J in 0..K, long => {
+            if const { 0 < J && J < K && J <= HIGH * K + I && HIGH * K + I < J + K && Self::P[J] != 0 } {
+                column = Self::add_times(column, low[HIGH * K + I - J], -Self::P[0] * Self::P[J]);
+            }
+        });
+        column
+    }
+
+    /// For p = 2^n − c, so that R ≡ c·2^(K·B − n).
+    #[inline(always)]
+    fn fold<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+        let r = -Self::P[0] << (Self::BITS - Self::TOP_BITS);
+        let mut limbs = a.0;
+        // The top column of the low half goes first, so that little is left to carry out of it.
+        let mut carry = Carry::new(a.cpu(), Self::BITS);
+        unroll!(I in 0..K, long => {
+            if const { I + 1 == K } {
+                limbs[I] = carry.push_biased(Self::column::<SQUARE, 0, I>(carry.bias(), a, b));
+            }
+        });
+        unroll!(I in 0..K - 1, long => {
+            limbs[I] = carry.push_biased(Self::column::<SQUARE, 1, I>(carry.bias(), a, b));
+        });
+        let top = Self::add_times(limbs[K - 1], carry.rest(), r);
+
+        let mut carry = Carry::new(a.cpu(), Self::BITS);
+        unroll!(I in 0..K - 1, long => {
+            let column = Self::column::<SQUARE, 0, I>(carry.bias(), a, b);
+            limbs[I] = carry.push_biased(Self::add_times(column, limbs[I], r));
+        });
+        limbs[K - 1] = carry.push(top);
+        limbs[0] = Self::add_times(limbs[0], carry.rest(), r);
+        Self::new(limbs)
+    }
+
+    /// ⌊value/p⌋, or rarely one off.
+    #[inline(always)]
+    fn quotient(&self) -> I64x4 {
+        let mut carry = Carry::new(self.cpu(), Self::TOP_BITS);
+        carry.push(self.0[K - 1]);
+        carry.rest()
+    }
+
+    /// value + k·p, with every limb but the top one from 0 to 2^B − 1.
+    #[inline(always)]
+    fn plus_multiple(mut self, k: I64x4) -> Self {
+        let mut carry = Carry::new(self.cpu(), Self::BITS);
+        unroll!(I in 0..K - 1, long => {
+            self.0[I] = carry.push(Self::add_times(self.0[I], k, Self::P[I]));
+        });
+        self.0[K - 1] = Self::add_times(self.0[K - 1], k, Self::P[K - 1]) + carry.rest();
+        self
+    }
+
+    /// Whether the limbs are small enough for a product.
+    fn is_factor(&self) -> bool {
+        let limit = (1 << Self::BITS) + (1 << (Self::BITS - 3));
+        self.0.iter().flat_map(|limb| limb.store()).all(|limb| (limb as i64).abs() <= limit)
+    }
+}
+
+impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Quad<M, N, K> {
+    #[inline(always)]
+    fn square(self) -> Self {
+        debug_assert!(self.is_factor());
+        let a = &self.apart();
+        Self::dispatch(
+            a.cpu(),
+            #[inline(always)]
+            || Self::product::<true>(&a.double(), a),
+        )
+    }
+
+    #[inline(always)]
+    fn tidy(self) -> Self {
+        self.plus_multiple(self.cpu().splat(0) - self.quotient())
+    }
+}
+
+impl<M: Modulus<N>, const N: usize, const K: usize> Mul for Quad<M, N, K> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        debug_assert!(self.is_factor() && other.is_factor());
+        let (a, b) = (&self.apart(), &other.apart());
+        Self::dispatch(
+            a.cpu(),
+            #[inline(always)]
+            || Self::product::<false>(a, b),
+        )
+    }
+}
+
+macro_rules! limbwise {
+    ($($trait:ident::$method:ident),*) => {$(
+        impl<M: Modulus<N>, const N: usize, const K: usize> $trait for Quad<M, N, K> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                unroll!(I in 0..K, long => {
+                    self.0[I] = self.0[I].$method(other.0[I]);
+                });
+                self
+            }
+        }
+    )*};
+}
+limbwise!(Add::add, Sub::sub);
+
+impl<M: Modulus<N>, const N: usize, const K: usize> Neg for Quad<M, N, K> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new([self.cpu().splat(0); K]) - self
+    }
+}
+
+impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for Quads<M, N, K> {
+    type Pack = Quad<M, N, K>;
+    const WIDTH: usize = 4;
+
+    #[inline(always)]
+    fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        self.0.run(work)
+    }
+
+    #[inline(always)]
+    fn load<'a>(self, element: impl Fn(usize) -> &'a Gf<M, N>) -> Self::Pack {
+        let (cpu, bits) = (self.0, Self::Pack::BITS);
+        let elements = [element(0), element(1), element(2), element(3)];
+        let mut words = [cpu.splat(0); WORDS];
+        unroll!(GROUP in 0..N.div_ceil(4) => {
+            let mut rows = [cpu.splat(0); 4];
+            for (row, element) in rows.iter_mut().zip(elements) {
+                let mut group = [0; 4];
+                let own = &element.limbs()[4 * GROUP..N.min(4 * GROUP + 4)];
+                group[..own.len()].copy_from_slice(own);
+                *row = cpu.load(group);
+            }
+            words[4 * GROUP..][..4].copy_from_slice(&I64x4::transpose(rows));
+        });
+        let mut limbs = [words[0]; K];
+        unroll!(I in 0..K, long => {
+            let limb = match (bits * I).checked_sub(Self::Pack::RESCALE) {
+                None => words[0] << Self::Pack::RESCALE,
+                Some(at) if at % 64 + bits <= 64 => words[at / 64] >> (at % 64),
+                Some(at) => words[at / 64] >> (at % 64) | words[at / 64 + 1] << (64 - at % 64),
+            };
+            limbs[I] = limb & cpu.splat((1 << bits) - 1);
+        });
+        Quad::new(limbs)
+    }
+
+    #[inline(always)]
+    fn store(self, pack: Self::Pack, mut put: impl FnMut(usize, Gf<M, N>)) {
+        let (cpu, bits, rescale) = (self.0, Self::Pack::BITS, Self::Pack::RESCALE);
+        // Add the multiple of p that makes the value divisible by 2^rescale, and the result of that
+        // division reduced.
+        let quotient = pack.quotient();
+        let k = Self::Pack::add_times(quotient, pack.0[0], -Self::Pack::P[0]);
+        let Quad(limbs, _) = pack.plus_multiple((k & cpu.splat((1 << rescale) - 1)) - quotient);
+
+        let mut words = [cpu.splat(0); WORDS];
+        unroll!(I in 0..K, long => {
+            match (bits * I).checked_sub(rescale) {
+                None => words[0] = limbs[0] >> rescale,
+                Some(at) => {
+                    words[at / 64] = words[at / 64] | limbs[I] << (at % 64);
+                    if at % 64 + bits > 64 {
+                        words[at / 64 + 1] = limbs[I] >> (64 - at % 64);
+                    }
+                }
+            }
+        });
+        let mut elements = [[0; WORDS]; 4];
+        unroll!(GROUP in 0..N.div_ceil(4) => {
+            let rows = I64x4::transpose(*words[4 * GROUP..].first_chunk().expect("a group"));
+            for (element, row) in elements.iter_mut().zip(rows) {
+                element[4 * GROUP..][..4].copy_from_slice(&row.store());
+            }
+        });
+
+        // Where the quotient was one off, the top limb is negative or as large as p's.
+        let limit = cpu.splat(M::P.word_at(bits * (K - 1) - rescale) as i64 - 1);
+        if (limbs[K - 1] | (limit - limbs[K - 1])).any_negative() {
+            settle::<M, N>(&mut elements, &limbs.map(I64x4::store), bits, rescale);
+        }
+        for (place, element) in elements.iter().enumerate() {
+            put(place, Gf::from_limbs(*element.first_chunk().expect("at most nine limbs")));
+        }
+    }
+
+    #[inline(always)]
+    fn select(
+        self,
+        condition: impl Fn(usize) -> bool,
+        yes: Self::Pack,
+        mut no: Self::Pack,
+    ) -> Self::Pack {
+        let mask = |place| u64::from(condition(place)).wrapping_neg();
+        let mask = self.0.load([mask(0), mask(1), mask(2), mask(3)]);
+        unroll!(I in 0..K, long => {
+            no.0[I] = no.0[I] ^ (mask & (no.0[I] ^ yes.0[I]));
+        });
+        no
+    }
+}
+
+/// Recomputes four elements from their limbs, whose values are between −p and 2p once rescaled.
+#[cold]
+fn settle<M: Modulus<N>, const N: usize>(
+    elements: &mut [[u64; WORDS]; 4],
+    limbs: &[[u64; 4]],
+    bits: usize,
+    rescale: usize,
+) {
+    for (place, element) in elements.iter_mut().enumerate() {
+        let join =
+            |sum: Uint, limb: &[u64; 4]| sum.times(1 << bits) + Uint::ONE.times(limb[place] as i64);
+        let mut value =
+            (limbs.iter().rev().fold(Uint::ZERO, join) + M::P.times(1 << rescale)) >> rescale;
+        while value >= M::P {
+            value = value - M::P;
+        }
+        element[..Uint::LIMBS].copy_from_slice(&value.0);
+    }
+}
+
+// Deriving these would ask the same of the marker type M.
+macro_rules! copyable {
+    ($($type:ident),*) => {$(
+        impl<M, const N: usize, const K: usize> Clone for $type<M, N, K> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<M, const N: usize, const K: usize> Copy for $type<M, N, K> {}
+    )*};
+}
+copyable!(Quad, Quads);
