@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use clap::{Parser, Subcommand};
 use error::Error;
 
-use crate::engine::arch::cpu;
+use crate::engine::arch::{cpu, heap};
 
 /// Batch verification of ECDSA and Ed25519 signatures
 #[derive(Parser)]
@@ -77,6 +77,7 @@ fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
         let cause = format!("{} has an unknown value", cpu::VARIABLE);
         return Err(Error::usage(cause, format!("set it to `{}`, or unset it", cpu::PORTABLE)));
     }
+    heap::tune();
     let threads =
         threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));

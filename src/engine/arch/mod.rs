@@ -11,6 +11,7 @@ mod adx;
 pub mod avx2;
 pub mod carryless;
 pub mod cpu;
+pub mod heap;
 pub mod limbs;
 pub mod ops;
 #[cfg(target_arch = "x86_64")]

@@ -208,6 +208,7 @@ fn invert_pack<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pack {
 
 impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
     /// One zero denominator would spoil a shared inversion, so the exceptions are sorted out first.
+    /// One word of each x nearly always shows that there is none.
     fn add(&mut self, addends: &[Addend<Xy<C::F>>]) {
         let (mut chords, mut tangents) =
             (Vec::with_capacity(addends.len().min(STRIDE)), Vec::new());
@@ -215,7 +216,10 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
             chords.clear();
             for addend in prefetching(addends) {
                 let (p, q) = (&mut self.sums[addend.lane as usize], addend.point);
-                if q.is_infinity() {
+                let (x1, x2) = (p.x.glimpse(), q.x.glimpse());
+                if x1 != x2 && x1 != 0 && x2 != 0 {
+                    chords.push(*addend);
+                } else if q.is_infinity() {
                     continue;
                 } else if p.is_infinity() {
                     *p = self.curve.signed(q, addend.negate);

@@ -194,6 +194,11 @@ impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
     }
 
     #[inline(always)]
+    fn glimpse(&self) -> u64 {
+        self.0[0][0]
+    }
+
+    #[inline(always)]
     fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self {
         let mut chosen = *no;
         for i in 0..H {

@@ -45,6 +45,8 @@ pub trait Field: Ring + Debug + Eq + Send + Sync + 'static {
     fn from_uint(value: &Uint) -> Option<Self>;
     fn to_uint(self) -> Uint;
     fn is_zero_ct(self) -> bool;
+    /// A word of the stored form: equal for equal elements, and 0 for 0.
+    fn glimpse(&self) -> u64;
     fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self;
     /// 1/x, or 0 for 0.
     fn invert(self) -> Self;

@@ -105,6 +105,11 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
     }
 
     #[inline(always)]
+    fn glimpse(&self) -> u64 {
+        self.limbs()[0]
+    }
+
+    #[inline(always)]
     fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self {
         Self::from_limbs(mask.select(yes.limbs(), no.limbs()))
     }

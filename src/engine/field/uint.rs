@@ -127,6 +127,12 @@ impl Uint {
         (((high as u128) << 64 | low as u128) >> (position % 64)) as u64
     }
 
+    /// The bits below `position`, and those from it up.
+    pub fn split_at(self, position: usize) -> (Self, Self) {
+        let mask = Self::power_of_two(position) - Self::ONE;
+        (Self(std::array::from_fn(|i| self.0[i] & mask.0[i])), self >> position)
+    }
+
     /// The low and high halves of the product.
     pub fn widening_mul(&self, other: &Self) -> [Self; 2] {
         Portable.mul(&self.0, &other.0).map(Self)

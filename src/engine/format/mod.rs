@@ -1,5 +1,6 @@
 //! Bytes to values and back: batch files, key files and reports.
 
+mod flat;
 pub mod keys;
 pub mod lines;
 pub mod names;

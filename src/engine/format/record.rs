@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::flat;
 use super::names::{self, NameError};
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::{Encoded, Hash};
@@ -41,23 +42,42 @@ fn hex_hint(field: &str) -> &'static str {
     }
 }
 
-/// Values stay raw JSON until they are needed, so a record borrows from its line.
-#[derive(Deserialize)]
-struct Fields<'a> {
-    #[serde(borrow)]
-    id: Option<&'a RawValue>,
-    curve: Option<&'a RawValue>,
-    scheme: Option<&'a RawValue>,
-    hash: Option<&'a RawValue>,
-    r#pub: Option<&'a RawValue>,
-    msg: Option<&'a RawValue>,
-    text: Option<&'a RawValue>,
-    file: Option<&'a RawValue>,
-    digest: Option<&'a RawValue>,
-    sig: Option<&'a RawValue>,
-    recid: Option<&'a RawValue>,
-    #[serde(rename = "R")]
-    point: Option<&'a RawValue>,
+/// A value's JSON. It stays that until it is needed, so a record borrows from its line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Raw<'a>(&'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+/// Declares the known fields once, for both ways of reading them.
+macro_rules! fields {
+    ($($field:ident: $name:literal),*) => {
+        #[derive(Debug, Default, PartialEq, Deserialize)]
+        struct Fields<'a> {
+            $(#[serde(borrow, rename = $name)] $field: Option<Raw<'a>>,)*
+        }
+
+        impl<'a> Fields<'a> {
+            fn from_flat(line: &'a str) -> Option<Self> {
+                let mut fields = Self::default();
+                flat::members(line, |name, value| {
+                    let earlier = match name {
+                        $($name => fields.$field.replace(Raw(value)),)*
+                        _ => None,
+                    };
+                    earlier.is_none().then_some(())
+                })?;
+                Some(fields)
+            }
+        }
+    };
+}
+fields! {
+    id: "id", curve: "curve", scheme: "scheme", hash: "hash", key: "pub", msg: "msg", text: "text",
+    file: "file", digest: "digest", sig: "sig", recid: "recid", point: "R"
 }
 
 /// The value of a field that should be a string.
@@ -68,8 +88,8 @@ pub struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    fn of(field: &'static str, raw: Option<&'a RawValue>) -> Option<Self> {
-        raw.map(|raw| Self { field, json: raw.get() })
+    fn of(field: &'static str, raw: Option<Raw<'a>>) -> Option<Self> {
+        raw.map(|Raw(json)| Self { field, json })
     }
 
     /// What is between the quotes, escapes and all.
@@ -80,7 +100,7 @@ impl<'a> Value<'a> {
 
     pub fn text(self) -> Result<Cow<'a, str>, RecordError> {
         match self.quoted()? {
-            plain if !plain.contains('\\') => Ok(plain.into()),
+            plain if !plain.bytes().any(|byte| byte == b'\\') => Ok(plain.into()),
             _ => serde_json::from_str::<String>(self.json).map(Cow::from).map_err(json_error),
         }
     }
@@ -148,7 +168,9 @@ impl<'a> Record<'a> {
             Some(b'{') => {}
             Some(_) => return Err(RecordError::NotAnObject),
         }
-        let fields: Fields = serde_json::from_str(line).map_err(json_error)?;
+        let fields = Fields::from_flat(line)
+            .map_or_else(|| serde_json::from_str(line), Ok)
+            .map_err(json_error)?;
         if fields.scheme.is_some() {
             return Err(RecordError::Scheme);
         }
@@ -168,13 +190,13 @@ impl<'a> Record<'a> {
 
         let text = |field, raw| Value::of(field, raw).map(Value::text).transpose();
         Ok(Some(Self {
-            id: fields.id.map(RawValue::get),
+            id: fields.id.map(|Raw(json)| json),
             curve: text("curve", fields.curve)?.map(|name| names::curve(&name)).transpose()?,
             hash: text("hash", fields.hash)?.map(|name| names::hash(&name)).transpose()?,
-            key: Value::of("pub", fields.r#pub),
+            key: Value::of("pub", fields.key),
             message,
             signature: Value::of("sig", fields.sig).ok_or(RecordError::NoSignature)?,
-            recid: fields.recid.map(|raw| raw.get().parse().unwrap_or(u32::MAX)),
+            recid: fields.recid.map(|Raw(json)| json.parse().unwrap_or(u32::MAX)),
             point: Value::of("R", fields.point),
         }))
     }
@@ -236,5 +258,32 @@ impl NewRecord<'_> {
         };
         serde_json::to_writer(&mut *out, &line).expect("a vector takes every write");
         out.push(b'\n');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every line one or two edits away from a record, as far as the shortcut takes it.
+    #[test]
+    fn the_shortcut_agrees_with_the_parser() {
+        let edits = |line: &str| {
+            let pieces =
+                ["", "\"", ",", ":", "{", "}", "0", "-", " ", "\\", "\t", "é", "R", r#","R":1"#];
+            let spots = (0..=line.len()).flat_map(|at| [(at, at), (at, at + 1)]);
+            let sides = spots.filter_map(|(from, to)| line.get(..from).zip(line.get(to..)));
+            sides.flat_map(|(a, b)| pieces.map(|piece| [a, piece, b].concat())).collect::<Vec<_>>()
+        };
+        let mut taken = 0;
+        for line in
+            edits(r#"{"id":10,"x":"","R":"0123456789"}"#).iter().flat_map(|line| edits(line))
+        {
+            if let Some(fields) = Fields::from_flat(&line) {
+                assert_eq!(serde_json::from_str(&line).ok(), Some(fields), "{line}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 10_000, "{taken}");
     }
 }

@@ -100,17 +100,18 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
     /// Adds scalar·P to a lane for each (lane, scalar, table of P). No lane may be named twice.
     pub fn add_multiples(lanes: &mut dyn Lanes<A>, products: &[(u32, &Uint, &Self)]) {
         let windows = products.iter().map(|(_, _, table)| table.windows.len()).max().unwrap_or(0);
-        let mut addends = Vec::with_capacity(products.len());
-        for i in 0..windows {
-            addends.clear();
-            for &(lane, scalar, table) in products {
-                let digit = window(scalar, i * table.shape.width, table.shape.width);
+        // Each scalar is read once, while it is in the cache.
+        let mut rounds: Vec<_> = (0..windows).map(|_| Vec::with_capacity(products.len())).collect();
+        for &(lane, scalar, table) in products {
+            let width = table.shape.width;
+            for (i, (multiples, round)) in table.windows.iter().zip(&mut rounds).enumerate() {
+                let digit = window(scalar, i * width, width);
                 if digit != 0 {
-                    let point = &table.windows[i][digit.unsigned_abs() as usize - 1];
-                    addends.push(Addend { point, lane, negate: digit < 0 });
+                    let point = &multiples[digit.unsigned_abs() as usize - 1];
+                    round.push(Addend { point, lane, negate: digit < 0 });
                 }
             }
-            lanes.add(&addends);
         }
+        rounds.iter().for_each(|round| lanes.add(round));
     }
 }

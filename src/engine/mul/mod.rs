@@ -3,6 +3,7 @@
 mod coefficients;
 mod fixed;
 mod pippenger;
+mod ratio;
 mod recode;
 mod straus;
 mod sums;
@@ -46,6 +47,8 @@ pub struct Multiples<C: Group> {
     domain: Domain<C>,
     radix: Radix,
     generator_table: OnceLock<OddMultiples<C::Affine>>,
+    /// For 2^h·G, where h is half the length of n.
+    shifted_table: OnceLock<OddMultiples<C::Affine>>,
 }
 
 impl<C: Curve> Multiples<C> {
@@ -57,16 +60,48 @@ impl<C: Curve> Multiples<C> {
             Some(mu) => Radix::Tau(Box::new(tau::Tau::new(mu, C::F::BITS, domain.order.n()))),
             None => Radix::Two,
         };
-        Self { domain: domain.clone(), radix, generator_table: OnceLock::new() }
+        Self {
+            domain: domain.clone(),
+            radix,
+            generator_table: OnceLock::new(),
+            shifted_table: OnceLock::new(),
+        }
     }
 
     /// u·G + v·Q.
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
-        let Domain { curve, generator, .. } = &self.domain;
-        let generator_table = (self.generator_table)
-            .get_or_init(|| OddMultiples::of(curve, &[generator], Self::GENERATOR_WIDTH));
+        let curve = &self.domain.curve;
         let table = OddMultiples::of(curve, &[v.point], straus::best_width(v.scalar.bits()));
-        straus::sum(curve, &self.radix, [(u, generator_table.row(0)), (&v.scalar, table.row(0))])
+        straus::sum(curve, &self.radix, [(u, self.generator_row()), (&v.scalar, table.row(0))])
+    }
+
+    /// t·(u·G + v·Q − R), up to a point of small order, for some t ≢ 0 mod n.
+    ///
+    /// t is chosen so that t and t·v are short, which halves the doublings.
+    pub fn scaled_difference(&self, u: &Uint, v: &Term<C::Affine>, r: &C::Affine) -> C::Point {
+        let Domain { curve, generator, order, .. } = &self.domain;
+        let half = order.bits().div_ceil(2);
+        let shifted = self.shifted_table.get_or_init(|| {
+            let point = curve.normalize(&[curve.double(&curve.project(generator), half)])[0];
+            OddMultiples::of(curve, &[&point], Self::GENERATOR_WIDTH)
+        });
+        let (tv, t) = ratio::as_ratio(&v.scalar, order.n());
+        let points = [&curve.signed(v.point, t.negative), &curve.signed(r, true)];
+        let table = OddMultiples::of(curve, &points, straus::best_width(half));
+        let (low, high) = order.mul(u, &t.size).split_at(half);
+        let rows = [
+            (&low, self.generator_row()),
+            (&high, shifted.row(0)),
+            (&tv, table.row(0)),
+            (&t.size, table.row(1)),
+        ];
+        straus::sum(curve, &Radix::Two, rows)
+    }
+
+    fn generator_row(&self) -> &[C::Affine] {
+        let Domain { curve, generator, .. } = &self.domain;
+        let build = || OddMultiples::of(curve, &[generator], Self::GENERATOR_WIDTH);
+        self.generator_table.get_or_init(build).row(0)
     }
 
     /// Σ scalar·point.

@@ -56,6 +56,8 @@ impl<C: Weierstrass> Ecdsa<C> {
 impl<C: Weierstrass> Scheme for Ecdsa<C> {
     type Curve = C;
 
+    const SIGNS_COMMITMENT: bool = false;
+
     fn domain(&self) -> &Domain<C> {
         &self.domain
     }

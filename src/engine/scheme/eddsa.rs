@@ -73,6 +73,8 @@ impl<F: PrimeField> Eddsa<F> {
 impl<F: PrimeField> Scheme for Eddsa<F> {
     type Curve = Edwards<F>;
 
+    const SIGNS_COMMITMENT: bool = true;
+
     fn domain(&self) -> &Domain<Edwards<F>> {
         &self.domain
     }

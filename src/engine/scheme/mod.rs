@@ -115,6 +115,10 @@ pub type Point<S> = <<S as Scheme>::Curve as Group>::Point;
 pub trait Scheme: Send + Sync + 'static {
     type Curve: Curve;
 
+    /// Whether a [commitment](Self::commitments) is part of the signature and no mere hint, so that
+    /// a record is invalid if it does not fit.
+    const SIGNS_COMMITMENT: bool;
+
     fn domain(&self) -> &Domain<Self::Curve>;
 
     /// The Q of each encoded key that is valid.
