@@ -8,7 +8,7 @@ mod named;
 mod prime;
 mod secret;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 #[cfg(test)]
 pub mod toy;
 

@@ -1,1 +1,52 @@
+//! Curves small enough to try every case on.
 
+use super::{BinaryCurve, Curve, Domain, Edwards, Group, PrimeCurve, Visitor};
+use crate::engine::field::toy::{F2m7, Fp61, elements, small};
+use crate::engine::field::{Order, Uint};
+
+/// Runs a visitor on every family, shape of a, cofactor, and on orders above and below the field's.
+pub fn visit_all<V: Visitor + Clone>(visitor: V) -> Vec<V::Output> {
+    let mut outputs = Vec::new();
+    for (a, b, n) in [(58, 14, 67), (5, 26, 53), (0, 2, 61)] {
+        let curve = PrimeCurve::<Fp61>::new(small(a), small(b));
+        outputs.push(visitor.clone().weierstrass(domain(curve, n, 1)));
+    }
+    for (a, b, n, cofactor) in [(0, 1, 29, 4), (1, 1, 71, 2), (0, 9, 31, 4), (1, 11, 59, 2)] {
+        let curve = BinaryCurve::<F2m7>::new(small(a), small(b));
+        outputs.push(visitor.clone().weierstrass(domain(curve, n, cofactor)));
+    }
+    for (d, n, cofactor) in [(2, 7, 8), (28, 19, 4)] {
+        outputs.push(visitor.clone().edwards(domain(Edwards::<Fp61>::new(small(d)), n, cofactor)));
+    }
+    outputs
+}
+
+/// Every point, the neutral one first.
+pub fn points<C: Curve>(curve: &C) -> Vec<C::Affine> {
+    let finite = elements().flat_map(|x| elements().filter_map(move |y| curve.point(x, y)));
+    [curve.identity()].into_iter().chain(finite.filter(|p| *p != curve.identity())).collect()
+}
+
+pub fn affine<G: Group>(group: &G, p: G::Point) -> G::Affine {
+    group.normalize(&[p])[0]
+}
+
+pub fn plus<G: Group>(group: &G, p: &G::Affine, q: &G::Affine) -> G::Affine {
+    affine(group, group.add_affine(&group.project(p), q))
+}
+
+/// k·p by doubling and adding, as a reference.
+pub fn times<G: Group>(group: &G, k: &Uint, p: &G::Affine) -> G::Affine {
+    let step = |sum, i| match (group.double(&sum, 1), k.bit(i)) {
+        (twice, true) => group.add_affine(&twice, p),
+        (twice, false) => twice,
+    };
+    affine(group, (0..k.bits()).rev().fold(group.zero(), step))
+}
+
+fn domain<C: Curve>(curve: C, n: u64, cofactor: u32) -> Domain<C> {
+    let (points, order) = (points(&curve), Order::new(Uint::new(n)));
+    assert_eq!(points.len() as u64, n * u64::from(cofactor));
+    let generator = *points[1..].iter().find(|p| times(&curve, order.n(), p) == points[0]).unwrap();
+    Domain { curve, generator, order, cofactor }
+}

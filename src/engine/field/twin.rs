@@ -49,6 +49,7 @@ impl<P: Polynomial<H>, const H: usize> Mul for Twin<P, H> {
 impl<P: Polynomial<H>, const H: usize> Add for Twin<P, H> {
     type Output = Self;
 
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the characteristic is 2")]
     #[inline(always)]
     fn add(mut self, other: Self) -> Self {
         for i in 0..H {

@@ -2,6 +2,7 @@
 
 use super::Term;
 use super::tau::Tau;
+use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
 /// A non-zero digit: `value`·radix^`position`.
@@ -25,6 +26,14 @@ impl Radix {
         match self {
             Self::Two => non_adjacent_form(k, width, emit),
             Self::Tau(tau) => tau.expand(k, width, emit),
+        }
+    }
+
+    /// radix^`times`·p.
+    pub fn apply<G: Group>(&self, group: &G, p: &G::Point, times: usize) -> G::Point {
+        match self {
+            Self::Two => group.double(p, times),
+            Self::Tau(_) => group.frobenius(p, times),
         }
     }
 

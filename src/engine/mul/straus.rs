@@ -78,10 +78,7 @@ pub fn sum<'a, G: Group>(
         for addend in addends {
             sum = group.add_affine(&sum, &group.signed(addend.point, addend.negate));
         }
-        sum = match radix {
-            Radix::Two => group.double(&sum, gap),
-            Radix::Tau(_) => group.frobenius(&sum, gap),
-        };
+        sum = radix.apply(group, &sum, gap);
     }
     sum
 }

@@ -1,1 +1,126 @@
+use num_bigint::BigUint;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::SeedableRng;
 
+use super::*;
+use crate::engine::arch::ops;
+use crate::engine::curve::tests::on_every_family;
+use crate::engine::curve::toy::{self, affine, plus, times};
+use crate::engine::curve::{Addend, CurveId};
+use crate::engine::field::Order;
+
+/// Scalars below n: the ends, long runs of ones, short ones, and random ones.
+fn scalars(order: &Order, count: usize) -> Vec<Uint> {
+    let (rng, n) = (&mut ChaCha8Rng::seed_from_u64(2), *order.n());
+    let ones = Uint::power_of_two(order.bits() - 1) - Uint::ONE;
+    let random = (0..).map(|i| order.random(rng) >> (order.bits() / 2 * (i % 2)));
+    [Uint::ZERO, Uint::ONE, n - Uint::ONE, n >> 1, ones]
+        .into_iter()
+        .chain(random)
+        .take(count)
+        .collect()
+}
+
+/// Every method against doubling and adding, on points that collide in every way.
+fn check_methods<C: Curve>(domain: &Domain<C>) {
+    let Domain { curve, generator, order, .. } = domain;
+    let (multiples, scalars) = (Multiples::new(domain), scalars(order, 70));
+    let logs: Vec<_> = scalars.iter().copied().cycle().take(7).collect();
+    let points: Vec<_> = logs.iter().map(|log| times(curve, log, generator)).collect();
+    let terms: Vec<_> = scalars
+        .iter()
+        .zip(points.iter().cycle())
+        .map(|(&scalar, point)| Term { scalar, point })
+        .collect();
+    let products: Vec<_> =
+        terms.iter().map(|term| times(curve, &term.scalar, term.point)).collect();
+
+    for count in [0, 1, 9, terms.len()] {
+        assert_eq!(multiples.each(&terms[..count]), products[..count]);
+        let sum = products[..count].iter().fold(curve.identity(), |sum, p| plus(curve, &sum, p));
+        for msm in <Msm as clap::ValueEnum>::value_variants() {
+            assert_eq!(affine(curve, multiples.sum(&terms[..count], *msm)), sum, "{msm:?}");
+        }
+    }
+    for ((u, term), product) in scalars[1..12].iter().zip(&terms).zip(&products) {
+        let sum = plus(curve, &times(curve, u, generator), product);
+        assert_eq!(affine(curve, multiples.double_base(u, term)), sum);
+        assert!(curve.is_identity(&multiples.scaled_difference(u, term, &sum)));
+        let wrong = plus(curve, &sum, generator);
+        assert!(!curve.is_identity(&multiples.scaled_difference(u, term, &wrong)));
+    }
+    for width in [1, 4, 7] {
+        let table = FixedBase::new(curve, &points[5], Shape { bits: order.bits(), width });
+        let own: Vec<_> = (0..).zip(&scalars).map(|(lane, k)| (lane, k, &table)).collect();
+        let mut lanes = curve.lanes(own.len());
+        FixedBase::add_multiples(&mut *lanes, &own);
+        let same: Vec<_> =
+            scalars.iter().map(|&scalar| Term { scalar, point: &points[5] }).collect();
+        assert_eq!(lanes.finish(), multiples.each(&same));
+    }
+}
+
+#[test]
+fn methods_agree_on_toy_curves() {
+    toy::visit_all(on_every_family!(check_methods));
+}
+
+#[test]
+fn methods_agree_on_named_curves() {
+    CurveId::all().for_each(|curve| curve.visit(on_every_family!(check_methods)));
+}
+
+#[test]
+fn expansions_are_sparse_and_have_the_right_value() {
+    fn check<C: Curve>(domain: &Domain<C>) {
+        let Domain { curve, generator, order, .. } = domain;
+        let radix = Multiples::new(domain).radix;
+        for (width, k) in
+            (2..=11).cycle().zip(scalars(order, if order.bits() < 8 { 999 } else { 15 }))
+        {
+            let mut digits = Vec::new();
+            radix.expand(&k, width, |digit| digits.push(digit));
+            assert!(
+                digits
+                    .iter()
+                    .all(|digit| digit.value % 2 != 0 && digit.value.abs() < 1 << (width - 1))
+            );
+            assert!(digits.len() <= C::F::BITS / width + 8);
+            let value = digits.iter().fold(curve.zero(), |sum, digit| {
+                let size = times(curve, &Uint::new(digit.value.unsigned_abs().into()), generator);
+                let p = curve.project(&curve.signed(&size, digit.value < 0));
+                curve.add(&sum, &radix.apply(curve, &p, digit.position.into()))
+            });
+            assert_eq!(affine(curve, value), times(curve, &k, generator), "{k:?} at width {width}");
+        }
+    }
+    toy::visit_all(on_every_family!(check));
+    CurveId::all().filter(|id| id.bits <= 283).for_each(|id| id.visit(on_every_family!(check)));
+}
+
+#[test]
+fn ratios_are_true_and_short() {
+    for order in CurveId::all().map(|curve| Order::new(curve.n)) {
+        let (n, half) = (BigUint::from(*order.n()), order.bits().div_ceil(2));
+        for (i, v) in scalars(&order, 200).iter().enumerate() {
+            let (r, t) = ratio::as_ratio(v, order.n());
+            let tv = BigUint::from(t.size) * BigUint::from(*v) % &n;
+            assert_eq!(BigUint::from(r) % &n, if t.negative { (&n - tv) % &n } else { tv });
+            assert!(order.is_unit(&t.size));
+            assert!(i < 5 || r.bits().max(t.size.bits()) <= half + 2, "{v:?}");
+        }
+    }
+}
+
+/// One long sum must not take a round, and so an inversion, for each addend.
+#[test]
+fn a_crowded_lane_spills() {
+    fn check<C: Curve>(Domain { curve, generator, .. }: &Domain<C>) {
+        let addends = vec![Addend { point: generator, lane: 5, negate: false }; 5000];
+        let (sums, counts) = ops::measure(|| sums::sum_lanes(curve, 100, &addends)).unwrap();
+        assert_eq!(sums[5], times(curve, &Uint::new(5000), generator));
+        assert!(sums.iter().enumerate().all(|(lane, sum)| lane == 5 || *sum == curve.identity()));
+        assert!((1..60).contains(&counts.invert), "{counts:?}");
+    }
+    toy::visit_all(on_every_family!(check));
+}

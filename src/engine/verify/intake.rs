@@ -149,7 +149,7 @@ impl Parsed {
         let (form, message) = record.message;
         scratch.clear();
         match form {
-            Form::Hex | Form::Digest => drop(message.decode_hex(scratch)?),
+            Form::Hex | Form::Digest => _ = message.decode_hex(scratch)?,
             Form::Text | Form::File => scratch.extend_from_slice(message.text()?.as_bytes()),
         }
         if form == Form::Digest && policy.trust.is_some() && !policy.allow_digest {

@@ -1,0 +1,196 @@
+//! Every key and every signature of a toy curve, with verdicts taken straight from the standards.
+
+use super::super::driver::Driver;
+use super::super::verifier::{Build, Engine};
+use super::super::{Settings, Summary, Test};
+use crate::engine::curve::toy::{self, plus, points, times};
+use crate::engine::curve::{Curve, Domain, Edwards, Group, Visitor, Weierstrass};
+use crate::engine::field::{Field, PrimeField, Uint};
+use crate::engine::scheme::{EddsaRules, Hint, Rules, Signed, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub key: Vec<u8>,
+    signature: [u8; 2],
+    digest: [u8; 1],
+    recid: Option<u32>,
+    point: Option<[u8; 3]>,
+    pub valid: bool,
+    /// Whether the record gives its R, and nothing false about it.
+    pub true_hint: bool,
+    /// Whether the key is valid, and the record names an R that passes every check.
+    pub well_formed: bool,
+}
+
+pub struct Universe {
+    pub name: String,
+    pub n: Uint,
+    /// Sorted by key.
+    pub cases: Vec<Case>,
+    engine: Box<dyn Fn() -> Box<dyn Engine>>,
+}
+
+impl Universe {
+    /// The toy curves that these rules say something about.
+    pub fn all(rules: Rules) -> impl Iterator<Item = Self> {
+        toy::visit_all(Enumerate(rules)).into_iter().flatten()
+    }
+
+    pub fn verify(
+        &self,
+        settings: &Settings,
+        test: Option<Test>,
+        cases: &[&Case],
+    ) -> (Vec<Verdict>, Summary) {
+        let (mut engine, mut driver) = ((self.engine)(), Driver::new(settings, test));
+        let (mut verdicts, mut summary) = (Vec::new(), Summary::default());
+        for cases in cases.chunks(50_000) {
+            let records: Vec<_> = cases.iter().map(|case| case.signed()).collect();
+            verdicts.extend(engine.verify(&mut driver, &records, &mut summary).unwrap());
+        }
+        (verdicts, summary)
+    }
+}
+
+impl Case {
+    fn signed(&self) -> Signed<'_> {
+        let hint = Hint { recid: self.recid, point: self.point.as_ref().map(|point| &point[..]) };
+        Signed { key: &self.key, signature: &self.signature, digest: &self.digest, hint }
+    }
+}
+
+#[derive(Clone)]
+struct Enumerate(Rules);
+
+fn byte(x: impl Field) -> u8 {
+    x.to_uint().0[0] as u8
+}
+
+fn multiples<C: Curve>(Domain { curve, order, .. }: &Domain<C>, p: &C::Affine) -> Vec<C::Affine> {
+    (0..=order.n().0[0]).map(|k| times(curve, &Uint::new(k), p)).collect()
+}
+
+impl Visitor for Enumerate {
+    type Output = Option<Universe>;
+
+    /// Keys and hints range over the whole curve, and r and s from 0 to n. Digests and the kinds of
+    /// hint take turns.
+    fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Option<Universe> {
+        let (Self(rules), Domain { curve, order, .. }) = (self, &domain);
+        if rules.eddsa == EddsaRules::Cofactorless {
+            return None;
+        }
+        let (n, finite) = (order.n().0[0] as usize, &points(curve)[1..]);
+        let of_g = multiples(&domain, &domain.generator);
+        let signs = curve.signs(&of_g);
+        let encode = |p: &C::Affine| [4, byte(p.x), byte(p.y)];
+        let x = |k: usize| usize::from(byte(of_g[k].x));
+        let recid = |k: usize| (x(k) / n * 2) as u32 + u32::from(signs[k]);
+        let inverses: Vec<_> = (0..=n).map(|s| (1..n).find(|w| w * s % n == 1)).collect();
+
+        let mut cases = Vec::new();
+        for q in finite {
+            let log = of_g.iter().position(|p| p == q);
+            // A key outside the subgroup fails before its signature is read.
+            let signatures = (0..=n).flat_map(|r| (0..=n).map(move |s| (r, s)));
+            for (r, s) in signatures.step_by(if log.is_some() { 1 } else { 97 }) {
+                let turn = (cases.len() * 0x9e37_79b9) >> 12;
+                let e = turn % (1 << order.bits());
+                let k = log.zip(inverses[s]).map(|(d, w)| (e + r * d) * w % n);
+                let k = k.filter(|&k| k != 0 && r != 0 && x(k) % n == r);
+                // Some R that fits r: the true one, if there is one.
+                let fitting = k.or_else(|| (1..n).find(|&k| r != 0 && x(k) % n == r));
+                let (fit_recid, fit_point) =
+                    (fitting.map(recid), fitting.map(|k| encode(&of_g[k])));
+                let (any_recid, any_point) = (
+                    Some((turn >> 11) as u32 % 12),
+                    Some(encode(&finite[(turn >> 11) % finite.len()])),
+                );
+                let (recid, point) = [
+                    (None, None),
+                    (fit_recid, None),
+                    (None, fit_point),
+                    (fit_recid, fit_point),
+                    (any_recid, None),
+                    (None, any_point),
+                    (any_recid, fit_point),
+                    (fit_recid, any_point),
+                ][(turn >> 8) % 8];
+                let fits = (recid.is_some() || point.is_some())
+                    && recid.is_none_or(|_| recid == fit_recid)
+                    && point.is_none_or(|_| point == fit_point);
+                cases.push(Case {
+                    key: encode(q).to_vec(),
+                    signature: [r as u8, s as u8],
+                    digest: [(e << (8 - order.bits())) as u8],
+                    recid,
+                    point,
+                    valid: k.is_some() && (fits || !rules.strict_hints),
+                    true_hint: fits,
+                    well_formed: fits && log.is_some() && inverses[s].is_some(),
+                });
+            }
+        }
+        let name = format!("the Weierstrass curve of order {}·{n}", domain.cofactor);
+        Some(Universe {
+            name,
+            n: *order.n(),
+            cases,
+            engine: Box::new(move || Build(rules).weierstrass(domain.clone())),
+        })
+    }
+
+    /// A and R range over all bytes whose y is at most p + 2, and S from 0 to n.
+    fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Option<Universe> {
+        let (Self(rules), Domain { curve, order, .. }) = (self, &domain);
+        let (n, p, all) = (order.n().0[0] as usize, F::SIZE.0[0] as u8, points(curve));
+        let encode = |point| {
+            let [x, y] = curve.coordinates(point).map(byte);
+            y | x << 7
+        };
+        let decode = |bytes: u8| {
+            let same_y = all.iter().filter(|point| encode(point) & 127 == (bytes & 127) % p);
+            let point = same_y.min_by_key(|point| (encode(point) ^ bytes) >> 7)?;
+            (rules.eddsa != EddsaRules::Rfc8032 || encode(point) == bytes).then_some(*point)
+        };
+        let encodings: Vec<_> =
+            (0..p + 3).flat_map(|y| [y, y | 128]).map(|b| (b, decode(b))).collect();
+        let cofactor = Uint::new(domain.cofactor.into());
+        let of_g = multiples(&domain, &domain.generator);
+
+        let mut cases = Vec::new();
+        for &(key, a) in &encodings {
+            let of_a = a.map(|a| multiples(&domain, &curve.signed(&a, true)));
+            for (&(r_bytes, r), s) in encodings.iter().flat_map(|r| (0..=n).map(move |s| (r, s))) {
+                let digest = ((cases.len() * 0x9e37_79b9) >> 12) as u8;
+                let sum =
+                    of_a.as_ref().map(|of_a| plus(curve, &of_g[s], &of_a[usize::from(digest) % n]));
+                let valid = s < n
+                    && sum.zip(r).is_some_and(|(sum, r)| match rules.eddsa {
+                        EddsaRules::Cofactorless => {
+                            let [x, y] = curve.coordinates(&sum).map(byte);
+                            y | x << 7 == r_bytes
+                        }
+                        _ => times(curve, &cofactor, &sum) == times(curve, &cofactor, &r),
+                    });
+                cases.push(Case {
+                    key: vec![key],
+                    signature: [r_bytes, s as u8],
+                    digest: [digest],
+                    recid: None,
+                    point: None,
+                    valid,
+                    true_hint: true,
+                    well_formed: s < n && sum.is_some() && r.is_some(),
+                });
+            }
+        }
+        let name = format!("the Edwards curve of order {}·{n}", domain.cofactor);
+        Some(Universe {
+            name,
+            n: *order.n(),
+            cases,
+            engine: Box::new(move || Build(rules).edwards(domain.clone())),
+        })
+    }
+}
