@@ -20,7 +20,10 @@ pub enum Error {
     Verifier(#[from] VerifierError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
-    #[error("{}: cannot write: {error}", printable(&path.to_string_lossy()))]
+    #[error(
+        "{}: cannot write: {error}\nhint: it must be a file, in a directory that you can write to",
+        printable(&path.to_string_lossy())
+    )]
     Save { path: PathBuf, error: io::Error },
     #[error("the operating system gave no random bytes: {0}")]
     Randomness(#[from] getrandom::Error),

@@ -2,7 +2,7 @@
 
 use der::asn1::{AnyRef, BitStringRef, ObjectIdentifier, OctetStringRef};
 use der::pem::{self, LineEnding};
-use der::{Decode, Encode};
+use der::{Decode, Encode, Tag, Tagged};
 use pkcs8::PrivateKeyInfoRef;
 use sec1::EcPrivateKey;
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
@@ -137,11 +137,21 @@ fn from_pkcs8(der: &[u8]) -> Result<Key, KeyError> {
 }
 
 fn from_sec1(der: &[u8]) -> Result<Key, KeyError> {
-    let key = EcPrivateKey::from_der(der).map_err(structure_error)?;
+    let key = EcPrivateKey::from_der(der).map_err(|error| match spells_out_curve(der) {
+        true => KeyError::Unnamed,
+        false => structure_error(error),
+    })?;
     let oid = key.parameters.and_then(|named| named.named_curve()).ok_or(KeyError::Unnamed)?;
     let curve =
         curve_of(&AlgorithmIdentifierRef { oid: EC_PUBLIC_KEY, parameters: Some((&oid).into()) })?;
     secret_key(curve, key.private_key, key.public_key)
+}
+
+/// Whether a SEC 1 key has a sequence of parameters where the curve's OID should be.
+fn spells_out_curve(der: &[u8]) -> bool {
+    let fields = Vec::<AnyRef>::from_der(der).unwrap_or_default();
+    let parameters = fields.get(2).and_then(|field| AnyRef::from_der(field.value()).ok());
+    parameters.is_some_and(|parameters| parameters.tag() == Tag::Sequence)
 }
 
 fn structure_error(_: impl std::error::Error) -> KeyError {

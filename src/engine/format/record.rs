@@ -21,6 +21,11 @@ pub enum RecordError {
     Json { column: usize, cause: String },
     #[error("`{0}` is not a string\nhint: put its value in double quotes")]
     NotText(&'static str),
+    #[error(
+        "`{0}` is not Unicode: it has half of a surrogate pair\n\
+         hint: a message that is not text goes in `msg`, in hex"
+    )]
+    NotUnicode(&'static str),
     #[error("`{field}` is not hex: {cause}\nhint: {}", hex_hint(field))]
     NotHex { field: &'static str, cause: String },
     #[error("no `sig`\nhint: give the signature in hex")]
@@ -101,7 +106,10 @@ impl<'a> Value<'a> {
     pub fn text(self) -> Result<Cow<'a, str>, RecordError> {
         match self.quoted()? {
             plain if !plain.bytes().any(|byte| byte == b'\\') => Ok(plain.into()),
-            _ => serde_json::from_str::<String>(self.json).map(Cow::from).map_err(json_error),
+            // The line's parser has checked everything else about the escapes.
+            _ => serde_json::from_str::<String>(self.json)
+                .map(Cow::from)
+                .map_err(|_| RecordError::NotUnicode(self.field)),
         }
     }
 

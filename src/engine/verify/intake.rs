@@ -219,7 +219,7 @@ fn append(bytes: &mut Vec<u8>, more: &[u8]) -> Range<usize> {
 fn hash_file(path: &str, hasher: Hasher) -> io::Result<Vec<u8>> {
     // A batch may come from a stranger, and a pipe or a device could keep us reading forever.
     if !std::fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("not a regular file"));
+        return Err(io::Error::other("not a regular file\nhint: give its contents as `msg`"));
     }
     let mut hashers = [hasher];
     Hasher::drain(&mut hashers, File::open(path)?)?;
