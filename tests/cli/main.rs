@@ -1,4 +1,21 @@
 //! Tests of the `ecbv` binary, run as a user runs it. One module a topic.
 
+mod detached;
+mod failed_writes;
+mod faults;
 mod fixtures;
+mod generate;
+mod hints;
+mod input_errors;
+mod keygen;
+mod known_signatures;
+mod list;
+mod openssl;
+mod records;
+mod reports;
+mod settings;
+mod sign;
+mod streaming;
 mod support;
+mod trust;
+mod vectors;

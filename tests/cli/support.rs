@@ -1,9 +1,11 @@
 //! Running the binary, and building and reading its records.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 pub const CURVES: [&str; 16] = [
     "P-192", "P-224", "P-256", "P-384", "P-521", "K-163", "K-233", "K-283", "K-409", "K-571",
@@ -12,6 +14,16 @@ pub const CURVES: [&str; 16] = [
 
 /// What [`Ecbv::verdicts`] gives for a valid record. An invalid one gives its reason.
 pub const VALID: &str = "valid";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cpu {
+    Tuned,
+    Portable,
+}
+
+impl Cpu {
+    pub const BOTH: [Self; 2] = [Self::Tuned, Self::Portable];
+}
 
 /// A command that has not run yet.
 #[must_use]
@@ -45,6 +57,19 @@ impl Ecbv {
         self
     }
 
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.line = format!("{name}={value} {}", self.line);
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn cpu(self, cpu: Cpu) -> Self {
+        match cpu {
+            Cpu::Tuned => self,
+            Cpu::Portable => self.env("ECBV_CPU", "portable"),
+        }
+    }
+
     pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.command.write_stdin(bytes);
         self
@@ -53,6 +78,12 @@ impl Ecbv {
     /// A batch on stdin.
     pub fn batch(self, records: &[Value]) -> Self {
         self.stdin(to_lines(records))
+    }
+
+    /// The stdout of a command that succeeds, where that is not text.
+    #[track_caller]
+    pub fn bytes(mut self) -> Vec<u8> {
+        self.command.assert().success().get_output().stdout.clone()
     }
 
     pub fn run(mut self) -> Run {
@@ -76,6 +107,16 @@ impl Ecbv {
         let run = self.exits(0);
         assert_eq!(run.stderr, "");
         run.stdout
+    }
+
+    /// Requires exit status 2, and an error that starts with `cause` and hints at `hint`.
+    #[track_caller]
+    pub fn fails(self, cause: &str, hint: &str) -> Run {
+        let run = self.exits(2);
+        let (first, second) = run.stderr.split_once("\nhint: ").unwrap_or((&run.stderr, ""));
+        let fits = first.starts_with(&format!("ecbv: {cause}")) && second.contains(hint);
+        assert!(fits, "expected {cause:?} and the hint {hint:?}, not:\n{}", run.stderr);
+        run
     }
 
     /// The JSON Lines that a command prints.
@@ -127,6 +168,87 @@ pub fn to_lines(records: &[Value]) -> String {
 
 /// The records of a file; a relative path starts from the project's root.
 pub fn read_records(path: impl AsRef<Path>) -> Vec<Value> {
+    from_lines(&read_text(path))
+}
+
+pub fn read_text(path: impl AsRef<Path>) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-    from_lines(&std::fs::read_to_string(path).unwrap())
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The records of `ecbv gen` with these flags and a fixed seed.
+pub fn generate(flags: &str) -> Vec<Value> {
+    ecbv(&format!("gen --seed 1 {flags}")).records()
+}
+
+pub fn without(records: &[Value], fields: &[&str]) -> Vec<Value> {
+    let mut records = records.to_vec();
+    for record in &mut records {
+        record.as_object_mut().unwrap().retain(|name, _| !fields.contains(&name.as_str()));
+    }
+    records
+}
+
+/// A copy of the record with one field set.
+pub fn with(record: &Value, field: &str, value: impl Into<Value>) -> Value {
+    let mut record = record.clone();
+    record[field] = value.into();
+    record
+}
+
+/// The indices of the invalid records in a JSON report.
+pub fn invalid_indices(report: &Value) -> Vec<u64> {
+    report["invalid"].as_array().unwrap().iter().map(|i| i["index"].as_u64().unwrap()).collect()
+}
+
+/// Says that the running test checks nothing. It writes past the harness, which hides `eprintln!`.
+pub fn skip(why: &str) {
+    let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// A temporary working directory.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// One that holds the curve's fixture keys, as `key.pem` and `pub.pem`.
+    pub fn with_keys(curve: &str) -> Self {
+        let scratch = Self::new();
+        scratch.write("key.pem", read_text(format!("fixtures/keys/{curve}.pem")));
+        scratch.write("pub.pem", read_text(format!("fixtures/keys/{curve}.pub.pem")));
+        scratch
+    }
+
+    /// [`ecbv`], run in this directory.
+    pub fn ecbv(&self, arguments: &str) -> Ecbv {
+        let mut ecbv = ecbv(arguments);
+        ecbv.command.current_dir(self.0.path());
+        ecbv
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// The names in the directory, sorted.
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap();
+        let mut names: Vec<_> =
+            entries.map(|e| e.unwrap().file_name().display().to_string()).collect();
+        names.sort();
+        names
+    }
 }

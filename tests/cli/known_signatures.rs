@@ -1,0 +1,62 @@
+//! `sign` reproduces the published deterministic signatures byte for byte.
+
+use serde_json::Value;
+
+use crate::support::{CURVES, Cpu, Scratch, read_records, read_text};
+use crate::vectors;
+
+fn bytes(record: &Value, field: &str) -> Vec<u8> {
+    const_hex::decode(record[field].as_str().unwrap()).unwrap()
+}
+
+/// A DER value of under 128 bytes.
+fn der(tag: u8, contents: &[u8]) -> Vec<u8> {
+    assert!(contents.len() < 128);
+    [&[tag, contents.len() as u8], contents].concat()
+}
+
+/// PKCS#8 with no public key, and with the algorithm identifier of the curve's fixture.
+fn private_key(curve: &str, secret: &[u8]) -> Vec<u8> {
+    let pem = read_text(format!("fixtures/keys/{curve}.pub.pem"));
+    let (_, spki) = der::pem::decode_vec(pem.as_bytes()).unwrap();
+    let algorithm = &spki[if spki[1] < 128 { 2 } else { 3 }..];
+    let algorithm = &algorithm[..2 + usize::from(algorithm[1])];
+    let inner = match curve {
+        "Ed25519" => der(4, secret),
+        _ => der(0x30, &[der(2, &[1]), der(4, secret)].concat()),
+    };
+    der(0x30, &[&der(2, &[0]), algorithm, &der(4, &inner)].concat())
+}
+
+fn reproduce(curve: &str, vectors: &[Value]) {
+    let scratch = Scratch::new();
+    for vector in vectors {
+        scratch.write("key.der", private_key(curve, &bytes(vector, "priv")));
+        let hash = vector["hash"].as_str().unwrap_or("SHA-512");
+        for cpu in Cpu::BOTH {
+            let sign = scratch.ecbv("sign --key key.der --hash").arg(hash).cpu(cpu);
+            let record = &sign.stdin(bytes(vector, "msg")).records()[0];
+            for field in ["curve", "hash", "pub", "msg", "sig"] {
+                assert_eq!(record[field], vector[field], "{}, {cpu:?}", vector["id"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn rfc6979() {
+    let Some(folder) = vectors::folder() else { return };
+    for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
+        let vectors = read_records(folder.join(format!("rfc6979/{curve}.jsonl")));
+        assert_eq!(vectors.len(), 10);
+        reproduce(curve, &vectors);
+    }
+}
+
+#[test]
+fn ed25519() {
+    let Some(folder) = vectors::folder() else { return };
+    let vectors = read_records(folder.join("ed25519/sign-input.jsonl"));
+    assert_eq!(vectors.len(), 256);
+    reproduce("Ed25519", &vectors);
+}

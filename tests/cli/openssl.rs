@@ -1,0 +1,132 @@
+//! Keys and detached signatures go to and from the `openssl` command.
+
+use std::process::{Command, Output};
+
+use crate::support::{CURVES, Scratch, VALID, ecbv, skip};
+
+fn try_openssl(scratch: &Scratch, arguments: &str) -> std::io::Result<Output> {
+    Command::new("openssl")
+        .args(arguments.split_whitespace())
+        .current_dir(scratch.path(""))
+        .output()
+}
+
+#[track_caller]
+fn openssl(scratch: &Scratch, arguments: &str) -> Vec<u8> {
+    let output = try_openssl(scratch, arguments).unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "openssl {arguments}: {stderr}");
+    output.stdout
+}
+
+/// A directory with a `message` and OpenSSL's new `key.pem` and `pub.pem`, if it can make them.
+fn openssl_keys(curve: &str) -> Option<Scratch> {
+    let scratch = Scratch::new();
+    let version = try_openssl(&scratch, "version").map(|output| output.stdout).unwrap_or_default();
+    if !version.starts_with(b"OpenSSL ") || version.starts_with(b"OpenSSL 1.") {
+        skip(&format!("{curve}: there is no `openssl` command of version 3 or later"));
+        return None;
+    }
+    let algorithm = match curve {
+        "Ed25519" => "ED25519".into(),
+        _ => format!("EC -pkeyopt ec_paramgen_curve:{curve}"),
+    };
+    let made = try_openssl(&scratch, &format!("genpkey -out key.pem -algorithm {algorithm}"));
+    if !made.unwrap().status.success() {
+        assert!(std::env::var_os("CI").is_none(), "openssl cannot make a key on {curve}");
+        skip(&format!("this openssl has no {curve}"));
+        return None;
+    }
+    openssl(&scratch, "pkey -in key.pem -pubout -out pub.pem");
+    scratch.write("message", b"a message\r\n\0\xff");
+    Some(scratch)
+}
+
+/// The flags of `pkeyutl` for signing `message` with the curve's default hash.
+fn message_flags(curve: &str) -> &'static str {
+    match &curve[2..] {
+        "25519" => "-rawin -in message",
+        "384" | "409" => "-rawin -in message -digest sha384",
+        "521" | "571" => "-rawin -in message -digest sha512",
+        _ => "-rawin -in message -digest sha256",
+    }
+}
+
+/// Each side signs with `key.pem`, and the other verifies with `pub.pem`.
+fn exchange_signatures(scratch: &Scratch, curve: &str) {
+    let flags = message_flags(curve);
+    openssl(scratch, &format!("pkeyutl -sign -inkey key.pem {flags} -out theirs.sig"));
+    let verify = scratch.ecbv("verify --key pub.pem --sig theirs.sig message");
+    assert_eq!(verify.verdicts(), [VALID], "{curve}");
+
+    scratch.ecbv("sign --key key.pem --detached message").ok();
+    let verify = format!("pkeyutl -verify -pubin -inkey pub.pem {flags} -sigfile message.sig");
+    assert_eq!(openssl(scratch, &verify).trim_ascii(), b"Signature Verified Successfully");
+}
+
+#[test]
+fn its_keys_work_on_both_sides() {
+    for curve in CURVES {
+        let Some(scratch) = openssl_keys(curve) else { continue };
+        exchange_signatures(&scratch, curve);
+    }
+}
+
+#[test]
+fn our_keys_work_on_both_sides_and_are_written_as_it_writes_them() {
+    for curve in CURVES {
+        let Some(scratch) = openssl_keys(curve) else { continue };
+        scratch.ecbv("keygen --out key.pem --pub-out pub.pem --force --curve").arg(curve).ok();
+        let checked = openssl(&scratch, "pkey -in key.pem -check -noout");
+        assert_eq!(checked.trim_ascii(), b"Key is valid", "{curve}");
+        assert_eq!(openssl(&scratch, "pkey -in key.pem"), scratch.read("key.pem"), "{curve}");
+        assert_eq!(openssl(&scratch, "pkey -in key.pem -pubout"), scratch.read("pub.pem"));
+        exchange_signatures(&scratch, curve);
+    }
+}
+
+#[test]
+fn every_form_of_a_key_is_the_same_key() {
+    for curve in ["P-224", "K-283"] {
+        let Some(scratch) = openssl_keys(curve) else { continue };
+        let record = scratch.ecbv("sign --key key.pem message").ok();
+        for form in
+            ["ec", "ec -outform DER", "ec -no_public", "ec -text", "ec -conv_form compressed"]
+                .into_iter()
+                .chain(["pkcs8 -topk8 -nocrypt -outform DER"])
+        {
+            openssl(&scratch, &format!("{form} -in key.pem -out other"));
+            assert_eq!(scratch.ecbv("sign --key other message").ok(), record, "{form}");
+        }
+        for form in ["-outform DER", "-conv_form compressed"] {
+            openssl(&scratch, &format!("ec -in key.pem -pubout {form} -out other"));
+            assert_eq!(scratch.ecbv("verify --key other").stdin(&*record).verdicts(), [VALID]);
+        }
+    }
+}
+
+#[test]
+fn parameters_before_a_key_are_passed_over() {
+    let Some(scratch) = openssl_keys("P-256") else { return };
+    openssl(&scratch, "ecparam -name secp384r1 -genkey -out key.pem");
+    let records = scratch.ecbv("sign --key key.pem").stdin("hello").records();
+    assert_eq!(records[0]["curve"], "P-384");
+    assert_eq!(ecbv("verify").batch(&records).verdicts(), [VALID]);
+}
+
+#[test]
+fn keys_that_cannot_be_used_say_why() {
+    let Some(scratch) = openssl_keys("P-256") else { return };
+    let unsupported = "the key is for an unsupported curve or algorithm (OID 1.3.101.110)";
+    for (command, cause, hint) in [
+        ("pkey -in key.pem -aes128 -passout pass:test", "the key is encrypted", "openssl pkey"),
+        ("ec -in key.pem -aes128 -passout pass:test", "the key is encrypted", "openssl pkey"),
+        ("ec -in key.pem -pubout -param_enc explicit", "the key does not name", "named_curve"),
+        ("ec -in key.pem -param_enc explicit", "the key does not name", "named_curve"),
+        ("pkey -in key.pem -ec_param_enc explicit", "the key does not name", "named_curve"),
+        ("genpkey -algorithm X25519", unsupported, "ecbv list curves"),
+    ] {
+        openssl(&scratch, &format!("{command} -out other"));
+        scratch.ecbv("verify --key other").fails(&format!("other:1: {cause}"), hint);
+    }
+}
