@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# Checks that `keygen` and `sign` have no branch and no address that depends on a secret.
+#
+# The release binary tells valgrind's memcheck that its secrets are undefined, so any such use is
+# an error. A second binary, built with planted_leaks.patch, shows that the check can fail.
+# Needs x86-64 with BMI2 and PCLMULQDQ, valgrind and patch.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# B-m shares its field and ladder with K-m, and differs in the constant b.
+readonly CURVES=(P-192 P-224 P-256 P-384 P-521 K-163 K-233 B-283 K-409 B-571 Ed25519)
+readonly PLANTED_CURVES=(P-256 B-283 Ed25519)
+readonly TARGET=${CARGO_TARGET_DIR:-target}
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+readonly LOG=$scratch/memcheck.log
+
+fail() {
+    echo "check_constant_time: $*" >&2
+    exit 1
+}
+
+# memcheck BINARY MODE ARGUMENT...: runs ecbv with `portable` or `tuned` kernels, logging to $LOG.
+memcheck() {
+    local binary=$1 cpu=${2/tuned/}
+    shift 2
+    ECBV_CPU=$cpu valgrind --tool=memcheck --default-suppressions=no --leak-check=no \
+        --error-limit=no --log-file="$LOG" "$binary" "$@"
+}
+
+# count_errors BINARY MODE CURVE COMMAND: prints how many errors memcheck finds.
+# `sign` uses the key of the last `keygen`.
+count_errors() {
+    local binary=$1 mode=$2 curve=$3 command=$4 arguments
+    case $command in
+    keygen) arguments=(--curve "$curve" --out "$scratch/key.pem" --force) ;;
+    sign) arguments=(--key "$scratch/key.pem" --hint recid fixtures/keys/message.txt) ;;
+    esac
+    memcheck "$binary" "$mode" "$command" "${arguments[@]}" >"$scratch/output" ||
+        fail "$command failed on $curve ($mode): $(cat "$LOG")"
+    if [[ $command == sign ]]; then
+        "$binary" verify --quiet --key "$scratch/key.pem" "$scratch/output" ||
+            fail "the signature on $curve ($mode) is not valid"
+    fi
+    sed -n 's/.*ERROR SUMMARY: \([0-9]*\) errors.*/\1/p' "$LOG" | grep . ||
+        fail "memcheck gave no summary: $(cat "$LOG")"
+}
+
+require_kernels() {
+    local binary=$1 kernels kernel
+    kernels=$(memcheck "$binary" portable --version | sed -n 's/^kernels: //p')
+    [[ $kernels == portable ]] || fail "the portable run uses kernels: $kernels"
+    kernels=$(memcheck "$binary" tuned --version | sed -n 's/^kernels: //p')
+    for kernel in adx pclmul; do
+        [[ " $kernels " == *" $kernel "* ]] || fail "the tuned run has no $kernel, only: $kernels"
+    done
+    echo "tuned kernels under valgrind: $kernels"
+}
+
+require_no_leak() {
+    local binary=$1 mode=$2 curve=$3 command errors
+    for command in keygen sign; do
+        errors=$(count_errors "$binary" "$mode" "$curve" "$command")
+        ((errors == 0)) || fail "$command leaks on $curve ($mode): $(cat "$LOG")"
+    done
+    echo "$curve, $mode: no leak in keygen or sign"
+}
+
+require_leak() {
+    local binary=$1 mode=$2 curve=$3 in_keygen in_sign
+    in_keygen=$(count_errors "$binary" "$mode" "$curve" keygen)
+    ((in_keygen > 0)) || fail "the planted leak was missed in keygen on $curve ($mode)"
+    # `sign` multiplies by the key, as `keygen` does, and then by the nonce. Both must show.
+    in_sign=$(count_errors "$binary" "$mode" "$curve" sign)
+    ((2 * in_sign > 3 * in_keygen)) ||
+        fail "the planted leak was missed in sign on $curve ($mode): $in_sign errors," \
+            "against $in_keygen in keygen"
+    echo "$curve, $mode: planted leak found $in_keygen times in keygen, $in_sign in sign"
+}
+
+# Builds on a copy of the compiled dependencies, so that no leaky binary is left in $TARGET.
+build_planted() {
+    local copy=$1
+    mkdir -p "$copy/target"
+    cp -R Cargo.toml Cargo.lock src "$copy"
+    cp -a "$TARGET/release" "$copy/target"
+    rm "$copy/target/release/ecbv"
+    patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch
+    cargo build --release --locked --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"
+}
+
+for tool in valgrind patch; do
+    command -v "$tool" >/dev/null || fail "$tool is not installed"
+done
+
+cargo build --release --locked --target-dir "$TARGET"
+require_kernels "$TARGET/release/ecbv"
+for curve in "${CURVES[@]}"; do
+    for mode in portable tuned; do
+        require_no_leak "$TARGET/release/ecbv" "$mode" "$curve"
+    done
+done
+
+build_planted "$scratch/planted"
+for curve in "${PLANTED_CURVES[@]}"; do
+    for mode in portable tuned; do
+        require_leak "$scratch/planted/target/release/ecbv" "$mode" "$curve"
+    done
+done
