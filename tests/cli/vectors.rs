@@ -172,7 +172,7 @@ impl Suite {
         assert!(honest.len() > 64, "{}", honest.len());
         for cpu in Cpu::BOTH {
             let verify = ecbv("verify --algorithm n-prime --rules").arg(self.rules).cpu(cpu);
-            let report = verify.batch(&vec![&honest[..]; 5].concat()).json();
+            let report = verify.batch(&[&honest[..]; 5].concat()).json();
             assert_eq!(report["valid"], 5 * honest.len(), "{cpu:?}");
             assert_eq!(report["fallbacks"], 0, "{cpu:?}");
         }
