@@ -6,12 +6,7 @@ use aws_lc_rs::signature::{self, ParsedPublicKey, VerificationAlgorithm};
 use crate::{Peer, key_cache::KeyCache, record::Record};
 
 /// A curve, the width of its order in bytes, a hash, and the algorithm for the pair.
-type Suite = (
-    &'static str,
-    usize,
-    &'static str,
-    &'static dyn VerificationAlgorithm,
-);
+type Suite = (&'static str, usize, &'static str, &'static dyn VerificationAlgorithm);
 
 const ECDSA: [Suite; 12] = [
     ("P-256", 32, "SHA-256", &signature::ECDSA_P256_SHA256_ASN1),
@@ -38,22 +33,12 @@ pub struct AwsLc {
 impl Peer for AwsLc {
     fn accepts(&mut self, record: &Record) -> Result<bool> {
         if record.curve == "Ed25519" {
-            return Ok(verify(
-                &mut self.ed25519,
-                &signature::ED25519,
-                record,
-                &record.sig,
-            ));
+            return Ok(verify(&mut self.ed25519, &signature::ED25519, record, &record.sig));
         }
         let wanted = (record.curve, record.hash()?);
         for ((curve, width, hash, algorithm), keys) in ECDSA.into_iter().zip(&mut self.ecdsa) {
             if (curve, hash) == wanted {
-                return Ok(verify(
-                    keys,
-                    algorithm,
-                    record,
-                    &record.der_signature(width),
-                ));
+                return Ok(verify(keys, algorithm, record, &record.der_signature(width)));
             }
         }
         bail!("unsupported curve and hash {wanted:?}")
@@ -66,8 +51,6 @@ fn verify(
     record: &Record,
     sig: &[u8],
 ) -> bool {
-    keys.get(&record.key, |bytes| {
-        ParsedPublicKey::new(algorithm, bytes).ok()
-    })
-    .is_some_and(|key| key.verify_sig(&record.msg, sig).is_ok())
+    keys.get(&record.key, |bytes| ParsedPublicKey::new(algorithm, bytes).ok())
+        .is_some_and(|key| key.verify_sig(&record.msg, sig).is_ok())
 }

@@ -1,9 +1,10 @@
-//! Other signature libraries behind one command line, so that they can be timed against ecbv.
+//! Other signature libraries behind one command line, so that they can be timed and audited.
 //!
 //! `peer NAME FILE` exits with 0 if every record is valid, 1 if some record is invalid, and 2 if
 //! it cannot judge. `peer --versions` names the C libraries that it runs on.
 
 mod aws_lc;
+mod dalek;
 mod key_cache;
 mod openssl;
 mod p192;
@@ -20,7 +21,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use record::Record;
 
-const NAMES: &str = "aws-lc, openssl, p192, solana, zebra-batch, zebra-single";
+const NAMES: &str =
+    "aws-lc, dalek-batch, dalek-single, openssl, p192, solana, zebra-batch, zebra-single";
 
 /// A library under comparison.
 trait Peer {
@@ -55,6 +57,8 @@ fn run(args: &[String]) -> Result<bool> {
         }
         [name, path] => match name.as_str() {
             "aws-lc" => all_valid(aws_lc::AwsLc::default(), path),
+            "dalek-batch" => all_valid(dalek::Batch::default(), path),
+            "dalek-single" => all_valid(dalek::Single::default(), path),
             "openssl" => all_valid(openssl::OpenSsl::default(), path),
             "p192" => all_valid(p192::P192::default(), path),
             "solana" => all_valid(solana::Solana::default(), path),

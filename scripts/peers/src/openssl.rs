@@ -90,9 +90,7 @@ impl Curve {
         let key = self.keys.get(&record.key, |bytes| {
             let point = EcPoint::from_bytes(&self.group, bytes, &mut self.context).ok()?;
             let finite = !point.is_infinity(&self.group);
-            EcKey::from_public_key(&self.group, &point)
-                .ok()
-                .filter(|_| finite)
+            EcKey::from_public_key(&self.group, &point).ok().filter(|_| finite)
         });
         let (Some(key), Ok(sig)) = (key, EcdsaSig::from_der(&der)) else {
             return Ok(false);

@@ -29,9 +29,7 @@ impl Peer for P192 {
 
 impl P192 {
     fn verify<H: Digest>(&mut self, record: &Record) -> bool {
-        let key = self.0.get(&record.key, |bytes| {
-            VerifyingKey::from_sec1_bytes(bytes).ok()
-        });
+        let key = self.0.get(&record.key, |bytes| VerifyingKey::from_sec1_bytes(bytes).ok());
         let sig = Signature::from_der(&record.der_signature(ORDER_BYTES)).ok();
         key.zip(sig)
             .is_some_and(|(key, sig)| key.verify_prehash(&H::digest(&record.msg), &sig).is_ok())

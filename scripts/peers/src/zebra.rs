@@ -43,8 +43,6 @@ impl Peer for Single {
         record.require_curve("Ed25519")?;
         let key = self.0.get(&record.key, |bytes| bytes.try_into().ok());
         let sig = Signature::from_slice(&record.sig).ok();
-        Ok(key
-            .zip(sig)
-            .is_some_and(|(key, sig)| key.verify(&sig, &record.msg).is_ok()))
+        Ok(key.zip(sig).is_some_and(|(key, sig)| key.verify(&sig, &record.msg).is_ok()))
     }
 }
