@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::io;
 use std::path::PathBuf;
 
+use crate::engine::audit::AuditError;
 use crate::engine::batch::{SettingsError, VerifierError};
+use crate::engine::forge::ForgeError;
 use crate::engine::format::printable;
 use crate::engine::verify::{InputError, VerifyError};
 
@@ -18,6 +20,10 @@ pub enum Error {
     Input(#[from] InputError),
     #[error(transparent)]
     Verifier(#[from] VerifierError),
+    #[error(transparent)]
+    Forge(#[from] ForgeError),
+    #[error(transparent)]
+    Audit(#[from] AuditError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error(

@@ -11,7 +11,7 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::scheme::Hash;
 
-/// Show the curves, algorithms and randomizers, and which go together
+/// Show the curves, algorithms and randomizers, which go together, and the attacks
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ecbv list combinations --curve K-233 --format json")]
 pub struct Args {
@@ -30,6 +30,7 @@ enum Topic {
     Algorithms,
     Randomizers,
     Combinations,
+    Attacks,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -65,6 +66,10 @@ impl Args {
             Topic::Combinations => Listing {
                 columns: &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
                 items: curves.flat_map(Combination::all_on).map(combination).collect(),
+            },
+            Topic::Attacks => Listing {
+                columns: &["name", "on", "needs", "takes", "summary"],
+                items: super::forge::catalogue(self.curve),
             },
         };
         output::print(listing.render(self.format).as_bytes())

@@ -1,7 +1,9 @@
 //! The command line: one file a subcommand.
 
+mod audit;
 mod error;
 mod flags;
+mod forge;
 mod generate;
 mod keygen;
 mod list;
@@ -41,6 +43,8 @@ enum Command {
     Sign(sign::Args),
     Keygen(keygen::Args),
     Gen(generate::Args),
+    Forge(forge::Args),
+    Audit(audit::Args),
     List(list::Args),
 }
 
@@ -91,6 +95,8 @@ impl Command {
             Self::Sign(args) => args.run().map(|()| Answer::Yes),
             Self::Keygen(args) => args.run().map(|()| Answer::Yes),
             Self::Gen(args) => args.run().map(|()| Answer::Yes),
+            Self::Forge(args) => args.run().map(|()| Answer::Yes),
+            Self::Audit(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),
         }
     }

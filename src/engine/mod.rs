@@ -4,6 +4,8 @@
 
 pub mod verify;
 
+pub mod audit;
+
 pub mod forge;
 
 pub mod format;

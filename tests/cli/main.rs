@@ -1,9 +1,12 @@
 //! Tests of the `ecbv` binary, run as a user runs it. One module a topic.
 
+#[cfg(unix)]
+mod audit;
 mod detached;
 mod failed_writes;
 mod faults;
 mod fixtures;
+mod forge;
 mod generate;
 mod hints;
 mod input_errors;

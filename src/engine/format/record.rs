@@ -215,6 +215,8 @@ impl<'a> Record<'a> {
 pub enum Content<'a> {
     #[serde(rename = "msg", serialize_with = "as_hex")]
     Bytes(&'a [u8]),
+    #[serde(rename = "digest", serialize_with = "as_hex")]
+    Digest(&'a [u8]),
     #[serde(rename = "file")]
     File(&'a str),
 }
@@ -236,8 +238,13 @@ pub struct NewRecord<'a> {
 impl NewRecord<'_> {
     /// Appends the record's line.
     pub fn write(&self, out: &mut Vec<u8>) {
+        self.write_with(&(), out);
+    }
+
+    /// Appends the record's line, with the fields of `extra` at its end.
+    pub fn write_with(&self, extra: &impl Serialize, out: &mut Vec<u8>) {
         #[derive(Serialize)]
-        struct Line<'a> {
+        struct Line<'a, E> {
             #[serde(skip_serializing_if = "Option::is_none")]
             id: Option<&'a str>,
             curve: &'a str,
@@ -253,6 +260,8 @@ impl NewRecord<'_> {
             recid: Option<u32>,
             #[serde(rename = "R", skip_serializing_if = "Option::is_none")]
             point: Option<String>,
+            #[serde(flatten)]
+            extra: E,
         }
         let line = Line {
             id: self.id,
@@ -263,6 +272,7 @@ impl NewRecord<'_> {
             sig: &self.signature.signature,
             recid: self.signature.recid,
             point: self.signature.point.as_ref().map(const_hex::encode),
+            extra,
         };
         serde_json::to_writer(&mut *out, &line).expect("a vector takes every write");
         out.push(b'\n');

@@ -17,7 +17,7 @@ pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher, Message, Preimage};
 pub use points::{BaseTable, Coordinates, Points, PublicKey};
 pub use secret_key::SecretKey;
-pub use signature::{Encoded, HintForm, Signature, SignatureFormat, Style};
+pub use signature::{Encoded, HintForm, Signature, SignatureFormat, Style, encode_ecdsa};
 
 use super::curve::{Curve, Domain, Group};
 use super::field::Uint;

@@ -54,9 +54,9 @@ pub struct Named {
     field: BaseField,
     /// The length of a coordinate.
     pub bits: usize,
-    a: Uint,
+    pub a: Uint,
     /// On an Edwards curve, d.
-    b: Uint,
+    pub b: Uint,
     generator: [Uint; 2],
     pub n: Uint,
     pub cofactor: u32,
@@ -93,6 +93,10 @@ impl CurveId {
 
     pub fn is_edwards(self) -> bool {
         self.family == Family::Edwards
+    }
+
+    pub fn is_binary(self) -> bool {
+        matches!(self.family, Family::Koblitz | Family::Binary)
     }
 
     pub fn visit<V: Visitor>(self, visitor: V) -> V::Output {

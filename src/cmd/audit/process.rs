@@ -1,0 +1,157 @@
+//! Runs the verifier under audit: with no shell, for a limited time, and leaving nothing behind.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use tempfile::TempDir;
+
+use crate::engine::audit::{AuditError, Ending, Reply};
+
+const PLACEHOLDER: &str = "{}";
+/// How much of the verifier's stderr is kept. The rest, and all of its stdout, is thrown away.
+const STDERR_LIMIT: usize = 2048;
+/// How long to wait for the end of stderr, which a process that left the group may keep open.
+const GRACE: Duration = Duration::from_millis(200);
+
+pub struct Runner<'a> {
+    command: &'a [OsString],
+    timeout: Duration,
+    scratch: TempDir,
+    /// The verifier has its own process group, where the terminal's Ctrl-C does not reach it.
+    interrupted: Arc<AtomicBool>,
+}
+
+impl<'a> Runner<'a> {
+    /// Needs a command that is not empty.
+    pub fn new(command: &'a [OsString], timeout: Duration) -> Result<Self, AuditError> {
+        let interrupted = Arc::default();
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, Arc::clone(&interrupted)).expect("a usual signal");
+        }
+        let scratch = TempDir::with_prefix("ecbv-audit-").map_err(AuditError::Scratch)?;
+        Ok(Self { command, timeout, scratch, interrupted })
+    }
+
+    pub fn run(&self, batch: &[u8]) -> Result<Reply, AuditError> {
+        let path = self.scratch.path().join("batch.jsonl");
+        fs::write(&path, batch).map_err(AuditError::Scratch)?;
+        let (words, stdin) = match self.naming(&path) {
+            Some(words) => (words, Stdio::null()),
+            None => (self.command.to_vec(), File::open(&path).map_err(AuditError::Scratch)?.into()),
+        };
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut group = Group::spawn(&mut command).map_err(|error| self.cannot_run(error))?;
+        let stderr = capture(group.0.stderr.take().expect("stderr is piped"));
+        let status = self.wait(&mut group.0)?;
+        drop(group);
+
+        let ending = status.map_or(Ending::TimedOut, |status| match status.code() {
+            Some(0) => Ending::Accepted,
+            Some(1) => Ending::Rejected,
+            _ => Ending::Crashed(status.to_string()),
+        });
+        Ok(Reply { ending, stderr: collect(&stderr) })
+    }
+
+    /// A shell command that runs the verifier on this file.
+    pub fn replay(&self, path: &Path) -> String {
+        let join = |words: &[OsString]| {
+            let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+            shlex::try_join(words.iter().map(AsRef::as_ref)).expect("no argument holds a NUL")
+        };
+        match self.naming(path) {
+            Some(words) => join(&words),
+            None => format!("{} < {}", join(self.command), join(&[path.into()])),
+        }
+    }
+
+    /// The command with the path in place of `{}`, unless it has none. A `{}` inside a longer
+    /// argument counts only if none stands alone, since it may belong to a script.
+    fn naming(&self, path: &Path) -> Option<Vec<OsString>> {
+        let stands_alone = self.command.iter().any(|word| word == PLACEHOLDER);
+        let fill = |word: &OsString| match word.to_str() {
+            Some(PLACEHOLDER) => path.into(),
+            Some(text) if !stands_alone => {
+                text.replace(PLACEHOLDER, &path.to_string_lossy()).into()
+            }
+            _ => word.clone(),
+        };
+        Some(self.command.iter().map(fill).collect::<Vec<_>>())
+            .filter(|words| words != self.command)
+    }
+
+    /// The exit status, or `None` if the time ran out.
+    fn wait(&self, child: &mut Child) -> Result<Option<ExitStatus>, AuditError> {
+        let start = Instant::now();
+        while !self.interrupted.load(Ordering::Relaxed) {
+            let status = child.try_wait().map_err(|error| self.cannot_run(error))?;
+            if status.is_some() || start.elapsed() >= self.timeout {
+                return Ok(status);
+            }
+            // Looking less and less often adds at most a sixteenth to a run of any length.
+            let pause = start.elapsed() / 16;
+            thread::sleep(pause.clamp(Duration::from_micros(100), Duration::from_millis(20)));
+        }
+        Err(AuditError::Interrupted)
+    }
+
+    fn cannot_run(&self, error: io::Error) -> AuditError {
+        AuditError::Start { program: self.command[0].to_string_lossy().into(), error }
+    }
+}
+
+/// A child and, on Unix, its descendants. Dropping it kills them.
+struct Group(Child);
+
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<Self> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        command.spawn().map(Self)
+    }
+}
+
+impl Drop for Group {
+    /// Killing fails if nothing is left to kill, which is the usual case.
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        }
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Passes on one byte more than the limit, and reads on so that the writer never blocks.
+fn capture(mut stderr: ChildStderr) -> Receiver<u8> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let head = io::BufReader::new(stderr.by_ref().take(STDERR_LIMIT as u64 + 1));
+        let _ = head.bytes().map_while(Result::ok).try_for_each(|byte| sender.send(byte));
+        drop(sender);
+        io::copy(&mut stderr, &mut io::sink())
+    });
+    receiver
+}
+
+fn collect(stderr: &Receiver<u8>) -> String {
+    let deadline = Instant::now() + GRACE;
+    let next = || stderr.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+    let bytes: Vec<_> = std::iter::from_fn(next).collect();
+    match bytes.split_at_checked(STDERR_LIMIT) {
+        Some((head, [_])) => format!("{}\n[cut short]", String::from_utf8_lossy(head)),
+        _ => String::from_utf8_lossy(&bytes).into(),
+    }
+}

@@ -1,0 +1,121 @@
+//! `ecbv forge`, the flags that it shares with `audit`, and `ecbv list attacks`.
+
+mod spec;
+
+use serde_json::{Value, json};
+pub use spec::Spec;
+
+use super::flags::StyleFlags;
+use super::{Error, output};
+use crate::engine::curve::CurveId;
+use crate::engine::forge::attacks::{self, Attack, Need};
+use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers};
+use crate::engine::format::names;
+use crate::engine::scheme::{EddsaRules, HintForm, Rules};
+
+/// Print a batch that is aimed at one fault of batch verifiers
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ecbv forge --curve P-256 --attack bernstein-2:at=1+3 --hint recid\n  \
+    ecbv forge --curve Ed25519 --attack known-coefficients:file=z.txt --count 64")]
+pub struct Args {
+    #[command(flatten)]
+    setup: SetupFlags,
+    /// The attack; see `ecbv list attacks`
+    #[arg(long, value_name = "NAME[:K=V]")]
+    attack: String,
+    /// How many records, honest padding included [default: 8, or as many as the attack has]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_COUNT as i64))]
+    count: Option<u32>,
+    /// How many keys take turns to sign, or `all` for a key a record
+    #[arg(long, value_name = "K|all", default_value = "all")]
+    signers: Signers,
+}
+
+#[derive(clap::Args)]
+pub struct SetupFlags {
+    /// The curve; see `ecbv list curves`
+    #[arg(long, value_parser = names::curve)]
+    curve: CurveId,
+    #[command(flatten)]
+    style: StyleFlags,
+    /// Which Ed25519 signatures are expected to be valid
+    #[arg(long, value_enum, default_value_t)]
+    rules: EddsaRules,
+    /// Expect a false hint to make its record invalid; sends `recid` unless --hint is `point`
+    #[arg(long)]
+    strict_hints: bool,
+    /// Make the same batches every time [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl SetupFlags {
+    pub fn resolve(&self, forms: Forms) -> Result<Setup, Error> {
+        let Self { curve, rules: eddsa, strict_hints, .. } = *self;
+        let mut style = self.style.style();
+        if strict_hints && style.hint == HintForm::None {
+            style.hint = HintForm::Recid;
+        }
+        let rules = Rules { eddsa, strict_hints, signature_format: None };
+        // Short enough to type, and for any JSON reader to keep exactly.
+        let seed = self.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
+        Ok(Setup { curve, style, forms, rules, seed })
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Error> {
+        /// A list of coefficients that is no longer than this sets the size of the batch.
+        const SHORT_LIST: usize = 8;
+
+        let setup = self.setup.resolve(Forms::ALL)?;
+        let Spec { attack, parameters } = Spec::parse(&self.attack, setup.curve)?;
+        let listed = parameters.prediction.reach().filter(|&length| length <= SHORT_LIST);
+        let count = self.count.map(|count| count as usize).or(listed);
+        let outline = Outline { count, placement: Placement::Random, signers: self.signers };
+        output::print(&Forger::new(attack, parameters, setup)?.batch(outline)?.lines())
+    }
+}
+
+/// The items of `ecbv list attacks`.
+pub fn catalogue(only: Option<CurveId>) -> Vec<Value> {
+    let exists = |attack: &&Attack| only.is_none_or(|curve| (attack.curves)(curve).is_ok());
+    attacks::ALL.iter().filter(exists).map(describe).collect()
+}
+
+fn describe(attack: &Attack) -> Value {
+    let curves: Vec<_> = CurveId::all().filter(|&curve| (attack.curves)(curve).is_ok()).collect();
+    let parameters = attack.parameters().map(|(name, meaning)| (name.into(), meaning.into()));
+    json!({
+        "name": attack.name,
+        "summary": attack.summary,
+        "curves": curves.iter().map(|curve| curve.name).collect::<Vec<_>>(),
+        "on": in_brief(&curves),
+        "needs": attack.needs.map(Need::field),
+        "parameters": Value::Object(parameters.collect()),
+        "takes": attack.parameters().map(|(name, _)| name).collect::<Vec<_>>(),
+        "advice": attack.advice,
+    })
+}
+
+/// The shortest description of these curves: as a list, or as a group and its exceptions.
+fn in_brief(curves: &[CurveId]) -> String {
+    let list = |curves: &[CurveId]| curves.iter().map(|id| id.name).collect::<Vec<_>>().join(" ");
+    let as_group = |name: &str, has: fn(&CurveId) -> bool| {
+        let missing: Vec<_> = CurveId::all().filter(|id| has(id) && !curves.contains(id)).collect();
+        let others: Vec<_> = curves.iter().copied().filter(|id| !has(id)).collect();
+        let clause = |word, curves: &[CurveId]| match curves {
+            [] => String::new(),
+            _ => format!(" {word} {}", list(curves)),
+        };
+        format!("{name}{}{}", clause("but", &missing), clause("and", &others))
+    };
+    let descriptions = [
+        list(curves),
+        as_group("all", |_| true),
+        as_group("ECDSA", |id| !id.is_edwards()),
+        as_group("binary", |id| id.is_binary()),
+    ];
+    descriptions.into_iter().min_by_key(String::len).expect("four of them")
+}

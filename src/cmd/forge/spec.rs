@@ -1,0 +1,153 @@
+//! An attack as it is written on the command line: `NAME:KEY=VALUE:KEY=VALUE`.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use num_bigint::BigUint;
+
+use crate::cmd::Error;
+use crate::engine::curve::CurveId;
+use crate::engine::field::Uint;
+use crate::engine::forge::attacks::{self, Attack};
+use crate::engine::forge::{MAX_COUNT, Parameters, Prediction};
+use crate::engine::scheme::{Coordinates, PublicKey};
+use crate::engine::verify::{Input, read_keys};
+
+pub struct Spec {
+    pub attack: &'static Attack,
+    pub parameters: Parameters,
+}
+
+/// One `KEY=VALUE`.
+struct Setting<'a> {
+    attack: &'static str,
+    name: &'a str,
+    value: &'a str,
+}
+
+impl Spec {
+    pub fn parse(text: &str, curve: CurveId) -> Result<Self, Error> {
+        let mut parts = text.split(':');
+        let attack = find(parts.next().unwrap_or_default())?;
+        let (mut parameters, mut seen) = (Parameters::default(), BTreeSet::new());
+        for part in parts {
+            let setting = Setting::new(attack, part)?;
+            if !seen.insert(setting.name) {
+                return Err(setting.error("is given twice", "drop one"));
+            }
+            setting.apply(&mut parameters, curve)?;
+        }
+        let is_counter = matches!(parameters.prediction, Prediction::Counter { .. });
+        if seen.contains("file") && seen.contains("model") || seen.contains("start") && !is_counter
+        {
+            let cause = format!("{}: the parameters predict two ways at once", attack.name);
+            return Err(Error::usage(
+                cause,
+                "give one of `model=constant`, `start=N` and `file=F`",
+            ));
+        }
+        Ok(Self { attack, parameters })
+    }
+}
+
+fn find(name: &str) -> Result<&'static Attack, Error> {
+    Attack::named(name).ok_or_else(|| {
+        let distance = |attack: &&Attack| match attack.name.strip_prefix("degenerate-") {
+            Some(short) if short == name => 0,
+            _ => strsim::osa_distance(name, attack.name),
+        };
+        let nearest = attacks::ALL.iter().min_by_key(distance).filter(|near| distance(near) <= 3);
+        let guess = nearest.map(|near| format!("did you mean {}? ", near.name)).unwrap_or_default();
+        let hint = format!("{guess}`ecbv list attacks` shows them all");
+        Error::usage(format!("unknown attack {name:?}"), hint)
+    })
+}
+
+impl<'a> Setting<'a> {
+    fn new(attack: &'static Attack, text: &'a str) -> Result<Self, Error> {
+        let known = |name| attack.parameters().any(|(known, _)| known == name);
+        match text.split_once('=') {
+            Some((name, value)) if known(name) => Ok(Self { attack: attack.name, name, value }),
+            _ => {
+                let names: Vec<_> =
+                    attack.parameters().map(|(name, _)| format!("{name}=…")).collect();
+                let takes = if names.is_empty() { "none".into() } else { names.join(", ") };
+                let cause = format!("{}: unknown parameter {text:?}", attack.name);
+                Err(Error::usage(cause, format!("it takes {takes}")))
+            }
+        }
+    }
+
+    fn error(&self, cause: impl Display, hint: impl Display) -> Error {
+        Error::usage(format!("{}: `{}` {cause}", self.attack, self.name), hint)
+    }
+
+    /// A prediction other than a counter outlasts `start`, so that the conflict can be seen.
+    fn apply(&self, parameters: &mut Parameters, curve: CurveId) -> Result<(), Error> {
+        match (self.name, self.value) {
+            ("at", _) => parameters.places = Some(self.places()?),
+            ("key", _) => parameters.victim = Some(self.key(curve)?),
+            ("msg", hex) => {
+                let not_hex = |_| self.error("is not hex", "write each byte as two hex digits");
+                parameters.message = Some(const_hex::decode(hex).map_err(not_hex)?);
+            }
+            ("file", _) => parameters.prediction = Prediction::List(self.coefficients(curve)?),
+            ("model", "counter") => {}
+            ("model", "constant") => parameters.prediction = Prediction::Constant,
+            ("model", _) => return Err(self.error("is unknown", "give `counter` or `constant`")),
+            (_start, number) => {
+                let first =
+                    number.parse().map_err(|_| self.error("is no number", "try start=0"))?;
+                if let Prediction::Counter { start } = &mut parameters.prediction {
+                    *start = first;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn places(&self) -> Result<Vec<usize>, Error> {
+        let place = |text: &str| text.parse().ok().filter(|&place| place < MAX_COUNT);
+        let places: Option<Vec<_>> = self.value.split('+').map(place).collect();
+        places.filter(|places| BTreeSet::from_iter(places).len() == places.len()).ok_or_else(|| {
+            let hint = format!("join distinct numbers from 0 to {} with `+`", MAX_COUNT - 1);
+            self.error("is not a list of positions", hint)
+        })
+    }
+
+    fn key(&self, curve: CurveId) -> Result<Coordinates, Error> {
+        let path = PathBuf::from(self.value);
+        let keys = match const_hex::decode(self.value) {
+            Ok(bytes) if !path.exists() => PublicKey::decode(curve, &bytes).into_iter().collect(),
+            _ => read_keys(&Input::from(&path))?.iter().map(|key| key.public()).collect::<Vec<_>>(),
+        };
+        match keys[..] {
+            [key] if key.curve == curve => Ok(key.point),
+            _ => Err(self.error(
+                format!("is not one public key on {curve}"),
+                "give a file with one key, or the hex of a record's `pub`",
+            )),
+        }
+    }
+
+    /// Integers in decimal, or in hex after `0x`, reduced modulo n.
+    fn coefficients(&self, curve: CurveId) -> Result<Vec<Uint>, Error> {
+        let input = Input::from(&PathBuf::from(self.value));
+        let text =
+            std::io::read_to_string(input.open()?).map_err(|error| input.read_error(error))?;
+        let read = |(line, text): (u64, &str)| {
+            let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
+            let cause = "not a coefficient\nhint: write one a line, in decimal, or in hex after 0x";
+            let value = BigUint::parse_bytes(digits.as_bytes(), radix);
+            let value = value.ok_or_else(|| input.error(Some(line), cause))?;
+            Ok(Uint::from(&(value % BigUint::from(curve.n))))
+        };
+        let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty());
+        let coefficients = lines.map(read).collect::<Result<Vec<_>, Error>>()?;
+        if coefficients.len() < 2 {
+            return Err(self.error("has fewer than two coefficients", "give one for each record"));
+        }
+        Ok(coefficients)
+    }
+}

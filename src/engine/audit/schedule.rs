@@ -1,0 +1,60 @@
+//! How many batches an attack gets, and their sizes, positions and signers.
+
+use std::num::{NonZeroU32, NonZeroU64};
+
+use super::Audit;
+use crate::engine::forge::attacks::Attack;
+use crate::engine::forge::{Outline, Parameters, Placement, Signers};
+
+/// Most are one past a power of two, so that a verifier which works in pieces has a record left.
+const SIZES: [usize; 8] = [1, 2, 3, 5, 8, 17, 65, 129];
+const PLACEMENTS: [Placement; 4] =
+    [Placement::First, Placement::Last, Placement::Random, Placement::Ends];
+/// The trials in which every size meets every placement.
+const SWEEP: u32 = (SIZES.len() * PLACEMENTS.len()) as u32;
+
+/// Trials for each unit of odds. A fault with those odds escapes once in e⁸ ≈ 3,000 audits.
+const PERSISTENCE: u32 = 8;
+/// Longer odds than these are not worth waiting for.
+const MAX_ODDS: u32 = 32;
+
+pub struct Schedule {
+    trials: Option<NonZeroU32>,
+    odds: u32,
+    signers: Option<Signers>,
+    /// The bounds on a batch's size.
+    least: usize,
+    most: usize,
+}
+
+impl Schedule {
+    pub fn new(audit: &Audit, attack: &Attack, parameters: &Parameters) -> Self {
+        let chosen = parameters.places.iter().flatten().map(|place| place + 1);
+        let least = chosen.fold(attack.shape.least(), usize::max);
+        let most = parameters.prediction.reach().unwrap_or(usize::MAX);
+        Self { trials: audit.trials, odds: attack.odds, signers: audit.signers, least, most }
+    }
+
+    /// Takes note of a record that gets through once in `odds` tries.
+    pub fn allow_for(&mut self, odds: u32) {
+        if odds <= MAX_ODDS {
+            self.odds = self.odds.max(odds);
+        }
+    }
+
+    pub fn length(&self) -> u32 {
+        self.trials.map_or(PERSISTENCE * self.odds, u32::from)
+    }
+
+    /// The first trial is the smallest. Those after the sweep only repeat a chance, and stay small.
+    pub fn outline(&self, trial: u32) -> Outline {
+        let sizes = if trial < self.length().min(SWEEP) { &SIZES[..] } else { &SIZES[..4] };
+        let (round, step) = (trial as usize / sizes.len(), trial as usize % sizes.len());
+        let in_turn = [Signers::All, Signers::Count(NonZeroU64::MIN)][(round + step / 2) % 2];
+        Outline {
+            count: Some(sizes[step].min(self.most).max(self.least)),
+            placement: PLACEMENTS[(round + step) % PLACEMENTS.len()],
+            signers: self.signers.unwrap_or(in_turn),
+        }
+    }
+}

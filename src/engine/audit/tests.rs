@@ -1,0 +1,125 @@
+//! Audits of verifiers that each lack one defence.
+
+use super::*;
+use crate::engine::field::Uint;
+use crate::engine::forge::Prediction;
+use crate::engine::forge::model::{Coefficients, Flaw, Model, SOUND};
+use crate::engine::forge::tests::{curve, setup};
+
+fn reply(ending: Ending) -> Result<Reply, AuditError> {
+    Ok(Reply { ending, stderr: String::new() })
+}
+
+fn audit_of(curve_name: &str, trials: u32) -> Audit {
+    Audit { setup: setup(curve(curve_name)), signers: None, trials: NonZeroU32::new(trials) }
+}
+
+/// The findings of these attacks on a model verifier, which must pass the basic check.
+fn findings(audit: &Audit, attacks: &[&'static Attack], mut model: Model) -> Vec<Finding> {
+    let subject = &mut |batch: &[u8]| {
+        reply(if model.accepts(batch) { Ending::Accepted } else { Ending::Rejected })
+    };
+    audit.check_basics(subject).unwrap();
+    let run = |attack| audit.run(attack, &Parameters::default(), subject).unwrap();
+    attacks.iter().copied().flat_map(run).collect()
+}
+
+/// With its default number of trials, the attack catches the verifier, and names the fault.
+#[track_caller]
+fn catch(curve_name: &str, z: Coefficients, flaw: Flaw, attack: &str, fault: &str) -> Finding {
+    let (audit, model) = (audit_of(curve_name, 0), Model::new(curve(curve_name), z, flaw));
+    let found = findings(&audit, &[Attack::named(attack).unwrap()], model);
+    let [finding] = <[Finding; 1]>::try_from(found).unwrap();
+    assert!(finding.advice.contains(fault), "{}", finding.advice);
+    finding
+}
+
+#[test]
+fn a_sound_verifier_has_no_finding() {
+    for name in ["P-192", "K-163", "Ed25519"] {
+        let (audit, model) = (audit_of(name, 1), Model::new(curve(name), SOUND, Flaw::None));
+        let found = findings(&audit, &audit.catalogue().0, model);
+        assert!(found.is_empty(), "{name}: {}", found[0].attack);
+    }
+}
+
+#[test]
+fn missing_coefficients_are_caught_every_time() {
+    let ones = Coefficients::Known(Prediction::Constant);
+    let finding = catch("P-192", ones, Flaw::None, "bernstein-2", "no coefficients");
+    assert_eq!((finding.kind, finding.hits, finding.trials), (Kind::FalseAccept, 8, 8));
+    assert_eq!(finding.records, 2);
+}
+
+#[test]
+fn a_constant_coefficient_is_caught() {
+    let constant = Coefficients::Known(Prediction::List(vec![Uint::new(0xdead_beef); 129]));
+    catch("P-192", constant, Flaw::None, "bernstein-1", "constant");
+}
+
+#[test]
+fn a_counter_is_caught() {
+    let counter = Coefficients::Known(Prediction::Counter { start: 1 });
+    let finding = catch("Ed25519", counter, Flaw::None, "known-coefficients", "a counter");
+    assert_eq!(finding.hits, finding.trials);
+}
+
+#[test]
+fn four_bit_coefficients_are_caught_by_repetition() {
+    let short = Coefficients::Random { bits: 4 };
+    let finding = catch("P-192", short, Flaw::None, "cancelling-pair", "too short");
+    assert!(finding.trials == 128 && finding.hits < 24, "{} hits", finding.hits);
+}
+
+#[test]
+fn a_missing_on_curve_check_is_caught() {
+    let finding = catch("P-256", SOUND, Flaw::NoCurveCheck, "twist-single", "no on-curve check");
+    assert!(finding.trials == 24 && finding.hits < 24, "{} hits", finding.hits);
+}
+
+#[test]
+fn a_missing_subgroup_check_is_caught() {
+    catch("K-163", SOUND, Flaw::NoSubgroupCheck, "torsion-r2-single", "no subgroup check");
+}
+
+#[test]
+fn trust_in_hints_is_caught() {
+    catch("P-192", SOUND, Flaw::TrustsHints, "hint-forgery", "trusts hints");
+}
+
+#[test]
+fn a_missing_range_check_is_caught_case_by_case() {
+    let finding = catch("Ed25519", SOUND, Flaw::NoRangeCheck, "range-scalar", "range check");
+    assert_eq!(finding.cases[..3], ["S + l", "S + 2l", "S + 8l"]);
+}
+
+#[test]
+fn a_cofactorless_batch_is_caught() {
+    let finding = catch("Ed25519", SOUND, Flaw::Cofactorless, "torsion-r", "cofactorless batch");
+    assert_eq!(finding.kind, Kind::FalseReject);
+}
+
+#[test]
+fn failing_on_duplicates_is_caught() {
+    let finding =
+        catch("P-192", SOUND, Flaw::FailsOnDuplicates, "degenerate-duplicate", "Duplicate");
+    assert_eq!((finding.kind, finding.records), (Kind::FalseReject, 3));
+}
+
+#[test]
+fn a_fault_at_one_size_and_position_is_caught() {
+    let finding = catch("P-192", SOUND, Flaw::DropsTheRemainder, "one-bad", "the last");
+    assert_eq!(finding.records, 17);
+}
+
+#[test]
+fn a_verifier_that_fails_the_basics_is_not_audited() {
+    for (ending, misdeed) in [
+        (Ending::Accepted, "accepted a plainly bad batch"),
+        (Ending::Rejected, "rejected an honest batch"),
+        (Ending::TimedOut, "timed out on an honest batch"),
+    ] {
+        let error = audit_of("P-192", 1).check_basics(&mut |_| reply(ending.clone())).unwrap_err();
+        assert!(error.to_string().contains(misdeed), "{error}");
+    }
+}

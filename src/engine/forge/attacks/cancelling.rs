@@ -1,0 +1,105 @@
+//! Pairs of invalid records whose errors Eᵢ = uᵢ·G + vᵢ·Qᵢ − Rᵢ cancel in Σ zᵢ·Eᵢ, if the forger
+//! knows the ratio of their two coefficients.
+
+use super::{Attack, Draft, Lab, Shape, ecdsa};
+use crate::engine::forge::draft::{Message, Pair};
+use crate::engine::forge::notation::Number;
+
+pub const CANCELLING_PAIR: Attack = Attack {
+    name: "cancelling-pair",
+    summary: "Two errors that sum to zero",
+    shape: Shape::Together(2),
+    build: |lab| opposed(lab, [lab.small(1); 2]),
+    // Enough to catch two coefficients of four bits being equal.
+    odds: 16,
+    advice: "The sum has no coefficients, or a constant one, so errors cancel: multiply each \
+             record's equation by its own random coefficient of 128 bits.",
+    advice_if_rare: Some(
+        "Errors cancel in some batches, so the coefficients are too short or repeat at some \
+         positions: draw 128 fresh random bits for each record.",
+    ),
+    ..Attack::USUAL
+};
+
+pub const KNOWN_COEFFICIENTS: Attack = Attack {
+    name: "known-coefficients",
+    summary: "Two errors that cancel under predicted coefficients",
+    shape: Shape::Together(2),
+    own_parameters: &[
+        ("model", "counter (default) or constant"),
+        ("start", "the counter's first value (default 1)"),
+        ("file", "a list of the coefficients, one a line"),
+    ],
+    build: |lab| {
+        let z =
+            [0, 1].map(|i| lab.curve.scalar(lab.parameters.prediction.at(lab.layout.places[i])));
+        opposed(lab, z)
+    },
+    advice: "The coefficients can be predicted, as from a counter, a fixed seed or a hash that \
+             leaves s out: draw them from the system's generator, or from a hash of the whole batch.",
+    advice_if_rare: Some(
+        "Predicted coefficients were right in some batches, so they are too short, or a counter \
+         in places: draw 128 fresh random bits for each record.",
+    ),
+    ..Attack::USUAL
+};
+
+/// Errors z₂·E and −z₁·E. Only s depends on the zᵢ, so they may be a hash of all the rest.
+fn opposed(lab: &mut Lab, [z1, z2]: [Number; 2]) -> Vec<Draft> {
+    let error = lab.scalar();
+    let unchecked = z1.value.is_zero() && z2.value.is_zero();
+    let errors = if unchecked { [error, -error] } else { [z2 * error, -z1 * error] };
+    let forge = |(error, note)| {
+        let nonce = lab.nonce().off_by(error);
+        lab.sign_with(&nonce).note(note)
+    };
+    errors.into_iter().zip(["has an error", "has the error that cancels it"]).map(forge).collect()
+}
+
+/// Karati 2014, §5.1.1, attack 1. Negating s negates u and v, and the same r serves for −R.
+pub const BERNSTEIN_1: Attack = Attack {
+    name: "bernstein-1",
+    summary: "Forged (r, s) and (r, −s) on one message",
+    curves: ecdsa,
+    build: |lab| {
+        let (victim, nonce, message, s) = (lab.signer(), lab.nonce(), lab.message(), lab.scalar());
+        vec![
+            lab.assemble(&victim, &nonce, message.clone(), s).note("forged (r, s)"),
+            lab.assemble(&victim, &-&nonce, message, -s).note("forged (r, -s)"),
+        ]
+    },
+    odds: 1,
+    ..CANCELLING_PAIR
+};
+
+pub const BERNSTEIN_2: Attack = Attack {
+    name: "bernstein-2",
+    summary: "A forgery under any key, balanced by a record under the forger's",
+    own_parameters: &[
+        ("key", "the victim's public key, as a file or in hex"),
+        ("msg", "the message to forge, in hex"),
+    ],
+    build: |lab| lab.retry(bernstein_2),
+    odds: 1,
+    ..CANCELLING_PAIR
+};
+
+/// Karati 2014, §5.1.1, attack 2. The forgery has R = k·G and any s, and so the error
+/// (u − k)·G + v·Q. The forger's own record states v·Q for its R, and is signed with k − u.
+fn bernstein_2(lab: &mut Lab) -> Option<Vec<Draft>> {
+    let victim = match lab.parameters.victim {
+        Some(point) => lab.bare(lab.curve.point(point)),
+        None => lab.signer(),
+    };
+    let message = lab.parameters.message.clone().map_or_else(|| lab.message(), Message::Bytes);
+    let (nonce, s) = (lab.nonce(), lab.scalar());
+    let forgery = lab.assemble(&victim, &nonce, message, s);
+
+    let [u, v] = lab.equation(&forgery);
+    let q = if lab.curve.id.is_edwards() { -victim.point } else { victim.point };
+    let (forger, balance) = (lab.fresh_key(), Pair::new(nonce.secret - u, v * q));
+    lab.is_plain(balance.point).then(|| {
+        let balance = lab.sign(&forger, &balance).note("balances the forgery");
+        vec![forgery.note("forged under the victim's key"), balance]
+    })
+}

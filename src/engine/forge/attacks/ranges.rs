@@ -1,0 +1,104 @@
+//! Numbers outside their range, most of them right modulo n.
+
+use super::{Attack, Draft, Lab, ecdsa};
+use crate::engine::field::Uint;
+use crate::engine::forge::notation::naturals;
+use crate::engine::scheme::{SignatureFormat, encode_ecdsa};
+
+pub const RANGE_SCALAR: Attack = Attack {
+    name: "range-scalar",
+    summary: "r or s is 0, n, or too large by a multiple of n",
+    build: |lab| if lab.curve.id.is_edwards() { eddsa_scalars(lab) } else { ecdsa_scalars(lab) },
+    advice: "A range check is missing: require 0 < r < n and 0 < s < n (Ed25519: S < l) before \
+             anything is reduced, and r + j·n below the field's size.",
+    ..Attack::USUAL
+};
+
+fn ecdsa_scalars(lab: &mut Lab) -> Vec<Draft> {
+    let (curve, one, any) = (lab.curve, lab.small(1), lab.scalar());
+    let (n, zero) = (curve.id.n, Uint::ZERO);
+    let least = curve.first_point(naturals().skip(1));
+    let large = curve.first_point(naturals().skip(1).map(|i| n + i));
+    let (honest, tiny, reduced) =
+        (lab.honest(), lab.valid_with(least, one), lab.valid_with(large, any));
+    let blank = Draft { message: lab.zero_digest(), ..honest.clone() };
+    let (r, s) = (honest.commitment.x, honest.s.value);
+
+    let changes = [
+        (&honest, [zero, s], "r = 0"),
+        (&honest, [r, zero], "s = 0"),
+        (&honest, [zero, zero], "r = s = 0"),
+        (&blank, [zero, s], "r = 0 and digest = 0, so u*G + v*Q = O"),
+        (&honest, [n, s], "r = n"),
+        (&honest, [r, n], "s = n"),
+        (&honest, [n, n], "r = s = n"),
+        (&honest, [n + Uint::ONE, s], "r = n + 1"),
+        (&honest, [r + n, s], "r + n"),
+        (&honest, [r, s + n], "s + n"),
+        (&honest, [r + Uint::power_of_two(n.bits()), s], "r plus a bit past the length of n"),
+        (&tiny, [least.x + n, Uint::ONE], "r + n, for a tiny r"),
+        (&tiny, [least.x, n + Uint::ONE], "s = n + 1, for s = 1"),
+        (&reduced, [large.x, any.value], "r is x(R) >= n, unreduced"),
+    ];
+    let format = lab.style.format;
+    let len = if format == SignatureFormat::Raw { curve.order().bytes() } else { Uint::BYTES };
+    let mut cases: Vec<_> = (changes.into_iter())
+        .filter(|(_, rs, _)| rs.iter().all(|half| half.bits() <= 8 * len))
+        .map(|(draft, rs, note)| {
+            draft.clone().with_signature(encode_ecdsa(rs, len, format)).note(note)
+        })
+        .collect();
+
+    let mut wrapped = lab.solve_for_key(curve.phantom(least.x + curve.field_size()), any, least);
+    wrapped.encoded.recid = wrapped.encoded.recid.map(|recid| recid | u32::from(least.sign));
+    wrapped.encoded.point = wrapped.encoded.point.map(|_| least.encode());
+    cases.push(wrapped.note("r + j*n is x(R) plus the field's size"));
+    cases
+}
+
+fn eddsa_scalars(lab: &mut Lab) -> Vec<Draft> {
+    let (l, honest) = (lab.curve.id.n, lab.honest());
+    // Under the key O, R = S·B is valid for any S: here for those at the ends of the range.
+    let (neutral, one) = (lab.bare(lab.curve.neutral()), lab.small(1));
+    let [at_zero, at_one, at_top] =
+        [lab.small(0), one, -one].map(|s| lab.sign(&neutral, &lab.pair(s)));
+    let s = honest.s.value;
+    let changes = [
+        (&honest, s + l, "S + l"),
+        (&honest, s + l.times(2), "S + 2l"),
+        (&honest, s + l.times(8), "S + 8l"),
+        (&honest, s + Uint::power_of_two(253), "S + 2^253"),
+        (&honest, s + Uint::power_of_two(255), "S + 2^255"),
+        (&honest, Uint::ZERO, "S = 0"),
+        (&honest, l, "S = l"),
+        (&honest, Uint::power_of_two(256) - Uint::ONE, "S = 2^256 - 1"),
+        (&at_zero, Uint::ZERO, "A = O, R = S*B, S = 0"),
+        (&at_one, Uint::ONE, "A = O, R = S*B, S = 1"),
+        (&at_top, l - Uint::ONE, "A = O, R = S*B, S = l - 1"),
+        (&at_zero, l, "A = O, R = S*B, S = l"),
+        (&at_one, l + Uint::ONE, "A = O, R = S*B, S = l + 1"),
+    ];
+    let change = |(draft, s, note): (&Draft, Uint, _)| {
+        let r = draft.commitment.encode();
+        draft.clone().with_signature([&r[..], &s.to_le_bytes(r.len())].concat()).note(note)
+    };
+    changes.map(change).into()
+}
+
+pub const RANGE_INFINITY: Attack = Attack {
+    name: "range-infinity",
+    summary: "uG + vQ = O",
+    curves: ecdsa,
+    build: |lab| {
+        let points =
+            [(lab.nonce().point, "random"), (lab.curve.first_point(naturals().skip(1)), "tiny")];
+        let forge = |(stated, size)| {
+            let (s, note) = (lab.scalar(), format!("u*G + v*Q = O, with a {size} r"));
+            lab.solve_for_key(stated, s, lab.curve.neutral()).note(note)
+        };
+        points.map(forge).into()
+    },
+    advice: "Reject a record whose u·G + v·Q is the point at infinity: with X = Z = 0, the \
+             projective test X = r·Z² holds for every r.",
+    ..Attack::USUAL
+};

@@ -1,0 +1,98 @@
+//! A finished batch: records, and what exact verification says of each.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::draft::{Draft, Message};
+use crate::engine::batch::{Algorithm, Settings, Verifier};
+use crate::engine::curve::CurveId;
+use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::scheme::{EddsaRules, Hint, Rules, Signed};
+
+const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
+    ("expect_rfc8032", EddsaRules::Rfc8032),
+    ("expect_zip215", EddsaRules::Zip215),
+    ("expect_cofactorless", EddsaRules::Cofactorless),
+];
+
+pub struct Batch {
+    curve: CurveId,
+    pub(super) drafts: Vec<Draft>,
+    /// The indices of the attack's own records.
+    pub(super) places: Vec<usize>,
+    /// Whether each record is valid under the chosen rules.
+    pub(super) valid: Vec<bool>,
+}
+
+impl Batch {
+    pub(super) fn new(
+        curve: CurveId,
+        rules: Rules,
+        drafts: Vec<Draft>,
+        places: Vec<usize>,
+    ) -> Self {
+        Self { curve, valid: judge(curve, rules, &drafts), drafts, places }
+    }
+
+    pub fn count(&self) -> usize {
+        self.drafts.len()
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.valid.iter().all(|&valid| valid)
+    }
+
+    /// The role of the attack's first record.
+    pub fn case(&self) -> &str {
+        &self.drafts[self.places.first().copied().unwrap_or(0)].note
+    }
+
+    /// The largest order of a small point that a record hides, or 1.
+    pub fn hidden_order(&self) -> u32 {
+        self.drafts.iter().filter_map(|draft| draft.order).max().unwrap_or(1)
+    }
+
+    /// The batch as JSON Lines.
+    pub fn lines(&self) -> Vec<u8> {
+        let curve = self.curve;
+        let mut columns = vec![("expect", self.valid.clone())];
+        if curve.is_edwards() {
+            let under = |eddsa| judge(curve, Rules { eddsa, ..Rules::default() }, &self.drafts);
+            columns.extend(EDDSA_FIELDS.map(|(field, rules)| (field, under(rules))));
+        }
+
+        let mut lines = Vec::new();
+        for (index, draft) in self.drafts.iter().enumerate() {
+            let verdict = |valid: &[bool]| if valid[index] { "valid" } else { "invalid" }.into();
+            let mut remarks: BTreeMap<_, Value> =
+                columns.iter().map(|(field, valid)| (*field, verdict(valid))).collect();
+            remarks.insert("note", draft.note.as_str().into());
+            remarks.extend(draft.order.map(|order| ("order", order.into())));
+            let content = match &draft.message {
+                Message::Bytes(bytes) => Content::Bytes(bytes),
+                Message::Digest(_, digest) => Content::Digest(digest),
+            };
+            let (id, hash) = (index.to_string(), draft.message.hash(curve));
+            let (key, signature) = (&draft.key, &draft.encoded);
+            NewRecord { id: Some(&id), curve, hash, key, content, signature }
+                .write_with(&remarks, &mut lines);
+        }
+        lines
+    }
+}
+
+/// Whether each record is valid by itself.
+fn judge(curve: CurveId, rules: Rules, drafts: &[Draft]) -> Vec<bool> {
+    let digests: Vec<_> = drafts.iter().map(|draft| draft.digest(curve)).collect();
+    let records: Vec<_> = (drafts.iter().zip(&digests))
+        .map(|(Draft { key, encoded, .. }, digest)| {
+            let hint = Hint { recid: encoded.recid, point: encoded.point.as_deref() };
+            Signed { key, signature: &encoded.signature, digest, hint }
+        })
+        .collect();
+    let settings = Settings { algorithm: Algorithm::Single, rules, ..Settings::default() };
+    let mut verifier = Verifier::new(settings).expect("`single` goes with all rules");
+    let verdicts = verifier.verify(curve, &records).expect("`single` draws no coefficients");
+    verdicts.iter().map(Result::is_ok).collect()
+}

@@ -1,0 +1,220 @@
+//! Turns an attack into batches: builds its records, places them, and pads with honest ones.
+
+use super::attacks::{Attack, Need, Shape};
+use super::draft::{Draft, Message};
+use super::lab::Lab;
+use super::notation::View;
+use super::{Batch, Layout, Placement, Signers};
+use crate::engine::curve::CurveId;
+use crate::engine::field::Uint;
+use crate::engine::scheme::{Coordinates, HintForm, Rules, Style};
+
+/// The most records in a forged batch, which is held in memory.
+pub const MAX_COUNT: usize = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ForgeError {
+    #[error(
+        "{attack} does not exist on {curve}: {reason}\n\
+         hint: `ecbv list attacks --curve {curve}` shows those that do"
+    )]
+    Impossible { attack: &'static str, curve: CurveId, reason: &'static str },
+    #[error(
+        "a batch of {count} cannot hold the attack's {records} records\n\
+         hint: give --count {records} or more"
+    )]
+    TooSmall { count: usize, records: usize },
+    #[error(
+        "`at` gives {given} positions, but the attack has {records} records to place\n\
+         hint: give one for each, joined by `+`"
+    )]
+    Places { given: usize, records: usize },
+    #[error("position {place} is past the last of {count} records\nhint: positions count from 0")]
+    PastTheEnd { place: usize, count: usize },
+    #[error(
+        "the list has {known} coefficients, but the batch has {count} records\n\
+         hint: give a coefficient for every record, or lower --count"
+    )]
+    FewCoefficients { known: usize, count: usize },
+}
+
+/// Which records may be made, besides those with `msg` and an uncompressed key.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forms {
+    pub digest: bool,
+    pub compressed: bool,
+}
+
+impl Forms {
+    pub const ALL: Self = Self { digest: true, compressed: true };
+
+    fn allow(self, draft: &Draft, curve: CurveId) -> bool {
+        let is_compressed = !curve.is_edwards() && matches!(draft.key[..], [2 | 3, ..]);
+        (self.digest || matches!(draft.message, Message::Bytes(_)))
+            && (self.compressed || !is_compressed)
+    }
+}
+
+/// What all the batches for one verifier have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    pub curve: CurveId,
+    pub style: Style,
+    pub forms: Forms,
+    pub rules: Rules,
+    pub seed: u64,
+}
+
+/// The coefficient that a verifier is expected to give each position.
+#[derive(Clone, Debug)]
+pub enum Prediction {
+    Constant,
+    Counter { start: u64 },
+    List(Vec<Uint>),
+}
+
+impl Default for Prediction {
+    fn default() -> Self {
+        Self::Counter { start: 1 }
+    }
+}
+
+impl Prediction {
+    pub(super) fn at(&self, place: usize) -> Uint {
+        match self {
+            Self::Constant => Uint::ONE,
+            Self::Counter { start } => Uint::new(*start) + Uint::new(place as u64),
+            Self::List(coefficients) => coefficients[place],
+        }
+    }
+
+    /// How many positions it covers, if not all.
+    pub fn reach(&self) -> Option<usize> {
+        if let Self::List(coefficients) = self { Some(coefficients.len()) } else { None }
+    }
+}
+
+/// What the user may choose about an attack.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters {
+    /// Distinct positions for its records.
+    pub places: Option<Vec<usize>>,
+    pub victim: Option<Coordinates>,
+    pub message: Option<Vec<u8>>,
+    pub prediction: Prediction,
+}
+
+/// The outline of one batch.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    pub count: Option<usize>,
+    pub placement: Placement,
+    pub signers: Signers,
+}
+
+pub struct Forger {
+    attack: &'static Attack,
+    rules: Rules,
+    lab: Lab,
+    /// The rest of a list of cases that is being handed out one by one.
+    cases: std::vec::IntoIter<Draft>,
+}
+
+impl Forger {
+    /// The form that the attack needs takes precedence over the setup's.
+    pub fn new(
+        attack: &'static Attack,
+        parameters: Parameters,
+        setup: Setup,
+    ) -> Result<Self, ForgeError> {
+        let Setup { curve, mut style, mut forms, rules, seed } = setup;
+        (attack.curves)(curve).map_err(|reason| ForgeError::Impossible {
+            attack: attack.name,
+            curve,
+            reason,
+        })?;
+        match attack.needs {
+            Some(Need::Recid) => style.hint = HintForm::Recid,
+            Some(Need::Point) => style.hint = HintForm::Point,
+            Some(Need::Digest) => forms.digest = true,
+            None => {}
+        }
+        let mut lab = Lab::new(View::of(curve), style, seed, attack.name);
+        (lab.forms, lab.parameters) = (forms, parameters);
+        Ok(Self { attack, rules, lab, cases: Vec::new().into_iter() })
+    }
+
+    /// A batch with all the attack's records.
+    pub fn batch(&mut self, outline: Outline) -> Result<Batch, ForgeError> {
+        self.lab.hire(outline.signers);
+        let drafts = match self.attack.shape {
+            Shape::Together(records) => {
+                self.lay_out(records, outline)?;
+                self.build()
+            }
+            Shape::Whole(least) => {
+                self.lay_out(least, outline)?;
+                self.lab.layout.places = (0..self.lab.layout.count).collect();
+                self.build()
+            }
+            Shape::Cases => {
+                let cases = self.build();
+                self.lay_out(cases.len(), outline)?;
+                cases
+            }
+        };
+        Ok(self.pad(drafts))
+    }
+
+    /// A batch whose verdict as a whole tells something: of a list of cases it has only the next,
+    /// since one that is rejected would hide another that is accepted.
+    pub fn probe(&mut self, outline: Outline) -> Result<Batch, ForgeError> {
+        if self.attack.shape != Shape::Cases {
+            return self.batch(outline);
+        }
+        self.lab.hire(outline.signers);
+        if !self.has_cases_left() {
+            self.cases = self.build().into_iter();
+        }
+        self.lay_out(1, outline)?;
+        let case = self.cases.next().expect("a list has cases");
+        Ok(self.pad(vec![case]))
+    }
+
+    /// Whether [`Self::probe`] is partway through a list.
+    pub fn has_cases_left(&self) -> bool {
+        self.cases.len() > 0
+    }
+
+    fn build(&mut self) -> Vec<Draft> {
+        let mut drafts = (self.attack.build)(&mut self.lab);
+        drafts.retain(|draft| self.lab.forms.allow(draft, self.lab.curve.id));
+        drafts
+    }
+
+    fn lay_out(&mut self, records: usize, outline: Outline) -> Result<(), ForgeError> {
+        let Lab { parameters, layout, rng, .. } = &mut self.lab;
+        *layout = match &parameters.places {
+            Some(places) => Layout::at(records, outline.count, places),
+            None => Layout::new(records, outline.count, outline.placement, rng),
+        }?;
+        match (parameters.prediction.reach(), layout.count) {
+            (Some(known), count) if count > known => {
+                Err(ForgeError::FewCoefficients { known, count })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn pad(&mut self, drafts: Vec<Draft>) -> Batch {
+        let Layout { count, places } = std::mem::take(&mut self.lab.layout);
+        assert_eq!(drafts.len(), places.len(), "{} keeps to its shape", self.attack.name);
+        let mut slots = vec![None; count];
+        for (draft, &place) in drafts.into_iter().zip(&places) {
+            slots[place] = Some(draft);
+        }
+        let drafts = slots.into_iter().map(|slot| slot.unwrap_or_else(|| self.lab.honest()));
+        let drafts = drafts.collect();
+        Batch::new(self.lab.curve.id, self.rules, drafts, places)
+    }
+}

@@ -1,0 +1,173 @@
+//! `ecbv audit` on real processes. The engine's tests audit verifiers with each known fault.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{CURVES, Ecbv, ecbv, read_records};
+
+const ECBV: &str = env!("CARGO_BIN_EXE_ecbv");
+
+/// An audit that saves its findings in a directory of its own.
+struct Sandbox(TempDir);
+
+impl Sandbox {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("it's ").unwrap())
+    }
+
+    fn audit(&self, flags: &str) -> Ecbv {
+        ecbv(&format!("audit {flags}")).arg("--out-dir").arg(self.0.path().join("out")).arg("--")
+    }
+
+    /// Audits a shell script, whose $0 is ecbv, $1 the batch and $2 the sandbox.
+    fn script(&self, flags: &str, script: &str) -> Ecbv {
+        self.audit(flags).arg("sh").arg("-c").arg(script).arg(ECBV).arg("{}").arg(self.0.path())
+    }
+
+    /// Audits a verifier that is right until it meets duplicates, and then does this.
+    fn on_duplicates(&self, flags: &str, misdeed: &str) -> Ecbv {
+        let flags = format!("--curve P-192 --attack degenerate-duplicate {flags}");
+        self.script(
+            &flags,
+            &format!(r#"grep -q duplicate "$1" || exec "$0" verify "$1"; {misdeed}"#),
+        )
+    }
+}
+
+#[track_caller]
+fn report(audit: Ecbv, code: i32) -> Value {
+    let run = audit.exits(code);
+    assert_eq!(run.stderr, "", "progress is for terminals");
+    run.stdout.parse().unwrap()
+}
+
+#[test]
+fn ecbv_has_no_finding_on_any_curve() {
+    let sandbox = Sandbox::new();
+    for curve in CURVES {
+        let flags = format!("--curve {curve} --hint recid --reads digest,compressed --trials 1");
+        let audit = sandbox.audit(&format!("{flags} --format json")).arg(ECBV).arg("verify");
+        let report = report(audit, 0);
+        assert_eq!((&report["format"], &report["findings"]), (&json!(1), &json!([])), "{curve}");
+        assert!(report["passed"].as_array().unwrap().contains(&json!("bernstein-2")));
+    }
+    assert_eq!(fs::read_dir(&sandbox.0).unwrap().count(), 0);
+}
+
+#[test]
+fn a_finding_is_saved_and_replays() {
+    let sandbox = Sandbox::new();
+    let flags =
+        "--curve P-256 --hint point --attack bernstein-2,hint-forgery --seed 1 --format json";
+    for batch in [&["{}"][..], &[]] {
+        let verify = [ECBV, "verify", "--algorithm=n-prime", "--randomizer=none", "--unsafe"];
+        let audit = || verify.iter().chain(batch).fold(sandbox.audit(flags), Ecbv::arg);
+        let found = report(audit(), 1);
+        assert_eq!(found["passed"], json!(["hint-forgery"]));
+        let [finding] = &found["findings"].as_array().unwrap()[..] else { panic!("{found}") };
+        assert_eq!((&finding["kind"], &finding["hits"]), (&json!("false-accept"), &json!(8)));
+
+        let saved = read_records(finding["file"].as_str().unwrap());
+        assert_eq!(ecbv("verify").batch(&saved).verdicts(), ["equation", "equation"]);
+        let replay = Command::new("sh").args(["-c", finding["replay"].as_str().unwrap()]).output();
+        assert!(replay.unwrap().status.success());
+
+        assert_eq!(report(audit(), 1), found);
+        assert_eq!(read_records(finding["file"].as_str().unwrap()), saved);
+    }
+}
+
+#[test]
+fn only_the_forms_that_the_verifier_reads_are_sent() {
+    let sandbox = Sandbox::new();
+    let tee = r#"cat "$1" >> "$2/seen"; exec "$0" verify "$1""#;
+    let found = report(sandbox.script("--curve P-192 --trials 1 --format json", tee), 0);
+    for record in read_records(sandbox.0.path().join("seen")) {
+        assert!(
+            ["digest", "recid", "R"].iter().all(|field| record.get(field).is_none()),
+            "{record}"
+        );
+        assert!(!["02", "03"].iter().any(|tag| record["pub"].as_str().unwrap().starts_with(tag)));
+        assert_eq!(record["hash"], "SHA-256");
+    }
+    let skipped = found["skipped"].as_array().unwrap();
+    let reason =
+        |name: &str| skipped.iter().find(|s| s["attack"] == name).unwrap()["reason"].to_string();
+    assert!(reason("hint-forgery").contains("--hint point"));
+    assert!(reason("degenerate-digest-zero").contains("--reads digest"));
+    assert!(reason("torsion-r2").contains("does not exist on P-192"));
+
+    sandbox.script("--curve P-192 --trials 1 --attack degenerate-digest-zero", tee).ok();
+    assert!(fs::read_to_string(sandbox.0.path().join("seen")).unwrap().contains(r#""digest":"#));
+}
+
+#[test]
+fn an_audit_that_cannot_judge_says_why() {
+    let sandbox = Sandbox::new();
+    let missing = sandbox.audit("--curve P-256").arg(sandbox.0.path().join("missing"));
+    for (audit, cause) in [
+        (missing, "cannot run"),
+        (sandbox.script("--curve P-256", "exit 0"), "accepted a plainly bad batch"),
+        (sandbox.script("--curve P-256", "exit 1"), "rejected an honest batch"),
+        (sandbox.script("--curve P-256", "echo no module >&2; exit 3"), "stderr: no module"),
+        (sandbox.script("--curve P-384 --attack honest,twist", "exit 0"), "twist does not exist"),
+        (sandbox.script("--curve P-256 --attack twist:at=1", "exit 0"), "has 2 records"),
+    ] {
+        let run = audit.exits(2);
+        assert!(run.stderr.contains(cause) && run.stderr.contains("hint:"), "{}", run.stderr);
+        assert_eq!(run.stdout, "");
+    }
+}
+
+#[test]
+fn a_crash_is_a_finding_and_its_output_is_capped() {
+    let misdeed = "head -c 3000000 /dev/zero | tr '\\0' x | tee /dev/stderr; kill -KILL $$";
+    let found = report(Sandbox::new().on_duplicates("--trials 2 --format json", misdeed), 1);
+    let finding = &found["findings"][0];
+    assert_eq!((&finding["kind"], &finding["hits"]), (&json!("crash"), &json!(2)));
+    assert!(finding["status"].as_str().unwrap().contains("SIGKILL"));
+    assert_eq!(finding["stderr"], "x".repeat(2048) + "\n[cut short]");
+}
+
+/// The verifier's child holds the only writing end of a FIFO, so reading ends when it has died.
+#[test]
+fn a_hung_verifier_is_killed_with_its_children() {
+    let sandbox = Sandbox::new();
+    let fifo = sandbox.0.path().join("fifo");
+    assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
+    let reader = std::thread::spawn(|| fs::read_to_string(fifo).unwrap());
+    let misdeed = r#"(echo started; sleep 60; echo survived) > "$2/fifo" & wait"#;
+    let found = report(sandbox.on_duplicates("--timeout 3 --format json", misdeed), 1);
+    let finding = &found["findings"][0];
+    assert_eq!((&finding["kind"], &finding["trials"]), (&json!("timeout"), &json!(1)));
+    assert_eq!(reader.join().unwrap(), "started\n");
+}
+
+#[test]
+fn an_interrupt_ends_the_audit() {
+    let run = Sandbox::new().on_duplicates("", "kill -TERM $PPID; sleep 60").exits(2);
+    assert_eq!(run.stderr, "ecbv: interrupted\n");
+}
+
+#[test]
+fn the_verifier_s_words_stay_text() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.0.path().join("words"), "````\n# </failure>&\"\x1b[2J\0\u{ffff}").unwrap();
+    let render = |format| {
+        let flags = format!("--trials 1 --format {format}");
+        sandbox.on_duplicates(&flags, r#"cat "$2/words" >&2; exit 2"#).exits(1).stdout
+    };
+    assert!(render("text").contains(r#"stderr: # </failure>&"\u{1b}[2J\u{0}"#));
+    let markdown = render("markdown");
+    let block = markdown.split_once("\n`````text\n").unwrap().1.split_once("\n`````\n").unwrap().0;
+    assert!(block.contains("stderr: ````\nstderr: # </failure>"), "{markdown}");
+    let junit = render("junit");
+    assert!(
+        junit.contains(r"# &lt;/failure&gt;&amp;&quot;\u{1b}[2J\u{0}\u{ffff}</failure>"),
+        "{junit}"
+    );
+    assert!(junit.contains(r#"tests="1" failures="1""#));
+}
