@@ -55,3 +55,11 @@ pub fn signature_path(file: &Path) -> PathBuf {
     path.push(".sig");
     path.into()
 }
+
+/// Refuses an input with no records, which is more often a broken pipeline than a clean result.
+pub fn some_records(total: u64, allow_empty: bool) -> Result<(), Error> {
+    if total == 0 && !allow_empty {
+        return Err(Error::usage("the input has no records", "pass --allow-empty to accept that"));
+    }
+    Ok(())
+}

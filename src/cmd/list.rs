@@ -56,12 +56,27 @@ impl Args {
                 items: curves.map(curve).collect(),
             },
             Topic::Algorithms => Listing {
-                columns: &["name", "exact", "summary"],
-                items: Algorithm::value_variants().iter().map(algorithm).collect(),
+                columns: &[
+                    "name",
+                    "exact",
+                    "default_batch_size",
+                    "max_batch_size",
+                    "summary",
+                    "parameters",
+                ],
+                items: Algorithm::value_variants()
+                    .iter()
+                    .filter(|a| self.curve.is_none_or(|id| a.runs_on(id)))
+                    .map(algorithm)
+                    .collect(),
             },
             Topic::Randomizers => Listing {
                 columns: &["name", "summary", "parameters"],
-                items: Randomizer::value_variants().iter().map(randomizer).collect(),
+                items: Randomizer::value_variants()
+                    .iter()
+                    .filter(|z| self.curve.is_none_or(|id| z.runs_on(id)))
+                    .map(randomizer)
+                    .collect(),
             },
             Topic::Combinations => Listing {
                 columns: &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
@@ -92,17 +107,26 @@ fn curve(curve: CurveId) -> Value {
     })
 }
 
+fn parameters(known: &[(&str, &str)]) -> Value {
+    Value::Object(known.iter().map(|&(name, meaning)| (name.into(), meaning.into())).collect())
+}
+
 fn algorithm(algorithm: &Algorithm) -> Value {
-    json!({ "name": algorithm.to_string(), "exact": algorithm.is_exact(), "summary": summary(algorithm) })
+    json!({
+        "name": algorithm.to_string(),
+        "exact": algorithm.is_exact(),
+        "default_batch_size": algorithm.batch_sizes().map(|[default, _]| default),
+        "max_batch_size": algorithm.max_batch_size(),
+        "summary": summary(algorithm),
+        "parameters": parameters(algorithm.parameters()),
+    })
 }
 
 fn randomizer(randomizer: &Randomizer) -> Value {
-    let parameters =
-        randomizer.parameters().iter().map(|&(name, meaning)| (name.into(), meaning.into()));
     json!({
         "name": randomizer.to_string(),
         "summary": summary(randomizer),
-        "parameters": Value::Object(parameters.collect()),
+        "parameters": parameters(randomizer.parameters()),
     })
 }
 
@@ -114,36 +138,43 @@ fn combination(combination: Combination) -> Value {
         "algorithm": algorithm.to_string(),
         "randomizer": randomizer.to_string(),
         "safe": combination.is_safe(),
-        "max_batch_size": null,
+        "max_batch_size": algorithm.max_batch_size(),
     })
 }
 
 impl Listing {
     fn render(self, format: Format) -> String {
+        let separator = if matches!(format, Format::Text) { "\n" } else { "; " };
         let mut rows = Builder::default();
         rows.push_record(self.columns.iter().map(|column| column.replace('_', " ")));
         for item in &self.items {
-            rows.push_record(self.columns.iter().map(|&column| cell(&item[column])));
+            rows.push_record(self.columns.iter().map(|&column| cell(&item[column], separator)));
         }
         let text = match format {
             Format::Text => rows.build().with(Style::blank()).to_string(),
             Format::Markdown => rows.build().with(Style::markdown()).to_string(),
             Format::Json => json!({ "format": 1, "items": self.items }).to_string(),
         };
-        text.lines().flat_map(|line| [line.trim(), "\n"]).collect()
+        text.lines()
+            .flat_map(|line| [line.strip_prefix(' ').unwrap_or(line).trim_end(), "\n"])
+            .collect()
     }
 }
 
-fn cell(value: &Value) -> String {
+/// `separator` goes between an object's fields.
+fn cell(value: &Value, separator: &str) -> String {
     match value {
         Value::Null => "-".into(),
         Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => text.clone(),
-        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(", "),
+        Value::Array(values) => {
+            values.iter().map(|value| cell(value, separator)).collect::<Vec<_>>().join(", ")
+        }
         Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, value)| format!("{name}: {}", cell(value)));
-            fields.collect::<Vec<_>>().join("; ")
+            let fields =
+                fields.iter().map(|(name, value)| format!("{name}: {}", cell(value, separator)));
+            fields.collect::<Vec<_>>().join(separator)
         }
     }
 }

@@ -5,6 +5,7 @@ mod error;
 mod flags;
 mod forge;
 mod generate;
+mod hint;
 mod keygen;
 mod list;
 mod output;
@@ -45,6 +46,7 @@ enum Command {
     Gen(generate::Args),
     Forge(forge::Args),
     Audit(audit::Args),
+    Hint(hint::Args),
     List(list::Args),
 }
 
@@ -97,6 +99,7 @@ impl Command {
             Self::Gen(args) => args.run().map(|()| Answer::Yes),
             Self::Forge(args) => args.run().map(|()| Answer::Yes),
             Self::Audit(args) => args.run(),
+            Self::Hint(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::{Answer, Error, flags, output};
 use crate::engine::arch::{cpu, ops};
-use crate::engine::batch::{Algorithm, RandomizerSpec, Settings, Verifier};
+use crate::engine::batch::{Algorithm, AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
@@ -68,9 +68,9 @@ struct RuleFlags {
 
 #[derive(clap::Args)]
 struct MethodFlags {
-    /// How to verify; every safe choice gives the same verdicts
-    #[arg(long, value_enum, default_value_t)]
-    algorithm: Algorithm,
+    /// How to verify; see `ecbv list algorithms`. Every safe choice gives the same verdicts
+    #[arg(long, value_name = "NAME[:K=V]", default_value = "auto")]
+    algorithm: AlgorithmSpec,
     /// The coefficients of a batch test; see `ecbv list randomizers`
     #[arg(long, value_name = "NAME[:K=V]", default_value = "auto")]
     randomizer: RandomizerSpec,
@@ -80,12 +80,18 @@ struct MethodFlags {
     /// Test each curve's records in batches of this size
     #[arg(long, value_name = "T")]
     batch_size: Option<NonZeroUsize>,
-    /// How n-prime computes its sum
+    /// How to compute a sum of many multiples
     #[arg(long, value_enum, default_value_t)]
     msm: Msm,
     /// Draw the coefficients from this seed; needs --unsafe
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Take a missing hint's y bit as 0, as after `ecbv hint --as even`
+    #[arg(long)]
+    assume_even: bool,
+    /// Let a batch test take an R that is no point of order n; needs --unsafe
+    #[arg(long)]
+    no_sanity_check: bool,
     /// Allow settings that can accept an invalid record
     #[arg(long = "unsafe")]
     allow_unsafe: bool,
@@ -119,7 +125,7 @@ impl Args {
         let Self { curve, hash, allow_digest, .. } = self;
         let policy = Policy { curve, hash, trust: Trust::load(&keys)?, allow_digest };
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
-        self.mind_hazard(verifier.settings())?;
+        verifier.settings().hazard().iter().for_each(warn);
 
         let out: Box<dyn Write + Send> = match self.output.quiet {
             true => Box::new(io::sink()),
@@ -131,13 +137,9 @@ impl Args {
             true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
             false => (work(), None),
         };
+        verifier.summary().hazards.iter().for_each(warn);
         result?;
-        if report.total() == 0 && !self.allow_empty {
-            return Err(Error::usage(
-                "the input has no records",
-                "pass --allow-empty to accept that",
-            ));
-        }
+        flags::some_records(report.total(), self.allow_empty)?;
 
         let summary = verifier.summary();
         let ending = Ending { summary, signers_checked: policy.trust.is_some(), ops };
@@ -178,8 +180,8 @@ impl Args {
     }
 
     fn settings(&self, task: &Task, policy: &Policy) -> Result<Settings, Error> {
-        let MethodFlags { mut algorithm, randomizer, bits, batch_size, msm, seed, .. } =
-            self.method;
+        let MethodFlags { randomizer, bits, batch_size, msm, seed, allow_unsafe, .. } = self.method;
+        let AlgorithmSpec { kind: mut algorithm, reconstruct } = self.method.algorithm;
         // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
         let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
         if matches!(task, Task::Detached(_)) && keys > 1 && !algorithm.is_exact() {
@@ -190,19 +192,24 @@ impl Args {
             algorithm = Algorithm::Lockstep;
         }
         let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints } = self.rules;
-        let rules = Rules { eddsa, signature_format, strict_hints };
-        Ok(Settings { algorithm, randomizer, bits, batch_size, msm, seed, rules })
+        let MethodFlags { assume_even, no_sanity_check: skip_sanity_check, .. } = self.method;
+        let rules = Rules { eddsa, signature_format, strict_hints, assume_even, skip_sanity_check };
+        Ok(Settings {
+            algorithm,
+            reconstruct,
+            randomizer,
+            bits,
+            batch_size,
+            msm,
+            seed,
+            rules,
+            allow_unsafe,
+        })
     }
+}
 
-    fn mind_hazard(&self, settings: &Settings) -> Result<(), Error> {
-        let Some(hazard) = settings.hazard() else { return Ok(()) };
-        if !self.method.allow_unsafe {
-            let cause = format!("these settings can accept an invalid record: {hazard}");
-            return Err(Error::usage(cause, "pass --unsafe to run them anyway"));
-        }
-        output::note(format_args!("ecbv: warning: an invalid record may be accepted: {hazard}"));
-        Ok(())
-    }
+fn warn(hazard: &Hazard) {
+    output::note(format_args!("ecbv: warning: an invalid record may be accepted: {hazard}"));
 }
 
 impl Task {

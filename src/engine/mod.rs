@@ -14,6 +14,7 @@ pub mod batch;
 
 pub mod scheme;
 
+pub mod algebra;
 pub mod mul;
 
 pub mod curve;
@@ -21,3 +22,4 @@ pub mod curve;
 pub mod field;
 
 pub mod arch;
+pub mod parallel;

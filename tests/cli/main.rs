@@ -1,5 +1,6 @@
 //! Tests of the `ecbv` binary, run as a user runs it. One module a topic.
 
+mod algorithms;
 #[cfg(unix)]
 mod audit;
 mod detached;
@@ -15,6 +16,7 @@ mod known_signatures;
 mod list;
 mod openssl;
 mod records;
+mod rehint;
 mod reports;
 mod settings;
 mod sign;

@@ -57,7 +57,7 @@ impl SetupFlags {
         if strict_hints && style.hint == HintForm::None {
             style.hint = HintForm::Recid;
         }
-        let rules = Rules { eddsa, strict_hints, signature_format: None };
+        let rules = Rules { eddsa, strict_hints, ..Rules::default() };
         // Short enough to type, and for any JSON reader to keep exactly.
         let seed = self.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
         Ok(Setup { curve, style, forms, rules, seed })

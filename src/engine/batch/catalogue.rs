@@ -2,11 +2,10 @@
 //! read this one table.
 
 use std::fmt;
-use std::str::FromStr;
 
 use clap::ValueEnum;
 
-use crate::engine::curve::CurveId;
+use crate::engine::curve::{CurveId, Family};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Algorithm {
@@ -15,35 +14,119 @@ pub enum Algorithm {
     Auto,
     /// One at a time; the baseline of every speed-up
     Single,
+    /// One at a time with no square root, by comparing encodings (Ed25519)
+    SingleY,
     /// Many at a time, with shared inversions and tables for keys that repeat
     Lockstep,
+    /// Takes the square roots, and searches for the signs
+    N,
     /// One random sum over known R's: hinted ECDSA, or Ed25519
     NPrime,
+    /// Adds the R's symbolically, and solves a linearized system
+    S1,
+    /// s1 on two halves
+    S1Prime,
+    /// Adds the R's symbolically, and eliminates the symbols
+    S2,
+    /// s2 on two halves
+    S2Prime,
+    /// Summation polynomials by elimination, and their resultant
+    S3,
+    /// s3 with a gcd for the resultant
+    S3Gcd,
+    /// Summation polynomials by resultants
+    Sp,
+    /// sp with a gcd for the last resultant
+    SpGcd,
 }
 
 impl Algorithm {
     pub fn is_exact(self) -> bool {
-        matches!(self, Self::Single | Self::Lockstep)
+        matches!(self, Self::Single | Self::SingleY | Self::Lockstep)
+    }
+
+    /// Whether it works from one coordinate of each R, and so accepts any pattern of signs.
+    pub fn is_signless(self) -> bool {
+        self.batch_sizes().is_some()
+    }
+
+    /// Whether it can tell which pattern that was, as Ed25519 requires.
+    pub fn learns_signs(self) -> bool {
+        !matches!(self, Self::S3 | Self::S3Gcd | Self::Sp | Self::SpGcd)
+    }
+
+    /// The default batch size and the largest, where the cost grows exponentially with it.
+    pub fn batch_sizes(self) -> Option<[usize; 2]> {
+        match self {
+            Self::Auto | Self::Single | Self::SingleY | Self::Lockstep | Self::NPrime => None,
+            Self::N => Some([10, 16]),
+            Self::S1 => Some([4, 8]),
+            Self::S1Prime => Some([6, 8]),
+            Self::S2 => Some([4, 8]),
+            Self::S2Prime => Some([5, 8]),
+            Self::S3 | Self::S3Gcd => Some([7, 12]),
+            Self::Sp | Self::SpGcd => Some([7, 12]),
+        }
+    }
+
+    pub fn max_batch_size(self) -> Option<usize> {
+        self.batch_sizes().map(|[_, limit]| limit)
+    }
+
+    pub fn runs_on(self, curve: CurveId) -> bool {
+        self != Self::SingleY || curve.is_edwards()
+    }
+
+    /// The names and meanings of its parameters.
+    pub fn parameters(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::S2 | Self::S2Prime => {
+                &[("reconstruct", "yes or no: find the y's too; always on Ed25519")]
+            }
+            _ => &[],
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Randomizer {
-    /// The fastest safe one for the algorithm
+    /// A fast and safe one for the algorithm and curve
     #[default]
     Auto,
     /// No coefficients: forgeries can cancel, so a batch test needs --unsafe
     None,
-    /// Uniform integers, applied to whole points
+    /// Multiplies whole points, after a square root if need be
     Numeric,
+    /// Multiplies points whose second coordinate stays a symbol
+    Seminumeric,
+    /// Montgomery's ladder, on one coordinate
+    Ladder,
+    /// Cheon and Lee's w-NAFs of fixed weight
+    Sparse,
+    /// Cheon and Lee's tau-adic w-NAFs of fixed weight (K- curves)
+    SparseTau,
 }
 
 impl Randomizer {
+    pub fn runs_on(self, curve: CurveId) -> bool {
+        self != Self::SparseTau || curve.family == Family::Koblitz
+    }
+
     /// The names and meanings of its parameters.
     pub fn parameters(self) -> &'static [(&'static str, &'static str)] {
+        const LENGTH: (&str, &str) = ("l", "bits in a coefficient");
+        const WIDTH: (&str, &str) = ("w", "window width");
         match self {
             Self::Auto | Self::None => &[],
-            Self::Numeric => &[("l", "bits in a coefficient")],
+            Self::Numeric | Self::Seminumeric => &[
+                LENGTH,
+                ("recode", "window, wnaf, frac or tnaf"),
+                WIDTH,
+                ("m", "with frac, how far the digits pass 2^(w-1)"),
+                ("draw", "scalars or digits"),
+            ],
+            Self::Ladder => &[LENGTH],
+            Self::Sparse | Self::SparseTau => &[WIDTH, ("m", "length"), ("t", "weight")],
         }
     }
 }
@@ -59,45 +142,7 @@ macro_rules! display_as_flag_value {
 }
 display_as_flag_value!(Algorithm, Randomizer);
 
-/// A randomizer with its parameters, written `numeric:l=96`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RandomizerSpec {
-    pub kind: Randomizer,
-    pub length: Option<usize>,
-}
-
-impl From<Randomizer> for RandomizerSpec {
-    fn from(kind: Randomizer) -> Self {
-        Self { kind, ..Self::default() }
-    }
-}
-
-impl FromStr for RandomizerSpec {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        const SEE_LIST: &str = "`ecbv list randomizers` shows them all";
-        let mut parts = text.split(':');
-        let name = parts.next().unwrap_or_default();
-        let kind = Randomizer::from_str(name, true)
-            .map_err(|_| format!("unknown randomizer {name:?}; {SEE_LIST}"))?;
-        let mut spec = Self::from(kind);
-        for part in parts {
-            let (name, value) = part.split_once('=').unwrap_or((part, ""));
-            if !kind.parameters().iter().any(|(known, _)| *known == name) {
-                return Err(format!("{kind} has no parameter {name:?}; {SEE_LIST}"));
-            }
-            let length =
-                value.parse().map_err(|_| format!("{name} needs a number, as in {name}=96"))?;
-            if spec.length.replace(length).is_some() {
-                return Err(format!("{name} is given twice"));
-            }
-        }
-        Ok(spec)
-    }
-}
-
-/// An algorithm with a randomizer that it takes, on a curve.
+/// An algorithm with a randomizer, on a curve.
 #[derive(Clone, Copy, Debug)]
 pub struct Combination {
     pub curve: CurveId,
@@ -106,19 +151,32 @@ pub struct Combination {
 }
 
 impl Combination {
-    /// All those on the curve, apart from `auto`.
+    /// All those that exist on the curve, apart from `auto`.
     pub fn all_on(curve: CurveId) -> impl Iterator<Item = Self> {
-        let algorithms = Algorithm::value_variants().iter().filter(|&&a| a != Algorithm::Auto);
-        algorithms.flat_map(move |&algorithm| {
-            let randomizers: &[_] = match algorithm.is_exact() {
-                true => &[Randomizer::None],
-                false => &[Randomizer::None, Randomizer::Numeric],
-            };
-            randomizers.iter().map(move |&randomizer| Self { curve, algorithm, randomizer })
-        })
+        let with = move |&algorithm| {
+            Randomizer::value_variants()[1..].iter().map(move |&randomizer| Self {
+                curve,
+                algorithm,
+                randomizer,
+            })
+        };
+        Algorithm::value_variants()[1..].iter().flat_map(with).filter(Self::exists)
+    }
+
+    pub fn exists(&self) -> bool {
+        let Self { curve, algorithm, randomizer } = *self;
+        let randomizes = !matches!(randomizer, Randomizer::Auto | Randomizer::None);
+        algorithm.runs_on(curve)
+            && randomizer.runs_on(curve)
+            && !(algorithm.is_exact() && randomizes)
+    }
+
+    pub fn overlooks_signs(&self) -> bool {
+        self.curve.is_edwards() && !self.algorithm.learns_signs()
     }
 
     pub fn is_safe(&self) -> bool {
-        self.algorithm.is_exact() || self.randomizer != Randomizer::None
+        self.algorithm.is_exact()
+            || (self.randomizer != Randomizer::None && !self.overlooks_signs())
     }
 }

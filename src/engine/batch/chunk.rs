@@ -2,24 +2,16 @@
 
 use foldhash::HashMap;
 use rand_chacha::ChaCha20Rng;
-use rayon::prelude::*;
 
 use super::tables::Tables;
-use super::{Attempt, Batch, Item, Test, lockstep, n_prime, single};
-use crate::engine::mul::Multiples;
+use super::{Algorithm, Attempt, Batch, Item, Test, lockstep, n_prime, signless, single, single_y};
+use crate::engine::field::Uint;
+use crate::engine::mul::{Coefficient, Multiples, Term};
+use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Equation, Reason, Scheme, Signed, Verdict};
 
 /// The records or keys that one thread prepares together, sharing an inversion.
 pub const PIECE: usize = 256;
-
-/// Applies a bulk operation to pieces of `inputs`, on all threads.
-pub fn in_pieces<T: Sync, U: Copy + Send>(
-    inputs: &[T],
-    piece: usize,
-    operation: &(dyn Fn(&[T]) -> Vec<U> + Sync),
-) -> Vec<U> {
-    inputs.par_chunks(piece).map(operation).collect::<Vec<_>>().concat()
-}
 
 /// The distinct keys of some records.
 pub struct Signers<'a> {
@@ -63,14 +55,9 @@ pub struct Chunk<'a, S: Scheme> {
 
 impl<'a, S: Scheme> Chunk<'a, S> {
     pub fn new(scheme: &'a S, multiples: &'a Multiples<S::Curve>, records: &[Signed<'a>]) -> Self {
-        let decode_keys = || {
-            let signers = Signers::of(records);
-            let keys = in_pieces(&signers.encoded, PIECE, &|encoded| scheme.keys(encoded));
-            (signers, keys)
-        };
-        let reduce: &(dyn Fn(&[Signed<'a>]) -> _ + Sync) = &|records| scheme.equations(records);
-        let ((signers, keys), equations) =
-            rayon::join(decode_keys, || records.par_chunks(PIECE).map(reduce).collect());
+        let signers = Signers::of(records);
+        let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
+        let equations = parallel::map(records.chunks(PIECE), |records| scheme.equations(records));
         Self { scheme, multiples, signers, keys, equations }
     }
 
@@ -86,6 +73,38 @@ impl<'a, S: Scheme> Chunk<'a, S> {
     pub fn equation(&self, item: Item) -> &Equation<'a> {
         let equation = &self.equations[item as usize / PIECE][item as usize % PIECE];
         equation.as_ref().expect("an item has an equation")
+    }
+
+    pub fn equations(&self, items: &[Item]) -> Vec<&Equation<'a>> {
+        items.iter().map(|&item| self.equation(item)).collect()
+    }
+
+    /// The verdicts, given each item's u·G + v·Q.
+    pub fn judge(&self, items: &[Item], sums: &[Affine<S>]) -> Vec<Verdict> {
+        let pieces = items.chunks(PIECE).zip(sums.chunks(PIECE));
+        parallel::map(pieces, |(items, sums)| self.scheme.judge(&self.equations(items), sums))
+            .concat()
+    }
+
+    /// Σ z·u, and Σ z·v·Q with one term for each signer.
+    pub fn combine(
+        &self,
+        items: &[Item],
+        coefficients: &[Coefficient],
+    ) -> (Uint, Vec<Term<'_, Affine<S>>>) {
+        let order = &self.scheme.domain().order;
+        let (mut u, mut terms, mut place_of_signer) = (Uint::ZERO, Vec::new(), HashMap::default());
+        for (&item, z) in items.iter().zip(coefficients) {
+            let (equation, signer, z) =
+                (self.equation(item), self.signers.index(item), order.factor(&z.value));
+            let place = *place_of_signer.entry(signer).or_insert_with(|| {
+                terms.push(Term { scalar: Uint::ZERO, point: self.key(signer) });
+                terms.len() - 1
+            });
+            u = order.add(&u, &order.scale(&equation.u, &z));
+            terms[place].scalar = order.add(&terms[place].scalar, &order.scale(&equation.v, &z));
+        }
+        (u, terms)
     }
 
     /// The Q of the signer with this index.
@@ -105,20 +124,23 @@ impl<S: Scheme> Batch for Prepared<'_, S> {
         self.chunk.scheme.claims_commitment(self.chunk.equation(item))
     }
 
-    fn single(&self, items: &[Item]) -> Vec<Verdict> {
-        single::verify(&self.chunk, items)
+    fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict> {
+        match algorithm {
+            Algorithm::Single => single::verify(&self.chunk, items),
+            Algorithm::SingleY => single_y::verify(&self.chunk, items),
+            _ => self.chunk.judge(items, &lockstep::sums(&self.chunk, self.tables, items)),
+        }
     }
 
-    fn lockstep(&mut self, items: &[Item]) -> Vec<Verdict> {
-        lockstep::verify(&self.chunk, self.tables, items)
-    }
-
-    fn attempt(
+    fn attempts(
         &self,
         test: &Test,
         items: &[Item],
         rng: &mut ChaCha20Rng,
-    ) -> Box<dyn Attempt<'_> + '_> {
-        n_prime::attempt(&self.chunk, test, items, rng)
+    ) -> Vec<Box<dyn Attempt<'_> + '_>> {
+        match test.algorithm {
+            Algorithm::NPrime => vec![n_prime::attempt(&self.chunk, test, items, rng)],
+            _ => signless::attempts(&self.chunk, test, items, rng),
+        }
     }
 }

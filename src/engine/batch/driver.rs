@@ -1,17 +1,14 @@
 //! Takes one curve's prepared records to their verdicts, by the chosen algorithm or a planned one.
 
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 use rayon::prelude::*;
 
-use super::{Algorithm, Batch, Item, Settings, Test, locate};
+use super::{Algorithm, Batch, Hazard, Item, Settings, Test, locate};
 use crate::engine::scheme::Verdict;
 
-/// Larger sums are barely cheaper for each record, and dearer to search when they fail.
-const DEFAULT_BATCH_SIZE: usize = 8192;
 /// Fewer records than these share too little work to beat `single`.
 const N_PRIME_FROM: usize = 3;
 const LOCKSTEP_FROM: usize = 16;
@@ -25,6 +22,8 @@ pub struct Summary {
     pub soundness_bits: Option<usize>,
     /// The records that an explicitly chosen batch algorithm left to an exact one.
     pub fallbacks: u64,
+    /// Those that arise on some of the curves only.
+    pub hazards: BTreeSet<Hazard>,
 }
 
 pub struct Driver {
@@ -56,7 +55,7 @@ impl Driver {
         if let Some(test) = &self.test {
             let left = self.run_tests(batch, test, &tested)?;
             if left.len() < tested.len() {
-                let bits = test.soundness_bits();
+                let bits = test.soundness_bits;
                 summary.soundness_bits = Some(summary.soundness_bits.map_or(bits, |b| b.min(bits)));
             }
             if chosen != Algorithm::Auto {
@@ -76,10 +75,7 @@ impl Driver {
             if chosen == Algorithm::Auto {
                 *summary.algorithms.entry(algorithm).or_default() += exact.len() as u64;
             }
-            let found = match algorithm {
-                Algorithm::Single => batch.single(&exact),
-                _ => batch.lockstep(&exact),
-            };
+            let found = batch.exact(algorithm, &exact);
             exact.iter().zip(found).for_each(|(&item, verdict)| verdicts[item as usize] = verdict);
         }
         self.offset += verdicts.len() as u64;
@@ -107,30 +103,25 @@ impl Driver {
         items: &[Item],
     ) -> Result<Vec<Item>, getrandom::Error> {
         let run = |items: &&[Item]| {
-            let attempt = batch.attempt(test, items, &mut self.coefficient_source(items[0])?);
-            let mut taken = attempt.items().iter().peekable();
+            let attempts = batch.attempts(test, items, &mut self.coefficient_source(items[0])?);
+            let mut taken = attempts.iter().flat_map(|attempt| attempt.items()).peekable();
             let mut left: Vec<_> =
                 items.iter().copied().filter(|item| taken.next_if_eq(&item).is_none()).collect();
-            left.extend(locate::suspects(attempt));
+            left.extend(attempts.into_iter().flat_map(locate::suspects));
             Ok(left)
         };
-        let left: Result<Vec<_>, _> = self.cut(items).par_iter().map(run).collect();
+        let left: Result<Vec<_>, _> =
+            self.cut(items, test.batch_size).par_iter().map(run).collect();
         Ok(left?.concat())
     }
 
     /// A stated size counts all the curve's records, those already found invalid too.
-    fn cut<'a>(&self, items: &'a [Item]) -> Vec<&'a [Item]> {
-        match self.settings.batch_size.map(NonZeroUsize::get) {
-            Some(size) => {
-                let batch_of = |&item: &Item| (self.offset + u64::from(item)) / size as u64;
-                items.chunk_by(|a, b| batch_of(a) == batch_of(b)).collect()
-            }
-            None if items.is_empty() => Vec::new(),
-            None => {
-                let batches = items.len().div_ceil(DEFAULT_BATCH_SIZE);
-                items.chunks(items.len().div_ceil(batches)).collect()
-            }
+    fn cut<'a>(&self, items: &'a [Item], size: usize) -> Vec<&'a [Item]> {
+        if self.settings.batch_size.is_some() {
+            let batch_of = |&item: &Item| (self.offset + u64::from(item)) / size as u64;
+            return items.chunk_by(|a, b| batch_of(a) == batch_of(b)).collect();
         }
+        items.chunks(items.len().div_ceil(items.len().div_ceil(size).max(1)).max(1)).collect()
     }
 
     /// A fresh generator for the batch that starts at `first`, whose records are by now fixed.

@@ -25,7 +25,8 @@ pub fn suspects<'a>(attempt: Box<dyn Attempt<'a> + 'a>) -> Vec<Item> {
         if is_dense || failed.iter().all(|part| part.items().len() <= LEAF) {
             break;
         }
-        let halves: Vec<_> = failed.par_iter().map(|part| part.halves()).collect();
+        let halves: Option<Vec<_>> = failed.par_iter().map(|part| part.halves()).collect();
+        let Some(halves) = halves else { break };
         failed = halves.into_iter().flatten().filter(|part| !part.passed()).collect();
     }
     failed.iter().flat_map(|part| part.items()).copied().collect()

@@ -4,37 +4,38 @@
 //! G, and each key that signs often enough, has a fixed-base table and needs no doublings.
 
 use super::Item;
-use super::chunk::{Chunk, in_pieces};
+use super::chunk::Chunk;
 use super::tables::Tables;
 use crate::engine::curve::{Addend, Group};
 use crate::engine::mul::{FixedBase, Term};
-use crate::engine::scheme::{Affine, Scheme, Verdict};
+use crate::engine::parallel::in_pieces;
+use crate::engine::scheme::{Affine, Scheme};
 
 /// Fewer lanes make the inversions felt. More only leave threads idle.
 const LANES: std::ops::RangeInclusive<usize> = 256..=1024;
 
-pub fn verify<S: Scheme>(
+pub fn sums<S: Scheme>(
     chunk: &Chunk<S>,
     tables: &mut Tables<Affine<S>>,
     items: &[Item],
-) -> Vec<Verdict> {
+) -> Vec<Affine<S>> {
     let mut uses = vec![0; chunk.signers.encoded.len()];
     items.iter().for_each(|&item| uses[chunk.signers.index(item)] += 1);
     let (base, of_signer) =
         tables.provide(chunk.scheme.domain(), &chunk.signers.encoded, &uses, |i| chunk.key(i));
 
     // Records whose keys have no table take far more steps, so they get lanes of their own.
-    let mut verdicts = vec![Ok(()); items.len()];
+    let mut sums = vec![chunk.scheme.domain().curve.identity(); items.len()];
     let has_table = |&place: &u32| of_signer[chunk.signers.index(items[place as usize])].is_some();
     let groups: (Vec<_>, Vec<_>) = (0..items.len() as u32).partition(has_table);
     for places in [groups.0, groups.1] {
-        let found = in_pieces(&places, lanes_for(places.len()), &|places| {
+        let found = in_pieces(&places, lanes_for(places.len()), |places| {
             let items: Vec<_> = places.iter().map(|&place| items[place as usize]).collect();
             advance(chunk, base, &of_signer, &items)
         });
-        places.iter().zip(found).for_each(|(&place, verdict)| verdicts[place as usize] = verdict);
+        places.iter().zip(found).for_each(|(&place, sum)| sums[place as usize] = sum);
     }
-    verdicts
+    sums
 }
 
 /// The size of equal groups that give every thread the same number.
@@ -48,8 +49,8 @@ fn advance<S: Scheme>(
     base: &FixedBase<Affine<S>>,
     of_signer: &[Option<&FixedBase<Affine<S>>>],
     items: &[Item],
-) -> Vec<Verdict> {
-    let equations: Vec<_> = items.iter().map(|&item| chunk.equation(item)).collect();
+) -> Vec<Affine<S>> {
+    let equations = chunk.equations(items);
     let (mut tabled, mut loose, mut loose_lanes) = (Vec::new(), Vec::new(), Vec::new());
     for ((lane, &item), equation) in (0..).zip(items).zip(&equations) {
         let signer = chunk.signers.index(item);
@@ -68,5 +69,5 @@ fn advance<S: Scheme>(
     FixedBase::add_multiples(&mut *lanes, &tabled);
     let by_base: Vec<_> = (0..).zip(&equations).map(|(lane, e)| (lane, &e.u, base)).collect();
     FixedBase::add_multiples(&mut *lanes, &by_base);
-    chunk.scheme.judge(&equations, &lanes.finish())
+    lanes.finish()
 }

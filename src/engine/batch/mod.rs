@@ -10,18 +10,24 @@ mod driver;
 mod locate;
 mod lockstep;
 mod n_prime;
+mod randomizer;
+mod search;
 mod settings;
+mod signless;
 mod single;
+mod single_y;
+mod spec;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod verifier;
 
-pub use catalogue::{Algorithm, Combination, Randomizer, RandomizerSpec};
+pub use catalogue::{Algorithm, Combination, Randomizer};
 pub use driver::Summary;
 use rand_chacha::ChaCha20Rng;
 use settings::Test;
-pub use settings::{Settings, SettingsError};
+pub use settings::{Hazard, Settings, SettingsError};
+pub use spec::{AlgorithmSpec, RandomizerSpec};
 pub use verifier::{Verifier, VerifierError};
 
 use super::scheme::Verdict;
@@ -34,16 +40,15 @@ trait Batch: Sync {
     /// Whether the record says what R is, truly or not.
     fn claims_commitment(&self, item: Item) -> bool;
 
-    fn single(&self, items: &[Item]) -> Vec<Verdict>;
-    fn lockstep(&mut self, items: &[Item]) -> Vec<Verdict>;
+    fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict>;
 
-    /// Runs a batch test on those of the items that it can take.
-    fn attempt(
+    /// Runs a batch test on those of the items that it can take, as one batch if it can.
+    fn attempts(
         &self,
         test: &Test,
         items: &[Item],
         rng: &mut ChaCha20Rng,
-    ) -> Box<dyn Attempt<'_> + '_>;
+    ) -> Vec<Box<dyn Attempt<'_> + '_>>;
 }
 
 /// A batch test that has been run.
@@ -54,6 +59,6 @@ trait Attempt<'a>: Send + Sync {
     /// Whether they are all accepted. If not, one is invalid or the test could not tell.
     fn passed(&self) -> bool;
 
-    /// The same test, with the same coefficients, on each half of the items.
-    fn halves(&self) -> [Box<dyn Attempt<'a> + 'a>; 2];
+    /// The same test, with the same coefficients, on each half of the items, if it allows that.
+    fn halves(&self) -> Option<[Box<dyn Attempt<'a> + 'a>; 2]>;
 }

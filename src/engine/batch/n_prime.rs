@@ -11,24 +11,24 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use rand_chacha::ChaCha20Rng;
 
-use super::chunk::{Chunk, PIECE, in_pieces};
+use super::chunk::{Chunk, PIECE};
 use super::{Attempt, Item, Test};
-use crate::engine::curve::{Domain, Group};
+use crate::engine::curve::Group;
 use crate::engine::field::Uint;
-use crate::engine::mul::{Msm, Term};
+use crate::engine::mul::{Coefficient, Method, Term};
+use crate::engine::parallel::in_pieces;
 use crate::engine::scheme::{Affine, Point, Scheme};
 
 /// The records of a test, in step with each other.
 struct Rows<'a, S: Scheme> {
     chunk: &'a Chunk<'a, S>,
-    msm: Msm,
+    test: Test,
     items: Vec<Item>,
-    coefficients: Vec<Uint>,
-    /// −R.
-    commitments: Vec<Affine<S>>,
+    coefficients: Vec<Coefficient>,
+    /// −R under the numeric method, which multiplies them all in one sum. Else −z·R.
+    points: Vec<Affine<S>>,
 }
 
 struct Part<'a, S: Scheme> {
@@ -43,41 +43,50 @@ pub fn attempt<'a, S: Scheme>(
     items: &[Item],
     rng: &mut ChaCha20Rng,
 ) -> Box<dyn Attempt<'a> + 'a> {
-    let curve = &chunk.scheme.domain().curve;
-    let commitments = in_pieces(items, PIECE, &|items| {
-        let equations: Vec<_> = items.iter().map(|&item| chunk.equation(item)).collect();
-        chunk.scheme.commitments(&equations)
-    });
-    let known = |(&item, r): (&Item, Option<_>)| Some((item, curve.signed(&r?, true)));
-    let (items, commitments): (Vec<_>, _) = items.iter().zip(commitments).filter_map(known).unzip();
-    let coefficients = items.iter().map(|_| test.coefficients.draw(rng)).collect();
+    let (Chunk { scheme, multiples, .. }, randomization) = (chunk, &test.randomization);
+    let commitments = in_pieces(items, PIECE, |items| scheme.commitments(&chunk.equations(items)));
+    let draw = |(&item, r): (&Item, Option<_>)| {
+        let negated = scheme.domain().curve.signed(&r?, true);
+        Some((item, multiples.draw(&randomization.coefficients, rng), negated))
+    };
+    let mut rows: Vec<_> = items.iter().zip(commitments).filter_map(draw).collect();
+    if randomization.method != Method::Numeric {
+        let products: Vec<_> = rows.iter().map(|(_, z, r)| (z, *r)).collect();
+        let mut products =
+            in_pieces(&products, 16, |piece| multiples.products(randomization, piece, 0))
+                .into_iter();
+        rows.retain_mut(|(.., point)| {
+            products.next().flatten().map(|product| *point = product).is_some()
+        });
+    }
 
+    let (items, coefficients, points): (Vec<_>, _, _) = rows.into_iter().collect();
     let range = 0..items.len();
-    let rows = Arc::new(Rows { chunk, msm: test.msm, items, coefficients, commitments });
+    let rows = Arc::new(Rows { chunk, test: *test, items, coefficients, points });
     Box::new(Part { sum: rows.sum(range.clone()), rows, range })
 }
 
 impl<S: Scheme> Rows<'_, S> {
     fn sum(&self, range: Range<usize>) -> Point<S> {
-        let Domain { generator, order, .. } = self.chunk.scheme.domain();
-        let mut terms = Vec::with_capacity(2 * range.len() + 1);
-        let mut place_of_signer = HashMap::default();
-        terms.push(Term { scalar: Uint::ZERO, point: generator });
-        for i in range {
-            let (item, z) = (self.items[i], self.coefficients[i]);
-            let (equation, signer) = (self.chunk.equation(item), self.chunk.signers.index(item));
-            let place = *place_of_signer.entry(signer).or_insert_with(|| {
-                terms.push(Term { scalar: Uint::ZERO, point: self.chunk.key(signer) });
-                terms.len() - 1
-            });
-            let factor = order.factor(&z);
-            for (place, scalar) in [(0, &equation.u), (place, &equation.v)] {
-                terms[place].scalar =
-                    order.add(&terms[place].scalar, &order.scale(scalar, &factor));
+        let (Chunk { scheme, multiples, .. }, Test { randomization, msm, .. }) =
+            (self.chunk, self.test);
+        let coefficients = &self.coefficients[range.clone()];
+        let (u, mut terms) = self.chunk.combine(&self.items[range.clone()], coefficients);
+        let products = coefficients.iter().zip(&self.points[range]);
+        match (randomization.method, randomization.coefficients.digits()) {
+            (Method::Numeric, Some(digits)) => {
+                let of_commitments = multiples.sum_by_digits(digits, &products.collect::<Vec<_>>());
+                return scheme
+                    .domain()
+                    .curve
+                    .add(&multiples.sum_with_base(&u, terms, msm), &of_commitments);
             }
-            terms.push(Term { scalar: z, point: &self.commitments[i] });
+            (Method::Numeric, None) => {
+                terms.extend(products.map(|(z, point)| Term { scalar: z.value, point }))
+            }
+            _ => terms.extend(products.map(|(_, point)| Term { scalar: Uint::ONE, point })),
         }
-        self.chunk.multiples.sum(&terms, self.msm)
+        multiples.sum_with_base(&u, terms, msm)
     }
 }
 
@@ -91,13 +100,13 @@ impl<'a, S: Scheme> Attempt<'a> for Part<'a, S> {
     }
 
     /// Only the first half is summed. The second is the difference.
-    fn halves(&self) -> [Box<dyn Attempt<'a> + 'a>; 2] {
+    fn halves(&self) -> Option<[Box<dyn Attempt<'a> + 'a>; 2]> {
         let curve = &self.rows.chunk.scheme.domain().curve;
         let Range { start, end } = self.range;
         let middle = start.midpoint(end);
         let first = self.rows.sum(start..middle);
         let second = curve.add(&self.sum, &curve.neg(&first));
-        [(start..middle, first), (middle..end, second)]
-            .map(|(range, sum)| Box::new(Part { rows: Arc::clone(&self.rows), range, sum }) as _)
+        let part = |(range, sum)| Box::new(Part { rows: Arc::clone(&self.rows), range, sum }) as _;
+        Some([(start..middle, first), (middle..end, second)].map(part))
     }
 }

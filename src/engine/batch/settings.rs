@@ -1,19 +1,26 @@
-//! What the user asked for, checked, and turned into a plan for each curve.
+//! What the user asked for, checked, and turned into a batch test for each curve.
 
 use std::num::NonZeroUsize;
 
 use super::locate::REPEATED_TEST_BITS;
-use super::{Algorithm, Randomizer, RandomizerSpec};
+use super::randomizer::{Purpose, choose};
+use super::spec::Recoding;
+use super::{Algorithm, Combination, Randomizer, RandomizerSpec};
 use crate::engine::curve::CurveId;
-use crate::engine::mul::{Coefficients, Msm};
+use crate::engine::mul::{Coefficients, Msm, Randomization, Strings};
 use crate::engine::scheme::{EddsaRules, Rules};
 
+const DEFAULT_BITS: usize = 128;
 /// The least soundness that counts as safe.
 const SAFE_BITS: usize = 80;
+/// For `n-prime`. Larger sums are barely cheaper for each record, and dearer to search if they fail.
+const DEFAULT_BATCH_SIZE: usize = 8192;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub algorithm: Algorithm,
+    /// Has `s2` and `s2-prime` find the y's.
+    pub reconstruct: bool,
     pub randomizer: RandomizerSpec,
     /// An invalid record may be accepted with probability 2^−`bits`.
     pub bits: Option<usize>,
@@ -22,25 +29,61 @@ pub struct Settings {
     /// Makes the coefficients predictable.
     pub seed: Option<u64>,
     pub rules: Rules,
+    /// Permits every [`Hazard`].
+    pub allow_unsafe: bool,
+}
+
+/// A way in which settings can accept an invalid record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Hazard {
+    #[error("with --randomizer none, forged records can cancel each other")]
+    NoCoefficients,
+    #[error("with --seed, a forger can predict the coefficients")]
+    Seed,
+    #[error("with --no-sanity-check, an R of small order can vanish from the sum")]
+    NoSanityCheck,
+    #[error("a soundness of {0} bits is under {SAFE_BITS}")]
+    LowSoundness(usize),
+    #[error("{0} never learns the sign of R, which Ed25519 signs")]
+    SignOverlooked(Algorithm),
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum SettingsError {
     #[error(
+        "these settings can accept an invalid record: {0}\nhint: pass --unsafe to run them anyway"
+    )]
+    Unsafe(Hazard),
+    #[error(
         "{0} is exact, and takes no randomizer\n\
          hint: drop --randomizer, or see `ecbv list combinations`"
     )]
     Exact(Algorithm),
+    #[error("{what} does not run on {curve}\nhint: see `ecbv list combinations --curve {curve}`")]
+    Unavailable { what: String, curve: CurveId },
+    #[error("{algorithm} takes batches of at most {limit}\nhint: lower --batch-size, or drop it")]
+    BatchSize { algorithm: Algorithm, limit: usize },
+    #[error(
+        "{0} never looks at hints\nhint: --strict-hints goes with auto, single, lockstep and n-prime"
+    )]
+    StrictHints(Algorithm),
     #[error(
         "{asked} bits of soundness are out of reach on {curve}, where the most is {most}\n\
-         hint: lower --bits, or use an exact algorithm such as lockstep"
+         hint: lower --bits, or use another randomizer or an exact algorithm such as lockstep"
     )]
     OutOfReach { curve: CurveId, asked: usize, most: usize },
     #[error(
-        "coefficients of {length} bits give at most {most} bits of soundness, not {asked}\n\
-         hint: give either --bits or the randomizer's length"
+        "these coefficients give at most {most} bits of soundness on {curve}, not {asked}\n\
+         hint: give either --bits or the randomizer's size"
     )]
-    TooShort { length: usize, asked: usize, most: usize },
+    TooShort { curve: CurveId, asked: usize, most: usize },
+    #[error(
+        "coefficients this long are not all distinct on {curve}, where {name} is at most {most}\n\
+         hint: lower {name}, or leave it out"
+    )]
+    TooLong { curve: CurveId, name: &'static str, most: usize },
+    #[error("no string of length {} has {} digits that far apart\nhint: lower t or w", .0.length, .0.weight)]
+    TooHeavy(Strings),
     #[error(
         "no sum can match the cofactorless rules, so {0} cannot verify Ed25519 under them\n\
          hint: use --algorithm auto, single or lockstep"
@@ -48,78 +91,156 @@ pub enum SettingsError {
     Cofactorless(Algorithm),
 }
 
-/// A batch test, ready to run.
+/// A batch test, ready to run on one curve.
 #[derive(Clone, Copy, Debug)]
 pub struct Test {
-    pub coefficients: Coefficients,
+    pub algorithm: Algorithm,
+    pub reconstruct: bool,
+    pub randomization: Randomization,
     pub msm: Msm,
-}
-
-impl Test {
-    pub fn soundness_bits(&self) -> usize {
-        self.coefficients.bits().saturating_sub(REPEATED_TEST_BITS)
-    }
+    pub batch_size: usize,
+    /// The records of a batch have at most 2^this combinations of candidates for x(R).
+    pub candidate_bits: usize,
+    /// What is left of the coefficients' bits, after all the chances that a forger has.
+    pub soundness_bits: usize,
 }
 
 impl Settings {
-    const DEFAULT_BITS: usize = 128;
-
     /// Finds the mistakes that do not depend on the curve.
     pub fn check(&self) -> Result<(), SettingsError> {
-        let randomizes = !matches!(self.randomizer.kind, Randomizer::Auto | Randomizer::None);
-        if self.algorithm.is_exact() && randomizes {
-            return Err(SettingsError::Exact(self.algorithm));
+        let algorithm = self.algorithm;
+        if algorithm.is_exact()
+            && !matches!(self.randomizer.kind, Randomizer::Auto | Randomizer::None)
+        {
+            return Err(SettingsError::Exact(algorithm));
         }
-        let most = self.wanted_test().soundness_bits();
-        match (self.randomizer.length, self.bits) {
-            (Some(length), Some(asked)) if asked > most => {
-                Err(SettingsError::TooShort { length, asked, most })
-            }
-            _ => Ok(()),
+        if self.rules.strict_hints && (algorithm.is_signless() || algorithm == Algorithm::SingleY) {
+            return Err(SettingsError::StrictHints(algorithm));
         }
+        let limit = algorithm.max_batch_size().unwrap_or(usize::MAX);
+        if self.batch_size.is_some_and(|size| size.get() > limit) {
+            return Err(SettingsError::BatchSize { algorithm, limit });
+        }
+        self.hazard().map_or(Ok(()), |hazard| self.permit(hazard))
     }
 
-    /// Why these settings can accept an invalid record, if they can.
-    pub fn hazard(&self) -> Option<String> {
-        let bits = self.wanted_test().soundness_bits();
-        if self.algorithm.is_exact() {
-            None
-        } else if self.randomizer.kind == Randomizer::None {
-            Some("with --randomizer none, forged records can cancel each other".into())
-        } else if self.seed.is_some() {
-            Some("with --seed, a forger can predict the coefficients".into())
-        } else {
-            (bits < SAFE_BITS).then(|| format!("a soundness of {bits} bits is under {SAFE_BITS}"))
-        }
+    /// The hazard that holds on every curve, if there is one.
+    pub fn hazard(&self) -> Option<Hazard> {
+        let low_bits = self.bits.filter(|&bits| bits < SAFE_BITS && !self.randomizer.fixes_size());
+        let hazards = [
+            (self.randomizer.kind == Randomizer::None).then_some(Hazard::NoCoefficients),
+            self.seed.map(|_| Hazard::Seed),
+            self.rules.skip_sanity_check.then_some(Hazard::NoSanityCheck),
+            low_bits.map(Hazard::LowSoundness),
+        ];
+        hazards.into_iter().flatten().next().filter(|_| !self.algorithm.is_exact())
     }
 
-    pub(super) fn wanted_test(&self) -> Test {
-        let needed = self.bits.unwrap_or(Self::DEFAULT_BITS).saturating_add(REPEATED_TEST_BITS);
-        let coefficients = match self.randomizer.kind {
-            Randomizer::None => Coefficients::Ones,
-            _ => Coefficients::Uniform { bits: self.randomizer.length.unwrap_or(needed) },
-        };
-        Test { coefficients, msm: self.msm }
+    /// A further hazard of running this test on the curve.
+    pub(super) fn hazard_on(&self, curve: CurveId, test: &Test) -> Option<Hazard> {
+        let is_short = self.randomizer.fixes_size() && test.soundness_bits < SAFE_BITS;
+        let overlooked =
+            self.on(curve).overlooks_signs().then_some(Hazard::SignOverlooked(self.algorithm));
+        overlooked.or(is_short.then_some(Hazard::LowSoundness(test.soundness_bits)))
+    }
+
+    fn permit(&self, hazard: Hazard) -> Result<(), SettingsError> {
+        if self.allow_unsafe { Ok(()) } else { Err(SettingsError::Unsafe(hazard)) }
+    }
+
+    fn on(&self, curve: CurveId) -> Combination {
+        Combination { curve, algorithm: self.algorithm, randomizer: self.randomizer.kind }
     }
 
     /// The batch test to use on this curve, or `None` if only exact algorithms may run.
     pub(super) fn test_on(&self, curve: CurveId) -> Result<Option<Test>, SettingsError> {
-        if self.algorithm.is_exact() {
+        let (algorithm, spec) = (self.algorithm, &self.randomizer);
+        let unavailable = |what: String| Err(SettingsError::Unavailable { what, curve });
+        if !self.on(curve).exists() {
+            return unavailable(if algorithm.runs_on(curve) {
+                spec.kind.to_string()
+            } else {
+                algorithm.to_string()
+            });
+        }
+        if spec.recode == Some(Recoding::Tnaf) && !Randomizer::SparseTau.runs_on(curve) {
+            return unavailable("recode=tnaf".into());
+        }
+        let is_cofactorless = curve.is_edwards() && self.rules.eddsa == EddsaRules::Cofactorless;
+        if algorithm.is_exact() || (is_cofactorless && algorithm == Algorithm::Auto) {
             return Ok(None);
         }
-        if curve.is_edwards() && self.rules.eddsa == EddsaRules::Cofactorless {
-            let is_auto = self.algorithm == Algorithm::Auto;
-            return if is_auto {
-                Ok(None)
-            } else {
-                Err(SettingsError::Cofactorless(self.algorithm))
-            };
+        if is_cofactorless {
+            return Err(SettingsError::Cofactorless(algorithm));
         }
-        let (test, most) = (self.wanted_test(), Coefficients::most_bits(&curve.n));
-        if test.coefficients.bits() > most {
-            let (asked, most) = (test.soundness_bits(), most - REPEATED_TEST_BITS);
-            return Err(SettingsError::OutOfReach { curve, asked, most });
-        }
+        let test = self.plan(curve);
+        self.check_coefficients(curve, &test)?;
+        self.hazard_on(curve, &test).map_or(Ok(()), |hazard| self.permit(hazard))?;
         Ok(Some(test))
+    }
+
+    fn plan(&self, curve: CurveId) -> Test {
+        let algorithm =
+            if self.algorithm == Algorithm::Auto { Algorithm::NPrime } else { self.algorithm };
+        let default_size =
+            algorithm.batch_sizes().map_or(DEFAULT_BATCH_SIZE, |[default, _]| default);
+        let batch_size = self.batch_size.map_or(default_size, NonZeroUsize::get);
+        // An honest r has up to four candidates where the cofactor is 4, and elsewhere only a
+        // crafted one has two. Algorithms that start over for each combination take fewer.
+        let candidate_bits = match curve.cofactor {
+            _ if curve.is_edwards() || !algorithm.is_signless() => 0,
+            4 if matches!(algorithm, Algorithm::N | Algorithm::Sp | Algorithm::SpGcd) => 4,
+            4 => 2,
+            _ if self.rules.skip_sanity_check => 2,
+            _ => 1,
+        };
+        let lost_bits = lost_bits(algorithm, curve.is_edwards(), batch_size + candidate_bits);
+        let bits = self.bits.unwrap_or(DEFAULT_BITS).saturating_add(lost_bits);
+        let randomization =
+            choose(&self.randomizer, Purpose { curve, algorithm, batch_size, bits });
+        let soundness_bits = randomization.coefficients.bits().saturating_sub(lost_bits);
+        let Self { reconstruct, msm, .. } = *self;
+        Test {
+            algorithm,
+            reconstruct,
+            randomization,
+            msm,
+            batch_size,
+            candidate_bits,
+            soundness_bits,
+        }
+    }
+
+    fn check_coefficients(&self, curve: CurveId, test: &Test) -> Result<(), SettingsError> {
+        let (spec, coefficients) = (&self.randomizer, test.randomization.coefficients);
+        if let Coefficients::Strings(strings) = coefficients {
+            let most = Strings::longest(strings.digits, &curve.n);
+            if strings.length > most {
+                return Err(SettingsError::TooLong { curve, name: "m", most });
+            }
+            if strings.count().bits() == 0 {
+                return Err(SettingsError::TooHeavy(strings));
+            }
+        }
+        if spec.l.is_some_and(|l| l > coefficients.bits()) {
+            return Err(SettingsError::TooLong { curve, name: "l", most: coefficients.bits() });
+        }
+        let (asked, most) = (self.bits.unwrap_or(DEFAULT_BITS), test.soundness_bits);
+        match (spec.fixes_size(), self.bits) {
+            _ if asked <= most || spec.kind == Randomizer::None => Ok(()),
+            (true, None) => Ok(()),
+            (true, Some(_)) => Err(SettingsError::TooShort { curve, asked, most }),
+            (false, _) => Err(SettingsError::OutOfReach { curve, asked, most }),
+        }
+    }
+}
+
+/// log₂ of the chances that an invalid record has to pass, each with one value of its coefficient.
+/// A batch has 2^`choice_bits` choices of signs and candidates.
+pub(super) fn lost_bits(algorithm: Algorithm, signs_are_signed: bool, choice_bits: usize) -> usize {
+    match algorithm {
+        Algorithm::NPrime => REPEATED_TEST_BITS,
+        _ if signs_are_signed && algorithm.learns_signs() => 0,
+        _ => choice_bits,
     }
 }

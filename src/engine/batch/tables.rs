@@ -1,10 +1,10 @@
 //! Fixed-base tables for the generator and for busy signers, kept from chunk to chunk.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use crate::engine::curve::{Domain, Group};
 use crate::engine::mul::{FixedBase, Shape};
+use crate::engine::parallel;
 
 /// The most memory that the signers' tables take.
 pub const BUDGET: usize = 64 << 20;
@@ -92,8 +92,7 @@ impl<A: Copy + Send + Sync> Tables<A> {
         });
 
         needs.push(Need::new(&domain.generator, bits, uses.iter().sum(), self.generator.take()));
-        let mut entries: Vec<_> =
-            needs.into_par_iter().map(|need| need.meet(&domain.curve)).collect();
+        let mut entries = parallel::map(needs, |need| need.meet(&domain.curve));
         let generator = self.generator.insert(entries.pop().expect("the generator's is last"));
         self.signers.extend(busy.iter().map(|&i| encoded[i].to_vec()).zip(entries));
 

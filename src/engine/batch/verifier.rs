@@ -1,15 +1,18 @@
 //! The way in: verifies chunk after chunk on any of the curves, and keeps what they can share.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::chunk::{Chunk, Prepared};
+use super::chunk::{Chunk, PIECE, Prepared};
 use super::driver::Driver;
 use super::tables::{BUDGET, Tables};
-use super::{Settings, SettingsError, Summary};
-use crate::engine::curve::{CurveId, Domain, Edwards, Visitor, Weierstrass};
+use super::{Settings, SettingsError, Summary, lockstep};
+use crate::engine::curve::{CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
-use crate::engine::scheme::{Affine, Ecdsa, Eddsa, Rules, Scheme, Signed, Verdict};
+use crate::engine::parallel;
+use crate::engine::scheme::{
+    Affine, Coordinates, Ecdsa, Eddsa, Reason, Rules, Scheme, Signed, Verdict,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifierError {
@@ -45,18 +48,43 @@ impl Verifier {
         curve: CurveId,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
-        let test = self.settings.test_on(curve)?;
+        self.prepare(curve)?;
+        let (engine, driver) = self.curves.get_mut(&curve).expect("just prepared");
+        Ok(engine.verify(driver, records, &mut self.summary)?)
+    }
+
+    /// R and −R for each valid record, found by exact verification.
+    pub fn recover(
+        &mut self,
+        curve: CurveId,
+        records: &[Signed],
+    ) -> Result<Vec<Recovered>, SettingsError> {
+        self.prepare(curve)?;
+        Ok(self.curves.get_mut(&curve).expect("just prepared").0.recover(records))
+    }
+
+    /// Builds the curve's engine if it is new, and makes room for its tables.
+    fn prepare(&mut self, curve: CurveId) -> Result<(), SettingsError> {
         let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
         let mut others: Vec<_> = others.map(|(_, (engine, _))| engine).collect();
         if others.iter().map(|engine| engine.table_bytes()).sum::<usize>() > BUDGET {
             others.iter_mut().for_each(|engine| engine.drop_tables());
         }
-        let (engine, driver) = self.curves.entry(curve).or_insert_with(|| {
-            (curve.visit(Build(self.settings.rules)), Driver::new(&self.settings, test))
-        });
-        Ok(engine.verify(driver, records, &mut self.summary)?)
+        if let Entry::Vacant(entry) = self.curves.entry(curve) {
+            let test = self.settings.test_on(curve)?;
+            self.summary
+                .hazards
+                .extend(test.and_then(|test| self.settings.hazard_on(curve, &test)));
+            entry.insert((
+                curve.visit(Build(self.settings.rules)),
+                Driver::new(&self.settings, test),
+            ));
+        }
+        Ok(())
     }
 }
+
+pub type Recovered = Result<[Coordinates; 2], Reason>;
 
 /// What lasts from one chunk of a curve to the next, with the field type erased.
 pub(super) trait Engine: Send {
@@ -66,6 +94,7 @@ pub(super) trait Engine: Send {
         records: &[Signed],
         summary: &mut Summary,
     ) -> Result<Vec<Verdict>, getrandom::Error>;
+    fn recover(&mut self, records: &[Signed]) -> Vec<Recovered>;
     fn table_bytes(&self) -> usize;
     fn drop_tables(&mut self);
 }
@@ -96,6 +125,22 @@ impl<S: Scheme> Engine for State<S> {
         Ok(verdicts)
     }
 
+    fn recover(&mut self, records: &[Signed]) -> Vec<Recovered> {
+        let (chunk, curve) =
+            (Chunk::new(&self.scheme, &self.multiples, records), &self.scheme.domain().curve);
+        let preliminary = chunk.preliminary_verdicts();
+        let items: Vec<_> =
+            (0..).zip(&preliminary).filter(|(_, v)| v.is_ok()).map(|(item, _)| item).collect();
+        let sums = lockstep::sums(&chunk, &mut self.tables, &items);
+        let both: Vec<_> = sums.iter().flat_map(|p| [*p, curve.signed(p, true)]).collect();
+        let both = parallel::in_pieces(&both, PIECE, |points| Coordinates::of(curve, points));
+        let mut found = chunk.judge(&items, &sums).into_iter().zip(both.as_chunks().0);
+        let mut next = |()| {
+            found.next().map(|(verdict, both)| verdict.map(|()| *both)).expect("one for each item")
+        };
+        preliminary.into_iter().map(|verdict| verdict.and_then(&mut next)).collect()
+    }
+
     fn table_bytes(&self) -> usize {
         self.tables.bytes()
     }
@@ -116,6 +161,6 @@ impl Visitor for Build {
     }
 
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Engine> {
-        State::boxed(Eddsa::new(domain, self.0.eddsa))
+        State::boxed(Eddsa::new(domain, self.0))
     }
 }

@@ -1,7 +1,9 @@
 //! y² + xy = x³ + ax² + b over GF(2^m), for curves of cofactor 2 (Tr(a) = 1) or 4 (a = 0).
 
 use super::chord::{self, Weierstrass, Xy};
-use super::{Curve, Group, Lanes};
+use super::lanes::Projective;
+use super::model::{Fraction, Ratio};
+use super::{Curve, Group, Image, Lanes, Model, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 
@@ -9,6 +11,8 @@ use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 pub struct BinaryCurve<F> {
     a: F,
     b: F,
+    /// On a twist, what was added to the a of the curve that it came from.
+    twist: F,
 }
 
 /// López–Dahab coordinates: (x, y) = (X/Z, Y/Z²), with Z = 0 at infinity.
@@ -34,7 +38,14 @@ fn times<F: BinaryField>(constant: F, x: F) -> F {
 impl<F: BinaryField> BinaryCurve<F> {
     /// Needs b ≠ 0.
     pub fn new(a: F, b: F) -> Self {
-        Self { a, b }
+        Self { a, b, twist: F::ZERO }
+    }
+
+    /// x + a + b/x² for each x. With y = x·z, the curve says that this is z² + z.
+    fn sides(&self, xs: Vec<F>) -> Vec<F> {
+        let mut inverses = xs.clone();
+        invert_all(&mut inverses);
+        xs.into_iter().zip(inverses).map(|(x, w)| x + self.a + times(self.b, w.square())).collect()
     }
 
     /// p + q, given the differences of their coordinates over p's Z. `scale` gives x(q)·Z₃ and
@@ -131,17 +142,26 @@ impl<F: BinaryField> Group for BinaryCurve<F> {
     }
 
     fn frobenius_trace(&self) -> Option<i64> {
-        let is_koblitz = self.b == F::ONE && (self.a.is_zero() || self.a == F::ONE);
-        is_koblitz.then(|| if self.a.is_zero() { -1 } else { 1 })
+        let a = self.a + self.twist;
+        (self.b == F::ONE && (a.is_zero() || a == F::ONE)).then(|| if a.is_zero() { -1 } else { 1 })
     }
 
+    /// A twist's y is y + s·x with s² + s = `twist`, so squaring it adds `twist`·x² too much.
     #[inline(never)]
     fn frobenius(&self, p: &LopezDahab<F>, times: usize) -> LopezDahab<F> {
-        (0..times).fold(*p, |p, _| LopezDahab { x: p.x.square(), y: p.y.square(), z: p.z.square() })
+        (0..times).fold(*p, |p, _| {
+            let (x, y, z) = (p.x.square(), p.y.square(), p.z.square());
+            LopezDahab { x, y: if self.twist.is_zero() { y } else { y + self.twist * x * z }, z }
+        })
     }
 
     fn lanes(&self, count: usize) -> Box<dyn Lanes<Xy<F>>> {
-        chord::lanes(*self, count)
+        // Affine lanes know the Frobenius map of the curve itself only.
+        if self.twist.is_zero() {
+            chord::lanes(*self, count)
+        } else {
+            Box::new(Projective::new(*self, count))
+        }
     }
 }
 
@@ -156,13 +176,9 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
         [p.x, p.y]
     }
 
-    /// With y = x·z the curve reads z² + z = x + a + b/x², and the sign is z's lowest bit.
+    /// The sign is the lowest bit of z = y/x.
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
-        let mut sides: Vec<F> = compressed.iter().map(|&(x, _)| x).collect();
-        invert_all(&mut sides);
-        for (side, &(x, _)) in sides.iter_mut().zip(compressed) {
-            *side = x + self.a + times(self.b, side.square());
-        }
+        let sides = self.sides(compressed.iter().map(|&(x, _)| x).collect());
         let lift = |((&(x, sign), side), z): ((&(F, bool), &F), F)| {
             if x.is_zero() {
                 return Some(Xy { x, y: self.b.sqrt() });
@@ -178,30 +194,65 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
         points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect()
     }
 
-    /// The Montgomery ladder on (X : Z), with y recovered at the end (López and Dahab 1999). It
-    /// starts from infinity, so leading zeros take the same steps as any other bit.
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
-        let select = |mask, yes: [F; 2], no: [F; 2]| {
-            [F::select_ct(mask, &yes[0], &no[0]), F::select_ct(mask, &yes[1], &no[1])]
-        };
-        // `low` is j·p and `high` is (j + 1)·p, for the bits j read so far.
-        let (mut low, mut high) = ([F::ONE, F::ZERO], [p.x, F::ONE]);
-        for position in (0..bits).rev() {
-            let bit = Mask::new(k.bit(position));
-            let (u, v) = (low[0] * high[1], high[0] * low[1]);
-            let z = (u + v).square();
-            let sum = [p.x * z + u * v, z];
-            let [x2, z2] = select(bit, high, low).map(F::square);
-            let twice = [x2.square() + times(self.b, z2.square()), x2 * z2];
-            (low, high) = (select(bit, sum, twice), select(bit, twice, sum));
-        }
-        let ([x1, z1], [x2, z2]) = (low, high);
-        let w = (p.x * z1 * z2).invert_ct();
-        let x = x1 * p.x * z2 * w;
-        let numerator = (x1 + p.x * z1) * (x2 + p.x * z2) + (p.x.square() + p.y) * z1 * z2;
-        let y = (x + p.x) * numerator * w + p.y;
-        // If `high` is infinite the formula divides by zero, and k·p is −p.
-        select(Mask::new(z2.is_zero_ct()), [p.x, p.x + p.y], [x, y])
+        let (image, denominator) = self.recover(p.x, self.ladder(p.x, k, bits));
+        let w = denominator.invert_ct();
+        // The denominator is zero if (k + 1)·p is infinite, and then k·p is −p.
+        let is_last = Mask::new(denominator.is_zero_ct());
+        let (x, y) = (image.known * w, (image.scale * p.y + image.shift) * w);
+        [F::select_ct(is_last, &p.x, &x), F::select_ct(is_last, &(p.x + p.y), &y)]
+    }
+}
+
+/// The ladder's formulas are those of López and Dahab (1999).
+impl<F: BinaryField> Symbolic for BinaryCurve<F> {
+    type Twist = Self;
+
+    fn model(&self) -> Model<F> {
+        Model::Weierstrass { a1: F::ONE, a2: self.a, a4: F::ZERO, a6: self.b }
+    }
+
+    /// Half of all values fail on their trace. For the rest, solving for y is cheap.
+    fn admits(&self, known: &[F]) -> Vec<bool> {
+        let can_halve = |x: &F| x.trace() == self.a.trace();
+        let compressed: Vec<_> =
+            known.iter().filter(|x| can_halve(x)).map(|&x| (x, false)).collect();
+        let mut points = self.lift(&compressed);
+        self.keep_subgroup(&mut points);
+        let mut points = points.iter();
+        known.iter().map(|x| can_halve(x) && points.next().is_some_and(Option::is_some)).collect()
+    }
+
+    /// With s = y/x, the map (X, Y) ↦ (X, Y + s·X) adds s² + s to a, and takes the point to (x, 0).
+    fn twists(&self, known: &[F]) -> Vec<(Self, Xy<F>)> {
+        let twist =
+            |(&x, twist)| (Self { a: self.a + twist, b: self.b, twist }, Xy { x, y: F::ZERO });
+        known.iter().zip(self.sides(known.to_vec())).map(twist).collect()
+    }
+
+    fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
+        let image = Image { known: p.x * known, scale: p.x, shift: p.y * known };
+        (image, if p.is_infinity() { F::ZERO } else { known })
+    }
+
+    /// Cost: 4M + 1S.
+    fn ladder_add(&self, [x1, z1]: Ratio<F>, [x2, z2]: Ratio<F>, difference: F) -> Ratio<F> {
+        let (u, v) = (x1 * z2, x2 * z1);
+        let z = (u + v).square();
+        [difference * z + u * v, z]
+    }
+
+    /// Cost: 2M + 4S.
+    fn ladder_double(&self, [x, z]: Ratio<F>) -> Ratio<F> {
+        let (x2, z2) = (x.square(), z.square());
+        [x2.square() + times(self.b, z2.square()), x2 * z2]
+    }
+
+    /// y₁ = y·x₁/x + (x₁ + x)·((x₁ + x)(x₂ + x) + x²)/x.
+    fn recover(&self, x: F, [[x1, z1], [x2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
+        let (zz, first) = (z1 * z2, x1 + x * z1);
+        let shift = first * (first * (x2 + x * z2) + x.square() * zz);
+        (Image { known: x1 * zz * x, scale: x1 * zz, shift }, x * zz * z1)
     }
 }
 

@@ -4,7 +4,7 @@
 //! then costs 5M + 1S, about half of a projective addition.
 
 use super::lanes::{Projective, prefetching};
-use super::{Addend, Curve, Lanes};
+use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::pack::{Job, MAX_WIDTH, Packer};
 use crate::engine::field::{Field, Ring, invert_all};
@@ -25,7 +25,7 @@ impl<F: Field> Xy<F> {
     }
 }
 
-pub trait Weierstrass: Curve<Affine = Xy<<Self as Curve>::F>> {
+pub trait Weierstrass: Symbolic + Curve<Affine = Xy<<Self as Curve>::F>> {
     fn a(&self) -> Self::F;
 
     /// y(−P).

@@ -3,8 +3,9 @@
 //! The addition law is then complete. The formulas are those of Hisil, Wong, Carter and Dawson
 //! (2008), which Bernstein et al. (2012, §3) use for Ed25519.
 
+use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Curve, Group};
+use super::{Curve, Group, Image, Model, PrimeCurve, Symbolic, Xy};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Uint, invert_all};
 
@@ -14,6 +15,8 @@ pub struct Edwards<F> {
     half: F,
     /// 1/d.
     inverse_d: F,
+    /// A/3, for the Montgomery form B·v² = u³ + A·u² + u, where u = (1 + y)/(1 − y) and v = u/x.
+    third_of_a: F,
 }
 
 /// An affine point with the first steps of an addition done: (y + x)/2, (y − x)/2 and dxy.
@@ -50,7 +53,20 @@ impl<F: PrimeField> Extended<F> {
 
 impl<F: PrimeField> Edwards<F> {
     pub fn new(d: F) -> Self {
-        Self { d, half: F::ONE.double().invert(), inverse_d: d.invert() }
+        let third_of_a = (F::ONE - d).double() * ((F::ONE + d).double() + F::ONE + d).invert();
+        Self { d, half: F::ONE.double().invert(), inverse_d: d.invert(), third_of_a }
+    }
+
+    /// u as a fraction U/W, and W³·(u³ + A·u² + u).
+    fn montgomery(&self, y: F) -> [F; 3] {
+        let (u, w, a) = (F::ONE + y, F::ONE - y, self.third_of_a.double() + self.third_of_a);
+        [u, w, u * ((u + a * w) * u + w.square())]
+    }
+
+    /// x² as a fraction. The denominator is never zero.
+    fn x_squared(&self, y: F) -> [F; 2] {
+        let y2 = y.square();
+        [y2 - F::ONE, self.d * y2 + F::ONE]
     }
 
     #[inline]
@@ -146,12 +162,9 @@ impl<F: PrimeField> Curve for Edwards<F> {
         [p.sum - p.difference, p.sum + p.difference]
     }
 
-    /// x² = u/v, with u = y² − 1 and v = dy² + 1, which is never zero.
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Niels<F>>> {
-        let (numerators, products): (Vec<F>, Vec<F>) = (compressed.iter())
-            .map(|(y, _)| y.square())
-            .map(|y2| (y2 - F::ONE, (y2 - F::ONE) * (self.d * y2 + F::ONE)))
-            .unzip();
+        let (numerators, products): (Vec<F>, Vec<F>) =
+            compressed.iter().map(|&(y, _)| self.x_squared(y)).map(|[u, v]| (u, u * v)).unzip();
         let lift = |((&(y, sign), u), inverse_root): ((&(F, bool), F), Option<F>)| {
             let x = u * inverse_root?;
             Some(self.signed(&self.niels(x, y), x.is_odd() != sign))
@@ -166,6 +179,66 @@ impl<F: PrimeField> Curve for Edwards<F> {
     fn mul_ct(&self, p: &Niels<F>, k: &Uint, bits: usize) -> [F; 2] {
         let [x, y] = self.coordinates(p);
         secret::mul_ct(self, [x, y, F::ONE], k, bits)
+    }
+}
+
+impl<F: PrimeField> Symbolic for Edwards<F> {
+    type Twist = PrimeCurve<F>;
+
+    const NEUTRAL_RATIO: Ratio<F> = [F::ONE, F::ONE];
+
+    fn model(&self) -> Model<F> {
+        Model::Edwards { d: self.d }
+    }
+
+    fn known_first<T>([first, second]: [T; 2]) -> [T; 2] {
+        [second, first]
+    }
+
+    fn admits(&self, known: &[F]) -> Vec<bool> {
+        known.iter().map(|&y| self.x_squared(y)).map(|[u, v]| (u * v).is_square()).collect()
+    }
+
+    /// The twist of a prime curve, on the Weierstrass form whose abscissa is u + A/3.
+    fn twists(&self, known: &[F]) -> Vec<(PrimeCurve<F>, Xy<F>)> {
+        let (t, t2) = (self.third_of_a, self.third_of_a.square());
+        let (a, b) = (F::ONE - t2.double() - t2, (t2.double() - F::ONE) * t);
+        let twist = |&y: &F| {
+            let [u, w, g] = self.montgomery(y);
+            let (f, f2) = (g * w, (g * w).square());
+            (PrimeCurve::new(a * f2, b * f2 * f), Xy { x: (u + t * w) * g, y: g.square() })
+        };
+        known.iter().map(twist).collect()
+    }
+
+    /// The multiple has u₁ = X/f − A/3 and v₁ = v·Y/g², so x₁/x = u₁·g²/(u·Y).
+    fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
+        let [u, w, g] = self.montgomery(known);
+        let (f, yu) = (g * w, if w.is_zero() { w } else { p.y * u });
+        let u1 = p.x - self.third_of_a * f;
+        (Image { known: (u1 - f) * yu, scale: u1 * g * (u1 + f), shift: F::ZERO }, (u1 + f) * yu)
+    }
+
+    /// y(P + Q) + y(P − Q) = 2(1 + d)·y₁y₂/(1 + d·(y₁² + y₂² − y₁²y₂²)). Cost: 8M + 4S.
+    fn ladder_add(&self, [y1, z1]: Ratio<F>, [y2, z2]: Ratio<F>, difference: F) -> Ratio<F> {
+        let (yy, zz) = (y1 * y2, z1 * z2);
+        let z = zz.square() + self.d * ((y1 * z2).square() + (y2 * z1).square() - yy.square());
+        [(F::ONE + self.d).double() * yy * zz - difference * z, z]
+    }
+
+    /// The same, where the difference is the neutral element. Cost: 3M + 4S.
+    fn ladder_double(&self, [y, z]: Ratio<F>) -> Ratio<F> {
+        let (y2, z2) = (y.square(), z.square());
+        let (dy4, z4, cross) = (self.d * y2.square(), z2.square(), y2.double() * z2);
+        [dy4 + cross - z4, z4 + self.d * cross - dy4]
+    }
+
+    /// The addition law, solved for x·x₁ = (y₂ − y·y₁)/(1 + d·y·y₁·y₂).
+    fn recover(&self, y: F, [[y1, z1], [y2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
+        let ([u, v], yy) = (self.x_squared(y), y * y1);
+        let denominator = (z1 * z2 + self.d * yy * y2) * u;
+        let scale = (y2 * z1 - yy * z2) * v * z1;
+        (Image { known: y1 * denominator, scale, shift: F::ZERO }, z1 * denominator)
     }
 }
 

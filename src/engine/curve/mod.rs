@@ -4,6 +4,7 @@ mod binary;
 mod chord;
 mod edwards;
 mod lanes;
+mod model;
 mod named;
 mod prime;
 mod secret;
@@ -16,7 +17,8 @@ pub use binary::BinaryCurve;
 pub use chord::{Weierstrass, Xy};
 pub use edwards::{Edwards, Niels};
 pub use lanes::{Addend, Lanes};
-pub use named::{CurveId, Visitor};
+pub use model::{Image, Model, Relation, Symbolic};
+pub use named::{CurveId, Family, Visitor};
 pub use prime::PrimeCurve;
 
 use super::field::{Field, Order, Uint};
@@ -33,7 +35,7 @@ pub trait Group: Copy + Send + Sync + 'static {
     fn identity(&self) -> Self::Affine;
     fn is_identity(&self, p: &Self::Point) -> bool;
     fn project(&self, p: &Self::Affine) -> Self::Point;
-    /// Shares one inversion among all the points.
+    /// Shares one inversion among all the points. On a Weierstrass curve they may lie on its twists.
     fn normalize(&self, points: &[Self::Point]) -> Vec<Self::Affine>;
 
     /// ±p, with no branch: the signs of digits are random, and would defeat the predictor.

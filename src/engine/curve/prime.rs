@@ -1,8 +1,9 @@
 //! y² = x³ + ax + b over GF(p), for curves of prime order.
 
 use super::chord::{self, Weierstrass, Xy};
+use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Curve, Group, Lanes};
+use super::{Curve, Group, Image, Lanes, Model, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
@@ -109,22 +110,29 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
         self.add_co_z(p, q.x * z2, yz * z2)
     }
 
-    /// Cost: 4M + 4S if a = −3, else 4M + 6S.
+    /// Cost: 4M + 4S each. Unless a = −3, a·Z⁴ is carried along, and costs 2S to start.
     #[inline(never)]
     fn double(&self, p: &Jacobian<F>, times: usize) -> Jacobian<F> {
         ops::count(Op::PointDouble, times);
         let Jacobian { mut x, mut y, mut z } = *p;
+        // a·Z⁴ is the product of these, which is put off in case no doubling needs it.
+        let mut factors = [self.a, if self.a_is_minus_three { z } else { z.square().square() }];
         for _ in 0..times {
-            let (z2, two_y2) = (z.square(), y.square().double());
-            z = y.double() * z;
+            let two_y2 = y.square().double();
             let rise = if self.a_is_minus_three {
+                let z2 = z.square();
                 triple((x - z2) * (x + z2))
             } else {
-                triple(x.square()) + self.a * z2.square()
+                factors[0] = factors[0] * factors[1];
+                triple(x.square()) + factors[0]
             };
+            z = y.double() * z;
             let (x1, y1) = (x.double() * two_y2, two_y2.square().double());
             x = rise.square() - x1.double();
             y = rise * (x1 - x) - y1;
+            if !self.a_is_minus_three {
+                factors[1] = y1.double();
+            }
         }
         Jacobian { x, y, z }
     }
@@ -195,6 +203,56 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
 
     /// The subgroup is the whole curve.
     fn keep_subgroup(&self, _: &mut [Option<Xy<F>>]) {}
+}
+
+impl<F: PrimeField> Symbolic for PrimeCurve<F> {
+    type Twist = Self;
+
+    fn model(&self) -> Model<F> {
+        Model::Weierstrass { a1: F::ZERO, a2: F::ZERO, a4: self.a, a6: self.b }
+    }
+
+    fn admits(&self, known: &[F]) -> Vec<bool> {
+        known.iter().map(|&x| self.y_squared(x).is_square()).collect()
+    }
+
+    /// With f = y², the map (X, Y) ↦ (X·f, Y·y·f) takes the point to (x·f, f²).
+    fn twists(&self, known: &[F]) -> Vec<(Self, Xy<F>)> {
+        let twist = |&x: &F| {
+            let f = self.y_squared(x);
+            let f2 = f.square();
+            (Self::new(self.a * f2, self.b * f2 * f), Xy { x: x * f, y: f2 })
+        };
+        known.iter().map(twist).collect()
+    }
+
+    fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
+        let f = if p.is_infinity() { F::ZERO } else { self.y_squared(known) };
+        (Image { known: p.x * f, scale: p.y, shift: F::ZERO }, f.square())
+    }
+
+    /// The additive form (Karati 2014, §5.2.1), which holds at x = 0 too. Cost: 8M + 2S.
+    fn ladder_add(&self, [x1, z1]: Ratio<F>, [x2, z2]: Ratio<F>, difference: F) -> Ratio<F> {
+        let (u, v, zz) = (x1 * z2, x2 * z1, z1 * z2);
+        let z = (u - v).square();
+        let half_sum = (u + v) * (x1 * x2 + self.a * zz) + self.b.double() * zz.square();
+        [half_sum.double() - difference * z, z]
+    }
+
+    /// Cost: 6M + 3S.
+    fn ladder_double(&self, [x, z]: Ratio<F>) -> Ratio<F> {
+        let (x2, z2, two_xz) = (x.square(), z.square(), x.double() * z);
+        let (az2, four_bz2) = (self.a * z2, self.b.double().double() * z2);
+        [(x2 - az2).square() - two_xz * four_bz2, two_xz.double() * (x2 + az2) + four_bz2 * z2]
+    }
+
+    /// 2·y·y₁ = (x·x₁ + a)(x + x₁) + 2b − x₂(x − x₁)² (Okeya and Sakurai 2001).
+    fn recover(&self, x: F, [[x1, z1], [x2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
+        let (xz, common) = (x * z1, self.y_squared(x).double() * z1 * z2);
+        let sum = (x * x1 + self.a * z1) * (xz + x1) + self.b.double() * z1.square();
+        let scale = sum * z2 - x2 * (xz - x1).square();
+        (Image { known: x1 * common, scale, shift: F::ZERO }, z1 * common)
+    }
 }
 
 impl<F: PrimeField> Complete<F> for PrimeCurve<F> {

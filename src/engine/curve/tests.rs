@@ -93,6 +93,12 @@ fn lifting_finds_every_point_and_no_other() {
         fn weierstrass<C: Weierstrass>(self, Domain { curve, order, .. }: Domain<C>) {
             let points = points(&curve);
             check(&curve, 0, &points[1..]);
+            let xs: Vec<C::F> = crate::engine::field::toy::elements().collect();
+            for (&x, admitted) in xs.iter().zip(curve.admits(&xs)) {
+                let has_order_n =
+                    |p: &Xy<C::F>| p.x == x && times(&curve, order.n(), p) == points[0];
+                assert_eq!(admitted, points[1..].iter().any(has_order_n));
+            }
             let mut kept: Vec<_> = points[1..].iter().copied().map(Some).collect();
             curve.keep_subgroup(&mut kept);
             for (p, kept) in points[1..].iter().zip(kept) {
@@ -132,4 +138,45 @@ fn names_and_aliases() {
     }
     assert_eq!(CurveId::from_name("p256").unwrap().name, "P-256");
     assert_eq!(CurveId::from_name("sect163r1"), None);
+}
+
+/// Karati (2014), Table 4.15: why the sanity check matters. The order over the quadratic extension
+/// is the curve's times its twist's.
+#[test]
+fn small_factors_over_the_quadratic_extensions() {
+    struct FieldSize;
+    impl Visitor for FieldSize {
+        type Output = Uint;
+
+        fn weierstrass<C: Weierstrass>(self, _: Domain<C>) -> Uint {
+            C::F::SIZE
+        }
+
+        fn edwards<F: PrimeField>(self, _: Domain<Edwards<F>>) -> Uint {
+            F::SIZE
+        }
+    }
+    let table: [(&str, &[u64]); 10] = [
+        ("P-192", &[23]),
+        ("P-224", &[3, 3, 11, 47, 3015283, 40375823]),
+        ("P-256", &[3, 5, 13, 179]),
+        ("P-384", &[]),
+        ("P-521", &[5, 7, 69697531, 635884237]),
+        ("K-163", &[2, 2, 2, 653, 6521]),
+        ("K-233", &[2, 2, 2, 92269, 114861079, 130034039]),
+        ("K-283", &[2, 2, 2]),
+        ("K-409", &[2, 2, 2, 5616389, 90250595219]),
+        ("K-571", &[2, 2, 2]),
+    ];
+    for (name, factors) in table {
+        let curve = CurveId::from_name(name).unwrap();
+        let twist =
+            (curve.visit(FieldSize) + Uint::ONE).times(2) - curve.n.times(curve.cofactor.into());
+        let mut rest = num_bigint::BigUint::from(twist) * curve.cofactor;
+        for &factor in factors {
+            assert_eq!((&rest % factor).bits(), 0, "{factor} on {name}");
+            rest /= factor;
+        }
+        assert!((2..100_000_u32).all(|divisor| (&rest % divisor).bits() > 0), "{name}");
+    }
 }

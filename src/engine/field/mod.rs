@@ -26,7 +26,7 @@ mod uint;
 
 use std::fmt::Debug;
 
-pub use order::Order;
+pub use order::{Factor, Order};
 pub use pack::Ring;
 pub use uint::Uint;
 
@@ -67,6 +67,9 @@ pub trait PrimeField: Field {
     /// For each x, a y with x·y² = 1, if there is one; 0 for 0. So x·y is a square root of x,
     /// and with x = u·v, u·y is one of u/v.
     fn inverse_roots(values: &[Self]) -> Vec<Option<Self>>;
+
+    /// Whether there is a square root, for a fraction of the cost of finding it.
+    fn is_square(self) -> bool;
 
     fn is_odd(self) -> bool {
         self.to_uint().bit(0)

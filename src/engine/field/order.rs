@@ -92,6 +92,25 @@ impl Order {
         self.product(x, &factor.0)
     }
 
+    /// Σ k·factor, for a few hundred k of at most 16 bits.
+    pub fn combination<'a>(&self, terms: impl Iterator<Item = (i64, &'a Factor)>) -> Uint {
+        let mut columns = [0_i128; Uint::LIMBS];
+        let mut weight = 0;
+        for (k, factor) in terms {
+            weight += k.abs();
+            for (column, &limb) in columns[..self.limbs].iter_mut().zip(&factor.0.0) {
+                *column += i128::from(k) * i128::from(limb);
+            }
+        }
+        // Adding weight·n makes the sum positive. It is low + carry·R, and carries a factor R.
+        let (mut low, mut carry) = (Uint::ZERO, 0);
+        for ((limb, column), &n) in low.0[..self.limbs].iter_mut().zip(columns).zip(&self.n.0) {
+            carry += column + i128::from(weight) * i128::from(n);
+            (*limb, carry) = (carry as u64, carry >> 64);
+        }
+        self.add(&self.product(&low, &Uint::ONE), &self.reduce(Uint::new(carry as u64)))
+    }
+
     /// The inverses of non-zero scalars, for one inversion and three products each.
     pub fn inverses<'a>(
         &self,

@@ -7,6 +7,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use ark_ff::{BigInt, FpConfig};
 
 use super::backend::{Ark, Backend, Limbs};
+use super::inverse::is_square;
 use super::pack::{Alone, Job, Ring};
 use super::power::power_all;
 use super::reduction::Reduction;
@@ -128,6 +129,11 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
 }
 
 impl<M: Modulus<N>, const N: usize> PrimeField for Gf<M, N> {
+    fn is_square(self) -> bool {
+        let by_steps = if self.is_zero() { Some(true) } else { is_square(&self.to_uint(), &M::P) };
+        by_steps.unwrap_or_else(|| Self::inverse_roots(&[self])[0].is_some())
+    }
+
     fn inverse_roots(values: &[Self]) -> Vec<Option<Self>> {
         ops::count_as(Op::Sqrt, values.len(), || M::roots().inverse_roots(values))
     }

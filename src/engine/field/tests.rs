@@ -126,6 +126,7 @@ fn check_prime<M: Modulus<N>, const N: usize>() -> Vec<Gf<M, N>> {
         for (&x, y) in values.iter().zip(Gf::inverse_roots(values)) {
             let is_square = big(x).modpow(&(&p >> 1), &p) != &p - 1_u8;
             assert_eq!(y.map(|y| (x * y).square()), is_square.then_some(x));
+            assert_eq!(x.is_square(), is_square);
         }
     }
     values
@@ -225,7 +226,11 @@ fn scalars_match_big_integers() {
         for (x, inverse) in units.iter().zip(order.inverses(units.iter())) {
             assert_eq!(order.scale(x, &inverse), Uint::ONE);
         }
-        for x in edgy(&(Uint::power_of_two(575) - Uint::ONE), 200).into_iter().chain([n, n + n, n.times(5)]) {
+        for x in edgy(&(Uint::power_of_two(575) - Uint::ONE), 200).into_iter().chain([
+            n,
+            n + n,
+            n.times(5),
+        ]) {
             assert_eq!(BigUint::from(order.reduce(x)), BigUint::from(x) % &big_n);
         }
     }

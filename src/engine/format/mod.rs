@@ -6,6 +6,7 @@ pub mod lines;
 pub mod names;
 pub mod record;
 pub mod report;
+pub mod rewrite;
 
 use std::borrow::Cow;
 

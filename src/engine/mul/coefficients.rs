@@ -1,32 +1,199 @@
-//! The sets that a batch test draws its coefficients from.
+//! The coefficients of a batch test: where they are drawn from, and how they are applied.
 
 use rand_chacha::rand_core::Rng;
 
-use crate::engine::field::Uint;
+use super::recode::{Base, Digit, DigitSet};
+use super::straus::{self, OddMultiples};
+use super::{Multiples, Strings, tau_sum};
+use crate::engine::curve::{Group, Image, Symbolic};
+use crate::engine::field::{Factor, Field, Uint};
+use crate::engine::parallel;
 
+/// A set of values that are distinct and non-zero modulo n.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coefficients {
-    /// Every coefficient is 1, so errors can be made to cancel.
-    Ones,
-    /// Uniform from 1 to 2^`bits`: distinct and non-zero modulo any n above that.
-    Uniform { bits: usize },
+    /// From 1 to 2^`bits`. With no bits every coefficient is 1, and errors can be made to cancel.
+    /// `digits` recodes them; without it a whole sum is left to [`Multiples::sum`].
+    Integers {
+        bits: usize,
+        digits: Option<DigitSet>,
+    },
+    Strings(Strings),
 }
 
 impl Coefficients {
-    /// The longest [`Self::Uniform`] coefficients for the order n.
+    pub const ONES: Self = Self::Integers { bits: 0, digits: None };
+
+    /// The longest integers for the order n.
     pub fn most_bits(n: &Uint) -> usize {
         n.bits() - 1
     }
 
-    /// log₂ of the size of the set.
-    pub fn bits(self) -> usize {
+    /// ⌊log₂⌋ of the size of the set.
+    pub fn bits(&self) -> usize {
         match self {
-            Self::Ones => 0,
-            Self::Uniform { bits } => bits,
+            Self::Integers { bits, .. } => *bits,
+            Self::Strings(strings) => strings.bits(),
         }
     }
 
-    pub fn draw(self, rng: &mut impl Rng) -> Uint {
-        Uint::random(rng, self.bits()) + Uint::ONE
+    pub fn digits(&self) -> Option<DigitSet> {
+        match self {
+            Self::Integers { digits, .. } => *digits,
+            Self::Strings(strings) => Some(strings.digits),
+        }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct Coefficient {
+    /// Modulo n.
+    pub value: Uint,
+    /// Empty if the set has no digits.
+    pub digits: Vec<Digit>,
+}
+
+/// How a point is multiplied by its coefficient (Karati 2014, §5.2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// As a whole point, digit by digit.
+    Numeric,
+    /// Digit by digit, with its second coordinate kept as a symbol.
+    Seminumeric,
+    /// By Montgomery's ladder, on the known coordinate alone. It takes integers.
+    Ladder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Randomization {
+    pub coefficients: Coefficients,
+    pub method: Method,
+}
+
+impl Randomization {
+    fn digit_set(&self) -> DigitSet {
+        self.coefficients.digits().expect("the numeric and seminumeric methods have digits")
+    }
+}
+
+impl<C: Symbolic> Multiples<C> {
+    pub fn draw(&self, set: &Coefficients, rng: &mut impl Rng) -> Coefficient {
+        match *set {
+            Coefficients::Integers { bits, digits } => {
+                let value = Uint::random(rng, bits) + Uint::ONE;
+                let digits = digits.map(|digits| self.radix.expand_in(digits, &value));
+                Coefficient { value, digits: digits.unwrap_or_default() }
+            }
+            Coefficients::Strings(strings) => {
+                let (digits, order) = (strings.draw(rng), &self.domain.order);
+                let powers = self.powers_of(strings.digits.base);
+                let terms =
+                    digits.iter().map(|d| (i64::from(d.value), &powers[usize::from(d.position)]));
+                Coefficient { value: order.combination(terms), digits }
+            }
+        }
+    }
+
+    /// The powers of the integer that the base acts as, on points of order n.
+    fn powers_of(&self, base: Base) -> &[Factor] {
+        self.powers[base as usize].get_or_init(|| {
+            let (order, value) = (&self.domain.order, self.radix.value_of(base));
+            let powers =
+                std::iter::successors(Some(Uint::ONE), |power| Some(order.mul(power, &value)));
+            powers.take(order.bits()).map(|power| order.factor(&power)).collect()
+        })
+    }
+
+    /// 2^`doublings`·z·P for each z and P, of which only the known coordinate is given. `None` where
+    /// a formula breaks down, as it does at the neutral element.
+    pub fn images(
+        &self,
+        randomization: &Randomization,
+        products: &[(&Coefficient, C::F)],
+        doublings: usize,
+    ) -> Vec<Option<Image<C::F>>> {
+        let curve = &self.domain.curve;
+        if randomization.coefficients == Coefficients::ONES && doublings == 0 {
+            let unchanged =
+                |&(_, known)| Some(Image { known, scale: C::F::ONE, shift: C::F::ZERO });
+            return products.iter().map(unchanged).collect();
+        }
+        let fractions: Vec<_> = if randomization.method == Method::Ladder {
+            let climb = |&(z, known): &(&Coefficient, _)| {
+                let k = z.value.times(1 << doublings);
+                curve.recover(known, curve.ladder(known, &k, k.bits()))
+            };
+            products.iter().map(climb).collect()
+        } else {
+            let (coefficients, known): (Vec<_>, Vec<_>) = products.iter().copied().unzip();
+            let twists = curve.twists(&known);
+            let multiples = by_digits(randomization.digit_set(), &coefficients, &twists, doublings);
+            known.iter().zip(&multiples).map(|(&known, p)| curve.untwist(known, p)).collect()
+        };
+        Image::from_fractions(&fractions)
+    }
+
+    /// [`Self::images`] of whole points.
+    pub fn products(
+        &self,
+        randomization: &Randomization,
+        products: &[(&Coefficient, C::Affine)],
+        doublings: usize,
+    ) -> Vec<Option<C::Affine>> {
+        let curve = self.domain.curve;
+        if randomization.method == Method::Numeric {
+            let (coefficients, points): (Vec<_>, Vec<_>) =
+                products.iter().map(|&(z, p)| (z, (curve, p))).unzip();
+            let multiples = by_digits(randomization.digit_set(), &coefficients, &points, doublings);
+            return multiples.into_iter().map(Some).collect();
+        }
+        let halves: Vec<_> = products.iter().map(|(_, p)| curve.split(p)).collect();
+        let known: Vec<_> =
+            products.iter().zip(&halves).map(|(&(z, _), [known, _])| (z, *known)).collect();
+        let join = |(image, [_, symbol]): (Option<Image<_>>, [C::F; 2])| {
+            image.and_then(|image| curve.join(image.known, image.scale * symbol + image.shift))
+        };
+        self.images(randomization, &known, doublings).into_iter().zip(halves).map(join).collect()
+    }
+
+    /// Σ z·P, from the coefficients' digits (Cheon and Lee 2015, Algorithms 2 and 4).
+    pub fn sum_by_digits(
+        &self,
+        digits: DigitSet,
+        terms: &[(&Coefficient, &C::Affine)],
+    ) -> C::Point {
+        /// The terms that share their doublings. Their tables should stay in the cache.
+        const PIECE: usize = 1024;
+
+        let curve = &self.domain.curve;
+        if digits.base == Base::Tau {
+            return tau_sum::sum(
+                curve,
+                digits.row_len,
+                terms.iter().map(|&(z, p)| (&z.digits[..], p)),
+            );
+        }
+        let sums = parallel::map(terms.chunks(PIECE), |terms| {
+            let table = OddMultiples::of(terms.iter().map(|&(_, p)| (curve, p)), digits.row_len);
+            let rows: Vec<_> =
+                (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();
+            straus::sum(curve, Base::Two, &rows)
+        });
+        sums.iter().fold(curve.zero(), |total, sum| curve.add(&total, sum))
+    }
+}
+
+/// Multiplies points that may each lie on a curve of their own. They share the inversions.
+fn by_digits<G: Group>(
+    digits: DigitSet,
+    coefficients: &[&Coefficient],
+    points: &[(G, G::Affine)],
+    doublings: usize,
+) -> Vec<G::Affine> {
+    let table = OddMultiples::of(points.iter().map(|(group, p)| (group, p)), digits.row_len);
+    let multiply = |(i, (z, (group, _))): (usize, (&&Coefficient, &(G, _)))| {
+        group.double(&straus::sum(group, digits.base, &[(&z.digits, table.row(i))]), doublings)
+    };
+    let multiples: Vec<_> = coefficients.iter().zip(points).enumerate().map(multiply).collect();
+    points.first().map(|(group, _)| group.normalize(&multiples)).unwrap_or_default()
 }

@@ -1,10 +1,9 @@
 //! Fixed-base tables: one addition for each window of a scalar, and no doubling.
 
-use rayon::prelude::*;
-
 use super::recode::window;
 use crate::engine::curve::{Addend, Group, Lanes};
 use crate::engine::field::Uint;
+use crate::engine::parallel;
 
 /// For each window i, the multiples 1 to 2^(w − 1) of 2^(w·i)·P.
 pub struct FixedBase<A> {
@@ -66,7 +65,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
             (multiples, shape.entries_in(i))
         };
         let mut windows: Vec<_> = bases.iter().enumerate().map(start).collect();
-        windows.par_chunks_mut(TASK_SIZE >> (shape.width - 1)).for_each(|windows| {
+        parallel::map(windows.chunks_mut(TASK_SIZE >> (shape.width - 1)), |windows| {
             (1..shape.width).for_each(|_| Self::extend(group, windows));
         });
         Self { shape, windows: windows.into_iter().map(|(own, _)| own).collect() }

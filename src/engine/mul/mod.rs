@@ -1,25 +1,31 @@
 //! Scalar multiplication: recodings, tables, and sums of many multiples.
 
+mod bos_coster;
 mod coefficients;
 mod fixed;
 mod pippenger;
 mod ratio;
 mod recode;
 mod straus;
+mod strings;
 mod sums;
 mod tau;
+mod tau_sum;
 #[cfg(test)]
 mod tests;
 
 use std::sync::OnceLock;
 
-pub use coefficients::Coefficients;
+pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
 pub use fixed::{FixedBase, Shape};
 use recode::Radix;
-use straus::OddMultiples;
+pub use recode::{Base, DigitSet};
+pub use straus::best_width;
+use straus::{OddMultiples, Row};
+pub use strings::Strings;
 
 use super::curve::{Curve, Domain, Group};
-use super::field::{Field, Uint};
+use super::field::{Factor, Field, Uint};
 
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
@@ -37,6 +43,8 @@ pub enum Msm {
     Straus,
     /// Buckets shared by all the points
     Pippenger,
+    /// Subtracts the second largest scalar from the largest, again and again
+    BosCoster,
 }
 
 /// Multiplies points of a domain, with the fastest radix that its curve allows.
@@ -49,30 +57,33 @@ pub struct Multiples<C: Group> {
     generator_table: OnceLock<OddMultiples<C::Affine>>,
     /// For 2^h·G, where h is half the length of n.
     shifted_table: OnceLock<OddMultiples<C::Affine>>,
+    /// Of each base, modulo n.
+    powers: [OnceLock<Vec<Factor>>; 2],
 }
 
 impl<C: Curve> Multiples<C> {
-    /// The generator's table is built once, so it can be far wider than a key's.
-    const GENERATOR_WIDTH: usize = 9;
+    /// The generator's table is built once, so it can be far longer than a key's.
+    const GENERATOR_ROW: usize = 128;
 
     pub fn new(domain: &Domain<C>) -> Self {
-        let radix = match domain.curve.frobenius_trace() {
-            Some(mu) => Radix::Tau(Box::new(tau::Tau::new(mu, C::F::BITS, domain.order.n()))),
-            None => Radix::Two,
-        };
+        let tau = domain
+            .curve
+            .frobenius_trace()
+            .map(|mu| tau::Tau::new(mu, C::F::BITS, domain.order.n()));
         Self {
             domain: domain.clone(),
-            radix,
+            radix: Radix(tau),
             generator_table: OnceLock::new(),
             shifted_table: OnceLock::new(),
+            powers: Default::default(),
         }
     }
 
     /// u·G + v·Q.
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
-        let curve = &self.domain.curve;
-        let table = OddMultiples::of(curve, &[v.point], straus::best_width(v.scalar.bits()));
-        straus::sum(curve, &self.radix, [(u, self.generator_row()), (&v.scalar, table.row(0))])
+        let table = self.tabulate(std::slice::from_ref(v));
+        let products = [(u, self.generator_row()), (&v.scalar, table.row(0))];
+        self.with_digits(self.radix.fastest(), &products, straus::sum)
     }
 
     /// t·(u·G + v·Q − R), up to a point of small order, for some t ≢ 0 mod n.
@@ -83,25 +94,34 @@ impl<C: Curve> Multiples<C> {
         let half = order.bits().div_ceil(2);
         let shifted = self.shifted_table.get_or_init(|| {
             let point = curve.normalize(&[curve.double(&curve.project(generator), half)])[0];
-            OddMultiples::of(curve, &[&point], Self::GENERATOR_WIDTH)
+            OddMultiples::of([(curve, &point)], Self::GENERATOR_ROW)
         });
         let (tv, t) = ratio::as_ratio(&v.scalar, order.n());
-        let points = [&curve.signed(v.point, t.negative), &curve.signed(r, true)];
-        let table = OddMultiples::of(curve, &points, straus::best_width(half));
+        let (q, r) = (curve.signed(v.point, t.negative), curve.signed(r, true));
+        let table =
+            self.tabulate(&[Term { scalar: tv, point: &q }, Term { scalar: t.size, point: &r }]);
         let (low, high) = order.mul(u, &t.size).split_at(half);
-        let rows = [
+        let products = [
             (&low, self.generator_row()),
             (&high, shifted.row(0)),
             (&tv, table.row(0)),
             (&t.size, table.row(1)),
         ];
-        straus::sum(curve, &Radix::Two, rows)
+        self.with_digits(Base::Two, &products, straus::sum)
     }
 
-    fn generator_row(&self) -> &[C::Affine] {
-        let Domain { curve, generator, .. } = &self.domain;
-        let build = || OddMultiples::of(curve, &[generator], Self::GENERATOR_WIDTH);
-        self.generator_table.get_or_init(build).row(0)
+    /// u·G + Σ scalar·point.
+    pub fn sum_with_base<'a>(
+        &'a self,
+        u: &Uint,
+        mut terms: Vec<Term<'a, C::Affine>>,
+        msm: Msm,
+    ) -> C::Point {
+        if let (Msm::Auto, [only]) = (msm, &terms[..]) {
+            return self.double_base(u, only);
+        }
+        terms.push(Term { scalar: *u, point: &self.domain.generator });
+        self.sum(&terms, msm)
     }
 
     /// Σ scalar·point.
@@ -112,26 +132,62 @@ impl<C: Curve> Multiples<C> {
         const STRAUS_PIECE: usize = 256;
 
         let curve = &self.domain.curve;
-        if msm == Msm::Pippenger || (msm == Msm::Auto && terms.len() >= PIPPENGER_FROM) {
-            return pippenger::sum(curve, terms);
+        match msm {
+            Msm::BosCoster => bos_coster::sum(curve, terms),
+            Msm::Pippenger => pippenger::sum(curve, terms),
+            Msm::Auto if terms.len() >= PIPPENGER_FROM => pippenger::sum(curve, terms),
+            Msm::Auto | Msm::Straus => {
+                terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
+                    curve.add(
+                        &sum,
+                        &self.with_tables(self.radix.best_for(terms), terms, straus::sum),
+                    )
+                })
+            }
         }
-        terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
-            let table = self.tabulate(terms);
-            let rows = terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i)));
-            curve.add(&sum, &straus::sum(curve, self.radix.best_for(terms), rows))
-        })
     }
 
     /// Each scalar·point by itself, all advancing in lockstep.
     pub fn each(&self, terms: &[Term<C::Affine>]) -> Vec<C::Affine> {
-        let table = self.tabulate(terms);
-        let rows = terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i)));
-        straus::each(&self.domain.curve, &self.radix, rows)
+        self.with_tables(self.radix.fastest(), terms, straus::each)
+    }
+
+    fn generator_row(&self) -> &[C::Affine] {
+        let Domain { curve, generator, .. } = &self.domain;
+        let build = || OddMultiples::of([(curve, generator)], Self::GENERATOR_ROW);
+        self.generator_table.get_or_init(build).row(0)
     }
 
     fn tabulate(&self, terms: &[Term<C::Affine>]) -> OddMultiples<C::Affine> {
         let bits = terms.iter().map(|term| term.scalar.bits()).sum::<usize>() / terms.len().max(1);
-        let points: Vec<_> = terms.iter().map(|term| term.point).collect();
-        OddMultiples::of(&self.domain.curve, &points, straus::best_width(bits))
+        OddMultiples::of(
+            terms.iter().map(|term| (&self.domain.curve, term.point)),
+            1 << (best_width(bits) - 2),
+        )
+    }
+
+    fn with_tables<T>(&self, base: Base, terms: &[Term<C::Affine>], evaluate: Evaluate<C, T>) -> T {
+        let table = self.tabulate(terms);
+        let products: Vec<_> =
+            (0..).zip(terms).map(|(i, term)| (&term.scalar, table.row(i))).collect();
+        self.with_digits(base, &products, evaluate)
+    }
+
+    /// Recodes each scalar to suit its point's row of odd multiples.
+    fn with_digits<T>(
+        &self,
+        base: Base,
+        products: &[(&Uint, &[C::Affine])],
+        evaluate: Evaluate<C, T>,
+    ) -> T {
+        let expand = |&(k, row): &(_, &[_])| {
+            self.radix.expand_in(DigitSet { base, signed: true, row_len: row.len() }, k)
+        };
+        let digits: Vec<_> = products.iter().map(expand).collect();
+        let rows: Vec<_> =
+            digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect();
+        evaluate(&self.domain.curve, base, &rows)
     }
 }
+
+type Evaluate<G, T> = fn(&G, Base, &[Row<<G as Group>::Affine>]) -> T;

@@ -3,12 +3,11 @@
 //! For each window of the scalars, the points are sorted into buckets Bₖ by their digit ±k, and the
 //! window is worth Σ k·Bₖ. Cost: one addition for each term and window, and two for each bucket.
 
-use rayon::prelude::*;
-
 use super::Term;
 use super::recode::window;
 use super::sums::sum_lanes;
 use crate::engine::curve::{Addend, Group};
+use crate::engine::parallel;
 
 /// About how many additions a group of windows should have, to fill its lanes and stay in cache.
 const TASK_SIZE: usize = 8192;
@@ -34,9 +33,9 @@ impl Window {
 }
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
-    let mut terms: Vec<_> = terms.iter().map(|term| (term.scalar.bits(), term)).collect();
-    terms.sort_by_key(|&(bits, _)| std::cmp::Reverse(bits));
-    let (lengths, terms): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+    let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect());
+    let (lengths, terms): (Vec<_>, Vec<_>) =
+        longest_first.iter().map(|&(bits, i)| (bits, &terms[i])).unzip();
     let windows = tile(&lengths);
 
     let mut load = 0;
@@ -44,12 +43,17 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
         load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
         load >= TASK_SIZE
     });
-    let tasks: Vec<_> = tasks.collect();
-    let values: Vec<_> = tasks.par_iter().map(|task| evaluate(group, &terms, task)).collect();
-    let values: Vec<_> = values.into_iter().flatten().collect();
+    let values = parallel::map(tasks, |task| evaluate(group, &terms, task)).concat();
     windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
         group.add(&group.double(&sum, window.width), &value)
     })
+}
+
+/// Each length with its index, the longest first.
+fn by_length(lengths: Vec<usize>) -> Vec<(usize, usize)> {
+    let mut indexed: Vec<_> = lengths.into_iter().zip(0..).collect();
+    indexed.sort_by_key(|&(bits, _)| std::cmp::Reverse(bits));
+    indexed
 }
 
 /// Covers scalars of the given lengths, longest first, with windows.

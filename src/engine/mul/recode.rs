@@ -5,49 +5,106 @@ use super::tau::Tau;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
-/// A non-zero digit: `value`·radix^`position`.
+/// A non-zero digit: `value`·base^`position`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Digit {
     pub position: u16,
     pub value: i16,
 }
 
-/// The base of an expansion: what a multiplication applies between one digit and the next.
-pub enum Radix {
+/// What a multiplication applies between one position and the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
     Two,
     /// The Frobenius map, which costs three squarings where a doubling costs eight products.
-    Tau(Box<Tau>),
+    Tau,
 }
 
-impl Radix {
-    /// Gives `emit` the digits of k, lowest first. They are odd and below 2^(`width` − 1) in
-    /// size, and on average one position in `width` + 1 has one.
-    pub fn expand(&self, k: &Uint, width: usize, emit: impl FnMut(Digit)) {
-        match self {
-            Self::Two => non_adjacent_form(k, width, emit),
-            Self::Tau(tau) => tau.expand(k, width, emit),
-        }
-    }
-
-    /// radix^`times`·p.
-    pub fn apply<G: Group>(&self, group: &G, p: &G::Point, times: usize) -> G::Point {
+impl Base {
+    /// base^`times`·p.
+    pub fn apply<G: Group>(self, group: &G, p: &G::Point, times: usize) -> G::Point {
         match self {
             Self::Two => group.double(p, times),
-            Self::Tau(_) => group.frobenius(p, times),
+            Self::Tau => group.frobenius(p, times),
+        }
+    }
+}
+
+/// The odd digits 1, 3, …, 2·`row_len` − 1, and perhaps their negatives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DigitSet {
+    pub base: Base,
+    pub signed: bool,
+    pub row_len: usize,
+}
+
+impl DigitSet {
+    /// The digits of a w-NAF: on average one position in w + 1 has one.
+    pub fn signed(base: Base, w: usize) -> Self {
+        Self { base, signed: true, row_len: 1 << (w - 2) }
+    }
+
+    /// The digits of sliding windows.
+    pub fn unsigned(w: usize) -> Self {
+        Self { base: Base::Two, signed: false, row_len: 1 << (w - 1) }
+    }
+
+    /// Those of a w-NAF, and on up to 2^(w − 1) + m.
+    pub fn fractional(w: usize, m: usize) -> Self {
+        Self { base: Base::Two, signed: true, row_len: (1 << (w - 2)) + m.div_ceil(2) }
+    }
+
+    pub fn size(self) -> usize {
+        self.row_len << usize::from(self.signed)
+    }
+
+    /// The least w such that the digits are distinct modulo 2^w.
+    pub fn gap(self) -> usize {
+        self.size().next_power_of_two().ilog2() as usize + 1
+    }
+
+    pub fn nth(self, index: usize) -> i16 {
+        let odd = |index: usize| 2 * index as i16 + 1;
+        index.checked_sub(self.row_len).map_or_else(|| odd(index), |index| -odd(index))
+    }
+}
+
+/// The bases that a curve offers.
+pub struct Radix(pub Option<Tau>);
+
+impl Radix {
+    pub fn fastest(&self) -> Base {
+        if self.0.is_some() { Base::Tau } else { Base::Two }
+    }
+
+    fn tau(&self) -> &Tau {
+        self.0.as_ref().expect("τ is chosen on Koblitz curves only")
+    }
+
+    /// The integer that the base acts as, on points of order n.
+    pub fn value_of(&self, base: Base) -> Uint {
+        if base == Base::Tau { self.tau().eigenvalue } else { Uint::new(2) }
+    }
+
+    /// The digits of k, lowest first.
+    pub fn expand_in(&self, set: DigitSet, k: &Uint) -> Vec<Digit> {
+        match set.base {
+            Base::Two => binary_form(set, k),
+            Base::Tau => self.tau().expand(k, set.gap()),
         }
     }
 
     /// τ saves the doublings, once for the whole sum, but a short integer has twice as many digits
     /// in base τ as in base 2. So it loses when many terms are short.
-    pub fn best_for<A>(&self, terms: &[Term<A>]) -> &Self {
+    pub fn best_for<A>(&self, terms: &[Term<A>]) -> Base {
         /// A doubling, less a Frobenius step, in additions; times the positions for each digit.
         const POSITIONS_PER_DOUBLING: usize = 3;
 
-        let Self::Tau(tau) = self else { return self };
+        let Some(tau) = &self.0 else { return Base::Two };
         let lengths = || terms.iter().map(|term| term.scalar.bits());
         let extra_positions: usize = lengths().map(|bits| tau.length(bits) - bits).sum();
         let saved = POSITIONS_PER_DOUBLING * lengths().max().unwrap_or(0);
-        if extra_positions < saved { self } else { &Self::Two }
+        if extra_positions < saved { Base::Tau } else { Base::Two }
     }
 }
 
@@ -57,21 +114,33 @@ pub fn centered(x: i64, width: usize) -> i64 {
     x << (64 - width) >> (64 - width)
 }
 
-fn non_adjacent_form(k: &Uint, width: usize, mut emit: impl FnMut(Digit)) {
+fn binary_form(set: DigitSet, k: &Uint) -> Vec<Digit> {
+    let (bits, gap) = (k.bits(), set.gap());
+    let mut digits = Vec::with_capacity(bits / gap + 2);
     // What is left to write is (k >> position) + carry.
     let (mut position, mut carry) = (0, 0);
-    let bits = k.bits();
     while position < bits + carry as usize {
-        let rest = k.word_at(position).wrapping_add(carry);
-        if rest.is_multiple_of(2) {
-            // Passing over zeros, or over ones with a carry, leaves the carry as it is.
-            position += rest.trailing_zeros() as usize;
-        } else {
-            let value = centered(rest as i64, width);
-            emit(Digit { position: position as u16, value: value as i16 });
-            (position, carry) = (position + width, u64::from(value < 0));
+        let rest = k.word_at(position).wrapping_add(carry) as i64;
+        // Passing over zeros, or over ones with a carry, leaves the carry as it is.
+        let zeros = rest.trailing_zeros() as usize;
+        if zeros + gap > 64 {
+            position += zeros;
+            continue;
         }
+        let residue = |width| {
+            if set.signed {
+                centered(rest >> zeros, width)
+            } else {
+                (rest >> zeros) & ((1 << width) - 1)
+            }
+        };
+        // A fractional set has the widest window's digit only some of the time.
+        let width =
+            if residue(gap).unsigned_abs() < 2 * set.row_len as u64 { gap } else { gap - 1 };
+        digits.push(Digit { position: (position + zeros) as u16, value: residue(width) as i16 });
+        (position, carry) = (position + zeros + width, u64::from(residue(width) < 0));
     }
+    digits
 }
 
 /// Booth's signed digit for the `width` bits of k from `position` up: at most 2^(`width` − 1) in

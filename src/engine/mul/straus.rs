@@ -3,10 +3,9 @@
 //! The terms of a sum share their doublings (Straus 1964). Separate products share each step's
 //! inversion instead, in [`Lanes`](crate::engine::curve::Lanes).
 
-use super::recode::Radix;
+use super::recode::{Base, Digit};
 use super::sums::Rounds;
 use crate::engine::curve::{Addend, Group};
-use crate::engine::field::Uint;
 
 /// The width that minimizes the table's additions plus the digits'.
 pub fn best_width(bits: usize) -> usize {
@@ -14,26 +13,30 @@ pub fn best_width(bits: usize) -> usize {
     (2..=7).min_by_key(|width| (3 << (width - 2)) + 2 * bits / (width + 1)).unwrap_or(2)
 }
 
-/// P, 3P, …, (2^(width − 1) − 1)·P for each of some points.
+/// P, 3P, …, (2·`row_len` − 1)·P for each of some points.
 pub struct OddMultiples<A> {
     entries: Vec<A>,
     row_len: usize,
 }
 
 impl<A: Copy> OddMultiples<A> {
-    pub fn of<G: Group<Affine = A>>(group: &G, points: &[&A], width: usize) -> Self {
-        let row_len = 1 << (width - 2);
-        let mut multiples = Vec::with_capacity(points.len() * row_len);
-        for point in points {
-            let mut multiple = group.project(point);
-            let twice = group.double(&multiple, 1);
-            multiples.push(multiple);
-            for _ in 1..row_len {
-                multiple = group.add(&multiple, &twice);
-                multiples.push(multiple);
-            }
+    /// The points may each lie on a twist of their own.
+    pub fn of<'a, G: Group<Affine = A>>(
+        points: impl IntoIterator<Item = (&'a G, &'a A)>,
+        row_len: usize,
+    ) -> Self
+    where
+        A: 'a,
+    {
+        let (mut multiples, mut any_group) = (Vec::new(), None);
+        for (group, point) in points {
+            push_odd_multiples(group, point, row_len, &mut multiples);
+            any_group = Some(group);
         }
-        Self { entries: group.normalize(&multiples), row_len }
+        Self {
+            entries: any_group.map(|group| group.normalize(&multiples)).unwrap_or_default(),
+            row_len,
+        }
     }
 
     pub fn row(&self, point: usize) -> &[A] {
@@ -41,23 +44,37 @@ impl<A: Copy> OddMultiples<A> {
     }
 }
 
+fn push_odd_multiples<G: Group>(
+    group: &G,
+    point: &G::Affine,
+    count: usize,
+    out: &mut Vec<G::Point>,
+) {
+    let first = group.project(point);
+    let twice = group.double(&first, usize::from(count > 1));
+    out.push(first);
+    for _ in 1..count {
+        out.push(group.add(&out[out.len() - 1], &twice));
+    }
+}
+
+/// A scalar's digits, and the odd multiples of its point.
+pub type Row<'a, A> = (&'a [Digit], &'a [A]);
+
 /// The digits of all the scalars, by position. Each row's lane is its index.
-fn schedule<'a, A>(
-    radix: &Radix,
-    rows: impl IntoIterator<Item = (&'a Uint, &'a [A])>,
-) -> Rounds<'a, A> {
-    let mut addends = Vec::with_capacity(256);
-    for (lane, (scalar, row)) in (0..).zip(rows) {
-        radix.expand(scalar, row.len().ilog2() as usize + 2, |digit| {
+fn schedule<'a, A>(rows: &[Row<'a, A>]) -> Rounds<'a, A> {
+    let mut addends = Vec::with_capacity(rows.iter().map(|(digits, _)| digits.len()).sum());
+    for (lane, &(digits, row)) in (0..).zip(rows) {
+        for digit in digits {
             let point = &row[usize::from(digit.value.unsigned_abs() / 2)];
             addends.push((digit.position.into(), Addend { point, lane, negate: digit.value < 0 }));
-        });
+        }
     }
     Rounds::new(&addends)
 }
 
 /// Each non-empty position from the top, with its distance to the next one or to position 0.
-fn descend<'r, 'a, A>(
+pub fn descend<'r, 'a, A>(
     schedule: &'r Rounds<'a, A>,
 ) -> impl Iterator<Item = (&'r [Addend<'a, A>], usize)> {
     let mut rounds = schedule.iter().enumerate().rev().filter(|(_, r)| !r.is_empty()).peekable();
@@ -67,34 +84,26 @@ fn descend<'r, 'a, A>(
     })
 }
 
-/// Σ scalar·P, given the odd multiples of each P.
-pub fn sum<'a, G: Group>(
-    group: &G,
-    radix: &Radix,
-    rows: impl IntoIterator<Item = (&'a Uint, &'a [G::Affine])>,
-) -> G::Point {
+/// The sum of the rows' products.
+pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point {
     let mut sum = group.zero();
-    for (addends, gap) in descend(&schedule(radix, rows)) {
+    for (addends, gap) in descend(&schedule(rows)) {
         for addend in addends {
             sum = group.add_affine(&sum, &group.signed(addend.point, addend.negate));
         }
-        sum = radix.apply(group, &sum, gap);
+        sum = base.apply(group, &sum, gap);
     }
     sum
 }
 
-/// Each scalar·P, given the odd multiples of each P.
-pub fn each<'a, G: Group>(
-    group: &G,
-    radix: &Radix,
-    rows: impl ExactSizeIterator<Item = (&'a Uint, &'a [G::Affine])>,
-) -> Vec<G::Affine> {
+/// Each row's product.
+pub fn each<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> Vec<G::Affine> {
     let mut lanes = group.lanes(rows.len());
-    for (addends, gap) in descend(&schedule(radix, rows)) {
+    for (addends, gap) in descend(&schedule(rows)) {
         lanes.add(addends);
-        match radix {
-            Radix::Two => lanes.double(gap),
-            Radix::Tau(_) => lanes.frobenius(gap),
+        match base {
+            Base::Two => lanes.double(gap),
+            Base::Tau => lanes.frobenius(gap),
         }
     }
     lanes.finish()

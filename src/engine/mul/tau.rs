@@ -19,6 +19,8 @@ const LOW_BITS: usize = STRIDE + 16;
 pub struct Tau {
     mu: i64,
     m: usize,
+    /// λ, with τ(P) = λ·P for P of order n: it makes δ vanish modulo n.
+    pub eigenvalue: Uint,
     /// δ and τδ: a basis of the multiples of δ.
     basis: [Element; 2],
     /// The coordinates of 1/δ as 576-bit fractions, each with whether it is negative.
@@ -40,7 +42,10 @@ impl Tau {
         };
         let wrap = |x: BigInt| negate_if(x.sign() == Sign::Minus, Uint::from(x.magnitude()));
         let basis = [delta.clone().map(wrap), times_tau(&delta).map(wrap)];
-        Self { mu, m, basis, reciprocal: conjugate.map(fraction) }
+        let modulus = BigInt::from(BigUint::from(*n));
+        let inverse = delta[1].modinv(&modulus).expect("δ's coordinates are below n");
+        let eigenvalue = wrap((-&delta[0] * inverse % &modulus + &modulus) % &modulus);
+        Self { mu, m, eigenvalue, basis, reciprocal: conjugate.map(fraction) }
     }
 
     /// About how many positions the expansion of an integer of this many bits has.
@@ -59,8 +64,8 @@ impl Tau {
         r
     }
 
-    pub fn expand(&self, k: &Uint, width: usize, mut emit: impl FnMut(Digit)) {
-        let mu = self.mu;
+    pub fn expand(&self, k: &Uint, width: usize) -> Vec<Digit> {
+        let (mu, mut digits) = (self.mu, Vec::with_capacity(self.m / width + 4));
         // τ as an integer modulo 2^width: the even root of its equation.
         let tau = (0..width).fold(0_i64, |t, _| mu.wrapping_mul(t.wrapping_mul(t).wrapping_add(2)));
         let mut position = 0;
@@ -68,7 +73,7 @@ impl Tau {
         let mut step = |[mut r0, r1]: [i64; 2], width: usize| {
             if r0 & 1 == 1 {
                 let value = centered(r0.wrapping_add(r1.wrapping_mul(tau)), width);
-                emit(Digit { position, value: value as i16 });
+                digits.push(Digit { position, value: value as i16 });
                 r0 -= value;
             }
             position += 1;
@@ -96,6 +101,7 @@ impl Tau {
             let is_tiny = (r[0].abs() | r[1].abs()) >> (width / 2 + 1) == 0;
             r = step(r, if is_tiny { 2 } else { width });
         }
+        digits
     }
 }
 

@@ -1,7 +1,9 @@
 //! ECDSA verification (FIPS 186-4, §6.4): x(u·G + v·Q) ≡ r (mod n), with u = e/s and v = r/s.
 
 use super::signature::{decode_ecdsa, r_and_recid};
-use super::{Coordinates, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict, sec1};
+use super::{
+    Candidates, Coordinates, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict, sec1,
+};
 use crate::engine::curve::{Domain, Weierstrass, Xy};
 use crate::engine::field::{Field, Order, Uint};
 
@@ -33,10 +35,33 @@ impl<C: Weierstrass> Ecdsa<C> {
         !p.is_infinity() && self.domain.order.reduce(p.x.to_uint()) == *r
     }
 
+    /// Only with `assume_even` does a record with no hint get this far.
     fn is_true(&self, hint: &Hint, p: &Coordinates) -> bool {
         let encodings = [sec1::uncompressed, sec1::compressed];
-        hint.recid.is_none_or(|recid| recid == r_and_recid(p, self.domain.order.n()).1)
+        (hint.is_given() || !p.sign)
+            && hint.recid.is_none_or(|recid| recid == r_and_recid(p, self.domain.order.n()).1)
             && hint.point.is_none_or(|point| encodings.iter().any(|f| f(p, C::F::BITS) == point))
+    }
+
+    fn check_sanity(&self, points: &mut [Option<Xy<C::F>>]) {
+        if !self.rules.skip_sanity_check {
+            self.domain.curve.keep_subgroup(points);
+        }
+    }
+
+    /// The `recid` of an even R, for each r that has only one candidate.
+    fn even_recids(&self, rs: &[Uint]) -> Vec<Option<u32>> {
+        let all: Vec<Vec<_>> = rs.iter().map(|&r| self.abscissas(r).collect()).collect();
+        // A lone candidate is checked anyway, when it is lifted.
+        let contested: Vec<_> = all.iter().filter(|own| own.len() > 1).flatten().copied().collect();
+        let mut admitted = self.domain.curve.admits(&contested).into_iter();
+        let recid = |own: &Vec<_>| {
+            let survivors: Vec<_> = (0..own.len())
+                .filter(|_| own.len() == 1 || admitted.next() == Some(true))
+                .collect();
+            <[usize; 1]>::try_from(survivors).ok().map(|[j]| 2 * j as u32)
+        };
+        all.iter().map(recid).collect()
     }
 
     /// The points of order n that these `recid`s name.
@@ -47,7 +72,7 @@ impl<C: Weierstrass> Ecdsa<C> {
         let compressed: Vec<_> = recids.iter().map(compress).collect();
         let curve = &self.domain.curve;
         let mut points = curve.lift(&compressed.iter().flatten().copied().collect::<Vec<_>>());
-        curve.keep_subgroup(&mut points);
+        self.check_sanity(&mut points);
         let mut points = points.into_iter();
         compressed.iter().map(|named| named.and_then(|_| points.next()?)).collect()
     }
@@ -98,17 +123,25 @@ impl<C: Weierstrass> Scheme for Ecdsa<C> {
     }
 
     fn claims_commitment(&self, equation: &Equation) -> bool {
-        equation.hint.is_given()
+        equation.hint.is_given() || self.rules.assume_even
     }
 
     fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<C::F>>> {
         let strict = self.rules.strict_hints;
         let encoded: Vec<_> = equations.iter().map(|e| e.hint.point.unwrap_or_default()).collect();
-        let mut stated = sec1::decode(&self.domain.curve, &encoded);
+        let mut stated = sec1::decode_any(&self.domain.curve, &encoded);
+        self.check_sanity(&mut stated);
         let mut recids = Vec::with_capacity(equations.len());
         for (point, equation) in stated.iter_mut().zip(equations) {
             point.take_if(|p| !self.fits(p, &equation.r));
             recids.push((&equation.r, equation.hint.recid.filter(|_| strict || point.is_none())));
+        }
+        if self.rules.assume_even {
+            let plain: Vec<_> =
+                (0..equations.len()).filter(|&i| !equations[i].hint.is_given()).collect();
+            let assumed =
+                self.even_recids(&plain.iter().map(|&i| equations[i].r).collect::<Vec<_>>());
+            plain.into_iter().zip(assumed).for_each(|(i, recid)| recids[i].1 = recid);
         }
         let choose = |((stated, recovered), e): ((Option<_>, _), &&Equation)| {
             let must_agree = strict && e.hint.point.is_some() && e.hint.recid.is_some();
@@ -117,8 +150,18 @@ impl<C: Weierstrass> Scheme for Ecdsa<C> {
         stated.into_iter().zip(self.recover(&recids)).zip(equations).map(choose).collect()
     }
 
-    fn vanishes(&self, difference: &Point<Self>) -> bool {
-        self.domain.curve.is_identity(difference)
+    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<C::F>> {
+        let mut all: Vec<Vec<_>> =
+            equations.iter().map(|e| self.abscissas(e.r).collect()).collect();
+        if !self.rules.skip_sanity_check {
+            let mut admitted = self.domain.curve.admits(&all.concat()).into_iter();
+            all.iter_mut().for_each(|own| own.retain(|_| admitted.next() == Some(true)));
+        }
+        all.into_iter().map(|known| Candidates { known, sign: None }).collect()
+    }
+
+    fn clearing_doublings(&self) -> usize {
+        0
     }
 }
 
@@ -133,7 +176,7 @@ fn equations<'a>(
         if !order.is_unit(&r) || !order.is_unit(&s) {
             return Err(Reason::Range);
         }
-        if rules.strict_hints && !record.hint.is_given() {
+        if rules.strict_hints && !rules.assume_even && !record.hint.is_given() {
             return Err(Reason::Hint);
         }
         Ok(Equation { u: digest_to_scalar(order, record.digest), v: s, r, hint: record.hint })

@@ -4,8 +4,8 @@
 //! difference of the two sides by the cofactor. The cofactorless rules do not, so there v must act
 //! on Q as the integer from 0 to l − 1 that it is: that is why the key is negated and not h.
 
-use super::{Coordinates, Equation, Hint, Point, Reason, Scheme, Signed, Verdict};
-use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels};
+use super::{Candidates, Coordinates, Equation, Hint, Reason, Rules, Scheme, Signed, Verdict};
+use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels, Symbolic};
 use crate::engine::field::{PrimeField, Uint};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -22,6 +22,7 @@ pub enum EddsaRules {
 pub struct Eddsa<F: PrimeField> {
     domain: Domain<Edwards<F>>,
     rules: EddsaRules,
+    skip_sanity_check: bool,
 }
 
 /// The bytes in an encoding: a y of `bits` bits, and the sign of x in the very last bit.
@@ -41,23 +42,23 @@ impl<F: PrimeField> Eddsa<F> {
     const LEN: usize = encoded_len(F::BITS);
     const SIGN: Uint = Uint::power_of_two(8 * Self::LEN - 1);
 
-    pub fn new(domain: Domain<Edwards<F>>, rules: EddsaRules) -> Self {
-        Self { domain, rules }
+    pub fn new(domain: Domain<Edwards<F>>, rules: Rules) -> Self {
+        Self { domain, rules: rules.eddsa, skip_sanity_check: rules.skip_sanity_check }
     }
 
-    /// The points with these encodings. One that is not canonical has y ≥ p, or x = 0 and a sign.
+    /// y and the sign. An encoding that is not canonical has y ≥ p, or x = 0 and a sign.
+    fn split(&self, encoding: Uint) -> Option<(F, bool)> {
+        let (lenient, sign) = (self.rules != EddsaRules::Rfc8032, encoding >= Self::SIGN);
+        let mut y = if sign { encoding - Self::SIGN } else { encoding };
+        while lenient && y >= F::SIZE {
+            y = y - F::SIZE;
+        }
+        let y = F::from_uint(&y)?;
+        (lenient || !sign || (y != F::ONE && y != -F::ONE)).then_some((y, sign))
+    }
+
     fn decompress(&self, encodings: impl Iterator<Item = Option<Uint>>) -> Vec<Option<Niels<F>>> {
-        let lenient = self.rules != EddsaRules::Rfc8032;
-        let split = |encoding: Uint| {
-            let sign = encoding >= Self::SIGN;
-            let mut y = if sign { encoding - Self::SIGN } else { encoding };
-            while lenient && y >= F::SIZE {
-                y = y - F::SIZE;
-            }
-            let y = F::from_uint(&y)?;
-            (lenient || !sign || (y != F::ONE && y != -F::ONE)).then_some((y, sign))
-        };
-        let compressed: Vec<_> = encodings.map(|encoding| split(encoding?)).collect();
+        let compressed: Vec<_> = encodings.map(|encoding| self.split(encoding?)).collect();
         let well_formed: Vec<_> = compressed.iter().flatten().copied().collect();
         let mut points = self.domain.curve.lift(&well_formed).into_iter();
         compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect()
@@ -134,8 +135,19 @@ impl<F: PrimeField> Scheme for Eddsa<F> {
         self.decompress(equations.iter().map(|equation| cofactored.then_some(equation.r)))
     }
 
-    fn vanishes(&self, difference: &Point<Self>) -> bool {
-        let Domain { curve, cofactor, .. } = &self.domain;
-        curve.is_identity(&curve.double(difference, cofactor.ilog2() as usize))
+    /// y = ±1 is left out: there x is 0, and the formulas that keep it as a symbol break down.
+    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<F>> {
+        let candidates = |equation: &&Equation| {
+            let passes = |y: F| self.skip_sanity_check || self.domain.curve.admits(&[y])[0];
+            let compressed =
+                self.split(equation.r).filter(|&(y, _)| y.square() != F::ONE && passes(y));
+            let (y, sign) = compressed.unzip();
+            Candidates { known: y.into_iter().collect(), sign }
+        };
+        equations.iter().map(candidates).collect()
+    }
+
+    fn clearing_doublings(&self) -> usize {
+        self.domain.cofactor.ilog2() as usize
     }
 }

@@ -17,9 +17,11 @@ pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher, Message, Preimage};
 pub use points::{BaseTable, Coordinates, Points, PublicKey};
 pub use secret_key::SecretKey;
-pub use signature::{Encoded, HintForm, Signature, SignatureFormat, Style, encode_ecdsa};
+pub use signature::{
+    Encoded, HintForm, Rehinting, Signature, SignatureFormat, Style, encode_ecdsa,
+};
 
-use super::curve::{Curve, Domain, Group};
+use super::curve::{Curve, Domain, Group, Symbolic};
 use super::field::Uint;
 
 pub type Verdict = Result<(), Reason>;
@@ -71,6 +73,10 @@ pub struct Rules {
     pub signature_format: Option<SignatureFormat>,
     /// ECDSA# and ECDSA* as schemes: a record needs a hint, and all its hints must be true.
     pub strict_hints: bool,
+    /// A record with no hint claims that R's sign is 0 (Struik, §3.2).
+    pub assume_even: bool,
+    /// Batch tests take any R, on the curve's twist or outside the subgroup too. Unsound.
+    pub skip_sanity_check: bool,
 }
 
 /// What a record claims about R. A malformed hint is held as one that cannot be true.
@@ -108,12 +114,21 @@ pub struct Equation<'a> {
     pub hint: Hint<'a>,
 }
 
+/// What a signature says of R, short of a square root.
+#[derive(Clone, Debug)]
+pub struct Candidates<F> {
+    /// The values that its known coordinate can have.
+    pub known: Vec<F>,
+    pub sign: Option<bool>,
+}
+
+pub type Coordinate<S> = <<S as Scheme>::Curve as Curve>::F;
 pub type Affine<S> = <<S as Scheme>::Curve as Group>::Affine;
 pub type Point<S> = <<S as Scheme>::Curve as Group>::Point;
 
 /// The methods take slices so that their elements can share inversions and interleave roots.
 pub trait Scheme: Send + Sync + 'static {
-    type Curve: Curve;
+    type Curve: Symbolic;
 
     /// Whether a [commitment](Self::commitments) is part of the signature and no mere hint, so that
     /// a record is invalid if it does not fit.
@@ -141,6 +156,15 @@ pub trait Scheme: Send + Sync + 'static {
     /// [vanishes](Self::vanishes), the record is valid. If not, its hint may just be false.
     fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Affine<Self>>>;
 
-    /// Whether a difference between the two sides of equations counts as none.
-    fn vanishes(&self, difference: &Point<Self>) -> bool;
+    /// The candidates for each R that pass the sanity check. A batch test can take no record that
+    /// has none.
+    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<Coordinate<Self>>>;
+
+    /// The two sides of an equation count as equal if they are after this many doublings.
+    fn clearing_doublings(&self) -> usize;
+
+    fn vanishes(&self, difference: &Point<Self>) -> bool {
+        let curve = &self.domain().curve;
+        curve.is_identity(&curve.double(difference, self.clearing_doublings()))
+    }
 }

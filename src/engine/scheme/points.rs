@@ -1,12 +1,11 @@
 //! A named curve with its field type erased, for code that makes keys and signatures.
 
-use rayon::prelude::*;
-
-use super::{Eddsa, EddsaRules, eddsa, sec1};
+use super::{Eddsa, Rules, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{FixedBase, Shape};
+use crate::engine::parallel;
 
 /// A finite point, as the integers that its encodings are made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +93,7 @@ impl Visitor for Erase {
         Box::new(Erased {
             domain,
             decode: |domain, bytes| {
-                Eddsa::new(domain.clone(), EddsaRules::Rfc8032).decode(&[bytes])[0]
+                Eddsa::new(domain.clone(), Rules::default()).decode(&[bytes])[0]
             },
         })
     }
@@ -126,7 +125,7 @@ impl<C: Curve> Points for Erased<C> {
                 FixedBase::add_multiples(&mut *lanes, &products);
                 Coordinates::of(&curve, &lanes.finish())
             };
-            scalars.par_chunks(512).map(multiply).collect::<Vec<_>>().concat()
+            parallel::in_pieces(scalars, 512, multiply)
         })
     }
 }

@@ -4,8 +4,15 @@ use super::Coordinates;
 use crate::engine::curve::{Weierstrass, Xy};
 use crate::engine::field::{Field, Uint};
 
-/// The points of order n among these encodings. Infinity and X9.62's hybrid form are not accepted.
+/// The points of order n among these encodings.
 pub fn decode<C: Weierstrass>(curve: &C, encoded: &[&[u8]]) -> Vec<Option<Xy<C::F>>> {
+    let mut points = decode_any(curve, encoded);
+    curve.keep_subgroup(&mut points);
+    points
+}
+
+/// The points of the curve among these encodings. Infinity and X9.62's hybrid form are not accepted.
+pub fn decode_any<C: Weierstrass>(curve: &C, encoded: &[&[u8]]) -> Vec<Option<Xy<C::F>>> {
     let len = C::F::BITS.div_ceil(8);
     let element = |bytes| C::F::from_uint(&Uint::from_be_bytes(bytes));
     let mut points = vec![None; encoded.len()];
@@ -26,7 +33,6 @@ pub fn decode<C: Weierstrass>(curve: &C, encoded: &[&[u8]]) -> Vec<Option<Xy<C::
         }
     }
     places.into_iter().zip(curve.lift(&compressed)).for_each(|(place, p)| points[place] = p);
-    curve.keep_subgroup(&mut points);
     points
 }
 

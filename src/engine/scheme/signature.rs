@@ -3,7 +3,7 @@
 use der::asn1::UintRef;
 use der::{Encode, Reader, SliceReader};
 
-use super::{Coordinates, Reason, eddsa, sec1};
+use super::{Coordinates, Reason, Signed, eddsa, sec1};
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
 
@@ -32,6 +32,42 @@ pub enum HintForm {
 pub struct Style {
     pub format: SignatureFormat,
     pub hint: HintForm,
+}
+
+/// What to do to a valid ECDSA signature once its R is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Rehinting {
+    /// Add `recid`, in place of any other hint
+    Recid,
+    /// Add `R`, in place of any other hint
+    Point,
+    /// Negate s where R's y bit is 1, for `verify --assume-even`
+    Even,
+}
+
+impl Rehinting {
+    /// The signature keeps its format. With [`Self::Even`], a record keeps the kinds of hint it has.
+    /// `both` is R and −R.
+    pub fn apply(self, curve: CurveId, record: &Signed, both: &[Coordinates; 2]) -> Encoded {
+        let mut commitment = both[0];
+        let len = curve.n.bits().div_ceil(8);
+        let mut signature = record.signature.to_vec();
+        if self == Self::Even && commitment.sign {
+            let is_der = decode_ecdsa(&signature, len, Some(SignatureFormat::Der)).is_ok();
+            let format = if is_der { SignatureFormat::Der } else { SignatureFormat::Raw };
+            let [r, s] = decode_ecdsa(&signature, len, None).expect("a valid signature");
+            signature = encode_ecdsa([r, curve.n - s], len, format);
+            commitment = both[1];
+        }
+        let wants = |form, had: bool| self == form || (self == Self::Even && had);
+        Encoded {
+            signature,
+            recid: wants(Self::Recid, record.hint.recid.is_some())
+                .then(|| r_and_recid(&commitment, &curve.n).1),
+            point: wants(Self::Point, record.hint.point.is_some())
+                .then(|| sec1::uncompressed(&commitment, curve.bits)),
+        }
+    }
 }
 
 /// A signature as its signer knows it.

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::{Input, InputError, Sink, Trust, VerifyError, verify_mixed};
+use super::{Input, InputError, Sink, Trust, VerifyError, by_curve};
 use crate::engine::batch::Verifier;
 use crate::engine::format::report::Outcome;
 use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
@@ -70,7 +70,7 @@ pub fn verify_detached(
                 Ok((*curve, Signed { key, signature, digest, hint: Hint::default() }))
             })
         });
-        let verdicts = verify_mixed(verifier, records)?;
+        let verdicts = by_curve(records, |curve, records| verifier.verify(curve, records))?;
 
         let names = files.iter().map(|file| file.message.name());
         let labels: Vec<_> =

@@ -5,7 +5,7 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use super::intake::Parsed;
-use super::{Input, InputError, Policy, Sink, VerifyError, verify_mixed};
+use super::{Input, InputError, Policy, Sink, VerifyError, by_curve};
 use crate::engine::batch::Verifier;
 use crate::engine::format::lines::{Block, Blocks, LineError};
 use crate::engine::format::report::Outcome;
@@ -14,6 +14,15 @@ use crate::engine::format::report::Outcome;
 const CHUNK_LINES: usize = 32_768;
 /// Or sooner, if its lines are longer than this on average.
 const BYTES_PER_LINE: usize = 2048;
+
+/// A block of a chunk.
+pub struct Piece {
+    /// The index of its input.
+    pub input: usize,
+    pub parsed: Parsed,
+    /// Its text, if that was asked for.
+    pub block: Option<Block>,
+}
 
 /// The blocks of one input after another.
 struct Reader<'a> {
@@ -50,7 +59,7 @@ impl Reader<'_> {
     }
 
     /// Reads and parses a chunk. Each thread parses a block while the next thread reads.
-    fn parse_chunk(&mut self, lines: usize, policy: &Policy) -> Vec<(usize, Parsed)> {
+    fn parse_chunk(&mut self, lines: usize, policy: &Policy, keep_text: bool) -> Vec<Piece> {
         let (mut lines_left, mut bytes_left) = (lines, lines.saturating_mul(BYTES_PER_LINE));
         let blocks = std::iter::from_fn(|| {
             let (input, block) = (lines_left > 0 && bytes_left > 0).then(|| self.read())??;
@@ -58,14 +67,46 @@ impl Reader<'_> {
             bytes_left = bytes_left.saturating_sub(block.text.len());
             Some((input, block))
         });
-        let parse = |(order, (input, block))| (order, (input, Parsed::new(&block, policy)));
+        let parse = |(order, (input, block))| {
+            (
+                order,
+                Piece {
+                    input,
+                    parsed: Parsed::new(&block, policy),
+                    block: keep_text.then_some(block),
+                },
+            )
+        };
         let mut parsed: Vec<_> = blocks.enumerate().par_bridge().map(parse).collect();
         parsed.sort_by_key(|&(order, _)| order);
-        parsed.into_iter().map(|(_, block)| block).collect()
+        parsed.into_iter().map(|(_, piece)| piece).collect()
     }
 }
 
-/// Gives `sink` a verdict on every record. If a line is in error, those before it still get theirs.
+/// Gives `take` every record, in chunks that are long enough for a batch of `batch_size`. If a line
+/// is in error, it still gets those before it.
+pub fn for_each_chunk(
+    inputs: &[Input],
+    policy: &Policy,
+    batch_size: usize,
+    keep_text: bool,
+    take: &mut dyn FnMut(&[Piece]) -> Result<(), VerifyError>,
+) -> Result<(), VerifyError> {
+    let mut reader = Reader { inputs, current: 0, blocks: None, error: None };
+    while reader.current < inputs.len() {
+        let mut chunk = reader.parse_chunk(batch_size.max(CHUNK_LINES), policy, keep_text);
+        if let Some(bad) = chunk.iter().position(|piece| piece.parsed.error.is_some()) {
+            chunk.truncate(bad + 1);
+            let Piece { input, parsed, .. } = &mut chunk[bad];
+            reader.error = parsed.error.take().map(|(line, e)| inputs[*input].error(Some(line), e));
+            reader.current = inputs.len();
+        }
+        take(&chunk)?;
+    }
+    reader.error.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// Gives `sink` a verdict on every record.
 pub fn verify_batches(
     inputs: &[Input],
     policy: &Policy,
@@ -73,27 +114,18 @@ pub fn verify_batches(
     sink: &mut Sink,
 ) -> Result<(), VerifyError> {
     let names: Vec<_> = inputs.iter().map(Input::name).collect();
-    let lines = verifier.settings().batch_size.map_or(0, usize::from).max(CHUNK_LINES);
-    let mut reader = Reader { inputs, current: 0, blocks: None, error: None };
-    while reader.current < inputs.len() {
-        let mut chunk = reader.parse_chunk(lines, policy);
-        if let Some(bad) = chunk.iter().position(|(_, block)| block.error.is_some()) {
-            chunk.truncate(bad + 1);
-            let (input, block) = &mut chunk[bad];
-            reader.error = block.error.take().map(|(line, e)| inputs[*input].error(Some(line), e));
-            reader.current = inputs.len();
-        }
-
-        let verdicts = verify_mixed(verifier, chunk.iter().flat_map(|(_, block)| block.records()))?;
+    let batch_size = verifier.settings().batch_size.map_or(0, usize::from);
+    for_each_chunk(inputs, policy, batch_size, false, &mut |chunk| {
+        let records = chunk.iter().flat_map(|piece| piece.parsed.records());
+        let verdicts = by_curve(records, |curve, records| verifier.verify(curve, records))?;
         let labels =
-            chunk.iter().flat_map(|(input, block)| block.labels().map(|l| (&names[*input], l)));
-        let mut outcomes = (labels.zip(verdicts)).map(|((file, (line, id)), verdict)| Outcome {
-            file,
+            chunk.iter().flat_map(|piece| piece.parsed.labels().map(|label| (piece.input, label)));
+        let outcome = |((input, (line, id)), verdict): ((usize, _), _)| Outcome {
+            file: &names[input],
             line: Some(line),
             id,
             verdict,
-        });
-        sink(&mut outcomes).map_err(VerifyError::Output)?;
-    }
-    reader.error.map_or(Ok(()), |error| Err(error.into()))
+        };
+        sink(&mut labels.zip(verdicts).map(outcome)).map_err(VerifyError::Output)
+    })
 }

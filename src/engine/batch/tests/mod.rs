@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use universe::{Case, Universe};
 
 use super::*;
-use crate::engine::mul::{Coefficients, Msm};
+use crate::engine::mul::{Base, Coefficients, DigitSet, Method, Msm, Randomization};
 use crate::engine::scheme::{EddsaRules, Rules};
 
 fn settings(algorithm: Algorithm, batch_size: usize) -> Settings {
@@ -19,12 +19,44 @@ fn settings(algorithm: Algorithm, batch_size: usize) -> Settings {
     }
 }
 
-/// Toy orders allow only a few bits, but a batch with one bad record fails whatever its coefficients.
-fn longest_test(universe: &Universe, msm: Msm) -> Option<Test> {
-    Some(Test {
-        coefficients: Coefficients::Uniform { bits: Coefficients::most_bits(&universe.n) },
-        msm,
+/// The longest coefficients that the toy order allows. A sum with one bad record fails whatever
+/// they are.
+fn longest_test(
+    universe: &Universe,
+    algorithm: Algorithm,
+    method: Method,
+    batch_size: usize,
+) -> Test {
+    let bits = Coefficients::most_bits(&universe.n);
+    let has_digits = algorithm.is_signless() && method != Method::Ladder;
+    let digits = has_digits.then_some(DigitSet::signed(Base::Two, 3));
+    let randomization =
+        Randomization { coefficients: Coefficients::Integers { bits, digits }, method };
+    let lost_bits = super::settings::lost_bits(algorithm, universe.is_edwards, batch_size + 1);
+    let soundness_bits = bits.saturating_sub(lost_bits);
+    Test {
+        algorithm,
+        reconstruct: false,
+        randomization,
+        msm: Msm::Auto,
+        batch_size,
+        candidate_bits: 1,
+        soundness_bits,
+    }
+}
+
+fn sum_test(universe: &Universe, msm: Msm) -> Option<Test> {
+    Some(Test { msm, ..longest_test(universe, Algorithm::NPrime, Method::Numeric, 8192) })
+}
+
+/// The algorithms that need no hint and are safe on this curve, each with every method.
+fn signless(universe: &Universe) -> Vec<(Algorithm, Method)> {
+    let algorithms = <Algorithm as clap::ValueEnum>::value_variants().iter().copied();
+    let safe = algorithms.filter(|a| a.is_signless() && (a.learns_signs() || !universe.is_edwards));
+    safe.flat_map(|a| {
+        [Method::Numeric, Method::Seminumeric, Method::Ladder].map(|method| (a, method))
     })
+    .collect()
 }
 
 fn check_exhaustively(rules: Rules) {
@@ -38,7 +70,7 @@ fn check_exhaustively(rules: Rules) {
 
         let (found, _) = universe.verify(&settings(Algorithm::Lockstep, 0), None, &cases);
         assert!(found == verdicts, "lockstep on {}", universe.name);
-        let test = longest_test(&universe, Msm::Auto);
+        let test = sum_test(&universe, Msm::Auto);
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);
     }
@@ -84,8 +116,8 @@ fn one_sum_accepts_all_true_records_and_finds_a_false_one() {
         let honest: Vec<_> =
             universe.cases.iter().filter(|case| case.valid && case.true_hint).collect();
         let bad = universe.cases.iter().find(|case| !case.valid && case.well_formed).unwrap();
-        for msm in [Msm::Straus, Msm::Pippenger] {
-            let (settings, test) = (settings(Algorithm::NPrime, 0), longest_test(&universe, msm));
+        for msm in [Msm::Straus, Msm::Pippenger, Msm::BosCoster] {
+            let (settings, test) = (settings(Algorithm::NPrime, 0), sum_test(&universe, msm));
             let (verdicts, summary) = universe.verify(&settings, test, &honest);
             assert!(
                 verdicts.iter().all(Result::is_ok) && summary.fallbacks == 0,
@@ -103,5 +135,55 @@ fn one_sum_accepts_all_true_records_and_finds_a_false_one() {
                 assert!((1..=8).contains(&summary.fallbacks), "{summary:?}");
             }
         }
+    }
+}
+
+/// A batch of one leaves nothing to cancel against, so its verdict is exact.
+#[test]
+fn signless_algorithms_on_single_records() {
+    for universe in Universe::all(Rules::default()) {
+        for (turn, (algorithm, method)) in signless(&universe).into_iter().enumerate() {
+            let sample = |valid| {
+                let own: Vec<_> =
+                    universe.cases.iter().filter(|case| case.valid == valid).collect();
+                own.iter().copied().skip(turn).step_by(own.len() / 400).collect::<Vec<_>>()
+            };
+            let (cases, test) = (
+                [sample(true), sample(false)].concat(),
+                longest_test(&universe, algorithm, method, 1),
+            );
+            let (verdicts, summary) = universe.verify(&settings(algorithm, 1), Some(test), &cases);
+            let context = format!("{algorithm}, {method:?} on {}", universe.name);
+            assert!(
+                verdicts.iter().zip(&cases).all(|(verdict, case)| verdict.is_ok() == case.valid),
+                "{context}"
+            );
+            assert!(summary.soundness_bits.is_some(), "{context} never accepts");
+        }
+    }
+}
+
+/// Pairs of invalid records do cancel now and then, but no more often than the stated soundness says.
+#[test]
+fn false_accepts_stay_within_the_bound() {
+    for universe in Universe::all(Rules::default()) {
+        let bad: Vec<_> =
+            universe.cases.iter().filter(|case| !case.valid && case.well_formed).collect();
+        let cases: Vec<_> = (0..2000).map(|i| bad[i * 7919 % bad.len()]).collect();
+        let mut total = 0;
+        for (algorithm, method) in
+            signless(&universe).into_iter().chain([(Algorithm::NPrime, Method::Numeric)])
+        {
+            let test = longest_test(&universe, algorithm, method, 2);
+            let (verdicts, _) = universe.verify(&settings(algorithm, 2), Some(test), &cases);
+            let accepted = verdicts.iter().filter(|verdict| verdict.is_ok()).count();
+            assert!(
+                accepted << test.soundness_bits <= cases.len(),
+                "{algorithm}: {accepted} on {}",
+                universe.name
+            );
+            total += accepted;
+        }
+        assert!(total > 0, "{}", universe.name);
     }
 }

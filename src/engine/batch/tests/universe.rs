@@ -25,6 +25,7 @@ pub struct Case {
 pub struct Universe {
     pub name: String,
     pub n: Uint,
+    pub is_edwards: bool,
     /// Sorted by key.
     pub cases: Vec<Case>,
     engine: Box<dyn Fn() -> Box<dyn Engine>>,
@@ -135,6 +136,7 @@ impl Visitor for Enumerate {
         Some(Universe {
             name,
             n: *order.n(),
+            is_edwards: false,
             cases,
             engine: Box::new(move || Build(rules).weierstrass(domain.clone())),
         })
@@ -189,6 +191,7 @@ impl Visitor for Enumerate {
         Some(Universe {
             name,
             n: *order.n(),
+            is_edwards: true,
             cases,
             engine: Box::new(move || Build(rules).edwards(domain.clone())),
         })

@@ -1,3 +1,5 @@
+mod coefficients;
+
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
@@ -78,8 +80,7 @@ fn expansions_are_sparse_and_have_the_right_value() {
         for (width, k) in
             (2..=11).cycle().zip(scalars(order, if order.bits() < 8 { 999 } else { 15 }))
         {
-            let mut digits = Vec::new();
-            radix.expand(&k, width, |digit| digits.push(digit));
+            let digits = radix.expand_in(DigitSet::signed(radix.fastest(), width), &k);
             assert!(
                 digits
                     .iter()
@@ -89,7 +90,7 @@ fn expansions_are_sparse_and_have_the_right_value() {
             let value = digits.iter().fold(curve.zero(), |sum, digit| {
                 let size = times(curve, &Uint::new(digit.value.unsigned_abs().into()), generator);
                 let p = curve.project(&curve.signed(&size, digit.value < 0));
-                curve.add(&sum, &radix.apply(curve, &p, digit.position.into()))
+                curve.add(&sum, &radix.fastest().apply(curve, &p, digit.position.into()))
             });
             assert_eq!(affine(curve, value), times(curve, &k, generator), "{k:?} at width {width}");
         }

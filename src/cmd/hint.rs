@@ -1,0 +1,57 @@
+//! `ecbv hint`
+
+use std::io::{self, BufWriter};
+use std::path::PathBuf;
+
+use super::{Answer, Error, flags, output};
+use crate::engine::curve::CurveId;
+use crate::engine::format::names;
+use crate::engine::scheme::{Hash, Rehinting};
+use crate::engine::verify::{Input, Policy, Trust, rehint_batches};
+
+/// Add hints to plain signatures, so that they verify faster; needs no private key
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ecbv hint plain.jsonl --as recid > hinted.jsonl\n\n\
+    Invalid records are copied unchanged and named on stderr, and the exit status is then 1.")]
+pub struct Args {
+    /// Batches in JSON Lines [default: stdin]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What to add
+    #[arg(long = "as", value_name = "FORM", value_enum)]
+    rehinting: Rehinting,
+    /// The signers, as for `verify`; one key serves records that have no `pub`
+    #[arg(long, value_name = "PUB")]
+    key: Vec<PathBuf>,
+    /// The curve of records that name none
+    #[arg(long, value_parser = names::curve)]
+    curve: Option<CurveId>,
+    /// The hash of ECDSA records; one that names another is invalid
+    #[arg(long, value_parser = names::hash)]
+    hash: Option<Hash>,
+    /// Accept an input with no records
+    #[arg(long)]
+    allow_empty: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Answer, Error> {
+        let (inputs, keys) =
+            (flags::inputs(&self.files), self.key.iter().map(Input::from).collect::<Vec<_>>());
+        flags::one_stdin(inputs.iter().chain(&keys))?;
+        // A hint vouches for nothing, so a digest of anyone's making does no harm here.
+        let policy = Policy {
+            curve: self.curve,
+            hash: self.hash,
+            trust: Trust::load(&keys)?,
+            allow_digest: true,
+        };
+        let mut answer = Answer::Yes;
+        let out = &mut BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let total = rehint_batches(&inputs, &policy, self.rehinting, out, &mut |invalid| {
+            answer = Answer::No;
+            output::note(format_args!("ecbv: {invalid}"));
+        })?;
+        flags::some_records(total, self.allow_empty).map(|()| answer)
+    }
+}

@@ -1,0 +1,98 @@
+//! S1 and S1′ (Karati 2014, §3.2 and §3.4.1): treat each monomial in the symbols as an unknown,
+//! and derive enough linear equations from the batch equation to solve for them all.
+//!
+//! Where −y is the conjugate of y, the known coordinate of a sum has only monomials of even degree,
+//! and its equation is the smaller system. On a binary curve that equation never has full rank, so
+//! the other coordinate's is used.
+
+use super::symbolic::{Point, Sides};
+use super::tower::Element;
+use super::{Cut, Problem};
+use crate::engine::field::Field;
+
+/// The symbols' values, if the system determines them and they satisfy the batch equation.
+pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
+    let relations = problem.model.relations(problem.known);
+    let sides = Sides::new(problem, &relations, cut)?;
+    let by_parity = problem.model.negates_symbol();
+    let [left, right] =
+        [&sides.left, &sides.right].map(|p| if by_parity { &p.known } else { &p.symbol });
+
+    // The unknowns are the left side's monomials, then the right side's.
+    let is_used = |index: &usize| !by_parity || index.count_ones().is_multiple_of(2);
+    let monomials: Vec<_> = (1..left.coefficients().len()).filter(is_used).collect();
+    let unknowns = monomials.len() + right.coefficients().len() - 1;
+    let row = |left: &Element<F>, right: &Element<F>| {
+        let (left, right) = (left.coefficients(), right.coefficients());
+        let on_left = monomials.iter().map(|&index| left[index]);
+        on_left.chain(right[1..].iter().map(|&c| -c)).chain([right[0] - left[0]]).collect()
+    };
+    let rows: Vec<Vec<F>> = match cut {
+        // The right side is a number, so the equation times any monomial has the same unknowns.
+        Cut::AtTarget => {
+            let difference = left - &right.embed(&relations, 0);
+            let zero = right.scale(F::ZERO);
+            let times =
+                |&index: &usize| row(&(&difference * &Element::monomial(&relations, index)), &zero);
+            [0].iter().chain(&monomials).map(times).collect()
+        }
+        // Each side is squared by itself, or monomials from both would mix.
+        Cut::InHalf => {
+            let powers =
+                std::iter::successors(Some([left.clone(), right.clone()]), |[left, right]| {
+                    Some([left * left, right * right])
+                });
+            powers.take(unknowns).map(|[left, right]| row(&left, &right)).collect()
+        }
+    };
+    let values = gauss(rows, unknowns)?;
+
+    let (on_left, on_right) = values.split_at(monomials.len());
+    let value_of =
+        |index: usize| monomials.binary_search(&index).map_or(F::ONE, |place| on_left[place]);
+    let right_symbols: Vec<_> =
+        (0..sides.right.symbols()).map(|i| on_right[(1 << i) - 1]).collect();
+    let mut symbols: Vec<_> = if by_parity {
+        let first =
+            first_symbol(&sides.left, sides.right.symbol.evaluate(&right_symbols), value_of);
+        let inverse = first.invert();
+        [first]
+            .into_iter()
+            .chain((1..sides.left.symbols()).map(|i| value_of(1 | 1 << i) * inverse))
+            .collect()
+    } else {
+        (0..sides.left.symbols()).map(|i| value_of(1 << i)).collect()
+    };
+    symbols.extend(right_symbols);
+    sides.are_met_by(&relations, &symbols).then_some(symbols)
+}
+
+/// y₁, given that the sum's other coordinate is `value`: y₁ times it has only even monomials.
+fn first_symbol<F: Field>(sum: &Point<F>, value: F, value_of: impl Fn(usize) -> F) -> F {
+    let even = &sum.symbol * &Element::monomial(sum.symbol.relations(), 1);
+    let terms = even.coefficients().iter().enumerate().filter(|(_, c)| !c.is_zero());
+    terms.fold(F::ZERO, |total, (index, &c)| total + c * value_of(index)) * value.invert()
+}
+
+/// Solves rows of coefficients, each followed by its right side. `None` if the rank is too low.
+fn gauss<F: Field>(mut rows: Vec<Vec<F>>, unknowns: usize) -> Option<Vec<F>> {
+    for column in 0..unknowns {
+        let pivot = (column..rows.len()).find(|&i| !rows[i][column].is_zero())?;
+        rows.swap(column, pivot);
+        let (pivot, below) = rows[column..].split_first_mut()?;
+        let inverse = pivot[column].invert();
+        pivot[column..].iter_mut().for_each(|entry| *entry = *entry * inverse);
+        for row in below.iter_mut().filter(|row| !row[column].is_zero()) {
+            let factor = row[column];
+            row[column..]
+                .iter_mut()
+                .zip(&pivot[column..])
+                .for_each(|(entry, &p)| *entry = *entry - factor * p);
+        }
+    }
+    let mut values = vec![F::ZERO; unknowns];
+    for (i, row) in rows[..unknowns].iter().enumerate().rev() {
+        values[i] = (i + 1..unknowns).fold(row[unknowns], |value, j| value - row[j] * values[j]);
+    }
+    Some(values)
+}

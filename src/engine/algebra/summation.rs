@@ -1,0 +1,112 @@
+//! SP and S3 (Karati 2014, chapter 4): give each side of the equation a polynomial whose roots are
+//! the known coordinates of all its signed sums, and see whether the two share a root.
+//!
+//! That is Semaev's summation polynomial with one free argument. SP builds it by resultants, S3 by
+//! eliminating symbols. For k points it has formal degree 2^(k−1). At that degree the test is
+//! exact, even where a signed sum is infinite.
+
+pub use super::polynomial::RootTest;
+use super::polynomial::{Polynomial, add_product};
+use super::symbolic::Sides;
+use super::tower::Element;
+use super::{Cut, Problem};
+use crate::engine::curve::{Model, Relation};
+use crate::engine::field::Field;
+
+/// SP. Each point may have several candidates for its known coordinate: a side's polynomial is then
+/// the product of those for every choice.
+pub fn by_resultants<F: Field>(
+    model: &Model<F>,
+    candidates: &[&[F]],
+    target: F,
+    test: RootTest,
+) -> bool {
+    let (left, right) = candidates.split_at(Cut::InHalf.left(candidates.len()));
+    let side = |first: &[F], rest: &[&[F]]| {
+        let start = product(first.iter().map(|&x| Polynomial(vec![-x, F::ONE])));
+        rest.iter().fold(start, |f, xs| product(xs.iter().map(|&x| extend(&f, &third(model, x)))))
+    };
+    side(left[0], &left[1..]).shares_a_root(&side(&[target], right), test)
+}
+
+/// S3. Never accepts if a symbolic addition breaks down.
+pub fn by_elimination<F: Field>(problem: Problem<F>, test: RootTest) -> bool {
+    let relations = problem.model.relations(problem.known);
+    Sides::new(problem, &relations, Cut::InHalf).is_some_and(|Sides { left, right }| {
+        // Negating all of the left side changes nothing, so its last symbol needs no elimination.
+        eliminate(&left.known, 1).shares_a_root(&eliminate(&right.known, 0), test)
+    })
+}
+
+fn product<F: Field>(factors: impl Iterator<Item = Polynomial<F>>) -> Polynomial<F> {
+    factors.reduce(|product, factor| product.times(&factor.0)).expect("a point has a candidate")
+}
+
+/// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.
+pub(super) fn third<F: Field>(model: &Model<F>, x: F) -> [[F; 3]; 3] {
+    let x2 = x.square();
+    match *model {
+        Model::Weierstrass { a1, a2, a4, a6 } => {
+            let (b2, b4, b6) = (a1 + a2.double().double(), a4.double(), a6.double().double());
+            let (b8, linear) = (b2 * a6 - a4.square(), -(b4 * x + b6));
+            let middle = -(x2.double() + b2 * x + b4);
+            [[x2, -x.double(), F::ONE], [linear, middle, -x.double()], [-(b6 * x + b8), linear, x2]]
+        }
+        Model::Edwards { d } => {
+            let (outer, middle) = (F::ONE + d * x2, -(x + d * x).double());
+            [
+                [outer, F::ZERO, d - d * x2],
+                [F::ZERO, middle, F::ZERO],
+                [x2 - F::ONE, F::ZERO, outer],
+            ]
+        }
+    }
+}
+
+/// Res_Y(f(Y), A·Y² + B·Y + C): from a summation polynomial, the one with a point more.
+///
+/// That is A^D·f(Y₁)·f(Y₂) for the two roots Y₁, Y₂, found by Horner's rule on both at once. With
+/// Fₖ the k-th partial value and Tₖ = Y₁Fₖ₋₁(Y₁) + Y₂Fₖ₋₁(Y₂), the product obeys
+/// Nₖ = Y₁Y₂·Nₖ₋₁ + fₖ·(Tₖ + fₖ), and Tₖ follows the recurrence of the roots' power sums. Scaling
+/// step k by Aᵏ keeps everything a polynomial of degree 2k. Cost: about 12·D² products.
+fn extend<F: Field>(f: &Polynomial<F>, [a, b, c]: &[[F; 3]; 3]) -> Polynomial<F> {
+    let minus_b = b.map(F::neg);
+    let minus_ac = Polynomial(a.map(F::neg).to_vec()).times(c).0;
+    let (&leading, lower) = f.0.split_last().expect("a formal degree");
+    let mut norm = Polynomial(vec![leading.square()]);
+    let mut power = Polynomial(vec![F::ONE]);
+    // Aᵏ·(Tₖ + fₖ) for the last step, and Aᵏ·(Tₖ + 2fₖ) for the last two.
+    let mut once = Polynomial(vec![leading]);
+    let mut twice = [Vec::new(), vec![leading.double()]];
+    for &coefficient in lower.iter().rev() {
+        power = power.times(a);
+        let term = power.times(&[coefficient]).0;
+        once = once.times(&minus_b);
+        add_product(&mut once.0, &minus_ac[..if twice[0].is_empty() { 0 } else { 5 }], &twice[0]);
+        add_product(&mut once.0, &[F::ONE], &term);
+        norm = norm.times(c);
+        add_product(&mut norm.0, &[coefficient], &once.0);
+        twice.swap(0, 1);
+        twice[1] = once.0.iter().zip(term).map(|(&once, term)| once + term).collect();
+    }
+    norm
+}
+
+/// The product of X − x over the conjugates of x in all but the first `kept` symbols
+/// (Algorithm 4.2). It must not depend on those.
+fn eliminate<F: Field>(x: &Element<F>, kept: usize) -> Polynomial<F> {
+    let mut polynomial = vec![-x, Element::constant(x.relations(), F::ONE)];
+    for _ in kept..x.relations().len() {
+        let (Relation { c, d }, _) = polynomial[0].split();
+        let halves: Vec<_> = polynomial.iter().map(|coefficient| coefficient.split().1).collect();
+        // The norm of U·y + V is V·(V + cU) − U·dU.
+        let scaled: Vec<_> = halves.iter().map(|[v, u]| [v + &u.scale(c), u.scale(d)]).collect();
+        polynomial = vec![halves[0][0].scale(F::ZERO); 2 * halves.len() - 1];
+        for (i, [v, u]) in halves.iter().enumerate() {
+            for (sum, [conjugate_v, du]) in polynomial[i..].iter_mut().zip(&scaled) {
+                *sum = &(&*sum + &(v * conjugate_v)) - &(u * du);
+            }
+        }
+    }
+    Polynomial(polynomial.iter().map(|coefficient| coefficient.coefficients()[0]).collect())
+}

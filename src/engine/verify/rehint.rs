@@ -1,0 +1,47 @@
+//! Adds hints to signatures. Verifying one finds its R, so no private key is needed.
+
+use std::io::Write;
+
+use super::stream::for_each_chunk;
+use super::{Input, InputError, Policy, VerifyError, by_curve};
+use crate::engine::batch::{Verifier, VerifierError};
+use crate::engine::format::rewrite::write_rehinted;
+use crate::engine::scheme::Rehinting;
+
+/// Copies the records to `out`, with every valid ECDSA signature rewritten. An invalid record has no
+/// R: it is copied as it is, and given to `on_invalid`.
+pub fn rehint_batches(
+    inputs: &[Input],
+    policy: &Policy,
+    rehinting: Rehinting,
+    out: &mut dyn Write,
+    on_invalid: &mut dyn FnMut(InputError),
+) -> Result<u64, VerifyError> {
+    let mut verifier = Verifier::new(Default::default()).map_err(VerifierError::from)?;
+    let mut total = 0;
+    for_each_chunk(inputs, policy, 0, true, &mut |chunk| {
+        let records = || chunk.iter().flat_map(|piece| piece.parsed.records());
+        let recovered =
+            by_curve(records(), |curve, records| Ok(verifier.recover(curve, records)?))?;
+        let mut results = records().zip(recovered);
+        for piece in chunk {
+            let mut lines = piece.block.iter().flat_map(|block| block.lines());
+            for ((number, _), (record, recovered)) in piece.parsed.labels().zip(results.by_ref()) {
+                let (_, line) = lines.find(|&(own, _)| own == number).expect("a record has a line");
+                let encoded = match record.and_then(|record| Ok((record, recovered?))) {
+                    Ok(((curve, _), _)) if curve.is_edwards() => None,
+                    Ok(((curve, signed), both)) => Some(rehinting.apply(curve, &signed, &both)),
+                    Err(reason) => {
+                        let cause = format!("invalid ({}), so copied unchanged", reason.code());
+                        on_invalid(inputs[piece.input].error(Some(number), cause));
+                        None
+                    }
+                };
+                write_rehinted(line, encoded.as_ref(), out).map_err(VerifyError::Output)?;
+                total += 1;
+            }
+        }
+        out.flush().map_err(VerifyError::Output)
+    })?;
+    Ok(total)
+}
