@@ -144,37 +144,30 @@ fn combination(combination: Combination) -> Value {
 
 impl Listing {
     fn render(self, format: Format) -> String {
-        let separator = if matches!(format, Format::Text) { "\n" } else { "; " };
         let mut rows = Builder::default();
         rows.push_record(self.columns.iter().map(|column| column.replace('_', " ")));
         for item in &self.items {
-            rows.push_record(self.columns.iter().map(|&column| cell(&item[column], separator)));
+            rows.push_record(self.columns.iter().map(|&column| cell(&item[column])));
         }
         let text = match format {
             Format::Text => rows.build().with(Style::blank()).to_string(),
             Format::Markdown => rows.build().with(Style::markdown()).to_string(),
             Format::Json => json!({ "format": 1, "items": self.items }).to_string(),
         };
-        text.lines()
-            .flat_map(|line| [line.strip_prefix(' ').unwrap_or(line).trim_end(), "\n"])
-            .collect()
+        text.lines().flat_map(|line| [line.trim(), "\n"]).collect()
     }
 }
 
-/// `separator` goes between an object's fields.
-fn cell(value: &Value, separator: &str) -> String {
+fn cell(value: &Value) -> String {
     match value {
         Value::Null => "-".into(),
         Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => text.clone(),
-        Value::Array(values) => {
-            values.iter().map(|value| cell(value, separator)).collect::<Vec<_>>().join(", ")
-        }
+        Value::Array(values) => values.iter().map(cell).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => {
-            let fields =
-                fields.iter().map(|(name, value)| format!("{name}: {}", cell(value, separator)));
-            fields.collect::<Vec<_>>().join(separator)
+            let fields = fields.iter().map(|(name, value)| format!("{name}: {}", cell(value)));
+            fields.collect::<Vec<_>>().join("; ")
         }
     }
 }

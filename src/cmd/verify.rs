@@ -124,6 +124,7 @@ impl Args {
         let task = self.task(&keys)?;
         let Self { curve, hash, allow_digest, .. } = self;
         let policy = Policy { curve, hash, trust: Trust::load(&keys)?, allow_digest };
+        task.check_curve(&policy)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
         verifier.settings().hazard().iter().for_each(warn);
 
@@ -144,6 +145,10 @@ impl Args {
         let summary = verifier.summary();
         let ending = Ending { summary, signers_checked: policy.trust.is_some(), ops };
         report.finish(&ending).map_err(Error::Output)?;
+        let is_reported = !self.output.quiet && self.output.format != ReportFormat::Jsonl;
+        if let Some(ops) = ops.filter(|_| !is_reported) {
+            output::note(format_args!("operations: {}", serde_json::json!(ops)));
+        }
         if self.output.verbose {
             let (threads, kernels) = (rayon::current_num_threads(), cpu::describe());
             output::note(format_args!("threads: {threads}; kernels: {kernels}"));
@@ -213,6 +218,18 @@ fn warn(hazard: &Hazard) {
 }
 
 impl Task {
+    /// A detached signature is on its key's curve, so `--curve` can only confirm that.
+    fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
+        let mut curves = policy.trust.iter().flat_map(Trust::keys).map(|&(curve, _)| curve);
+        match (self, policy.curve, curves.find(|&curve| Some(curve) != policy.curve)) {
+            (Self::Detached(_), Some(wanted), Some(found)) => Err(Error::usage(
+                format!("a key is on {found}, not on {wanted}"),
+                "drop --curve, or check --key",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn run(
         &self,
         policy: &Policy,

@@ -91,8 +91,8 @@ fn the_soundness_reaches_what_the_curve_allows() {
 #[test]
 fn settings_that_contradict_each_other_are_errors() {
     ecbv("verify --algorithm single --randomizer numeric").fails("single is exact", "drop");
-    ecbv("verify --randomizer numeric:l=100 --bits 128")
-        .fails("coefficients of 100 bits give at most 97", "either --bits or");
+    ecbv("verify fixtures/one-signer.jsonl --randomizer numeric:l=100 --bits 128")
+        .fails("these coefficients give at most 97", "either --bits or");
     for (randomizer, cause) in [
         ("dice", "unknown randomizer \"dice\""),
         ("numeric:q=1", "numeric has no parameter \"q\""),
@@ -133,4 +133,15 @@ fn operations_are_counted_on_request() {
     let (_, ops) = text.split_once("\noperations: ").unwrap();
     assert_eq!(serde_json::from_str::<Value>(ops).unwrap(), single);
     assert_eq!(ecbv("verify").batch(&records).json().get("ops"), None);
+}
+
+#[test]
+fn no_flag_is_dropped_in_silence() {
+    for flags in ["--quiet", "--format jsonl"] {
+        let run = ecbv(&format!("verify fixtures/one-signer.jsonl --count-ops {flags}")).exits(0);
+        assert!(run.stderr.starts_with("operations: {"), "{}", run.stderr);
+    }
+    let detached = "verify --key fixtures/keys/P-256.pub.pem --sig fixtures/keys/P-256.sig fixtures/keys/message.txt";
+    ecbv(&format!("{detached} --curve P-256")).exits(0);
+    ecbv(&format!("{detached} --curve P-384")).fails("a key is on P-256, not on P-384", "--curve");
 }

@@ -70,7 +70,7 @@ fn check_exhaustively(rules: Rules) {
 
         let (found, _) = universe.verify(&settings(Algorithm::Lockstep, 0), None, &cases);
         assert!(found == verdicts, "lockstep on {}", universe.name);
-        let test = sum_test(&universe, Msm::Auto);
+        let test = Some(longest_test(&universe, Algorithm::NPrime, Method::Numeric, 1));
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);
     }
