@@ -34,10 +34,10 @@ class Row:
 # The papers' figures are from Karati (2014), Tables 4.2, 4.3, 5.13 and 5.14, and from
 # Cheon and Lee (2015), Table 10.
 HEADLINES = (
-    Row("P-256", "sp-gcd", "none", (7, 8, 9), 5040, target=4, paper=6.15),
-    Row("P-521", "sp-gcd", "none", (7, 8, 9), 2520, target=4, paper=6.96),
-    Row("P-256", "sp-gcd", "seminumeric", (7, 8, 9), 5040, target=1.3, paper=2.11),
-    Row("P-521", "sp-gcd", "seminumeric", (7, 8, 9), 2520, target=2.1, paper=3.45),
+    Row("P-256", "sp-gcd", "none", (6, 7, 8), 8400, target=4, paper=6.15),
+    Row("P-521", "sp-gcd", "none", (6, 7, 8), 3360, target=4, paper=6.96),
+    Row("P-256", "sp-gcd", "seminumeric", (6, 7, 8), 8400, target=1.3, paper=2.11),
+    Row("P-521", "sp-gcd", "seminumeric", (6, 7, 8), 3360, target=2.1, paper=3.45),
     Row("K-233", "n-prime", "sparse-tau", (1000,), 20000, "point", 7.49, 7.49),
 )
 
@@ -78,7 +78,7 @@ def sweep(ecbv: Path, curve: str, rounds: int) -> None:
         if limit := item["max_batch_size"]:
             default = item["default_batch_size"]
             sizes = range(max(1, default - 2), min(limit, default + 2) + 1)
-            found = speedups(ecbv, Row(curve, item["name"], "auto", sizes, 840), rounds)
+            found = speedups(ecbv, Row(curve, item["name"], "auto", sizes, 1680), rounds)
             cells = "  ".join(f"{size}: {ratio:.2f}" for size, ratio in found.items())
             print(f"{item['name']:9} {cells}", flush=True)
 

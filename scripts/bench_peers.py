@@ -118,7 +118,7 @@ def output_of(*command: str | Path) -> str:
 
 def cpu_seconds(command: Command, *, expect: int = 0) -> float:
     """Run a command, insist on its exit status, and return the CPU time it took."""
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
     pid = os.posix_spawnp(command[0], command, os.environ, file_actions=quiet)
     _, wait_status, usage = os.wait4(pid, 0)
     status = os.waitstatus_to_exitcode(wait_status)

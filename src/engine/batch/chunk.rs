@@ -135,12 +135,15 @@ impl<S: Scheme> Batch for Prepared<'_, S> {
     fn attempts(
         &self,
         test: &Test,
-        items: &[Item],
+        batches: &[&[Item]],
         rng: &mut ChaCha20Rng,
     ) -> Vec<Box<dyn Attempt<'_> + '_>> {
         match test.algorithm {
-            Algorithm::NPrime => vec![n_prime::attempt(&self.chunk, test, items, rng)],
-            _ => signless::attempts(&self.chunk, test, items, rng),
+            Algorithm::NPrime => batches
+                .iter()
+                .map(|items| n_prime::attempt(&self.chunk, test, items, rng))
+                .collect(),
+            _ => signless::attempts(&self.chunk, test, batches, rng),
         }
     }
 }

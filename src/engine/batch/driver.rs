@@ -13,6 +13,9 @@ use crate::engine::scheme::Verdict;
 const N_PRIME_FROM: usize = 3;
 const LOCKSTEP_FROM: usize = 16;
 
+/// How many small batches a thread takes at once, so that their right sides can fill lanes.
+const SMALL_BATCHES_TOGETHER: usize = 1024;
+
 /// How the verdicts so far were reached.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -102,16 +105,20 @@ impl Driver {
         test: &Test,
         items: &[Item],
     ) -> Result<Vec<Item>, getrandom::Error> {
-        let run = |items: &&[Item]| {
-            let attempts = batch.attempts(test, items, &mut self.coefficient_source(items[0])?);
+        let run = |batches: &[&[Item]]| {
+            let attempts =
+                batch.attempts(test, batches, &mut self.coefficient_source(batches[0][0])?);
             let mut taken = attempts.iter().flat_map(|attempt| attempt.items()).peekable();
-            let mut left: Vec<_> =
-                items.iter().copied().filter(|item| taken.next_if_eq(&item).is_none()).collect();
+            let mut left = batches.concat();
+            left.retain(|item| taken.next_if_eq(&item).is_none());
             left.extend(attempts.into_iter().flat_map(locate::suspects));
             Ok(left)
         };
+        let batches = self.cut(items, test.batch_size);
+        let most = if test.algorithm.is_signless() { SMALL_BATCHES_TOGETHER } else { 1 };
+        let tasks = batches.len().div_ceil(most).next_multiple_of(rayon::current_num_threads());
         let left: Result<Vec<_>, _> =
-            self.cut(items, test.batch_size).par_iter().map(run).collect();
+            batches.par_chunks(batches.len().div_ceil(tasks.max(1)).max(1)).map(run).collect();
         Ok(left?.concat())
     }
 

@@ -42,11 +42,11 @@ trait Batch: Sync {
 
     fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict>;
 
-    /// Runs a batch test on those of the items that it can take, as one batch if it can.
+    /// Runs a batch test on each batch, or on those of its items that the test can take.
     fn attempts(
         &self,
         test: &Test,
-        items: &[Item],
+        batches: &[&[Item]],
         rng: &mut ChaCha20Rng,
     ) -> Vec<Box<dyn Attempt<'_> + '_>>;
 }

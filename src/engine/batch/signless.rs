@@ -18,7 +18,7 @@ use crate::engine::algebra::{Cut, Problem, elimination, linearization};
 use crate::engine::curve::{Curve, Group, Model, Symbolic};
 use crate::engine::field::{Field, invert_all};
 use crate::engine::mul::{Coefficient, Method};
-use crate::engine::scheme::{Candidates, Coordinate, Scheme};
+use crate::engine::scheme::{Affine, Candidates, Coordinate, Scheme};
 
 /// A batch is tested once. If it fails, it is too small to be worth searching.
 struct Decided {
@@ -40,95 +40,116 @@ impl<'a> Attempt<'a> for Decided {
     }
 }
 
-/// Tests the items that have candidates: in one batch, unless they have too many.
+/// The records of one test, each with the candidates for its R and its coefficient.
+struct Members<'a, F> {
+    items: Vec<Item>,
+    candidates: Vec<&'a Candidates<F>>,
+    coefficients: Vec<Coefficient>,
+}
+
+/// Tests the items that have candidates: each batch whole, unless it has too many. The right sides
+/// of all the tests are computed together.
 pub fn attempts<'a, S: Scheme>(
     chunk: &Chunk<S>,
     test: &Test,
-    items: &[Item],
+    batches: &[&[Item]],
     rng: &mut ChaCha20Rng,
 ) -> Vec<Box<dyn Attempt<'a> + 'a>> {
-    let most = 1 << test.candidate_bits;
-    let mut records: Vec<_> =
-        items.iter().copied().zip(chunk.scheme.candidates(&chunk.equations(items))).collect();
-    records.retain(|(_, candidates)| (1..=most).contains(&candidates.known.len()));
-
-    let (mut rest, mut attempts) = (&records[..], Vec::new());
-    while !rest.is_empty() {
-        let mut combinations = 1;
-        let fitting = rest.iter().take_while(|(_, candidates)| {
-            combinations *= candidates.known.len();
-            combinations <= most
-        });
-        let (items, candidates): (Vec<_>, Vec<_>) = fitting.map(|(item, own)| (*item, own)).unzip();
-        rest = &rest[items.len()..];
-        let passed = passes(chunk, test, &items, &candidates, rng).unwrap_or(false);
-        attempts.push(Box::new(Decided { items, passed }) as _);
+    let Chunk { scheme, multiples, .. } = chunk;
+    let (most, all) =
+        (1 << test.candidate_bits, scheme.candidates(&chunk.equations(&batches.concat())));
+    let (mut all, mut tests) = (all.iter(), Vec::<Members<_>>::new());
+    for batch in batches {
+        let mut combinations = usize::MAX;
+        let records = batch.iter().zip(all.by_ref());
+        for (&item, own) in records.filter(|(_, own)| (1..=most).contains(&own.known.len())) {
+            combinations = combinations.saturating_mul(own.known.len());
+            if combinations > most {
+                combinations = own.known.len();
+                tests.push(Members {
+                    items: Vec::new(),
+                    candidates: Vec::new(),
+                    coefficients: Vec::new(),
+                });
+            }
+            let members = tests.last_mut().expect("a batch's first record starts a test");
+            members.items.push(item);
+            members.candidates.push(own);
+            members.coefficients.push(multiples.draw(&test.randomization.coefficients, rng));
+        }
     }
-    attempts
+
+    let sums = tests.iter().map(|members| chunk.combine(&members.items, &members.coefficients));
+    let targets =
+        multiples.each_sum_with_base(sums.collect(), test.msm, scheme.clearing_doublings());
+    let run = |(members, target): (Members<_>, _)| {
+        let passed = passes(chunk, test, &members, &target).unwrap_or(false);
+        Box::new(Decided { items: members.items, passed }) as _
+    };
+    tests.into_iter().zip(targets).map(run).collect()
 }
 
 /// `None` if the batch is degenerate, and the algorithm cannot tell.
 fn passes<S: Scheme>(
     chunk: &Chunk<S>,
     test: &Test,
-    items: &[Item],
-    candidates: &[&Candidates<Coordinate<S>>],
-    rng: &mut ChaCha20Rng,
+    members: &Members<Coordinate<S>>,
+    target: &Affine<S>,
 ) -> Option<bool> {
-    let Chunk { scheme, multiples, .. } = chunk;
-    let (curve, randomization, doublings) =
-        (&scheme.domain().curve, &test.randomization, scheme.clearing_doublings());
-    let coefficients: Vec<_> =
-        items.iter().map(|_| multiples.draw(&randomization.coefficients, rng)).collect();
-    let (u, keys) = chunk.combine(items, &coefficients);
-    let target = curve
-        .normalize(&[curve.double(&multiples.sum_with_base(&u, keys, test.msm), doublings)])[0];
+    let (curve, doublings) = (&chunk.scheme.domain().curve, chunk.scheme.clearing_doublings());
+    // Every candidate of every record, with its record's coefficient; and each one's stated sign.
+    let (mut products, mut bits) = (Vec::new(), Vec::new());
+    for (own, z) in members.candidates.iter().zip(&members.coefficients) {
+        products.extend(own.known.iter().map(|&known| (z, known)));
+        bits.resize(products.len(), own.sign == Some(true));
+    }
+    let counts: Vec<_> = members.candidates.iter().map(|own| own.known.len()).collect();
 
-    // Every candidate of every record, with its record's coefficient and sign.
-    let flat = candidates.iter().zip(&coefficients);
-    let flat = flat.flat_map(|(own, z)| own.known.iter().map(move |&known| (z, known, own.sign)));
-    let flat: Vec<(&Coefficient, _, _)> = flat.collect();
-    let counts: Vec<_> = candidates.iter().map(|own| own.known.len()).collect();
-
-    let (known, signs): (Vec<Option<_>>, _) = if test.algorithm == Algorithm::N
-        || randomization.method == Method::Numeric
+    let (known, signs): (Vec<_>, _) = if test.algorithm == Algorithm::N
+        || test.randomization.method == Method::Numeric
     {
-        let compressed: Vec<_> =
-            flat.iter().map(|&(_, known, sign)| (known, sign == Some(true))).collect();
-        let lifted = curve.lift(&compressed);
-        let products: Vec<_> =
-            flat.iter().zip(&lifted).filter_map(|(&(z, ..), p)| Some((z, (*p)?))).collect();
-        let mut products = multiples.products(randomization, &products, doublings).into_iter();
-        let points: Vec<_> = lifted.iter().map(|p| p.and_then(|_| products.next()?)).collect();
+        let points = whole_multiples(chunk, test, &products, &bits);
         if test.algorithm == Algorithm::N {
             return Some(search::finds_signs(
                 curve,
                 &regroup(&points, &counts)?,
                 !S::SIGNS_COMMITMENT,
-                &target,
+                target,
             ));
         }
-        let halves: Vec<_> = points
-            .iter()
-            .map(|p| Some(curve.split(&p.filter(|p| *p != curve.identity())?)))
-            .collect();
+        let finite = points.iter().map(|p| p.filter(|p| *p != curve.identity()));
+        let halves: Vec<_> = finite.map(|p| Some(curve.split(&p?))).collect();
         let symbols = halves.iter().flatten().map(|&[_, symbol]| symbol).collect();
-        (
-            halves.iter().map(|halves| halves.map(|[known, _]| known)).collect(),
-            Signs::OfMultiples(symbols),
-        )
+        (halves.iter().map(|&halves| Some(halves?[0])).collect(), Signs::OfMultiples(symbols))
     } else {
-        let products: Vec<_> = flat.iter().map(|&(z, known, _)| (z, known)).collect();
-        let mut images = multiples.images(randomization, &products, doublings);
+        let mut images = chunk.multiples.images(&test.randomization, &products, doublings);
         images.iter_mut().for_each(|image| _ = image.take_if(|image| image.scale.is_zero()));
         let scales = images.iter().flatten().map(|image| image.scale).collect();
-        let signs = Signs::Scaled { scales, bits: flat.iter().map(|&(.., sign)| sign).collect() };
-        (images.iter().map(|image| image.map(|image| image.known)).collect(), signs)
+        (images.iter().map(|&image| Some(image?.known)).collect(), Signs::Scaled { scales, bits })
     };
 
-    let target = (target != curve.identity()).then(|| curve.split(&target))?;
+    let target = (*target != curve.identity()).then(|| curve.split(target))?;
     let signs = S::SIGNS_COMMITMENT.then_some(&signs);
     Some(decide(test, &curve.model(), &regroup(&known, &counts)?, target, signs))
+}
+
+/// Takes the square roots, and multiplies the points.
+fn whole_multiples<S: Scheme>(
+    chunk: &Chunk<S>,
+    test: &Test,
+    products: &[(&Coefficient, Coordinate<S>)],
+    signs: &[bool],
+) -> Vec<Option<Affine<S>>> {
+    let compressed: Vec<_> =
+        products.iter().zip(signs).map(|(&(_, known), &sign)| (known, sign)).collect();
+    let lifted = chunk.scheme.domain().curve.lift(&compressed);
+    let whole: Vec<_> =
+        products.iter().zip(&lifted).filter_map(|(&(z, _), &p)| Some((z, p?))).collect();
+    let mut multiples = chunk
+        .multiples
+        .products(&test.randomization, &whole, chunk.scheme.clearing_doublings())
+        .into_iter();
+    lifted.iter().map(|p| p.and_then(|_| multiples.next()?)).collect()
 }
 
 /// Each record's values that exist, if every record has one.
@@ -145,7 +166,7 @@ enum Signs<F> {
     /// The symbols themselves.
     OfMultiples(Vec<F>),
     /// Each is its scale times R's own x, whose lowest bit is stated.
-    Scaled { scales: Vec<F>, bits: Vec<Option<bool>> },
+    Scaled { scales: Vec<F>, bits: Vec<bool> },
 }
 
 impl<F: Field> Signs<F> {
@@ -155,8 +176,7 @@ impl<F: Field> Signs<F> {
             Self::Scaled { scales, bits } => {
                 let mut inverses = scales.clone();
                 invert_all(&mut inverses);
-                let found =
-                    symbols.iter().zip(inverses).map(|(&x, w)| Some((x * w).to_uint().bit(0)));
+                let found = symbols.iter().zip(inverses).map(|(&x, w)| (x * w).to_uint().bit(0));
                 found.eq(bits.iter().copied())
             }
         }

@@ -244,6 +244,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
     }
 
     fn frobenius(&mut self, times: usize) {
+        if times == 0 {
+            return;
+        }
         let packer = self.packer;
         packer.run(
             #[inline(always)]

@@ -124,6 +124,31 @@ impl<C: Curve> Multiples<C> {
         self.sum(&terms, msm)
     }
 
+    /// 2^`doublings`·(u·G + Σ scalar·point), for each of many sums.
+    pub fn each_sum_with_base<'a>(
+        &'a self,
+        sums: Vec<(Uint, Vec<Term<'a, C::Affine>>)>,
+        msm: Msm,
+        doublings: usize,
+    ) -> Vec<C::Affine> {
+        /// So many sums can pay for an inversion at every doubling.
+        const LOCKSTEP_FROM: usize = 128;
+
+        let curve = &self.domain.curve;
+        let is_uniform = msm == Msm::Auto && sums.iter().all(|(_, terms)| terms.len() == 1);
+        if is_uniform && doublings == 0 && sums.len() >= LOCKSTEP_FROM {
+            let (us, terms): (Vec<_>, Vec<_>) =
+                sums.into_iter().filter_map(|(u, mut own)| Some((u, own.pop()?))).unzip();
+            let table = self.tabulate(&terms);
+            let pair =
+                |i: usize| [(&us[i], self.generator_row()), (&terms[i].scalar, table.row(i))];
+            let products: Vec<_> = (0..us.len()).flat_map(pair).collect();
+            return self.with_digits(self.radix.fastest(), &products, straus::each::<C, 2>);
+        }
+        let sum = |(u, terms)| curve.double(&self.sum_with_base(&u, terms, msm), doublings);
+        curve.normalize(&sums.into_iter().map(sum).collect::<Vec<_>>())
+    }
+
     /// Σ scalar·point.
     pub fn sum(&self, terms: &[Term<C::Affine>], msm: Msm) -> C::Point {
         /// Below this many terms, summing the buckets costs more than tables would.
@@ -149,7 +174,7 @@ impl<C: Curve> Multiples<C> {
 
     /// Each scalar·point by itself, all advancing in lockstep.
     pub fn each(&self, terms: &[Term<C::Affine>]) -> Vec<C::Affine> {
-        self.with_tables(self.radix.fastest(), terms, straus::each)
+        self.with_tables(self.radix.fastest(), terms, straus::each::<C, 1>)
     }
 
     fn generator_row(&self) -> &[C::Affine] {

@@ -64,8 +64,8 @@ impl DigitSet {
     }
 
     pub fn nth(self, index: usize) -> i16 {
-        let odd = |index: usize| 2 * index as i16 + 1;
-        index.checked_sub(self.row_len).map_or_else(|| odd(index), |index| -odd(index))
+        let lowest = if self.signed { 1 - 2 * self.row_len as i16 } else { 1 };
+        lowest + 2 * index as i16
     }
 }
 

@@ -61,33 +61,41 @@ fn push_odd_multiples<G: Group>(
 /// A scalar's digits, and the odd multiples of its point.
 pub type Row<'a, A> = (&'a [Digit], &'a [A]);
 
-/// The digits of all the scalars, by position. Each row's lane is its index.
-fn schedule<'a, A>(rows: &[Row<'a, A>]) -> Rounds<'a, A> {
+/// The digits of all the scalars, by position. Each lane takes `per_lane` rows, which get a round
+/// each at every position.
+fn schedule<'a, A>(rows: &[Row<'a, A>], per_lane: u32) -> Rounds<'a, A> {
     let mut addends = Vec::with_capacity(rows.iter().map(|(digits, _)| digits.len()).sum());
-    for (lane, &(digits, row)) in (0..).zip(rows) {
+    for (i, &(digits, row)) in (0..).zip(rows) {
+        let (lane, turn) = (i / per_lane, i % per_lane);
         for digit in digits {
             let point = &row[usize::from(digit.value.unsigned_abs() / 2)];
-            addends.push((digit.position.into(), Addend { point, lane, negate: digit.value < 0 }));
+            addends.push((
+                u32::from(digit.position) * per_lane + turn,
+                Addend { point, lane, negate: digit.value < 0 },
+            ));
         }
     }
     Rounds::new(&addends)
 }
 
-/// Each non-empty position from the top, with its distance to the next one or to position 0.
+/// Each non-empty round from the top, with the positions from it to the next one or to 0.
+#[inline]
 pub fn descend<'r, 'a, A>(
     schedule: &'r Rounds<'a, A>,
+    rounds_per_position: usize,
 ) -> impl Iterator<Item = (&'r [Addend<'a, A>], usize)> {
     let mut rounds = schedule.iter().enumerate().rev().filter(|(_, r)| !r.is_empty()).peekable();
     std::iter::from_fn(move || {
-        let (position, addends) = rounds.next()?;
-        Some((addends, position - rounds.peek().map_or(0, |(next, _)| *next)))
+        let (round, addends) = rounds.next()?;
+        let next = rounds.peek().map_or(0, |&(next, _)| next);
+        Some((addends, round / rounds_per_position - next / rounds_per_position))
     })
 }
 
 /// The sum of the rows' products.
 pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point {
     let mut sum = group.zero();
-    for (addends, gap) in descend(&schedule(rows)) {
+    for (addends, gap) in descend(&schedule(rows, 1), 1) {
         for addend in addends {
             sum = group.add_affine(&sum, &group.signed(addend.point, addend.negate));
         }
@@ -96,10 +104,14 @@ pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point
     sum
 }
 
-/// Each row's product.
-pub fn each<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> Vec<G::Affine> {
-    let mut lanes = group.lanes(rows.len());
-    for (addends, gap) in descend(&schedule(rows)) {
+/// The sum of the products of every `PER_LANE` rows.
+pub fn each<G: Group, const PER_LANE: usize>(
+    group: &G,
+    base: Base,
+    rows: &[Row<G::Affine>],
+) -> Vec<G::Affine> {
+    let mut lanes = group.lanes(rows.len() / PER_LANE);
+    for (addends, gap) in descend(&schedule(rows, PER_LANE as u32), PER_LANE) {
         lanes.add(addends);
         match base {
             Base::Two => lanes.double(gap),

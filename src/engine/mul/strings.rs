@@ -66,19 +66,21 @@ impl Strings {
 
     /// Uniformly (Algorithms 1 and 3). The count must not be zero.
     pub fn draw(&self, rng: &mut impl Rng) -> Vec<Digit> {
-        // Floyd's sampling, kept in order. A place that is taken already yields to the highest one.
-        let mut digits: Vec<Digit> = Vec::with_capacity(self.weight);
-        for highest in self.places() - self.weight..self.places() {
+        // Floyd's sampling: a place that is taken already yields to the highest one.
+        let (places, gap, mut taken) = (self.places(), self.digits.gap(), Uint::ZERO);
+        for highest in places - self.weight..places {
             let place = below(rng, highest + 1);
-            let (index, place) = match digits.binary_search_by_key(&place, |d| d.position.into()) {
-                Ok(_) => (digits.len(), highest),
-                Err(index) => (index, place),
-            };
-            let value = self.digits.nth(below(rng, self.digits.size()));
-            digits.insert(index, Digit { position: place as u16, value });
+            let place = if taken.bit(place) { highest } else { place };
+            taken.0[place / 64] |= 1 << (place % 64);
         }
-        for (i, digit) in digits.iter_mut().enumerate() {
-            digit.position += (i * (self.digits.gap() - 1)) as u16;
+        let mut digits = Vec::with_capacity(self.weight);
+        for (i, mut word) in taken.0.into_iter().enumerate() {
+            while word != 0 {
+                let position = 64 * i + word.trailing_zeros() as usize + digits.len() * (gap - 1);
+                let value = self.digits.nth(below(rng, self.digits.size()));
+                digits.push(Digit { position: position as u16, value });
+                word &= word - 1;
+            }
         }
         digits
     }

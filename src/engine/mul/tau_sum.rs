@@ -7,10 +7,11 @@ use super::recode::Digit;
 use super::straus::descend;
 use super::sums::Rounds;
 use crate::engine::curve::{Addend, Group};
+use crate::engine::field::Uint;
 
-/// The strings are cut into segments of this many positions, which advance side by side. That gives
-/// each shared inversion a dozen times as many additions.
-const SEGMENT: usize = 8;
+/// Each step of Horner's rule costs an inversion or several. So a string is cut into segments of
+/// this many positions, which advance side by side; their sums are joined in the same way.
+const SEGMENTS: [usize; 3] = [4, 32, Uint::BITS];
 
 /// For digits below 2·`sizes` in size.
 pub fn sum<'a, G: Group>(
@@ -18,24 +19,23 @@ pub fn sum<'a, G: Group>(
     sizes: usize,
     terms: impl Iterator<Item = (&'a [Digit], &'a G::Affine)>,
 ) -> G::Point {
-    let (mut addends, mut segments) = (Vec::new(), 1);
+    let mut addends = Vec::with_capacity(16 * terms.size_hint().0);
     for (digits, point) in terms {
-        for digit in digits {
-            let position = usize::from(digit.position);
-            let lane = position / SEGMENT * sizes + usize::from(digit.value.unsigned_abs() / 2);
-            segments = segments.max(position / SEGMENT + 1);
-            addends.push((
-                (position % SEGMENT) as u32,
-                Addend { point, lane: lane as u32, negate: digit.value < 0 },
-            ));
-        }
+        let size = |digit: &Digit| usize::from(digit.value.unsigned_abs() / 2);
+        addends.extend(
+            digits
+                .iter()
+                .map(|d| place(sizes, SEGMENTS[0], d.position.into(), size(d), point, d.value < 0)),
+        );
     }
-    let by_segment = horner(group, segments * sizes, &addends);
-    let placed = |(i, point)| {
-        ((i / sizes * SEGMENT) as u32, Addend { point, lane: (i % sizes) as u32, negate: false })
-    };
-    let by_size =
-        horner(group, sizes, &by_segment.iter().enumerate().map(placed).collect::<Vec<_>>());
+    let mut by_size = horner(group, &addends);
+    for pair in SEGMENTS.windows(2) {
+        let sums = by_size.iter().enumerate();
+        let addends: Vec<_> = sums
+            .map(|(i, sum)| place(sizes, pair[1], i / sizes * pair[0], i % sizes, sum, false))
+            .collect();
+        by_size = horner(group, &addends);
+    }
 
     // Σ (2k + 1)·Rₖ = 2·Σ k·Rₖ + Σ Rₖ.
     let (mut running, mut weighted) = (group.zero(), group.zero());
@@ -46,14 +46,25 @@ pub fn sum<'a, G: Group>(
     group.add(&group.double(&weighted, 1), &running)
 }
 
+/// ±point at this position: its place within its segment, and its segment's lane for this size.
+#[inline]
+fn place<A>(
+    sizes: usize,
+    segment: usize,
+    position: usize,
+    size: usize,
+    point: &A,
+    negate: bool,
+) -> (u32, Addend<'_, A>) {
+    let lane = (position / segment * sizes + size) as u32;
+    ((position % segment) as u32, Addend { point, lane, negate })
+}
+
 /// For each lane, Σ τ^position(point) over its addends.
-fn horner<G: Group>(
-    group: &G,
-    count: usize,
-    addends: &[(u32, Addend<G::Affine>)],
-) -> Vec<G::Affine> {
+fn horner<G: Group>(group: &G, addends: &[(u32, Addend<G::Affine>)]) -> Vec<G::Affine> {
+    let count = addends.iter().map(|(_, addend)| addend.lane as usize + 1).max().unwrap_or(0);
     let (mut lanes, mut turns) = (group.lanes(count), vec![0; count]);
-    for (addends, gap) in descend(&Rounds::new(addends)) {
+    for (addends, gap) in descend(&Rounds::new(addends), 1) {
         // Addends that name the same lane take turns.
         turns.fill(0);
         let mut numbered = Vec::with_capacity(addends.len());

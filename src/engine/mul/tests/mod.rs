@@ -51,6 +51,12 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
         let wrong = plus(curve, &sum, generator);
         assert!(!curve.is_identity(&multiples.scaled_difference(u, term, &wrong)));
     }
+    let few = if order.bits() < 200 { 130 } else { 2 };
+    let sums = (0..few).map(|i| (scalars[i % 3], vec![Term { ..terms[i % terms.len()] }]));
+    let bases: Vec<_> = scalars[..3].iter().map(|u| times(curve, u, generator)).collect();
+    for (i, sum) in multiples.each_sum_with_base(sums.collect(), Msm::Auto, 0).iter().enumerate() {
+        assert_eq!(*sum, plus(curve, &bases[i % 3], &products[i % terms.len()]));
+    }
     for width in [1, 4, 7] {
         let table = FixedBase::new(curve, &points[5], Shape { bits: order.bits(), width });
         let own: Vec<_> = (0..).zip(&scalars).map(|(lane, k)| (lane, k, &table)).collect();
