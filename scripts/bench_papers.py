@@ -34,10 +34,10 @@ class Row:
 # The papers' figures are from Karati (2014), Tables 4.2, 4.3, 5.13 and 5.14, and from
 # Cheon and Lee (2015), Table 10.
 HEADLINES = (
-    Row("P-256", "sp-gcd", "none", (6, 7, 8), 8400, target=4, paper=6.15),
-    Row("P-521", "sp-gcd", "none", (6, 7, 8), 3360, target=4, paper=6.96),
-    Row("P-256", "sp-gcd", "seminumeric", (6, 7, 8), 8400, target=1.3, paper=2.11),
-    Row("P-521", "sp-gcd", "seminumeric", (6, 7, 8), 3360, target=2.1, paper=3.45),
+    Row("P-256", "sp-gcd", "none", (5, 6, 7), 8400, target=4, paper=6.15),
+    Row("P-521", "sp-gcd", "none", (5, 6, 7), 3360, target=4, paper=6.96),
+    Row("P-256", "sp-gcd", "seminumeric", (5, 6, 7), 8400, target=1.3, paper=2.11),
+    Row("P-521", "sp-gcd", "seminumeric", (5, 6, 7), 3360, target=2.1, paper=3.45),
     Row("K-233", "n-prime", "sparse-tau", (1000,), 20000, "point", 7.49, 7.49),
 )
 

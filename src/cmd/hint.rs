@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Answer, Error, flags, output};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
-use crate::engine::scheme::{Hash, Rehinting};
+use crate::engine::scheme::{EddsaRules, Hash, Rehinting};
 use crate::engine::verify::{Input, Policy, Trust, rehint_batches};
 
 /// Add hints to plain signatures, so that they verify faster; needs no private key
@@ -29,6 +29,9 @@ pub struct Args {
     /// The hash of ECDSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
+    /// Which Ed25519 signatures are valid
+    #[arg(long, value_enum, default_value_t)]
+    rules: EddsaRules,
     /// Accept an input with no records
     #[arg(long)]
     allow_empty: bool,
@@ -48,10 +51,11 @@ impl Args {
         };
         let mut answer = Answer::Yes;
         let out = &mut BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        let total = rehint_batches(&inputs, &policy, self.rehinting, out, &mut |invalid| {
-            answer = Answer::No;
-            output::note(format_args!("ecbv: {invalid}"));
-        })?;
+        let total =
+            rehint_batches(&inputs, &policy, self.rules, self.rehinting, out, &mut |invalid| {
+                answer = Answer::No;
+                output::note(format_args!("ecbv: {invalid}"));
+            })?;
         flags::some_records(total, self.allow_empty).map(|()| answer)
     }
 }

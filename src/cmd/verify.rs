@@ -64,6 +64,9 @@ struct RuleFlags {
     /// Make an ECDSA record invalid if its hint is missing or false
     #[arg(long, conflicts_with_all = ["sig", "detached"])]
     strict_hints: bool,
+    /// Take a missing hint as one whose y bit is 0, as after `ecbv hint --as even`
+    #[arg(long)]
+    assume_even: bool,
 }
 
 #[derive(clap::Args)]
@@ -86,9 +89,6 @@ struct MethodFlags {
     /// Draw the coefficients from this seed; needs --unsafe
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Take a missing hint's y bit as 0, as after `ecbv hint --as even`
-    #[arg(long)]
-    assume_even: bool,
     /// Let a batch test take an R that is no point of order n; needs --unsafe
     #[arg(long)]
     no_sanity_check: bool,
@@ -190,14 +190,18 @@ impl Args {
         // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
         let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
         if matches!(task, Task::Detached(_)) && keys > 1 && !algorithm.is_exact() {
-            if algorithm != Algorithm::Auto {
+            if algorithm != Algorithm::Auto || randomizer != RandomizerSpec::default() {
                 let cause = "detached signatures under several keys need an exact algorithm";
-                return Err(Error::usage(cause, "drop --algorithm, or give one --key"));
+                return Err(Error::usage(
+                    cause,
+                    "drop --algorithm and --randomizer, or give one --key",
+                ));
             }
             algorithm = Algorithm::Lockstep;
         }
-        let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints } = self.rules;
-        let MethodFlags { assume_even, no_sanity_check: skip_sanity_check, .. } = self.method;
+        let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints, assume_even } =
+            self.rules;
+        let skip_sanity_check = self.method.no_sanity_check;
         let rules = Rules { eddsa, signature_format, strict_hints, assume_even, skip_sanity_check };
         Ok(Settings {
             algorithm,

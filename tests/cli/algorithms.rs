@@ -145,6 +145,7 @@ fn parameters_that_cannot_work_are_errors() {
             "these settings can accept an invalid record: a soundness of 79",
             "--unsafe",
         ),
+        ("--algorithm n --bits 18446744073709551615", "18446744073709551615 bits", "--bits"),
         ("--algorithm sp --no-sanity-check", "these settings can accept", "--unsafe"),
         ("--algorithm sp --strict-hints", "sp never looks at hints", "n-prime"),
     ] {
@@ -230,5 +231,13 @@ fn safe_entries_give_the_expected_verdicts_on_the_edge_vectors() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_test_that_can_be_fooled_claims_no_soundness() {
+    let records = generate("--curve Ed25519 --count 4");
+    for flags in ["--algorithm sp", "--seed 1", "--no-sanity-check", "--randomizer none"] {
+        assert_eq!(decides(&format!("{flags} --unsafe"), &records)["soundness_bits"], 0, "{flags}");
     }
 }

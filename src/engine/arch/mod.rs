@@ -35,7 +35,8 @@ macro_rules! unroll {
         unroll!(@each $i, $n, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17)
     };
     (@each $i:ident, $n:expr, $body:block, $($k:literal)*) => {
-        {$(
+        {const { assert!($n <= [$($k),*].len(), "too long to unroll") };
+        $(
             // Lints see each copy by itself, those that are compiled out too.
             #[allow(clippy::absurd_extreme_comparisons, clippy::out_of_bounds_indexing)]
             if const { $k < $n } {

@@ -56,16 +56,15 @@ impl Algorithm {
     }
 
     /// The default batch size and the largest, where the cost grows exponentially with it.
+    /// The default is the fastest on P-256 for one signer.
     pub fn batch_sizes(self) -> Option<[usize; 2]> {
         match self {
             Self::Auto | Self::Single | Self::SingleY | Self::Lockstep | Self::NPrime => None,
-            Self::N => Some([10, 16]),
-            Self::S1 => Some([4, 8]),
-            Self::S1Prime => Some([6, 8]),
-            Self::S2 => Some([4, 8]),
-            Self::S2Prime => Some([5, 8]),
-            Self::S3 | Self::S3Gcd => Some([7, 12]),
-            Self::Sp | Self::SpGcd => Some([7, 12]),
+            Self::N => Some([8, 16]),
+            Self::S1 | Self::S2 => Some([3, 8]),
+            Self::S1Prime | Self::S2Prime => Some([4, 8]),
+            Self::S3 | Self::S3Gcd => Some([5, 12]),
+            Self::Sp | Self::SpGcd => Some([6, 12]),
         }
     }
 

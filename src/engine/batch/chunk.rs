@@ -95,16 +95,17 @@ impl<'a, S: Scheme> Chunk<'a, S> {
         let order = &self.scheme.domain().order;
         let (mut u, mut terms, mut place_of_signer) = (Uint::ZERO, Vec::new(), HashMap::default());
         for (&item, z) in items.iter().zip(coefficients) {
-            let (equation, signer, z) =
-                (self.equation(item), self.signers.index(item), order.factor(&z.value));
+            let (equation, signer, z) = (self.equation(item), self.signers.index(item), &z.value);
             let place = *place_of_signer.entry(signer).or_insert_with(|| {
                 terms.push(Term { scalar: Uint::ZERO, point: self.key(signer) });
                 terms.len() - 1
             });
-            u = order.add(&u, &order.scale(&equation.u, &z));
-            terms[place].scalar = order.add(&terms[place].scalar, &order.scale(&equation.v, &z));
+            u = order.add(&u, &order.mul_lazily(&equation.u, z));
+            terms[place].scalar =
+                order.add(&terms[place].scalar, &order.mul_lazily(&equation.v, z));
         }
-        (u, terms)
+        terms.iter_mut().for_each(|term| term.scalar = order.restore(&term.scalar));
+        (order.restore(&u), terms)
     }
 
     /// The Q of the signer with this index.

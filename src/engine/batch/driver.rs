@@ -122,7 +122,7 @@ impl Driver {
         Ok(left?.concat())
     }
 
-    /// A stated size counts all the curve's records, those already found invalid too.
+    /// A stated size counts the records that failed the preliminary checks too.
     fn cut<'a>(&self, items: &'a [Item], size: usize) -> Vec<&'a [Item]> {
         if self.settings.batch_size.is_some() {
             let batch_of = |&item: &Item| (self.offset + u64::from(item)) / size as u64;

@@ -7,6 +7,7 @@ use super::randomizer::{Purpose, choose};
 use super::spec::Recoding;
 use super::{Algorithm, Combination, Randomizer, RandomizerSpec};
 use crate::engine::curve::CurveId;
+use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficients, Msm, Randomization, Strings};
 use crate::engine::scheme::{EddsaRules, Rules};
 
@@ -138,7 +139,9 @@ impl Settings {
 
     /// A further hazard of running this test on the curve.
     pub(super) fn hazard_on(&self, curve: CurveId, test: &Test) -> Option<Hazard> {
-        let is_short = self.randomizer.fixes_size() && test.soundness_bits < SAFE_BITS;
+        let is_short = self.randomizer.fixes_size()
+            && test.soundness_bits < SAFE_BITS
+            && self.hazard().is_none();
         let overlooked =
             self.on(curve).overlooks_signs().then_some(Hazard::SignOverlooked(self.algorithm));
         overlooked.or(is_short.then_some(Hazard::LowSoundness(test.soundness_bits)))
@@ -173,9 +176,13 @@ impl Settings {
         if is_cofactorless {
             return Err(SettingsError::Cofactorless(algorithm));
         }
-        let test = self.plan(curve);
+        let mut test = self.plan(curve);
         self.check_coefficients(curve, &test)?;
         self.hazard_on(curve, &test).map_or(Ok(()), |hazard| self.permit(hazard))?;
+        if self.seed.is_some() || self.rules.skip_sanity_check || self.on(curve).overlooks_signs() {
+            // Each of these lets a forger through whatever the length of the coefficients.
+            test.soundness_bits = 0;
+        }
         Ok(Some(test))
     }
 
@@ -195,7 +202,7 @@ impl Settings {
             _ => 1,
         };
         let lost_bits = lost_bits(algorithm, curve.is_edwards(), batch_size + candidate_bits);
-        let bits = self.bits.unwrap_or(DEFAULT_BITS).saturating_add(lost_bits);
+        let bits = self.bits.unwrap_or(DEFAULT_BITS).min(Uint::BITS) + lost_bits;
         let randomization =
             choose(&self.randomizer, Purpose { curve, algorithm, batch_size, bits });
         let soundness_bits = randomization.coefficients.bits().saturating_sub(lost_bits);

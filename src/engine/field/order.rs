@@ -63,6 +63,9 @@ impl Order {
 
     /// x mod n, for any x.
     pub fn reduce(&self, mut x: Uint) -> Uint {
+        if x < self.n {
+            return x;
+        }
         if x.bits() <= self.bits + 2 {
             while x >= self.n {
                 x = x - self.n;
@@ -90,6 +93,15 @@ impl Order {
 
     pub fn scale(&self, x: &Uint, factor: &Factor) -> Uint {
         self.product(x, &factor.0)
+    }
+
+    /// a·b/R. A sum of these takes a single [`Self::restore`], and so half the products of `mul`.
+    pub fn mul_lazily(&self, a: &Uint, b: &Uint) -> Uint {
+        self.product(a, b)
+    }
+
+    pub fn restore(&self, lazy: &Uint) -> Uint {
+        self.factor(lazy).0
     }
 
     /// Σ k·factor, for a few hundred k of at most 16 bits.

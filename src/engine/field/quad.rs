@@ -6,7 +6,8 @@
 //!
 //! Bounds. The limbs of a factor are at most about 2^B in size, so a column of a product stays
 //! under (K + 2)·2^(2B) < 2^63. Its value is below R, and Montgomery's product of a and b is below
-//! |ab|/R + p. As R ≥ 32p, a chain of products of tidy values settles under 1.04p.
+//! |ab|/R + p. There R ≥ 32p, so a chain of products of tidy values settles under 1.04p. Folding
+//! leaves every limb a factor's, whatever the values were.
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -82,6 +83,10 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
             carry = (i + 1 < K && digit >= 1 << (Self::BITS - 1)) as i64;
             digits[i] = digit - (carry << Self::BITS);
             i += 1;
+        }
+        if Self::MONTGOMERY {
+            assert!(digits[0].abs() == 1, "p must be ±1 mod 2^B");
+            assert!(Self::BITS * K >= M::P.bits() + 5, "R must be at least 32p");
         }
         digits
     };

@@ -162,8 +162,8 @@ impl<C: Symbolic> Multiples<C> {
         digits: DigitSet,
         terms: &[(&Coefficient, &C::Affine)],
     ) -> C::Point {
-        /// The terms that share their doublings. Their tables should stay in the cache.
-        const PIECE: usize = 1024;
+        /// Terms share their doublings as long as their tables have this many entries in all.
+        const ENTRIES: usize = 4096;
 
         let curve = &self.domain.curve;
         if digits.base == Base::Tau {
@@ -173,7 +173,7 @@ impl<C: Symbolic> Multiples<C> {
                 terms.iter().map(|&(z, p)| (&z.digits[..], p)),
             );
         }
-        let sums = parallel::map(terms.chunks(PIECE), |terms| {
+        let sums = parallel::map(terms.chunks(ENTRIES.div_ceil(digits.row_len)), |terms| {
             let table = OddMultiples::of(terms.iter().map(|&(_, p)| (curve, p)), digits.row_len);
             let rows: Vec<_> =
                 (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();

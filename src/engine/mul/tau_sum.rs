@@ -7,11 +7,11 @@ use super::recode::Digit;
 use super::straus::descend;
 use super::sums::Rounds;
 use crate::engine::curve::{Addend, Group};
-use crate::engine::field::Uint;
 
 /// Each step of Horner's rule costs an inversion or several. So a string is cut into segments of
-/// this many positions, which advance side by side; their sums are joined in the same way.
-const SEGMENTS: [usize; 3] = [4, 32, Uint::BITS];
+/// this many positions, which advance side by side; their sums are joined in the same way. The last
+/// length covers every position that a digit can have.
+const SEGMENTS: [usize; 3] = [4, 32, 1 << u16::BITS];
 
 /// For digits below 2·`sizes` in size.
 pub fn sum<'a, G: Group>(
@@ -37,6 +37,7 @@ pub fn sum<'a, G: Group>(
         by_size = horner(group, &addends);
     }
 
+    debug_assert!(by_size.len() <= sizes);
     // Σ (2k + 1)·Rₖ = 2·Σ k·Rₖ + Σ Rₖ.
     let (mut running, mut weighted) = (group.zero(), group.zero());
     for point in by_size.iter().rev() {

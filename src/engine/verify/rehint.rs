@@ -4,20 +4,22 @@ use std::io::Write;
 
 use super::stream::for_each_chunk;
 use super::{Input, InputError, Policy, VerifyError, by_curve};
-use crate::engine::batch::{Verifier, VerifierError};
+use crate::engine::batch::{Settings, Verifier, VerifierError};
 use crate::engine::format::rewrite::write_rehinted;
-use crate::engine::scheme::Rehinting;
+use crate::engine::scheme::{EddsaRules, Rehinting, Rules};
 
 /// Copies the records to `out`, with every valid ECDSA signature rewritten. An invalid record has no
 /// R: it is copied as it is, and given to `on_invalid`.
 pub fn rehint_batches(
     inputs: &[Input],
     policy: &Policy,
+    eddsa: EddsaRules,
     rehinting: Rehinting,
     out: &mut dyn Write,
     on_invalid: &mut dyn FnMut(InputError),
 ) -> Result<u64, VerifyError> {
-    let mut verifier = Verifier::new(Default::default()).map_err(VerifierError::from)?;
+    let settings = Settings { rules: Rules { eddsa, ..Rules::default() }, ..Settings::default() };
+    let mut verifier = Verifier::new(settings).map_err(VerifierError::from)?;
     let mut total = 0;
     for_each_chunk(inputs, policy, 0, true, &mut |chunk| {
         let records = || chunk.iter().flat_map(|piece| piece.parsed.records());

@@ -135,3 +135,21 @@ fn bos_coster_is_quick_on_very_unequal_scalars() {
     }
     CurveId::from_name("P-256").unwrap().visit(on_every_family!(check));
 }
+
+/// With wide digits, an expansion on K-571 can be longer than any scalar.
+#[test]
+fn a_sum_by_digits_takes_positions_past_the_widest_integer() {
+    fn check<C: Symbolic>(domain: &Domain<C>) {
+        let Domain { curve, generator, .. } = domain;
+        let z = Coefficient {
+            value: Uint::ZERO,
+            digits: vec![recode::Digit { position: 577, value: 3 }],
+        };
+        let sum = Multiples::new(domain)
+            .sum_by_digits(DigitSet::signed(Base::Tau, 4), &[(&z, generator)]);
+        let expected =
+            curve.frobenius(&curve.project(&times(curve, &Uint::new(3), generator)), 577);
+        assert_eq!(affine(curve, sum), affine(curve, expected));
+    }
+    CurveId::from_name("K-571").unwrap().visit(on_every_family!(check));
+}
