@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use crate::engine::audit::AuditError;
 use crate::engine::batch::{SettingsError, VerifierError};
+use crate::engine::bench::{BenchError, CompareError};
 use crate::engine::forge::ForgeError;
 use crate::engine::format::printable;
 use crate::engine::verify::{InputError, VerifyError};
@@ -24,6 +25,12 @@ pub enum Error {
     Forge(#[from] ForgeError),
     #[error(transparent)]
     Audit(#[from] AuditError),
+    #[error(transparent)]
+    Bench(#[from] BenchError),
+    #[error("{}: {error}", printable(name))]
+    Row { name: String, error: BenchError },
+    #[error(transparent)]
+    Compare(#[from] CompareError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error(

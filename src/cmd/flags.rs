@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::Error;
 use crate::engine::curve::CurveId;
@@ -62,4 +63,23 @@ pub fn some_records(total: u64, allow_empty: bool) -> Result<(), Error> {
         return Err(Error::usage("the input has no records", "pass --allow-empty to accept that"));
     }
     Ok(())
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+/// The command with the path in place of `{}`, unless it has none. A `{}` inside a longer
+/// argument counts only if none stands alone, since it may belong to a script.
+pub fn naming(command: &[OsString], path: &Path) -> Option<Vec<OsString>> {
+    const PLACEHOLDER: &str = "{}";
+
+    let stands_alone = command.iter().any(|word| word == PLACEHOLDER);
+    let fill = |word: &OsString| match word.to_str() {
+        Some(PLACEHOLDER) => path.into(),
+        Some(text) if !stands_alone => text.replace(PLACEHOLDER, &path.to_string_lossy()).into(),
+        _ => word.clone(),
+    };
+    Some(command.iter().map(fill).collect::<Vec<_>>()).filter(|words| words != command)
 }

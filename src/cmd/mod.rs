@@ -1,6 +1,8 @@
 //! The command line: one file a subcommand.
 
 mod audit;
+mod bench;
+mod compare;
 mod error;
 mod flags;
 mod forge;
@@ -47,6 +49,8 @@ enum Command {
     Forge(forge::Args),
     Audit(audit::Args),
     Hint(hint::Args),
+    Bench(Box<bench::Args>),
+    Compare(compare::Args),
     List(list::Args),
 }
 
@@ -100,6 +104,8 @@ impl Command {
             Self::Forge(args) => args.run().map(|()| Answer::Yes),
             Self::Audit(args) => args.run(),
             Self::Hint(args) => args.run(),
+            Self::Bench(args) => args.run().map(|()| Answer::Yes),
+            Self::Compare(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! A module imports only from those listed after it.
 
+pub mod bench;
+
 pub mod verify;
 
 pub mod audit;

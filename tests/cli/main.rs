@@ -3,6 +3,8 @@
 mod algorithms;
 #[cfg(unix)]
 mod audit;
+mod bench;
+mod compare;
 mod detached;
 mod failed_writes;
 mod faults;

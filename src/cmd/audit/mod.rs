@@ -12,7 +12,7 @@ use process::Runner;
 
 use super::forge::{SetupFlags, Spec};
 use super::output::{self, Access, Staged};
-use super::{Answer, Error};
+use super::{Answer, Error, flags};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
 use crate::engine::forge::{Forms, Parameters, Signers};
 
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     trials: Option<NonZeroU32>,
     /// Kill the command and its children after this many seconds on one batch
-    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "10", value_parser = flags::seconds)]
     timeout: Duration,
     /// Where to save the batch that shows each finding
     #[arg(long, value_name = "DIR", default_value = "ecbv-findings")]
@@ -59,11 +59,6 @@ enum Form {
     Digest,
     /// Compressed keys
     Compressed,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
 impl Args {

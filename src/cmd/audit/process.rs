@@ -14,9 +14,9 @@ use std::time::{Duration, Instant};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tempfile::TempDir;
 
+use crate::cmd::flags::naming;
 use crate::engine::audit::{AuditError, Ending, Reply};
 
-const PLACEHOLDER: &str = "{}";
 /// How much of the verifier's stderr is kept. The rest, and all of its stdout, is thrown away.
 const STDERR_LIMIT: usize = 2048;
 /// How long to wait for the end of stderr, which a process that left the group may keep open.
@@ -44,7 +44,7 @@ impl<'a> Runner<'a> {
     pub fn run(&self, batch: &[u8]) -> Result<Reply, AuditError> {
         let path = self.scratch.path().join("batch.jsonl");
         fs::write(&path, batch).map_err(AuditError::Scratch)?;
-        let (words, stdin) = match self.naming(&path) {
+        let (words, stdin) = match naming(self.command, &path) {
             Some(words) => (words, Stdio::null()),
             None => (self.command.to_vec(), File::open(&path).map_err(AuditError::Scratch)?.into()),
         };
@@ -69,25 +69,10 @@ impl<'a> Runner<'a> {
             let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
             shlex::try_join(words.iter().map(AsRef::as_ref)).expect("no argument holds a NUL")
         };
-        match self.naming(path) {
+        match naming(self.command, path) {
             Some(words) => join(&words),
             None => format!("{} < {}", join(self.command), join(&[path.into()])),
         }
-    }
-
-    /// The command with the path in place of `{}`, unless it has none. A `{}` inside a longer
-    /// argument counts only if none stands alone, since it may belong to a script.
-    fn naming(&self, path: &Path) -> Option<Vec<OsString>> {
-        let stands_alone = self.command.iter().any(|word| word == PLACEHOLDER);
-        let fill = |word: &OsString| match word.to_str() {
-            Some(PLACEHOLDER) => path.into(),
-            Some(text) if !stands_alone => {
-                text.replace(PLACEHOLDER, &path.to_string_lossy()).into()
-            }
-            _ => word.clone(),
-        };
-        Some(self.command.iter().map(fill).collect::<Vec<_>>())
-            .filter(|words| words != self.command)
     }
 
     /// The exit status, or `None` if the time ran out.

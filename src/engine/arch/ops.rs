@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cpu::Suspension;
 
@@ -22,7 +22,7 @@ pub enum Op {
 }
 
 /// Totals of a measured run. The products inside an inversion or a root are not counted again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     pub mul: u64,
     pub square: u64,
@@ -30,6 +30,19 @@ pub struct Counts {
     pub sqrt: u64,
     pub point_add: u64,
     pub point_double: u64,
+}
+
+impl Counts {
+    pub fn named(self) -> [(&'static str, u64); 6] {
+        [
+            ("mul", self.mul),
+            ("square", self.square),
+            ("invert", self.invert),
+            ("sqrt", self.sqrt),
+            ("point_add", self.point_add),
+            ("point_double", self.point_double),
+        ]
+    }
 }
 
 static MEASUREMENTS: AtomicUsize = AtomicUsize::new(0);

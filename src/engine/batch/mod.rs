@@ -25,6 +25,7 @@ mod verifier;
 pub use catalogue::{Algorithm, Combination, Randomizer};
 pub use driver::Summary;
 use rand_chacha::ChaCha20Rng;
+pub use randomizer::{Purpose, choose};
 use settings::Test;
 pub use settings::{Hazard, Settings, SettingsError};
 pub use spec::{AlgorithmSpec, RandomizerSpec};

@@ -138,7 +138,7 @@ impl Settings {
     }
 
     /// A further hazard of running this test on the curve.
-    pub(super) fn hazard_on(&self, curve: CurveId, test: &Test) -> Option<Hazard> {
+    pub fn hazard_on(&self, curve: CurveId, test: &Test) -> Option<Hazard> {
         let is_short = self.randomizer.fixes_size()
             && test.soundness_bits < SAFE_BITS
             && self.hazard().is_none();
@@ -156,7 +156,7 @@ impl Settings {
     }
 
     /// The batch test to use on this curve, or `None` if only exact algorithms may run.
-    pub(super) fn test_on(&self, curve: CurveId) -> Result<Option<Test>, SettingsError> {
+    pub fn test_on(&self, curve: CurveId) -> Result<Option<Test>, SettingsError> {
         let (algorithm, spec) = (self.algorithm, &self.randomizer);
         let unavailable = |what: String| Err(SettingsError::Unavailable { what, curve });
         if !self.on(curve).exists() {

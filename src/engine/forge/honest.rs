@@ -71,6 +71,11 @@ impl Generator {
         Self { workload, order: points.order().clone(), times_base }
     }
 
+    /// Turns to another batch of the same shape, and keeps the table.
+    pub fn vary(&mut self, seed: u64, corrupt: BTreeSet<u64>) {
+        (self.workload.seed, self.workload.corrupt) = (seed, corrupt);
+    }
+
     /// The lines of the records with these indices.
     pub fn lines(&self, indices: Range<u64>) -> Vec<u8> {
         let starts: Vec<_> = indices.clone().step_by(PIECE as usize).collect();

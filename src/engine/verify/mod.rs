@@ -12,7 +12,7 @@ use std::io;
 
 pub use detached::{Detached, verify_detached};
 pub use input::{Input, InputError, read_keys};
-pub use intake::Policy;
+pub use intake::{Parsed, Policy};
 pub use rehint::rehint_batches;
 pub use stream::verify_batches;
 pub use trust::Trust;

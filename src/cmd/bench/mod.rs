@@ -1,0 +1,137 @@
+//! `ecbv bench`
+
+mod grid;
+mod peer;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use grid::GridFlags;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use peer::Launcher;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::output::{self, Access, Staged};
+use super::{Error, flags};
+use crate::engine::bench::render::{self, Format};
+use crate::engine::bench::{Bench, BenchError, Host, Plan, Preset, Results, Sampler};
+use crate::engine::curve::CurveId;
+use crate::engine::format::names;
+use crate::engine::verify::Input;
+
+static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Time the algorithms on this machine, each in turns with a baseline
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    ecbv bench --preset thesis:5.11 --curve P-256\n  \
+    ecbv bench --algorithm s2-prime,sp-gcd --count 2..8 --plot speedup.svg\n  \
+    ecbv bench --peer 'mine=./my-verifier {}' --format json > results.json")]
+pub struct Args {
+    /// quick, thesis, thesis:TABLE, cheon-lee or ed25519 [default: quick, unless a grid is given]
+    #[arg(long, value_name = "P")]
+    preset: Option<Preset>,
+    /// The curves of a grid, or those to keep of a preset [default for a grid: P-256]
+    #[arg(long, value_name = "C,...", value_delimiter = ',', value_parser = names::curve)]
+    curve: Vec<CurveId>,
+    /// How many threads to verify on; a preset takes one number [default: 1]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    threads: Vec<NonZeroUsize>,
+    /// Seconds for each row, though it takes at least seven rounds [default for a grid: 1]
+    #[arg(long, value_name = "S", value_parser = flags::seconds)]
+    time: Option<Duration>,
+    /// The source of the inputs, and of the coefficients where operations are counted
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+    /// Show saved results, and measure nothing
+    #[arg(long, value_name = "SAVED.json", conflicts_with_all = ["preset", "curve", "time", "seed", "threads"])]
+    from: Option<PathBuf>,
+    /// Also draw speed-up against batch size
+    #[arg(long, value_name = "F.svg")]
+    plot: Option<PathBuf>,
+    /// The form of the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Has no effect: unsafe rows always run, and are marked
+    #[arg(long = "unsafe", hide = true)]
+    _allow_unsafe: bool,
+    #[command(flatten, next_help_heading = "Grid")]
+    grid: Option<GridFlags>,
+}
+
+impl Args {
+    pub fn run(mut self) -> Result<(), Error> {
+        // A plot that cannot be saved should fail before the wait.
+        self.plot.as_deref().map(|path| Staged::new(path, &[], Access::Usual)).transpose()?;
+        let results = match &self.from {
+            Some(path) => Results::read(&Input::from(path))?,
+            None => measure(self.plan()?, self.seed)?,
+        };
+        output::print(render::results(&results, self.format).as_bytes())?;
+        self.plot.as_deref().map(|path| save_plot(&results, path)).transpose()?;
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            Err(BenchError::Interrupted.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn plan(&mut self) -> Result<Plan, Error> {
+        let preset = self.preset.take().unwrap_or_default();
+        let mut plan = match (self.grid.take(), &self.threads[..]) {
+            (Some(grid), threads) => grid.plan(&self.curve, threads),
+            (None, []) => preset.plan(&self.curve, NonZeroUsize::MIN),
+            (None, &[threads]) => preset.plan(&self.curve, threads),
+            (None, _) => {
+                let hint = "give one, or span a grid with --algorithm or --count";
+                return Err(Error::usage("a preset takes one number of --threads", hint));
+            }
+        };
+        plan.time = self.time.unwrap_or(plan.time);
+        plan.skipped.iter().for_each(|note| output::note(format_args!("ecbv: skipped {note}")));
+        match (&plan.cases[..], &plan.skipped[..]) {
+            ([], []) => Err(Error::usage("the preset has no row on these curves", "drop --curve")),
+            ([], _) => {
+                Err(Error::usage("no combination is left to time", "see `ecbv list combinations`"))
+            }
+            _ => Ok(plan),
+        }
+    }
+}
+
+/// All the rows, or those that are finished when a signal comes.
+fn measure(plan: Plan, seed: u64) -> Result<Results, Error> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED)).expect("a usual signal");
+    }
+    let origin = Instant::now();
+    let sampler =
+        Sampler { clock: &|| origin.elapsed(), budget: plan.time, interrupted: &INTERRUPTED };
+    let mut bench = Bench { seed, sampler, processes: &mut Launcher::default() };
+
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
+    let progress = ProgressBar::new(plan.cases.len() as u64)
+        .with_style(style.expect("a valid template"))
+        .with_finish(ProgressFinish::AndClear);
+    let mut results = Results::new(Host::here(), seed, plan.tables);
+    for case in &plan.cases {
+        progress.set_message(case.name());
+        match bench.measure(case) {
+            Ok(row) => results.rows.push(row),
+            Err(_) if INTERRUPTED.load(Ordering::Relaxed) => break,
+            Err(error) => return Err(Error::Row { name: case.name(), error }),
+        }
+        progress.inc(1);
+    }
+    results.interrupted = results.rows.len() < plan.cases.len();
+    Ok(results)
+}
+
+fn save_plot(results: &Results, path: &Path) -> Result<(), Error> {
+    let svg = render::plot(results)
+        .ok_or_else(|| Error::usage("no table has speed-ups to plot", "drop --plot"))?;
+    Staged::new(path, svg.as_bytes(), Access::Usual)?.commit(true)
+}

@@ -1,0 +1,73 @@
+//! Runs whole processes on a batch file, with no shell.
+//!
+//! A timed process is waited for and never polled, so that its end is seen at once. It stays in
+//! our process group, where Ctrl-C reaches it.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+
+use tempfile::TempDir;
+
+use crate::cmd::flags::naming;
+use crate::engine::bench::Processes;
+use crate::engine::format::printable;
+
+/// How much of a failed command's stderr is shown.
+const STDERR_LIMIT: u64 = 500;
+
+/// Has a directory from the first batch on.
+#[derive(Default)]
+pub struct Launcher(Option<TempDir>);
+
+impl Launcher {
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.as_ref().expect("a batch is staged first").path().join(name)
+    }
+
+    fn run(&self, words: &[String], stderr: &Path) -> io::Result<ExitStatus> {
+        let batch = self.path("batch.jsonl");
+        let (words, stdin): (Vec<_>, _) =
+            (words.iter().map(Into::into).collect(), File::open(&batch)?);
+        let (words, stdin) = match naming(&words, &batch) {
+            Some(words) => (words, Stdio::null()),
+            None => (words, stdin.into()),
+        };
+        let mut command = Command::new(&words[0]);
+        command
+            .args(&words[1..])
+            .stdin(stdin)
+            .stdout(Stdio::null())
+            .stderr(File::create(stderr)?)
+            .status()
+    }
+}
+
+impl Processes for Launcher {
+    fn own_program(&self) -> String {
+        std::env::current_exe().map_or("ecbv".into(), |path| path.to_string_lossy().into())
+    }
+
+    fn stage(&mut self, lines: &[u8]) -> io::Result<()> {
+        if self.0.is_none() {
+            self.0 = Some(TempDir::with_prefix("ecbv-bench-")?);
+        }
+        fs::write(self.path("batch.jsonl"), lines)
+    }
+
+    fn accepts(&mut self, command: &[String]) -> Result<bool, String> {
+        let stderr = self.path("stderr");
+        let status = self.run(command, &stderr);
+        let status = status.map_err(|error| format!("cannot start {:?}: {error}", command[0]))?;
+        if let Some(code @ (0 | 1)) = status.code() {
+            return Ok(code == 0);
+        }
+        let mut head = Vec::new();
+        let _ = File::open(stderr).and_then(|file| file.take(STDERR_LIMIT).read_to_end(&mut head));
+        Err(match String::from_utf8_lossy(&head).trim() {
+            "" => format!("failed ({status})"),
+            said => format!("failed ({status}): {}", printable(said)),
+        })
+    }
+}

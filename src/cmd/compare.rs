@@ -1,0 +1,75 @@
+//! `ecbv compare`
+
+use std::path::PathBuf;
+
+use super::{Answer, Error, flags, output};
+use crate::engine::bench::render::{self, Markup};
+use crate::engine::bench::{Comparison, Metric, Results, Threshold, Verdict};
+use crate::engine::format::printable;
+use crate::engine::verify::Input;
+
+/// Judge one saved benchmark against another, as a gate for CI
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exit status: 1 if a row is worse or missing, and 2 if no row could be judged.\n\n\
+    Example:\n  ecbv compare main.json branch.json --threshold 10% --format markdown"
+)]
+pub struct Args {
+    /// The results to compare with, from `ecbv bench --format json`
+    old: PathBuf,
+    /// The results to judge
+    new: PathBuf,
+    /// What to compare
+    #[arg(long, value_enum, default_value_t)]
+    metric: Metric,
+    /// The rise in cost to tolerate [default: 5%, and 0% for ops]
+    #[arg(long, value_name = "P%")]
+    threshold: Option<Threshold>,
+    /// Fail on an inconclusive row too
+    #[arg(long)]
+    strict: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Markdown,
+    Json,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Answer, Error> {
+        const ADVICE: &str = "measure with a longer --time, raise --threshold, or use --metric ops";
+
+        let inputs = [&self.old, &self.new].map(Input::from);
+        flags::one_stdin(&inputs)?;
+        let (old, new) = (Results::read(&inputs[0])?, Results::read(&inputs[1])?);
+        let comparison = Comparison::new([&old, &new], self.metric, self.threshold)?;
+        for warning in &comparison.warnings {
+            output::note(format_args!("ecbv: warning: {}", printable(warning)));
+        }
+        let report = match self.format {
+            Format::Table => render::comparison(&comparison, Markup::Terminal),
+            Format::Markdown => render::comparison(&comparison, Markup::Markdown),
+            Format::Json => render::json(&comparison),
+        };
+        output::print(report.as_bytes())?;
+
+        let inconclusive = comparison.count(Verdict::Inconclusive);
+        let total = comparison.rows.len() - comparison.count(Verdict::New);
+        if inconclusive == total {
+            return Err(Error::usage("every row is inconclusive", ADVICE));
+        }
+        if inconclusive > 0 {
+            output::note(format_args!(
+                "ecbv: warning: inconclusive rows: {inconclusive} of {total}; {ADVICE}"
+            ));
+        }
+        let failures = comparison.count(Verdict::Worse) + comparison.count(Verdict::Missing);
+        Ok(if failures > 0 || (self.strict && inconclusive > 0) { Answer::No } else { Answer::Yes })
+    }
+}

@@ -1,0 +1,235 @@
+//! Judges new results against old ones, row by row.
+//!
+//! Every metric becomes a *cost ratio*, which is above 1 if the new row is the slower. A row is
+//! worse only if the whole interval of that ratio lies past the threshold.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use super::results::{Results, Row};
+use super::statistics::Interval;
+use crate::engine::arch::ops::Counts;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
+    /// Over the baseline of the same run; steady on a noisy machine
+    #[default]
+    Speedup,
+    /// Of a signature; needs the same quiet machine
+    Time,
+    /// Field and point operations; exact on any machine
+    Ops,
+}
+
+/// The rise in cost that is tolerated, as a fraction.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Threshold(pub f64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
+pub enum Verdict {
+    Worse,
+    /// Only in the old file.
+    Missing,
+    /// It may be worse, and it may not.
+    Inconclusive,
+    Better,
+    Same,
+    /// Only in the new file.
+    New,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Judged {
+    pub name: String,
+    pub verdict: Verdict,
+    /// With [`Metric::Ops`], the counter that decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counter: Option<&'static str>,
+    pub old: Option<f64>,
+    pub new: Option<f64>,
+    pub cost_ratio: Option<Interval>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Comparison {
+    format: u64,
+    pub metric: Metric,
+    pub threshold: Threshold,
+    pub warnings: Vec<String>,
+    #[serde(rename = "results")]
+    pub rows: Vec<Judged>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CompareError {
+    #[error("the files have no row in common\nhint: give both runs of `ecbv bench` the same flags")]
+    NoCommonRow,
+    #[error(
+        "no row has this metric in both files\n\
+         hint: try --metric time; a peer has no `ops`, and a single operation no `speedup`"
+    )]
+    NoMetric,
+}
+
+impl Comparison {
+    pub fn new(
+        [old, new]: [&Results; 2],
+        metric: Metric,
+        threshold: Option<Threshold>,
+    ) -> Result<Self, CompareError> {
+        let threshold =
+            threshold.unwrap_or(Threshold(if metric == Metric::Ops { 0.0 } else { 0.05 }));
+        let mut unmatched: BTreeMap<_, _> = new.rows.iter().map(|row| (&row.name, row)).collect();
+        let pairs: Vec<_> = old.rows.iter().map(|row| (row, unmatched.remove(&row.name))).collect();
+        if pairs.iter().all(|(_, new)| new.is_none()) {
+            return Err(CompareError::NoCommonRow);
+        }
+
+        let (mut rows, mut unjudged) = (Vec::new(), 0);
+        for (old, new) in pairs {
+            match new.and_then(|new| judge([old, new], metric, threshold)) {
+                Some(judged) => rows.push(judged),
+                None if new.is_some() && !metric.is_in(old) => unjudged += 1,
+                None => rows.push(Judged::alone(old, Verdict::Missing)),
+            }
+        }
+        if rows.iter().all(|row| row.verdict == Verdict::Missing) {
+            return Err(CompareError::NoMetric);
+        }
+        rows.extend(unmatched.into_values().map(|row| Judged::alone(row, Verdict::New)));
+
+        let mut warnings = warnings([old, new], metric);
+        warnings.extend((unjudged > 0).then(|| format!("rows without this metric: {unjudged}")));
+        Ok(Self { format: 1, metric, threshold, warnings, rows })
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.rows.iter().filter(|row| row.verdict == verdict).count()
+    }
+}
+
+fn warnings([old, new]: [&Results; 2], metric: Metric) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let [before, after] = [old, new].map(|results| results.host.machine());
+    if before != after {
+        let advice = match metric {
+            Metric::Time => "times do not carry over, so use --metric speedup or --metric ops",
+            Metric::Speedup => "a speedup can shift with the CPU, and --metric ops cannot",
+            Metric::Ops => "that has no effect on ops",
+        };
+        warnings.push(format!("the hosts differ, {before} and {after}: {advice}"));
+    }
+    if metric == Metric::Ops && old.seed != new.seed {
+        warnings.push("the seeds differ, and so will the counts: use the same --seed".into());
+    }
+    for (age, _) in [("old", old), ("new", new)].iter().filter(|(_, results)| results.interrupted) {
+        warnings.push(format!("the {age} run was interrupted"));
+    }
+    warnings
+}
+
+/// `None` unless both rows have the metric.
+fn judge([old, new]: [&Row; 2], metric: Metric, threshold: Threshold) -> Option<Judged> {
+    let (counter, values, ratio) = match metric {
+        Metric::Speedup => {
+            let (old, new) = (old.speedup?, new.speedup?);
+            (None, [old.median, new.median], old.over(new))
+        }
+        Metric::Time => {
+            let (old, new) = (old.ns_per_signature?, new.ns_per_signature?);
+            (None, [old.median, new.median], new.over(old))
+        }
+        Metric::Ops => {
+            let (counter, values, ratio) = deciding_counter(old.ops?, new.ops?, threshold);
+            (Some(counter), values, Interval::exactly(ratio))
+        }
+    };
+    let ([old, new], name) = (values.map(Some), new.name.clone());
+    Some(Judged {
+        name,
+        verdict: threshold.judge(ratio),
+        counter,
+        old,
+        new,
+        cost_ratio: Some(ratio),
+    })
+}
+
+/// A rise in one counter is never offset by a fall in another, since their prices vary with the CPU.
+fn deciding_counter(
+    old: Counts,
+    new: Counts,
+    threshold: Threshold,
+) -> (&'static str, [f64; 2], f64) {
+    let compare = |((name, old), (_, new)): ((_, u64), (_, u64))| {
+        (name, [old as f64, new as f64], if old == new { 1.0 } else { new as f64 / old as f64 })
+    };
+    let mut counters: Vec<_> = old.named().into_iter().zip(new.named()).map(compare).collect();
+    counters.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let (least, most) = (counters[0], counters[counters.len() - 1]);
+    let verdict = |ratio| threshold.judge(Interval::exactly(ratio));
+    match (verdict(most.2), verdict(least.2)) {
+        (Verdict::Worse, _) => most,
+        (_, Verdict::Better) => least,
+        _ if most.2 > 1.0 => most,
+        _ => least,
+    }
+}
+
+impl Judged {
+    fn alone(row: &Row, verdict: Verdict) -> Self {
+        let name = row.name.clone();
+        Self { name, verdict, counter: None, old: None, new: None, cost_ratio: None }
+    }
+}
+
+impl Metric {
+    fn is_in(self, row: &Row) -> bool {
+        match self {
+            Self::Speedup => row.speedup.is_some(),
+            Self::Time => row.ns_per_signature.is_some(),
+            Self::Ops => row.ops.is_some(),
+        }
+    }
+}
+
+impl Threshold {
+    fn judge(self, cost_ratio: Interval) -> Verdict {
+        let limit = 1.0 + self.0;
+        match cost_ratio {
+            Interval { low, .. } if low > limit => Verdict::Worse,
+            Interval { high, .. } if high < 1.0 / limit => Verdict::Better,
+            Interval { high, .. } if high <= limit => Verdict::Same,
+            _ => Verdict::Inconclusive,
+        }
+    }
+}
+
+impl FromStr for Threshold {
+    type Err = &'static str;
+
+    /// The sign is required, since 0.1 could be a tenth or a thousandth.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = text.strip_suffix('%').or((text == "0").then_some(text));
+        let percent = number.and_then(|number| number.parse::<f64>().ok());
+        let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
+        percent.map(|percent| Self(percent / 100.0)).ok_or("expected a percentage, such as 5%")
+    }
+}
+
+impl From<Verdict> for &'static str {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Worse => "worse",
+            Verdict::Missing => "missing",
+            Verdict::Inconclusive => "inconclusive",
+            Verdict::Better => "better",
+            Verdict::Same => "same",
+            Verdict::New => "new",
+        }
+    }
+}

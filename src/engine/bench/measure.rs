@@ -1,0 +1,63 @@
+//! Takes a case to its row: an untimed run that counts operations, then the timed ones.
+
+use super::BenchError;
+use super::case::{Case, Operation, Task, spell};
+use super::results::Row;
+use super::sampler::{Sampler, Side, Trial};
+use super::trials::{Arithmetic, Processes, Race, Signing, Verification};
+use crate::engine::arch::ops;
+
+pub struct Bench<'a> {
+    pub seed: u64,
+    pub sampler: Sampler<'a>,
+    pub processes: &'a mut dyn Processes,
+}
+
+impl Bench<'_> {
+    pub fn measure(&mut self, case: &Case) -> Result<Row, BenchError> {
+        let (seed, [algorithm, randomizer]) = (self.seed, case.labels());
+        let mut row = Row {
+            name: case.name(),
+            curve: case.curve.name.into(),
+            algorithm: algorithm.into(),
+            randomizer: randomizer.into(),
+            count: case.count,
+            signers: case.signer_count(),
+            hint: spell(case.hint),
+            invalid: case.invalid.among(case.count),
+            threads: case.threads.get(),
+            baseline: case.baseline_label(),
+            ..Row::default()
+        };
+        let mut trial: Box<dyn Trial + '_> = match &case.task {
+            Task::Verify { method, baseline } => {
+                let mut trial = Verification::new(case, case.settings(method, baseline), seed);
+                trial.describe(&mut row)?;
+                Box::new(trial)
+            }
+            Task::Peer(peer) => Box::new(Race::new(case, peer, &mut *self.processes, seed)?),
+            Task::Operation(operation) => {
+                let mut trial: Box<dyn Trial> = match operation {
+                    Operation::Keygen => Box::new(Signing::of_keys(case.curve, seed)),
+                    Operation::Sign => Box::new(Signing::of_messages(case.curve, seed)),
+                    _ => Box::new(Arithmetic::new(case.curve, operation, seed)),
+                };
+                trial.prepare(0)?;
+                let (outcome, counts) = ops::measure(|| trial.run(Side::Subject))?;
+                outcome?;
+                (row.count, row.safe, row.ops) = (trial.size(), Some(true), Some(counts));
+                trial
+            }
+        };
+
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(case.threads.get()).build()?;
+        let timing = pool.install(|| self.sampler.sample(&mut *trial))?;
+        Ok(Row {
+            rounds: timing.rounds,
+            ns_per_signature: Some(timing.subject),
+            baseline_ns_per_signature: timing.baseline,
+            speedup: timing.speedup,
+            ..row
+        })
+    }
+}

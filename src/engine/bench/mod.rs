@@ -1,0 +1,48 @@
+//! Benchmarks: what to time, how to time it, and what to make of the results.
+//!
+//! A [`Grid`] or a [`Preset`] gives a [`Plan`] of cases. A [`Bench`] measures each into a row of
+//! [`Results`], which are plain data: they can be saved, rendered and compared later.
+
+mod case;
+mod compare;
+mod grid;
+mod measure;
+mod presets;
+pub mod render;
+mod results;
+mod sampler;
+mod statistics;
+mod table;
+mod trials;
+
+pub use case::{Case, Invalid, Method, Peer, Spelled};
+pub use compare::{CompareError, Comparison, Metric, Threshold, Verdict};
+pub use grid::{Counts, Grid, Plan};
+pub use measure::Bench;
+pub use presets::Preset;
+pub use results::{Host, Results};
+pub use sampler::Sampler;
+pub use trials::Processes;
+
+use super::batch::{SettingsError, VerifierError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    #[error("interrupted; the rows that were finished are in the output")]
+    Interrupted,
+    #[error(
+        "a timed run gave a wrong result\n\
+         hint: this is a bug in ecbv; please report it with the command line"
+    )]
+    WrongResult,
+    #[error("{name} {fault}\nhint: {hint}")]
+    Peer { name: String, fault: String, hint: &'static str },
+    #[error("cannot write a batch for the peers: {0}\nhint: set TMPDIR to a writable directory")]
+    Scratch(std::io::Error),
+    #[error("cannot start the threads: {0}\nhint: lower --threads")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error(transparent)]
+    Verifier(#[from] VerifierError),
+}

@@ -1,0 +1,70 @@
+//! Results and comparisons as text, and as a picture.
+
+mod export;
+mod markup;
+mod pivot;
+mod plot;
+mod verdicts;
+
+use std::collections::BTreeMap;
+
+pub use markup::Markup;
+pub use plot::plot;
+pub use verdicts::comparison;
+
+use super::results::{Results, Row};
+use super::statistics::Interval;
+use super::table::{self, Cell, Table};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Markdown,
+    /// Everything, for --from and `ecbv compare`
+    Json,
+    Csv,
+    /// For github-action-benchmark's customSmallerIsBetter
+    Github,
+    /// Bencher Metric Format
+    Bencher,
+}
+
+pub fn results(results: &Results, format: Format) -> String {
+    match format {
+        Format::Table => pivot::report(results, Markup::Terminal),
+        Format::Markdown => pivot::report(results, Markup::Markdown),
+        Format::Json => json(results),
+        Format::Csv => export::csv(&results.rows),
+        Format::Github => json(&export::github(&results.rows)),
+        Format::Bencher => json(&export::bencher(&results.rows)),
+    }
+}
+
+pub fn json(document: &impl serde::Serialize) -> String {
+    serde_json::to_string(document).expect("all keys are strings") + "\n"
+}
+
+/// A cell that has a value.
+struct Entry<'a> {
+    cell: &'a Cell,
+    row: &'a Row,
+    value: Interval,
+}
+
+/// Calls `visit` on each table that has any entries.
+fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
+    let rows: BTreeMap<_, _> = results.rows.iter().map(|row| (&row.name, row)).collect();
+    let tables =
+        if results.tables.is_empty() { &table::by_name(&results.rows) } else { &results.tables };
+    for table in tables {
+        let entries = table.cells.iter().filter_map(|cell| {
+            let row = rows.get(&cell.result)?;
+            Some(Entry { cell, row, value: cell.quantity.of(row)? })
+        });
+        let entries: Vec<_> = entries.collect();
+        if !entries.is_empty() {
+            visit(table, &entries);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What a benchmark found, as it is saved and read back.
+//!
+//! A file outlives the release that wrote it. So unknown fields are ignored, a row needs only its
+//! name, and `format` changes if a field ever changes its meaning.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::statistics::Interval;
+use super::table::Table;
+use crate::engine::arch::{cpu, ops};
+use crate::engine::verify::{Input, InputError};
+
+const FORMAT: u64 = 1;
+const HINT: &str = "hint: save results with `ecbv bench --format json`";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Results {
+    format: u64,
+    #[serde(default)]
+    pub host: Host,
+    pub seed: Option<u64>,
+    /// Whether rows are missing because the run was cut short.
+    #[serde(default)]
+    pub interrupted: bool,
+    #[serde(rename = "results")]
+    pub rows: Vec<Row>,
+    /// A preset's layout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Host {
+    pub cpu: String,
+    pub kernels: Vec<String>,
+    pub ecbv: String,
+    pub rustc: String,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Row {
+    pub name: String,
+    pub curve: String,
+    pub algorithm: String,
+    pub randomizer: String,
+    pub count: u64,
+    pub signers: u64,
+    pub hint: String,
+    pub invalid: u64,
+    pub threads: usize,
+    /// Unknown for a peer.
+    pub safe: Option<bool>,
+    pub coefficient_bits: Option<usize>,
+    pub soundness_bits: Option<usize>,
+    pub fallbacks: u64,
+    pub rounds: usize,
+    pub ns_per_signature: Option<Interval>,
+    pub baseline: Option<String>,
+    pub baseline_ns_per_signature: Option<Interval>,
+    pub speedup: Option<Interval>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ops: Option<ops::Counts>,
+}
+
+impl Row {
+    pub fn is_unsafe(&self) -> bool {
+        self.safe == Some(false)
+    }
+}
+
+impl Host {
+    pub fn here() -> Self {
+        let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        let kernels = cpu::describe();
+        Self {
+            cpu: model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).into(),
+            kernels: kernels.split(' ').filter(|&k| k != cpu::PORTABLE).map(Into::into).collect(),
+            ecbv: env!("CARGO_PKG_VERSION").into(),
+            rustc: env!("ECBV_RUSTC").into(),
+        }
+    }
+
+    /// The CPU and the kernels in use: what times depend on, besides the code.
+    pub fn machine(&self) -> String {
+        let kernels =
+            if self.kernels.is_empty() { cpu::PORTABLE.into() } else { self.kernels.join(" ") };
+        format!("{} ({kernels})", self.cpu)
+    }
+}
+
+impl Results {
+    pub fn new(host: Host, seed: u64, tables: Vec<Table>) -> Self {
+        Self {
+            format: FORMAT,
+            host,
+            seed: Some(seed),
+            interrupted: false,
+            rows: Vec::new(),
+            tables,
+        }
+    }
+
+    pub fn read(input: &Input) -> Result<Self, InputError> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: Option<serde_json::Value>,
+        }
+
+        let fault = |cause: &str| input.error(None, format!("{cause}\n{HINT}"));
+        let mut bytes = Vec::new();
+        input.open()?.read_to_end(&mut bytes).map_err(|error| input.read_error(error))?;
+        let text = decode(bytes).ok_or_else(|| fault("not text in UTF-8 or UTF-16"))?;
+        let text = text.trim_start_matches('\u{feff}');
+        if !text.trim_start().starts_with('{') {
+            return Err(fault("not a JSON object"));
+        }
+        match parse::<Header>(input, text)?.format {
+            None => return Err(fault("no `format`")),
+            Some(format) if format != FORMAT => {
+                let cause = format!(
+                    "`format` is {format}, and this release reads {FORMAT}\n\
+                     hint: use the release that wrote the file, or a later one"
+                );
+                return Err(input.error(None, cause));
+            }
+            Some(_) => {}
+        }
+        let results: Self = parse(input, text)?;
+        results.check().map_err(|cause| fault(&cause)).map(|()| results)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let mut names = BTreeSet::new();
+        for (number, row) in (1..).zip(&self.rows) {
+            let name = &row.name;
+            if name.is_empty() {
+                return Err(format!("result {number} has no `name`"));
+            }
+            if !names.insert(name) {
+                return Err(format!("two results are named {name:?}"));
+            }
+            let intervals = [row.ns_per_signature, row.baseline_ns_per_signature, row.speedup];
+            if !intervals.into_iter().flatten().all(Interval::is_positive_and_ordered) {
+                return Err(format!("{name:?} has an interval without 0 < low ≤ median ≤ high"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Windows PowerShell saves a program's output as UTF-16.
+fn decode(bytes: Vec<u8>) -> Option<String> {
+    let unit = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8(bytes).ok(),
+    };
+    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).map(Result::ok).collect()
+}
+
+fn parse<T: DeserializeOwned>(input: &Input, text: &str) -> Result<T, InputError> {
+    serde_json::from_str(text).map_err(|error| {
+        let (message, column) = (error.to_string(), error.column());
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        input.error(Some(error.line() as u64), format!("{cause}, at column {column}\n{HINT}"))
+    })
+}

@@ -1,0 +1,108 @@
+//! Medians, with intervals that assume nothing about the shape of the noise.
+
+use serde::{Deserialize, Serialize};
+
+/// A median, and the bounds of its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    pub median: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    /// With fewer samples, even the least and the greatest miss the median too often.
+    pub const FEWEST_SAMPLES: usize = 6;
+
+    pub fn exactly(value: f64) -> Self {
+        Self { median: value, low: value, high: value }
+    }
+
+    /// Each sample is below the true median with probability ½, so the number that are is binomial.
+    /// The bounds are the order statistics that cut 2.5% off each end of that distribution.
+    pub fn of(samples: impl IntoIterator<Item = f64>) -> Self {
+        let mut sorted: Vec<_> = samples.into_iter().collect();
+        sorted.sort_by(f64::total_cmp);
+        let n = sorted.len();
+        let outside = outside_each_bound(n);
+        Self {
+            median: sorted[(n - 1) / 2].midpoint(sorted[n / 2]),
+            low: sorted[outside],
+            high: sorted[n - 1 - outside],
+        }
+    }
+
+    /// The interval of f(x), for a monotonic f.
+    pub fn map(self, f: impl Fn(f64) -> f64) -> Self {
+        let (a, b) = (f(self.low), f(self.high));
+        Self { median: f(self.median), low: a.min(b), high: a.max(b) }
+    }
+
+    /// The ratio of two independent, positive estimates. Their relative errors add in quadrature.
+    pub fn over(self, other: Self) -> Self {
+        let below = |x: Self| (x.median / x.low).ln();
+        let above = |x: Self| (x.high / x.median).ln();
+        let median = self.median / other.median;
+        Self {
+            median,
+            low: median / below(self).hypot(above(other)).exp(),
+            high: median * above(self).hypot(below(other)).exp(),
+        }
+    }
+
+    /// The distance from the median to the farther bound.
+    pub fn margin(self) -> f64 {
+        (self.median - self.low).max(self.high - self.median)
+    }
+
+    pub fn is_positive_and_ordered(self) -> bool {
+        0.0 < self.low && self.low <= self.median && self.median <= self.high
+    }
+}
+
+/// The largest k for which n fair coins show at most k heads with probability at most 2.5%.
+fn outside_each_bound(n: usize) -> usize {
+    // 2⁻ⁿ underflows, so the terms are kept as logarithms.
+    let (mut log_term, mut tail) = (-(n as f64) * 2f64.ln(), 0.0);
+    let in_tail = (0..n).take_while(|&k| {
+        tail += log_term.exp();
+        log_term += ((n - k) as f64 / (k + 1) as f64).ln();
+        tail <= 0.025
+    });
+    in_tail.last().expect("there are enough samples")
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_chacha::ChaCha8Rng;
+    use rand_chacha::rand_core::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_bounds_are_the_ranks_of_the_sign_test() {
+        for (n, low, high) in [(6, 1, 6), (9, 2, 8), (20, 6, 15), (100, 40, 61), (2000, 956, 1045)]
+        {
+            let (median, low, high) = (f64::from(n + 1) / 2.0, low.into(), high.into());
+            assert_eq!(Interval::of((1..=n).rev().map(f64::from)), Interval { median, low, high });
+        }
+    }
+
+    #[test]
+    fn the_interval_covers_the_median_of_heavy_tailed_noise() {
+        // The inverse of a uniform number has median 2, and no mean.
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let mut draw = || 2f64.powi(32) / f64::from(rng.next_u32());
+        let intervals = (0..2000).map(|_| Interval::of((0..40).map(|_| draw())));
+        let covered = intervals.filter(|i| (i.low..=i.high).contains(&2.0)).count();
+        assert!((1900..1960).contains(&covered), "{covered} of 2000");
+    }
+
+    #[test]
+    fn the_errors_of_a_ratio_add_in_quadrature() {
+        let around = |x: f64, e: f64| Interval { median: x, low: x / e.exp(), high: x * e.exp() };
+        let (ratio, expected) = (around(6.0, 0.03).over(around(2.0, 0.04)), around(3.0, 0.05));
+        assert_eq!(ratio.median, 3.0);
+        assert!((ratio.low - expected.low).abs() + (ratio.high - expected.high).abs() < 1e-12);
+    }
+}

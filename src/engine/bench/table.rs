@@ -1,0 +1,159 @@
+//! Where each result goes in a table. A preset has the layouts of its paper, and any other results
+//! are laid out by their names.
+
+use serde::{Deserialize, Serialize};
+
+use super::results::Row;
+use super::statistics::Interval;
+
+/// The head of the batch size.
+pub const COUNT: &str = "n";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Table {
+    pub title: String,
+    pub note: String,
+    /// What the labels of a line stand for.
+    pub heads: Vec<String>,
+    /// Whether a cell's rivals are in its column, and not on its line.
+    pub ranks_columns: bool,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cell {
+    pub line: Vec<String>,
+    pub column: String,
+    /// The name of a row.
+    pub result: String,
+    pub quantity: Quantity,
+    /// The paper's figure for the same quantity. A time is in nanoseconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paper: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quantity {
+    Speedup,
+    /// Of one signature or operation.
+    Time,
+    BaselineTime,
+    BatchTime,
+    /// How much longer a batch takes than with the baseline.
+    Overhead,
+    Additions,
+    Doublings,
+    /// From a later release.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Quantity {
+    pub fn of(self, row: &Row) -> Option<Interval> {
+        let (count, time) = (row.count as f64, row.ns_per_signature);
+        match self {
+            Self::Speedup => row.speedup,
+            Self::Time => time,
+            Self::BaselineTime => row.baseline_ns_per_signature,
+            Self::BatchTime => Some(time?.map(|ns| ns * count)),
+            Self::Overhead => {
+                let batch = time?.median * count;
+                Some(row.speedup?.map(|speedup| batch * (1.0 - speedup)))
+            }
+            Self::Additions => Some(Interval::exactly(row.ops?.point_add as f64)),
+            Self::Doublings => Some(Interval::exactly(row.ops?.point_double as f64)),
+            Self::Unknown => None,
+        }
+    }
+}
+
+/// The distinct values, in the order in which they first come.
+pub fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for value in values {
+        if !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
+    seen
+}
+
+/// A row's name, taken apart.
+struct Facets<'a> {
+    row: &'a Row,
+    algorithm: &'a str,
+    others: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Facets<'a> {
+    fn of(row: &'a Row) -> Self {
+        let parts: Vec<_> = row.name.split('/').collect();
+        let [curve, algorithm, randomizer, pairs @ ..] = &parts[..] else {
+            return Self { row, algorithm: &row.algorithm, others: vec![("name", &row.name)] };
+        };
+        let pairs = pairs.iter().map(|pair| pair.split_once('=').unwrap_or((pair, "yes")));
+        let others = [("curve", *curve), ("randomizer", *randomizer)].into_iter().chain(pairs);
+        Self { row, algorithm, others: others.filter(|&(key, _)| key != "baseline").collect() }
+    }
+
+    fn get(&self, key: &str) -> &'a str {
+        self.others.iter().find(|(own, _)| *own == key).map_or("-", |(_, value)| value)
+    }
+
+    fn describe(&self, keys: &[&str]) -> Vec<String> {
+        let describe = |&key: &&str| match key {
+            "curve" | "name" => self.get(key).into(),
+            _ => format!("{key}={}", self.get(key)),
+        };
+        keys.iter().map(describe).collect()
+    }
+}
+
+/// For each baseline, a table of speed-ups and one of times, with a column for each algorithm.
+pub fn by_name(rows: &[Row]) -> Vec<Table> {
+    let against = |baseline: Option<&str>| {
+        let rows = rows.iter().filter(|row| row.baseline.as_deref() == baseline);
+        pivot(&rows.map(Facets::of).collect::<Vec<_>>(), baseline.unwrap_or("the baseline"))
+    };
+    distinct(rows.iter().map(|row| row.baseline.as_deref())).into_iter().flat_map(against).collect()
+}
+
+/// What varies for one algorithm on one curve labels the lines. What only follows from those two
+/// labels the columns, and the rest goes in the title.
+fn pivot(rows: &[Facets], baseline: &str) -> [Table; 2] {
+    let keys = distinct(rows.iter().flat_map(|row| row.others.iter().map(|&(key, _)| key)));
+    let is_constant = |key: &&str| rows.iter().all(|row| row.get(key) == rows[0].get(key));
+    let kinds =
+        |key| distinct(rows.iter().map(|r| (r.algorithm, r.get("curve"), r.get(key)))).len();
+    let (mut of_lines, rest): (Vec<_>, Vec<_>) = keys.into_iter().partition(|&key| match key {
+        COUNT => true,
+        "curve" => !is_constant(&key),
+        _ => kinds(key) > kinds("curve"),
+    });
+    of_lines.sort_by_key(|&key| key == COUNT);
+    let (of_title, of_columns): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_constant);
+
+    let cell = |row: &Facets, quantity| Cell {
+        line: of_lines.iter().map(|key| row.get(key).into()).collect(),
+        column: [vec![row.algorithm.into()], row.describe(&of_columns)].concat().join(" "),
+        result: row.row.name.clone(),
+        quantity,
+        paper: None,
+    };
+    let cells = |quantity| rows.iter().map(move |row| cell(row, quantity));
+    let table = |title: &str, cells| Table {
+        title: [vec![title.into()], rows[0].describe(&of_title)].concat().join(", "),
+        heads: of_lines.iter().map(|&key| key.into()).collect(),
+        cells,
+        ..Table::default()
+    };
+    let has_own_column = rows.iter().any(|row| row.algorithm == baseline);
+    let baseline_times = cells(Quantity::BaselineTime).filter(|_| !has_own_column);
+    let baseline_times = baseline_times.map(|cell| Cell { column: baseline.into(), ..cell });
+    [
+        table(&format!("Speed-up over {baseline}"), cells(Quantity::Speedup).collect()),
+        table("Time of a signature", baseline_times.chain(cells(Quantity::Time)).collect()),
+    ]
+}

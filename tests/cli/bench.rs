@@ -1,0 +1,193 @@
+//! `ecbv bench`. No test depends on how long anything takes.
+
+use serde_json::{Value, json};
+
+use crate::support::{Cpu, Ecbv, Scratch, ecbv};
+
+const SHAPE: &str = "signers=1/hint=none/invalid=0/threads=1";
+
+/// With the fewest rounds.
+fn bench(flags: &str) -> Ecbv {
+    ecbv(&format!("bench --time 1e-9 {flags}"))
+}
+
+fn rows(command: Ecbv) -> Vec<Value> {
+    command.json()["results"].as_array().unwrap().clone()
+}
+
+fn column(rows: &[Value], field: &str) -> Value {
+    rows.iter().map(|row| row[field].clone()).collect()
+}
+
+#[test]
+fn a_row_has_its_name_soundness_intervals_and_counts() {
+    let results = bench("--algorithm sp-gcd --randomizer seminumeric,none --count 8").json();
+    assert_eq!(
+        (&results["format"], &results["host"]["ecbv"]),
+        (&json!(1), &json!(env!("CARGO_PKG_VERSION")))
+    );
+    let rows = results["results"].as_array().unwrap();
+    assert_eq!(rows[0]["name"], format!("P-256/sp-gcd/seminumeric/n=8/{SHAPE}"));
+    assert_eq!(column(rows, "safe"), json!([true, false]));
+    assert_eq!(column(rows, "coefficient_bits"), json!([137, 0]));
+    assert_eq!(column(rows, "soundness_bits"), json!([128, 0]));
+    assert_eq!(column(rows, "fallbacks"), json!([0, 0]));
+    for field in ["ns_per_signature", "speedup"] {
+        assert!(
+            ["low", "median", "high"].map(|key| rows[0][field][key].as_f64().unwrap()).is_sorted()
+        );
+    }
+    assert!(rows[0]["ops"]["mul"].as_u64() > rows[1]["ops"]["mul"].as_u64());
+}
+
+#[test]
+fn hints_are_supplied_and_tuning_enters_the_name() {
+    let flags =
+        "--curve P-192 --algorithm n-prime --count 64 --signers all --invalid 2% --threads 1,2";
+    let rows = rows(bench(&format!("{flags} --bits 90 --baseline lockstep")));
+    let name = |threads| {
+        format!(
+            "P-192/n-prime/auto/n=64/signers=all/hint=recid/invalid=2%/threads={threads}/bits=90/baseline=lockstep"
+        )
+    };
+    assert_eq!(column(&rows, "name"), json!([name(1), name(2)]));
+    assert_eq!((&rows[0]["signers"], &rows[0]["invalid"]), (&json!(64), &json!(2)));
+    assert!(rows[0]["fallbacks"].as_u64() >= Some(2));
+    assert_eq!(rows[0]["ops"], rows[1]["ops"]);
+}
+
+#[test]
+fn counts_follow_the_seed_and_not_the_cpu() {
+    let ops = |seed, cpu| {
+        let command = bench(&format!("--curve Ed25519 --count 64 --seed {seed}"));
+        rows(command.cpu(cpu))[0]["ops"].clone()
+    };
+    let counts = ops(1, Cpu::Tuned);
+    assert_eq!(counts, ops(1, Cpu::Portable));
+    assert_ne!(counts, ops(2, Cpu::Tuned));
+}
+
+#[test]
+fn a_combination_that_does_not_exist_is_skipped() {
+    let run = bench("--curve P-192 --algorithm single-y,lockstep --count 64").exits(0);
+    assert_eq!(run.stderr, "ecbv: skipped P-192/single-y/none: single-y does not run on P-192\n");
+    assert!(run.stdout.contains("lockstep") && !run.stdout.contains("single-y"));
+    assert!(bench("--algorithm single-y").exits(2).stderr.contains("no combination is left"));
+    bench("--preset cheon-lee --curve P-256").fails("the preset has no row", "--curve");
+}
+
+#[test]
+fn bad_flags_say_what_is_expected() {
+    for (flags, expected) in [
+        ("--count 9..2", "smaller end"),
+        ("--count 0", "from 1 to"),
+        ("--invalid 101%", "0% to 100%"),
+        ("--peer verifier", "NAME=COMMAND"),
+        ("--preset thesis:3.1", "3.3 to 3.12"),
+        ("--preset quick --count 8", "cannot be used with"),
+        ("--plot no/such/directory.svg", "cannot write"),
+    ] {
+        assert!(bench(flags).exits(2).stderr.contains(expected), "{flags}");
+    }
+}
+
+#[test]
+fn a_preset_keeps_its_layout_and_the_papers_figures_when_saved() {
+    let saved = bench("--preset thesis:3.3 --curve P-256 --format json").ok();
+    let text = ecbv("bench --from -").stdin(saved).ok();
+    assert!(text.contains("Karati 2014, Table 3.3") && text.contains("(paper)"), "{text}");
+    assert!(text.contains("5270.00") || text.contains("5.27"), "{text}");
+    assert!(!text.contains("P-521"));
+}
+
+#[test]
+fn every_way_to_multiply_passes_its_check() {
+    assert_eq!(rows(bench("--preset thesis:5.23 --curve K-163")).len(), 8);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_peer_is_timed_only_if_its_verdicts_are_right() {
+    let race = |peer: &str| bench("--curve P-192 --algorithm single-y --count 4 --peer").arg(peer);
+    let own = env!("CARGO_BIN_EXE_ecbv");
+    for command in [format!("old='{own}' verify {{}}"), format!("old='{own}' verify")] {
+        let row = &rows(race(&command))[0];
+        assert_eq!(row["algorithm"], "old");
+        assert!(row["ops"].is_null() && row["speedup"]["median"].is_f64());
+    }
+    for (peer, fault) in [
+        ("yes=true", "yes accepted a batch with an invalid record"),
+        ("no=false", "no rejected a valid batch"),
+        ("odd=sh -c 'echo why >&2; exit 3'", "odd failed (exit status: 3): why"),
+        ("gone=./no-such-program", "gone cannot start"),
+    ] {
+        assert!(race(peer).exits(2).stderr.contains(fault), "{peer}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_keeps_its_finished_rows() {
+    let run = bench("--curve P-192 --count 4 --format json --peer")
+        .arg(format!("first='{}' verify", env!("CARGO_BIN_EXE_ecbv")))
+        .arg("--peer=second=sh -c 'kill -INT $PPID; exit 1'")
+        .exits(2);
+    let results: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(column(results["results"].as_array().unwrap(), "algorithm"), json!(["first"]));
+    assert!(results["interrupted"] == true && run.stderr.contains("interrupted"));
+}
+
+/// Two algorithms at two batch sizes, as a later release might save them.
+fn saved(second: &str) -> Scratch {
+    let row = |algorithm: &str, count: u32, speedup: f64| {
+        json!({
+            "name": format!("P-256/{algorithm}/none/n={count}/{SHAPE}"), "algorithm": algorithm,
+            "count": count, "safe": algorithm == "sp", "baseline": "single", "later": [],
+            "ns_per_signature": { "median": 6e4 / speedup, "low": 5e4 / speedup, "high": 7e4 / speedup },
+            "speedup": { "median": speedup, "low": speedup - 0.25, "high": speedup + 0.5 },
+        })
+    };
+    let rows = [row("sp", 2, 2.0), row("sp", 8, 3.0), row(second, 2, 1.0), row(second, 8, 5.0)];
+    let scratch = Scratch::new();
+    scratch.write("saved.json", json!({ "format": 1, "results": rows, "later": 1 }).to_string());
+    scratch
+}
+
+#[test]
+fn tables_are_pivoted_with_the_best_and_the_unsafe_marked() {
+    let markdown = saved("s3").ecbv("bench --from saved.json --format markdown").ok();
+    let expected = "| n | sp             | s3               |\n\
+                    |---|----------------|------------------|\n\
+                    | 2 | **2.00** ±0.50 | 1.00 ±0.50 !     |\n\
+                    | 8 | 3.00 ±0.50     | **5.00** ±0.50 ! |\n";
+    assert!(markdown.contains(expected) && markdown.contains("(µs)"), "{markdown}");
+}
+
+#[test]
+fn the_exports_have_the_shapes_that_their_readers_expect() {
+    let (scratch, name) = (saved("s3"), format!("P-256/sp/none/n=2/{SHAPE}"));
+    let export =
+        |format| scratch.ecbv(&format!("bench --from saved.json --format {format}")).records();
+    assert_eq!(
+        export("github")[0][0],
+        json!({ "name": name, "unit": "ns/signature", "value": 3e4, "range": "± 5000.0", "extra": "speed-up 2.00" })
+    );
+    assert_eq!(
+        export("bencher")[0][&name],
+        json!({ "latency": { "value": 3e4, "lower_value": 2.5e4, "upper_value": 3.5e4 } })
+    );
+}
+
+#[test]
+fn names_stay_text() {
+    let scratch = saved("=A1,|<b>@x\u{1b}");
+    let show = |format| {
+        scratch.ecbv(&format!("bench --from saved.json --plot p.svg --format {format}")).ok()
+    };
+    assert!(show("markdown").contains(r"=A1,\|&lt;b&gt;@&#8203;x"));
+    assert!(show("csv").contains(r#","'=A1,|<b>@x\u{1b}","#));
+    assert!(!show("table").contains('\u{1b}'));
+    let svg = String::from_utf8(scratch.read("p.svg")).unwrap();
+    assert!(svg.contains("&lt;b&gt;") && svg.contains("(unsafe)"));
+    assert_eq!(svg.matches("<circle").count(), 4);
+}
