@@ -78,7 +78,9 @@ def sweep(ecbv: Path, curve: str, rounds: int) -> None:
         if limit := item["max_batch_size"]:
             default = item["default_batch_size"]
             sizes = range(max(1, default - 2), min(limit, default + 2) + 1)
-            found = speedups(ecbv, Row(curve, item["name"], "auto", sizes, 1680), rounds)
+            found = speedups(
+                ecbv, Row(curve, item["name"], "auto", sizes, 1680), rounds
+            )
             cells = "  ".join(f"{size}: {ratio:.2f}" for size, ratio in found.items())
             print(f"{item['name']:9} {cells}", flush=True)
 
