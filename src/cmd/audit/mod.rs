@@ -3,7 +3,7 @@
 mod process;
 
 use std::ffi::OsString;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,6 +15,7 @@ use super::output::{self, Access, Staged};
 use super::{Answer, Error, flags};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
 use crate::engine::forge::{Forms, Parameters, Signers};
+use crate::engine::format::printable;
 
 /// Run a verifier on forged batches, and report those that it gets wrong
 #[derive(clap::Args)]
@@ -35,10 +36,13 @@ pub struct Args {
     /// How many keys take turns to sign, or `all` for a key a record [default: both 1 and all]
     #[arg(long, value_name = "K|all")]
     signers: Option<Signers>,
-    /// Batches for each attack, and at least one for each of its cases [default: 8 to 248, by the
-    /// attack's odds]
+    /// Batches for each attack, and at least one for each of its cases [default: enough for
+    /// the attack's odds, and two for each case]
     #[arg(long, value_name = "N")]
     trials: Option<NonZeroU32>,
+    /// Pad no batch past this many records, for a verifier with a limit
+    #[arg(long, value_name = "N")]
+    max_count: Option<NonZeroUsize>,
     /// Kill the command and its children after this many seconds on one batch
     #[arg(long, value_name = "S", default_value = "10", value_parser = flags::seconds)]
     timeout: Duration,
@@ -66,9 +70,14 @@ impl Args {
         let [digest, compressed] =
             [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
         let setup = self.setup.resolve(Forms { digest, compressed })?;
-        let audit = Audit { setup, signers: self.signers, trials: self.trials };
+        let audit =
+            Audit { setup, signers: self.signers, trials: self.trials, max_count: self.max_count };
         let (specs, skipped) = self.select(&audit)?;
 
+        if self.out_dir.ancestors().any(|path| path.exists() && !path.is_dir()) {
+            let cause = format!("--out-dir {} is not a directory", self.out_dir.display());
+            return Err(Error::usage(printable(&cause), "name a directory, or one to be made"));
+        }
         let runner = Runner::new(&self.command, self.timeout)?;
         let progress = progress_bar(specs.len());
         let subject = &mut |batch: &[u8]| {
@@ -120,7 +129,9 @@ impl Args {
                 0 => String::new(),
                 earlier => format!("-{}", earlier + 1),
             };
-        let name = format!("{}-{attack}-{}{suffix}.jsonl", report.curve, <&str>::from(kind));
+        // The seed keeps a later audit from replacing the batch that an earlier report names.
+        let Report { curve, seed, .. } = report;
+        let name = format!("{curve}-{attack}-{}{suffix}-seed-{seed}.jsonl", <&str>::from(kind));
         let path = self.out_dir.join(name);
         std::fs::create_dir_all(&self.out_dir)
             .map_err(|error| Error::Save { path: self.out_dir.clone(), error })?;

@@ -11,11 +11,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::TERM_SIGNALS;
 use tempfile::TempDir;
 
 use crate::cmd::flags::naming;
 use crate::engine::audit::{AuditError, Ending, Reply};
+use crate::engine::format::printable;
 
 /// How much of the verifier's stderr is kept. The rest, and all of its stdout, is thrown away.
 const STDERR_LIMIT: usize = 2048;
@@ -34,7 +35,10 @@ impl<'a> Runner<'a> {
     /// Needs a command that is not empty.
     pub fn new(command: &'a [OsString], timeout: Duration) -> Result<Self, AuditError> {
         let interrupted = Arc::default();
-        for signal in [SIGINT, SIGTERM] {
+        let mut signals = TERM_SIGNALS.to_vec();
+        #[cfg(unix)]
+        signals.push(signal_hook::consts::SIGHUP);
+        for signal in signals {
             signal_hook::flag::register(signal, Arc::clone(&interrupted)).expect("a usual signal");
         }
         let scratch = TempDir::with_prefix("ecbv-audit-").map_err(AuditError::Scratch)?;
@@ -66,8 +70,7 @@ impl<'a> Runner<'a> {
     /// A shell command that runs the verifier on this file.
     pub fn replay(&self, path: &Path) -> String {
         let join = |words: &[OsString]| {
-            let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-            shlex::try_join(words.iter().map(AsRef::as_ref)).expect("no argument holds a NUL")
+            words.iter().map(|word| quote(&word.to_string_lossy())).collect::<Vec<_>>().join(" ")
         };
         match naming(self.command, path) {
             Some(words) => join(&words),
@@ -93,6 +96,14 @@ impl<'a> Runner<'a> {
     fn cannot_run(&self, error: io::Error) -> AuditError {
         AuditError::Start { program: self.command[0].to_string_lossy().into(), error }
     }
+}
+
+/// A word for a shell, on one line: one with control characters takes the `$'…'` form.
+fn quote(word: &str) -> String {
+    if printable(word) == word {
+        return shlex::try_quote(word).expect("no argument holds a NUL").into();
+    }
+    format!("$'{}'", word.as_bytes().escape_ascii())
 }
 
 /// A child and, on Unix, its descendants. Dropping it kills them.
@@ -138,5 +149,14 @@ fn collect(stderr: &Receiver<u8>) -> String {
     match bytes.split_at_checked(STDERR_LIMIT) {
         Some((head, [_])) => format!("{}\n[cut short]", String::from_utf8_lossy(head)),
         _ => String::from_utf8_lossy(&bytes).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_script_of_several_lines_is_quoted_on_one() {
+        assert_eq!(super::quote("a b"), "'a b'");
+        assert_eq!(super::quote("true\necho 'a'"), r"$'true\necho \'a\''");
     }
 }

@@ -9,7 +9,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 
 pub use report::{Finding, Kind, Report, ReportFormat, Skipped};
 use schedule::Schedule;
@@ -64,6 +64,8 @@ pub struct Audit {
     pub signers: Option<Signers>,
     /// The batches for each attack. By default, enough for its odds.
     pub trials: Option<NonZeroU32>,
+    /// The most records that the verifier takes. An attack's own records are sent all the same.
+    pub max_count: Option<NonZeroUsize>,
 }
 
 impl Audit {
@@ -100,7 +102,7 @@ impl Audit {
         attack: &'static Attack,
         parameters: &Parameters,
     ) -> Result<(), ForgeError> {
-        let outline = Schedule::new(self, attack, parameters).outline(0);
+        let outline = Schedule::new(self, attack, parameters).outline(0, 0);
         Forger::new(attack, parameters.clone(), self.setup)?.probe(outline).map(drop)
     }
 
@@ -108,7 +110,8 @@ impl Audit {
     /// did not, its other answers would mean nothing.
     pub fn check_basics(&self, subject: &mut Subject) -> Result<(), AuditError> {
         let signers = self.signers.unwrap_or(Signers::All);
-        let outline = Outline { count: Some(4), placement: Placement::First, signers };
+        let count = Some(self.max_count.map_or(4, |most| most.get().min(4)));
+        let outline = Outline { count, placement: Placement::First, signers };
         for (attack, name) in
             [(&attacks::HONEST, "an honest"), (&attacks::ALL_BAD, "a plainly bad")]
         {
@@ -126,7 +129,8 @@ impl Audit {
                 ),
                 Ending::Crashed(status) => (
                     format!("crashed ({status}) on"),
-                    "it must exit with 0 if all records are valid, and with 1 if not",
+                    "it must exit with 0 if all records are valid, and with 1 if not; and unless a `{}` \
+                     stands alone, one inside an argument is replaced by the batch's file",
                 ),
                 Ending::TimedOut => ("timed out on".into(), "raise --timeout"),
             };
@@ -148,11 +152,12 @@ impl Audit {
     ) -> Result<Vec<Finding>, AuditError> {
         let mut forger = Forger::new(attack, parameters.clone(), self.setup)?;
         let mut schedule = Schedule::new(self, attack, parameters);
-        let (mut findings, mut trials) = (BTreeMap::new(), 0);
-        while trials < schedule.length() || forger.has_cases_left() {
-            let batch = forger.probe(schedule.outline(trials))?;
+        let (mut findings, mut trials, mut passes) = (BTreeMap::new(), 0, 0);
+        while schedule.wants(trials, passes) || forger.has_cases_left() {
+            let batch = forger.probe(schedule.outline(trials, passes))?;
             schedule.allow_for(batch.hidden_order());
             trials += 1;
+            passes += u32::from(!forger.has_cases_left());
             let reply = subject(&batch.lines())?;
             let Some(kind) = mistake(&batch, &reply.ending) else { continue };
             findings.entry(kind).or_insert_with(|| Finding::new(attack, kind)).add(&batch, reply);

@@ -3,11 +3,16 @@
 use std::num::{NonZeroU32, NonZeroU64};
 
 use super::Audit;
-use crate::engine::forge::attacks::Attack;
+use crate::engine::forge::attacks::{Attack, Shape};
 use crate::engine::forge::{Outline, Parameters, Placement, Signers};
 
 /// Most are one past a power of two, so that a verifier which works in pieces has a record left.
 const SIZES: [usize; 8] = [1, 2, 3, 5, 8, 17, 65, 129];
+/// Many verifiers check a few records one by one, and batch only from some size up.
+const SMALL: [usize; 5] = [1, 2, 3, 5, 8];
+const LARGE: [usize; 5] = [17, 17, 17, 17, 65];
+/// For the trials that only repeat a chance.
+const REPEATS: [usize; 4] = [17, 17, 17, 2];
 const PLACEMENTS: [Placement; 4] =
     [Placement::First, Placement::Last, Placement::Random, Placement::Ends];
 /// The trials in which every size meets every placement.
@@ -21,6 +26,7 @@ const MAX_ODDS: u32 = 32;
 pub struct Schedule {
     trials: Option<NonZeroU32>,
     odds: u32,
+    is_list: bool,
     signers: Option<Signers>,
     /// The bounds on a batch's size.
     least: usize,
@@ -31,8 +37,17 @@ impl Schedule {
     pub fn new(audit: &Audit, attack: &Attack, parameters: &Parameters) -> Self {
         let chosen = parameters.places.iter().flatten().map(|place| place + 1);
         let least = chosen.fold(attack.shape.least(), usize::max);
-        let most = parameters.prediction.reach().unwrap_or(usize::MAX);
-        Self { trials: audit.trials, odds: attack.odds, signers: audit.signers, least, most }
+        let limits =
+            parameters.prediction.reach().into_iter().chain(audit.max_count.map(usize::from));
+        let most = limits.min().unwrap_or(usize::MAX);
+        Self {
+            trials: audit.trials,
+            odds: attack.odds,
+            is_list: attack.shape == Shape::Cases,
+            signers: audit.signers,
+            least,
+            most,
+        }
     }
 
     /// Takes note of a record that gets through once in `odds` tries.
@@ -42,13 +57,24 @@ impl Schedule {
         }
     }
 
-    pub fn length(&self) -> u32 {
+    fn length(&self) -> u32 {
         self.trials.map_or(PERSISTENCE * self.odds, u32::from)
     }
 
-    /// The first trial is the smallest. Those after the sweep only repeat a chance, and stay small.
-    pub fn outline(&self, trial: u32) -> Outline {
-        let sizes = if trial < self.length().min(SWEEP) { &SIZES[..] } else { &SIZES[..4] };
+    /// Whether this trial is due, after this many whole passes over the attack's records.
+    pub fn wants(&self, trial: u32, passes: u32) -> bool {
+        trial < self.length() || (self.trials.is_none() && passes < 2)
+    }
+
+    /// The first trial is the smallest. A list goes through small and large batches in turn, so that
+    /// each of its cases meets both.
+    pub fn outline(&self, trial: u32, passes: u32) -> Outline {
+        let sizes: &[usize] = match self.is_list {
+            true if passes.is_multiple_of(2) => &SMALL,
+            true => &LARGE,
+            false if trial < self.length().min(SWEEP) => &SIZES,
+            false => &REPEATS,
+        };
         let (round, step) = (trial as usize / sizes.len(), trial as usize % sizes.len());
         let in_turn = [Signers::All, Signers::Count(NonZeroU64::MIN)][(round + step / 2) % 2];
         Outline {

@@ -11,7 +11,12 @@ fn reply(ending: Ending) -> Result<Reply, AuditError> {
 }
 
 fn audit_of(curve_name: &str, trials: u32) -> Audit {
-    Audit { setup: setup(curve(curve_name)), signers: None, trials: NonZeroU32::new(trials) }
+    Audit {
+        setup: setup(curve(curve_name)),
+        signers: None,
+        trials: NonZeroU32::new(trials),
+        max_count: None,
+    }
 }
 
 /// The findings of these attacks on a model verifier, which must pass the basic check.
@@ -122,4 +127,32 @@ fn a_verifier_that_fails_the_basics_is_not_audited() {
         let error = audit_of("P-192", 1).check_basics(&mut |_| reply(ending.clone())).unwrap_err();
         assert!(error.to_string().contains(misdeed), "{error}");
     }
+}
+
+#[test]
+fn a_missing_key_check_is_caught_with_no_chosen_digest() {
+    for name in ["P-256", "B-163"] {
+        let mut audit = audit_of(name, 1);
+        audit.setup.forms = Default::default();
+        let model = Model::new(curve(name), SOUND, Flaw::NoKeyCheck);
+        let found = findings(&audit, &[Attack::named("range-key").unwrap()], model);
+        assert!(found[0].cases.iter().any(|case| case.contains("of order 2 on its own")), "{name}");
+    }
+}
+
+#[test]
+fn a_fault_in_large_batches_only_is_caught_for_every_case() {
+    let mut lax = Model::new(curve("Ed25519"), SOUND, Flaw::NoRangeCheck);
+    let mut exact = Model::new(curve("Ed25519"), SOUND, Flaw::None);
+    let subject = &mut |batch: &[u8]| {
+        let is_large = batch.iter().filter(|&&byte| byte == b'\n').count() >= 16;
+        let model = if is_large { &mut lax } else { &mut exact };
+        reply(if model.accepts(batch) { Ending::Accepted } else { Ending::Rejected })
+    };
+    let (attack, mut audit) = (Attack::named("range-scalar").unwrap(), audit_of("Ed25519", 0));
+    let found = audit.run(attack, &Parameters::default(), subject).unwrap();
+    assert_eq!(found[0].cases[..3], ["S + l", "S + 2l", "S + 8l"]);
+
+    audit.max_count = NonZeroUsize::new(15);
+    assert!(audit.run(attack, &Parameters::default(), subject).unwrap().is_empty());
 }

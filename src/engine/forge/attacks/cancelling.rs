@@ -49,8 +49,13 @@ fn opposed(lab: &mut Lab, [z1, z2]: [Number; 2]) -> Vec<Draft> {
     let error = lab.scalar();
     let unchecked = z1.value.is_zero() && z2.value.is_zero();
     let errors = if unchecked { [error, -error] } else { [z2 * error, -z1 * error] };
-    let forge = |(error, note)| {
+    let forge = |(error, note): (Number, _)| {
         let nonce = lab.nonce().off_by(error);
+        let note = if error.value.is_zero() {
+            "needs no error, as the other's coefficient is 0"
+        } else {
+            note
+        };
         lab.sign_with(&nonce).note(note)
     };
     errors.into_iter().zip(["has an error", "has the error that cancels it"]).map(forge).collect()

@@ -173,6 +173,7 @@ fn bad_keys(lab: &mut Lab) -> Vec<Draft> {
     cases.push((lab.sign_as(&infinity), "(0, 0), with R = u*G"));
     cases.push((lab.sign_as(&infinity.spelled(vec![0])), "infinity, with R = u*G"));
     cases.push((on_its_own_curve(lab, off_curve), "off the curve, with R = v*Q on its own curve"));
+    cases.push((of_order_two(lab, q), "off the curve, of order 2 on its own, with R = u*G"));
 
     let tiny = curve.first_point(naturals().skip(1));
     let wide = moved(lab, tiny, unreduced(lab, tiny.x).expect("a tiny x leaves room"), tiny.y);
@@ -197,6 +198,18 @@ fn unreduced(lab: &Lab, value: Uint) -> Option<Uint> {
         value
     };
     Some(curve.field_size() + low).filter(|wide| wide.bits() <= bits.next_multiple_of(8))
+}
+
+/// A key that doubles to infinity by the usual formulas, under an even v. It needs no chosen digest.
+fn of_order_two(lab: &mut Lab, q: Point) -> Draft {
+    let [x, y] = if lab.curve.id.is_binary() { [Uint::ZERO, q.y] } else { [q.x, Uint::ZERO] };
+    let key = lab.bare(moved(lab, q, x, y));
+    loop {
+        let draft = lab.sign_as(&key);
+        if !lab.equation(&draft)[1].value.bit(0) {
+            return draft;
+        }
+    }
 }
 
 /// With e = 0 a verifier computes only v·Q, by formulas that hold on Q's own curve as well.

@@ -121,7 +121,7 @@ fn keys_outside(lab: &mut Lab) -> Vec<Draft> {
         for (key, suffix) in [(lab.fresh_key().shifted(torsion), "n"), (lab.bare(torsion), "")] {
             let nonce = lab.nonce();
             let draft = with_residue(lab, &key, &nonce, torsion, curve.neutral());
-            cases.push(draft.note(format!("key of order {order}{suffix}")));
+            cases.push(draft.note(format!("key of order {order}{suffix}")).hiding(order));
         }
     }
     cases
