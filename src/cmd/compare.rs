@@ -61,7 +61,7 @@ impl Args {
 
         let inconclusive = comparison.count(Verdict::Inconclusive);
         let total = comparison.rows.len() - comparison.count(Verdict::New);
-        if inconclusive == total {
+        if inconclusive > 0 && inconclusive + comparison.idle == total {
             return Err(Error::usage("every row is inconclusive", ADVICE));
         }
         if inconclusive > 0 {

@@ -83,6 +83,7 @@ fn bad_flags_say_what_is_expected() {
         ("--count 0", "from 1 to"),
         ("--invalid 101%", "0% to 100%"),
         ("--peer verifier", "NAME=COMMAND"),
+        ("--peer a=x --peer a=y", "two peers are named"),
         ("--preset thesis:3.1", "3.3 to 3.12"),
         ("--preset quick --count 8", "cannot be used with"),
         ("--plot no/such/directory.svg", "cannot write"),
@@ -130,7 +131,7 @@ fn a_peer_is_timed_only_if_its_verdicts_are_right() {
 fn an_interrupted_run_keeps_its_finished_rows() {
     let run = bench("--curve P-192 --count 4 --format json --peer")
         .arg(format!("first='{}' verify", env!("CARGO_BIN_EXE_ecbv")))
-        .arg("--peer=second=sh -c 'kill -INT $PPID; exit 1'")
+        .arg("--peer=second=sh -c 'kill -INT $PPID; exit 130'")
         .exits(2);
     let results: Value = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(column(results["results"].as_array().unwrap(), "algorithm"), json!(["first"]));

@@ -121,3 +121,18 @@ fn files_saved_on_windows_are_read() {
         assert!(scratch.ecbv("compare old.json -").stdin(bytes).ok().contains("1 same"));
     }
 }
+
+#[test]
+fn a_row_that_is_its_own_baseline_settles_nothing() {
+    let idle = with(&with(&row("idle", 1.0, 0.0), "algorithm", "single"), "baseline", "single");
+    let run = compare(&[idle.clone(), row("a", 1.0, 0.01)], &[idle, row("a", 1.25, 0.3)], "", 2);
+    assert!(run.stderr.contains("inconclusive"), "{}", run.stderr);
+}
+
+#[test]
+fn a_loss_of_soundness_and_a_peer_are_pointed_out() {
+    let [old, new] = [128, 96].map(|bits| with(&row("a", 1.0, 0.0), "soundness_bits", bits));
+    assert!(compare(&[old], &[new], "", 0).stderr.contains("a is less sound"));
+    let peer = [with(&row("b", 1.0, 0.0), "randomizer", "peer")];
+    assert!(compare(&peer, &peer, "", 0).stderr.contains("b judges the peer"));
+}

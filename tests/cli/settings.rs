@@ -96,7 +96,7 @@ fn settings_that_contradict_each_other_are_errors() {
     for (randomizer, cause) in [
         ("dice", "unknown randomizer \"dice\""),
         ("numeric:q=1", "numeric has no parameter \"q\""),
-        ("numeric:l=many", "l needs a number"),
+        ("numeric:l=many", "l must be a number from 1 to 576"),
         ("numeric:l=96:l=97", "l is given twice"),
     ] {
         let message = ecbv("verify --randomizer").arg(randomizer).exits(2).stderr;

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use crate::cmd::Error;
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
 use crate::engine::bench::{Counts, Grid, Invalid, Method, Peer, Plan, Spelled};
 use crate::engine::curve::CurveId;
@@ -61,6 +62,14 @@ pub struct GridFlags {
 }
 
 impl GridFlags {
+    /// Rows are known by name, so a second peer with the same one would be dropped.
+    pub fn check_peers(&self) -> Result<(), Error> {
+        let mut names = std::collections::BTreeSet::new();
+        self.peer.iter().find(|peer| !names.insert(&peer.name)).map_or(Ok(()), |peer| {
+            Err(Error::usage(format!("two peers are named {:?}", peer.name), "rename one"))
+        })
+    }
+
     pub fn plan(self, curves: &[CurveId], threads: &[NonZeroUsize]) -> Plan {
         let usual = CurveId::from_name("P-256");
         let curves = if curves.is_empty() { usual.as_slice() } else { curves };

@@ -66,11 +66,15 @@ impl Args {
     pub fn run(mut self) -> Result<(), Error> {
         // A plot that cannot be saved should fail before the wait.
         self.plot.as_deref().map(|path| Staged::new(path, &[], Access::Usual)).transpose()?;
-        let results = match &self.from {
-            Some(path) => Results::read(&Input::from(path))?,
-            None => measure(self.plan()?, self.seed)?,
+        let (results, ending) = match &self.from {
+            Some(path) => (Results::read(&Input::from(path))?, Ok(())),
+            None => measure(self.plan()?, self.seed),
         };
+        if results.rows.is_empty() && ending.is_err() {
+            return ending;
+        }
         output::print(render::results(&results, self.format).as_bytes())?;
+        ending?;
         self.plot.as_deref().map(|path| save_plot(&results, path)).transpose()?;
         if INTERRUPTED.load(Ordering::Relaxed) {
             Err(BenchError::Interrupted.into())
@@ -80,6 +84,7 @@ impl Args {
     }
 
     fn plan(&mut self) -> Result<Plan, Error> {
+        self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
         let preset = self.preset.take().unwrap_or_default();
         let mut plan = match (self.grid.take(), &self.threads[..]) {
             (Some(grid), threads) => grid.plan(&self.curve, threads),
@@ -102,10 +107,13 @@ impl Args {
     }
 }
 
-/// All the rows, or those that are finished when a signal comes.
-fn measure(plan: Plan, seed: u64) -> Result<Results, Error> {
+/// All the rows, or those that are finished when a signal or an error comes, and that error.
+fn measure(plan: Plan, seed: u64) -> (Results, Result<(), Error>) {
     for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED)).expect("a usual signal");
+        // A second signal ends the process at once, even if a peer hangs.
+        signal_hook::flag::register_conditional_shutdown(signal, 2, Arc::clone(&INTERRUPTED))
+            .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED)))
+            .expect("a usual signal");
     }
     let origin = Instant::now();
     let sampler =
@@ -117,17 +125,21 @@ fn measure(plan: Plan, seed: u64) -> Result<Results, Error> {
         .with_style(style.expect("a valid template"))
         .with_finish(ProgressFinish::AndClear);
     let mut results = Results::new(Host::here(), seed, plan.tables);
+    let mut ending = Ok(());
     for case in &plan.cases {
         progress.set_message(case.name());
         match bench.measure(case) {
             Ok(row) => results.rows.push(row),
             Err(_) if INTERRUPTED.load(Ordering::Relaxed) => break,
-            Err(error) => return Err(Error::Row { name: case.name(), error }),
+            Err(error) => {
+                ending = Err(Error::Row { name: case.name(), error });
+                break;
+            }
         }
         progress.inc(1);
     }
     results.interrupted = results.rows.len() < plan.cases.len();
-    Ok(results)
+    (results, ending)
 }
 
 fn save_plot(results: &Results, path: &Path) -> Result<(), Error> {

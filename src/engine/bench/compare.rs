@@ -62,6 +62,9 @@ pub struct Comparison {
     pub warnings: Vec<String>,
     #[serde(rename = "results")]
     pub rows: Vec<Judged>,
+    /// How many rows only show that an algorithm is as fast as itself.
+    #[serde(skip)]
+    pub idle: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -89,10 +92,17 @@ impl Comparison {
             return Err(CompareError::NoCommonRow);
         }
 
-        let (mut rows, mut unjudged) = (Vec::new(), 0);
+        let mut warnings = warnings([old, new], metric);
+        let (mut rows, mut unjudged, mut idle) = (Vec::new(), 0, 0);
         for (old, new) in pairs {
+            warnings.extend(new.and_then(|new| row_warning([old, new], metric)));
             match new.and_then(|new| judge([old, new], metric, threshold)) {
-                Some(judged) => rows.push(judged),
+                Some(judged) => {
+                    let is_own_baseline = old.baseline.as_ref() == Some(&old.algorithm);
+                    let says_nothing = is_own_baseline && judged.verdict == Verdict::Same;
+                    idle += usize::from(metric == Metric::Speedup && says_nothing);
+                    rows.push(judged);
+                }
                 None if new.is_some() && !metric.is_in(old) => unjudged += 1,
                 None => rows.push(Judged::alone(old, Verdict::Missing)),
             }
@@ -102,9 +112,8 @@ impl Comparison {
         }
         rows.extend(unmatched.into_values().map(|row| Judged::alone(row, Verdict::New)));
 
-        let mut warnings = warnings([old, new], metric);
         warnings.extend((unjudged > 0).then(|| format!("rows without this metric: {unjudged}")));
-        Ok(Self { format: 1, metric, threshold, warnings, rows })
+        Ok(Self { format: 1, metric, threshold, warnings, rows, idle })
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
@@ -130,6 +139,18 @@ fn warnings([old, new]: [&Results; 2], metric: Metric) -> Vec<String> {
         warnings.push(format!("the {age} run was interrupted"));
     }
     warnings
+}
+
+/// What a row's verdict does not tell.
+fn row_warning([old, new]: [&Row; 2], metric: Metric) -> Option<String> {
+    // An exact algorithm has no soundness to state, and a peer is not known to be safe.
+    let strength = |row: &Row| (row.safe != Some(false), row.soundness_bits.unwrap_or(usize::MAX));
+    if strength(new) < strength(old) {
+        Some(format!("{} is less sound than it was", new.name))
+    } else {
+        (new.randomizer == "peer" && metric == Metric::Speedup)
+            .then(|| format!("{} judges the peer: a slower ecbv reads as better", new.name))
+    }
 }
 
 /// `None` unless both rows have the metric.

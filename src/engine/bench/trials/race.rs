@@ -30,7 +30,7 @@ pub struct Race<'a> {
 }
 
 impl<'a> Race<'a> {
-    /// Fails unless the peer rejects a batch with one invalid record.
+    /// Fails unless the peer rejects a batch with one invalid record, and accepts a valid one.
     pub fn new(
         case: &Case,
         peer: &Peer,
@@ -46,9 +46,12 @@ impl<'a> Race<'a> {
         let peers = [peer.clone(), Peer { name: "ecbv verify".into(), command }];
         let (batches, last) = (Batches::new(case), (Side::Subject, false));
         let mut race = Self { peers, processes, batches, seed, is_valid: false, last };
-        race.stage(1, u64::MAX)?;
-        race.run(Side::Subject)?;
-        race.check().map(|()| race)
+        for invalid in [1, 0] {
+            race.stage(invalid, u64::MAX)?;
+            race.run(Side::Subject)?;
+            race.check()?;
+        }
+        Ok(race)
     }
 
     fn stage(&mut self, invalid: u64, round: u64) -> Result<(), BenchError> {

@@ -19,9 +19,11 @@ impl Layout {
     fn blank(self) -> Sheet {
         match self {
             Self::Basics | Self::Roots => Sheet::new("time of an operation", &["operation"], ""),
-            Self::FixedBase => {
-                Sheet::new("time of a batch, with its key's table", &["curve", COUNT], "")
-            }
+            Self::FixedBase => Sheet::new(
+                "time of a batch, with the tables that lockstep builds",
+                &["curve", COUNT],
+                "",
+            ),
             Self::Multiplications(..) => {
                 let note =
                     "Each includes drawing the coefficient. ecbv uses projective coordinates.";
