@@ -83,7 +83,7 @@ require_leak() {
 build_planted() {
     local copy=$1
     mkdir -p "$copy/target"
-    cp -R Cargo.toml Cargo.lock src "$copy"
+    cp -R Cargo.toml Cargo.lock build.rs src "$copy"
     cp -a "$TARGET/release" "$copy/target"
     rm "$copy/target/release/ecbv"
     patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch

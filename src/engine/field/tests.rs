@@ -1,7 +1,5 @@
 //! Each kernel against the portable code, and that against big integers.
 
-use std::io::Write;
-
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -20,6 +18,8 @@ use crate::engine::curve::CurveId;
 /// The kernel, or else a note that this CPU cannot test it.
 #[cfg(target_arch = "x86_64")]
 fn or_note<T>(kernel: Option<T>, name: &str) -> Option<T> {
+    use std::io::Write;
+
     if kernel.is_none() {
         writeln!(std::io::stderr(), "not tested: this CPU has no {name}").unwrap();
     }
