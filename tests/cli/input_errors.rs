@@ -34,7 +34,7 @@ fn lines_that_are_not_one_json_object() {
     let trailing = format!("bad JSON at column {}: trailing characters", good.len() + 1);
     rejects(format!("{good},"), &trailing, "on one line");
     rejects(good.repeat(2), &trailing, "on one line");
-    rejects(format!(r#"{{"id":{}"#, "[".repeat(100_000)), "bad JSON", "on one line");
+    rejects(format!(r#"{{"id":{}"#, "[".repeat(100_000)), "bad JSON: nested more", "a string");
 }
 
 #[test]

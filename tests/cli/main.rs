@@ -15,6 +15,7 @@ mod hints;
 mod input_errors;
 mod keygen;
 mod known_signatures;
+mod layouts;
 mod list;
 mod openssl;
 mod records;

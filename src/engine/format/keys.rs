@@ -78,6 +78,14 @@ pub fn parse(file: &[u8]) -> Result<Vec<Key>, (Option<u64>, KeyError)> {
     if keys.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(keys) }
 }
 
+/// The curve and the point of a public key in PEM.
+pub fn pem_point(text: &str) -> Result<(CurveId, Vec<u8>), KeyError> {
+    match parse(text.as_bytes()).map_err(|(_, error)| error)?[..] {
+        [Key::Public(key)] => Ok((key.curve, key.encode())),
+        _ => Err(KeyError::NoKey),
+    }
+}
+
 /// Reads the PEM block that `text` starts with.
 fn from_pem(text: &[u8]) -> Result<Option<Key>, KeyError> {
     let find = |text, needle: &str| memchr::memmem::find(text, needle.as_bytes());

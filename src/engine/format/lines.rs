@@ -1,9 +1,11 @@
 //! Cuts a stream into blocks of whole lines, which threads can then parse independently.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 /// Where blocks end depends on the bytes alone, never on how the stream delivers them.
-const BLOCK: usize = 64 << 10;
+pub(super) const BLOCK: usize = 64 << 10;
+/// The longest line, and the longest record of several lines.
 pub const MAX_LINE: usize = 64 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,27 +17,44 @@ pub enum LineError {
         MAX_LINE >> 20
     )]
     TooLong,
+    #[error(
+        "the record that starts here is longer than {} MiB\n\
+         hint: check that it is closed, and give a large message as `file`, not as `msg`",
+        MAX_LINE >> 20
+    )]
+    LongRecord,
+    #[error(
+        "bad JSON array: after {items} records, {cause}\n\
+         hint: a batch is one array of JSON objects, or one object a line"
+    )]
+    Array { items: u64, cause: &'static str },
 }
 
+/// Whole lines, or whole records.
+#[derive(Default)]
 pub struct Block {
-    /// The number of its first line, from 1.
-    pub first_line: u64,
-    /// The line feeds in it.
-    pub line_count: usize,
     pub text: Vec<u8>,
+    /// The line that each starts on, from 1, and its place in the text.
+    pub(super) spans: Vec<(u64, Range<usize>)>,
+    /// How many lines it would have with one record a line.
+    pub line_count: usize,
+    /// Where its records are the items of an array, the number of the first, from 1.
+    pub first_item: Option<u64>,
 }
 
 impl Block {
-    /// Each line without its line feed, with its number.
-    pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
-        let text = self.text.strip_suffix(b"\n").unwrap_or(&self.text);
+    pub fn of_lines(first_line: u64, text: Vec<u8>) -> Self {
+        let unfinished = text.last().is_some_and(|&last| last != b'\n').then_some(text.len());
         let mut start = 0;
-        let lines = memchr::memchr_iter(b'\n', text).chain([text.len()]).map(move |end| {
-            let line = &text[start..end];
-            start = end + 1;
-            line
-        });
-        (self.first_line..).zip(lines)
+        let span = |end| std::mem::replace(&mut start, end + 1)..end;
+        let lines = memchr::memchr_iter(b'\n', &text).chain(unfinished).map(span);
+        let spans: Vec<_> = (first_line..).zip(lines).collect();
+        Self { text, line_count: spans.len(), spans, first_item: None }
+    }
+
+    /// Each line or record without its last line feed, and the number of its first line.
+    pub fn lines(&self) -> impl Iterator<Item = (u64, &[u8])> {
+        self.spans.iter().map(|(line, span)| (*line, &self.text[span.clone()]))
     }
 }
 
@@ -73,9 +92,9 @@ impl<R: Read> Blocks<R> {
                 break;
             }
         }
-        let (first_line, line_count) = (self.next_line, memchr::memchr_iter(b'\n', &text).count());
-        self.next_line += line_count as u64;
-        Ok((!text.is_empty()).then_some(Block { first_line, line_count, text }))
+        let block = Block::of_lines(self.next_line, text);
+        self.next_line += block.line_count as u64;
+        Ok((block.line_count > 0).then_some(block))
     }
 }
 

@@ -1,12 +1,15 @@
 //! Bytes to values and back: batch files, key files and reports.
 
 mod flat;
+pub mod frames;
+pub mod json;
 pub mod keys;
 pub mod lines;
 pub mod names;
 pub mod record;
 pub mod report;
 pub mod rewrite;
+pub mod unicode;
 
 use std::borrow::Cow;
 

@@ -22,8 +22,21 @@ fn excerpt(name: &str) -> String {
     name.chars().take(40).collect()
 }
 
+/// In lower case, with no spaces or dashes.
+fn plain(name: &str) -> String {
+    let is_filler = |c: char| c.is_whitespace() || matches!(c, '-' | '_' | '\u{2010}'..='\u{2015}');
+    name.replace(is_filler, "").to_ascii_lowercase()
+}
+
+/// Takes the names of the curve table, their forms in OpenSSH and Windows, and OIDs.
 pub fn curve(name: &str) -> Result<CurveId, NameError> {
-    CurveId::from_name(name).ok_or_else(|| {
+    let spelled = || {
+        let plain = plain(name);
+        let prefixes = ["", "ecdsasha2", "ecdsa", "ssh", "nist"];
+        let mut names = prefixes.iter().filter_map(|prefix| plain.strip_prefix(prefix));
+        names.find_map(CurveId::from_name).or_else(|| CurveId::from_oid(plain.parse().ok()?))
+    };
+    CurveId::from_name(name).or_else(spelled).ok_or_else(|| {
         let name = excerpt(name);
         let distance =
             |id: &CurveId| strsim::osa_distance(&name.to_uppercase(), &id.name.to_uppercase());
@@ -32,6 +45,15 @@ pub fn curve(name: &str) -> Result<CurveId, NameError> {
     })
 }
 
+/// Takes `SHA-256` in any spelling, and the names of ECDSA with it in Java and X.509.
 pub fn hash(name: &str) -> Result<Hash, NameError> {
-    Hash::from_name(name).ok_or_else(|| NameError::Hash(excerpt(name)))
+    let spelled = || {
+        let plain = plain(name);
+        let bare = plain.strip_suffix("withecdsa").or(plain.strip_prefix("ecdsawith"));
+        let size = bare.unwrap_or(&plain).strip_prefix("sha")?;
+        let size = size.strip_prefix('2').filter(|size| size.len() == 3).unwrap_or(size);
+        Hash::ALL.into_iter().find(|hash| hash.name().strip_prefix("SHA-") == Some(size))
+    };
+    let exact = Hash::ALL.into_iter().find(|hash| hash.name() == name);
+    exact.or_else(spelled).ok_or_else(|| NameError::Hash(excerpt(name)))
 }

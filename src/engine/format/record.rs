@@ -1,4 +1,4 @@
-//! One line of a batch file.
+//! One record of a batch file.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,18 +7,29 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::flat;
+use super::json::{self, MAX_DEPTH};
+use super::keys::{self, KeyError};
 use super::names::{self, NameError};
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::{Encoded, Hash};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
-    #[error("byte {0} is not UTF-8\nhint: a batch is a text file of JSON objects, one a line")]
+    #[error(
+        "byte {0} is not UTF-8\nhint: a batch is a text file of JSON objects, in UTF-8 or UTF-16"
+    )]
     Encoding(usize),
     #[error("not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}")]
     NotAnObject,
-    #[error("bad JSON at column {column}: {cause}\nhint: a record is one JSON object on one line")]
-    Json { column: usize, cause: String },
+    /// `line` counts from the record's first, which is 0.
+    #[error("bad JSON at column {column}: {cause}\nhint: {LAYOUT}")]
+    Json { line: u64, column: usize, cause: String },
+    #[error("bad JSON: the record that starts here is never closed\nhint: {LAYOUT}")]
+    Unclosed,
+    #[error("bad JSON: nested more than {MAX_DEPTH} deep\nhint: put such a value in a string")]
+    TooDeep,
+    #[error("`pub`: {0}")]
+    Pem(KeyError),
     #[error("`{0}` is not a string\nhint: put its value in double quotes")]
     NotText(&'static str),
     #[error(
@@ -40,9 +51,12 @@ pub enum RecordError {
     Name(#[from] NameError),
 }
 
+const LAYOUT: &str = "a record is one JSON object, on one line or on several of its own";
+
 fn hex_hint(field: &str) -> &'static str {
     match field {
         "msg" => "a message that is not in hex goes in `text`",
+        "pub" => "give the point with two hex digits a byte, or the key's PEM text",
         _ => "write each byte as two hex digits",
     }
 }
@@ -128,6 +142,23 @@ impl<'a> Value<'a> {
                 .map_err(|_| RecordError::NotHex { field: self.field, cause: hex_fault(&text) })
         })
     }
+
+    /// Appends the point of a key in hex or in PEM, and says where it is. PEM names a curve too.
+    pub fn decode_key(
+        self,
+        out: &mut Vec<u8>,
+    ) -> Result<(Range<usize>, Option<CurveId>), RecordError> {
+        let start = out.len();
+        match self.decode_hex(out) {
+            Err(RecordError::NotHex { .. }) if self.json.contains("-----BEGIN ") => {
+                let (curve, point) = keys::pem_point(&self.text()?).map_err(RecordError::Pem)?;
+                out.truncate(start);
+                out.extend(point);
+                Ok((start..out.len(), Some(curve)))
+            }
+            decoded => Ok((decoded?, None)),
+        }
+    }
 }
 
 fn hex_fault(text: &str) -> String {
@@ -141,7 +172,10 @@ fn hex_fault(text: &str) -> String {
 fn json_error(error: serde_json::Error) -> RecordError {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    RecordError::Json { column: error.column(), cause: cause.into() }
+    match error.line().saturating_sub(1) as u64 {
+        1.. if error.is_eof() => RecordError::Unclosed,
+        line => RecordError::Json { line, column: error.column(), cause: cause.into() },
+    }
 }
 
 /// The four ways to give a message.
@@ -176,9 +210,11 @@ impl<'a> Record<'a> {
             Some(b'{') => {}
             Some(_) => return Err(RecordError::NotAnObject),
         }
-        let fields = Fields::from_flat(line)
-            .map_or_else(|| serde_json::from_str(line), Ok)
-            .map_err(json_error)?;
+        let fields = match Fields::from_flat(line) {
+            Some(fields) => fields,
+            None if json::is_too_deep(line) => return Err(RecordError::TooDeep),
+            None => serde_json::from_str(line.trim_ascii_end()).map_err(json_error)?,
+        };
         if fields.scheme.is_some() {
             return Err(RecordError::Scheme);
         }

@@ -7,6 +7,8 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::json;
+use super::unicode::without_bom;
 use crate::engine::scheme::Encoded;
 
 /// Reads an object's members in order, repeated ones too.
@@ -24,18 +26,19 @@ impl<'a> Visitor<'a> for Members {
     }
 }
 
-/// Writes the record on `line`, with this signature and these hints in place of its own.
+/// Writes the record on one line, with this signature and these hints in place of its own.
 pub fn write_rehinted(
-    line: &[u8],
+    record: &[u8],
     encoded: Option<&Encoded>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let record = String::from_utf8_lossy(without_bom(record).trim_ascii());
+    let line = json::on_one_line(&record);
     let Some(Encoded { signature, recid, point }) = encoded else {
-        return out.write_all(line).and_then(|()| writeln!(out));
+        return writeln!(out, "{line}");
     };
     let mut separator = '{';
-    for (name, value) in serde_json::Deserializer::from_slice(line).deserialize_map(Members)? {
+    for (name, value) in serde_json::Deserializer::from_str(&line).deserialize_map(Members)? {
         match &*name {
             "recid" | "R" => continue,
             "sig" => write!(out, r#"{separator}"sig":"{}""#, const_hex::encode(signature))?,

@@ -29,16 +29,6 @@ impl Hash {
         [20, 28, 32, 48, 64][self as usize]
     }
 
-    /// Takes `SHA-256`, `sha256`, `SHA2-256` and the like.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|hash| hash.name() == name).or_else(|| {
-            let name = name.to_ascii_lowercase().replace('_', "-");
-            let size =
-                ["sha2-", "sha-", "sha"].iter().find_map(|start| name.strip_prefix(start))?;
-            Self::ALL.into_iter().find(|hash| hash.name().strip_prefix("SHA-") == Some(size))
-        })
-    }
-
     pub fn default_for(curve: CurveId) -> Self {
         match curve.bits {
             _ if curve.is_edwards() => Self::Sha512,

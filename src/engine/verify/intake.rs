@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Trust;
 use super::input::unreadable;
 use crate::engine::curve::CurveId;
+use crate::engine::format::json;
 use crate::engine::format::lines::Block;
 use crate::engine::format::record::{Form, Record, RecordError};
 use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed};
@@ -47,6 +48,9 @@ pub enum IntakeError {
     UntrustedDigest,
     #[error("`file` {path:?}: {}", unreadable(error))]
     File { path: String, error: io::Error },
+    /// A whole array may be on one line, so the line does not say enough.
+    #[error("record {0} of the array: {1}")]
+    Item(u64, Box<Self>),
 }
 
 /// Places in [`Parsed::bytes`].
@@ -89,11 +93,18 @@ impl Parsed {
         let (mut scratch, mut deferred) = (Vec::new(), Vec::new());
         for (line, text) in block.lines() {
             if let Err(error) = parsed.take(line, text, policy, &mut scratch, &mut deferred) {
-                parsed.error = Some((line, error));
+                let further = match error {
+                    IntakeError::Record(RecordError::Json { line, .. }) => line,
+                    _ => 0,
+                };
+                parsed.error = Some((line + further, error));
                 break;
             }
         }
         parsed.hash_files(deferred);
+        if let Some(item) = block.first_item.map(|first| first + parsed.entries.len() as u64) {
+            parsed.error = parsed.error.map(|(line, e)| (line, IntakeError::Item(item, e.into())));
+        }
         parsed
     }
 
@@ -125,8 +136,9 @@ impl Parsed {
         let Some(record) = Record::parse(text)? else { return Ok(()) };
         let spans = self.resolve(&record, policy, scratch, deferred)?;
         let id = record.id.map(|id| {
-            self.ids.push_str(id);
-            self.ids.len() - id.len()..self.ids.len()
+            let start = self.ids.len();
+            self.ids.push_str(&json::on_one_line(id));
+            start..self.ids.len()
         });
         self.entries.push(Entry { line, id, spans });
         Ok(())
@@ -141,9 +153,9 @@ impl Parsed {
     ) -> Result<Result<Spans, Reason>, IntakeError> {
         let bytes = &mut self.bytes;
         let signature = record.signature.decode_hex(bytes)?;
-        let key = match (record.key, policy.trust.as_ref().map(Trust::keys)) {
-            (Some(key), _) => key.decode_hex(bytes)?,
-            (None, Some([(_, only)])) => append(bytes, only),
+        let (key, curve_of_key) = match (record.key, policy.trust.as_ref().map(Trust::keys)) {
+            (Some(key), _) => key.decode_key(bytes)?,
+            (None, Some([(_, only)])) => (append(bytes, only), None),
             (None, _) => return Err(IntakeError::NoKey),
         };
         let (form, message) = record.message;
@@ -156,7 +168,7 @@ impl Parsed {
             return Err(IntakeError::UntrustedDigest);
         }
 
-        let curve = record.curve.or(policy.curve);
+        let curve = record.curve.or(curve_of_key).or(policy.curve);
         let curve = match &policy.trust {
             None => curve.ok_or(IntakeError::NoCurve)?,
             Some(trust) => match curve.or_else(|| trust.curve_for(&bytes[key.clone()])) {
@@ -164,6 +176,9 @@ impl Parsed {
                 _ => return Ok(Err(Reason::UntrustedKey)),
             },
         };
+        if curve_of_key.is_some_and(|own| own != curve) {
+            return Ok(Err(Reason::Key));
+        }
         let hash = record.hash.or(policy.hash).unwrap_or(Hash::default_for(curve));
         if !curve.is_edwards() && policy.hash.is_some_and(|required| required != hash) {
             return Ok(Err(Reason::Hash));

@@ -27,9 +27,9 @@ pub fn rehint_batches(
             by_curve(records(), |curve, records| Ok(verifier.recover(curve, records)?))?;
         let mut results = records().zip(recovered);
         for piece in chunk {
-            let mut lines = piece.block.iter().flat_map(|block| block.lines());
-            for ((number, _), (record, recovered)) in piece.parsed.labels().zip(results.by_ref()) {
-                let (_, line) = lines.find(|&(own, _)| own == number).expect("a record has a line");
+            let lines = piece.block.iter().flat_map(|block| block.lines());
+            let lines = lines.take(piece.parsed.labels().count());
+            for ((number, line), (record, recovered)) in lines.zip(results.by_ref()) {
                 let encoded = match record.and_then(|record| Ok((record, recovered?))) {
                     Ok(((curve, _), _)) if curve.is_edwards() => None,
                     Ok(((curve, signed), both)) => Some(rehinting.apply(curve, &signed, &both)),

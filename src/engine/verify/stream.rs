@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::intake::Parsed;
 use super::{Input, InputError, Policy, Sink, VerifyError, by_curve};
 use crate::engine::batch::Verifier;
-use crate::engine::format::lines::{Block, Blocks, LineError};
+use crate::engine::format::frames::Frames;
+use crate::engine::format::lines::{Block, LineError};
 use crate::engine::format::report::Outcome;
 
 /// A chunk ends with the block that reaches this many lines, at any thread count.
@@ -29,7 +30,7 @@ struct Reader<'a> {
     inputs: &'a [Input],
     /// The index of the input being read, or the number of inputs at the end.
     current: usize,
-    blocks: Option<Blocks<Box<dyn Read + Send>>>,
+    blocks: Option<Frames<Box<dyn Read + Send>>>,
     error: Option<InputError>,
 }
 
@@ -46,7 +47,7 @@ impl Reader<'_> {
         while let Some(input) = self.inputs.get(self.current) {
             let blocks = match &mut self.blocks {
                 Some(blocks) => blocks,
-                unopened => unopened.insert(Blocks::new(input.open()?)),
+                unopened => unopened.insert(Frames::new(input.open()?)),
             };
             match blocks.read() {
                 Ok(Some(block)) => return Ok(Some((self.current, block))),

@@ -48,6 +48,5 @@ impl Batches {
 
 /// Decodes and hashes the records, as `verify` would.
 pub fn parse(text: Vec<u8>) -> Parsed {
-    let line_count = memchr::memchr_iter(b'\n', &text).count();
-    Parsed::new(&Block { first_line: 1, line_count, text }, &Policy::default())
+    Parsed::new(&Block::of_lines(1, text), &Policy::default())
 }

@@ -1,0 +1,39 @@
+//! The layout of a JSON text, which its parser does not show.
+
+use std::borrow::Cow;
+
+/// The deepest nesting in a record, itself included.
+pub const MAX_DEPTH: usize = 128;
+
+/// Each character, and whether it is outside every string.
+fn characters(json: &str) -> impl Iterator<Item = (char, bool)> {
+    let (mut in_string, mut escaped) = (false, false);
+    json.chars().map(move |c| {
+        in_string ^= c == '"' && !escaped;
+        escaped = in_string && c == '\\' && !escaped;
+        (c, !in_string)
+    })
+}
+
+pub fn is_too_deep(json: &str) -> bool {
+    let mut depth = 0_usize;
+    let passes_limit = |(c, is_outside)| {
+        match c {
+            '[' | '{' if is_outside => depth += 1,
+            ']' | '}' if is_outside => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    };
+    memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(MAX_DEPTH).is_some()
+        && characters(json).any(passes_limit)
+}
+
+/// The same value on one line. One that is on a line already stays as it is.
+pub fn on_one_line(json: &str) -> Cow<'_, str> {
+    if !json.starts_with(['{', '[']) || !json.contains(['\n', '\r']) {
+        return json.into();
+    }
+    let kept = characters(json).filter(|&(c, is_outside)| !(is_outside && c.is_ascii_whitespace()));
+    kept.map(|(c, _)| c).collect()
+}
