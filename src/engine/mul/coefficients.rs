@@ -76,7 +76,7 @@ impl Randomization {
     }
 }
 
-impl<C: Symbolic> Multiples<C> {
+impl<C: Group> Multiples<C> {
     pub fn draw(&self, set: &Coefficients, rng: &mut impl Rng) -> Coefficient {
         match *set {
             Coefficients::Integers { bits, digits } => {
@@ -104,6 +104,34 @@ impl<C: Symbolic> Multiples<C> {
         })
     }
 
+    /// Σ z·P, from the coefficients' digits (Cheon and Lee 2015, Algorithms 2 and 4).
+    pub fn sum_by_digits(
+        &self,
+        digits: DigitSet,
+        terms: &[(&Coefficient, &C::Affine)],
+    ) -> C::Point {
+        /// Terms share their doublings as long as their tables have this many entries in all.
+        const ENTRIES: usize = 4096;
+
+        let curve = &self.domain.curve;
+        if digits.base == Base::Tau {
+            return tau_sum::sum(
+                curve,
+                digits.row_len,
+                terms.iter().map(|&(z, p)| (&z.digits[..], p)),
+            );
+        }
+        let sums = parallel::map(terms.chunks(ENTRIES.div_ceil(digits.row_len)), |terms| {
+            let table = OddMultiples::of(terms.iter().map(|&(_, p)| (curve, p)), digits.row_len);
+            let rows: Vec<_> =
+                (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();
+            straus::sum(curve, Base::Two, &rows)
+        });
+        sums.iter().fold(curve.zero(), |total, sum| curve.add(&total, sum))
+    }
+}
+
+impl<C: Symbolic> Multiples<C> {
     /// 2^`doublings`·z·P for each z and P, of which only the known coordinate is given. `None` where
     /// a formula breaks down, as it does at the neutral element.
     pub fn images(
@@ -154,32 +182,6 @@ impl<C: Symbolic> Multiples<C> {
             image.and_then(|image| curve.join(image.known, image.scale * symbol + image.shift))
         };
         self.images(randomization, &known, doublings).into_iter().zip(halves).map(join).collect()
-    }
-
-    /// Σ z·P, from the coefficients' digits (Cheon and Lee 2015, Algorithms 2 and 4).
-    pub fn sum_by_digits(
-        &self,
-        digits: DigitSet,
-        terms: &[(&Coefficient, &C::Affine)],
-    ) -> C::Point {
-        /// Terms share their doublings as long as their tables have this many entries in all.
-        const ENTRIES: usize = 4096;
-
-        let curve = &self.domain.curve;
-        if digits.base == Base::Tau {
-            return tau_sum::sum(
-                curve,
-                digits.row_len,
-                terms.iter().map(|&(z, p)| (&z.digits[..], p)),
-            );
-        }
-        let sums = parallel::map(terms.chunks(ENTRIES.div_ceil(digits.row_len)), |terms| {
-            let table = OddMultiples::of(terms.iter().map(|&(_, p)| (curve, p)), digits.row_len);
-            let rows: Vec<_> =
-                (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();
-            straus::sum(curve, Base::Two, &rows)
-        });
-        sums.iter().fold(curve.zero(), |total, sum| curve.add(&total, sum))
     }
 }
 

@@ -62,17 +62,24 @@ pub struct Multiples<C: Group> {
 }
 
 impl<C: Curve> Multiples<C> {
-    /// The generator's table is built once, so it can be far longer than a key's.
-    const GENERATOR_ROW: usize = 128;
-
     pub fn new(domain: &Domain<C>) -> Self {
         let tau = domain
             .curve
             .frobenius_trace()
             .map(|mu| tau::Tau::new(mu, C::F::BITS, domain.order.n()));
+        Self { radix: Radix(tau), ..Self::by_doubling(domain) }
+    }
+}
+
+impl<C: Group> Multiples<C> {
+    /// The generator's table is built once, so it can be far longer than a key's.
+    const GENERATOR_ROW: usize = 128;
+
+    /// For any group, with no endomorphism.
+    pub fn by_doubling(domain: &Domain<C>) -> Self {
         Self {
             domain: domain.clone(),
-            radix: Radix(tau),
+            radix: Radix(None),
             generator_table: OnceLock::new(),
             shifted_table: OnceLock::new(),
             powers: Default::default(),
