@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that `keygen` and `sign` have no branch and no address that depends on a secret.
+# Checks that `keygen`, `sign` and `agree` have no branch and no address that depends on a secret.
 #
 # The release binary tells valgrind's memcheck that its secrets are undefined, so any such use is
 # an error. A second binary, built with planted_leaks.patch, shows that the check can fail.
@@ -10,6 +10,8 @@ cd "$(dirname "$0")/.."
 # B-m shares its field and ladder with K-m, and differs in the constant b.
 readonly CURVES=(P-192 P-224 P-256 P-384 P-521 K-163 K-233 B-283 K-409 B-571 Ed25519)
 readonly PLANTED_CURVES=(P-256 B-283 Ed25519)
+# `antipa` differs from `separate` in public work only, and ECMQV's `combined` covers all the rest.
+readonly AGREEMENTS=(ecdh/separate ecmqv/combined)
 readonly TARGET=${CARGO_TARGET_DIR:-target}
 
 scratch=$(mktemp -d)
@@ -29,6 +31,11 @@ memcheck() {
         --error-limit=no --log-file="$LOG" "$binary" "$@"
 }
 
+logged_errors() {
+    sed -n 's/.*ERROR SUMMARY: \([0-9]*\) errors.*/\1/p' "$LOG" | grep . ||
+        fail "memcheck gave no summary: $(cat "$LOG")"
+}
+
 # count_errors BINARY MODE CURVE COMMAND: prints how many errors memcheck finds.
 # `sign` uses the key of the last `keygen`.
 count_errors() {
@@ -43,8 +50,7 @@ count_errors() {
         "$binary" verify --quiet --key "$scratch/key.pem" "$scratch/output" ||
             fail "the signature on $curve ($mode) is not valid"
     fi
-    sed -n 's/.*ERROR SUMMARY: \([0-9]*\) errors.*/\1/p' "$LOG" | grep . ||
-        fail "memcheck gave no summary: $(cat "$LOG")"
+    logged_errors
 }
 
 require_kernels() {
@@ -65,6 +71,45 @@ require_no_leak() {
         ((errors == 0)) || fail "$command leaks on $curve ($mode): $(cat "$LOG")"
     done
     echo "$curve, $mode: no leak in keygen or sign"
+}
+
+# agree_errors BINARY MODE CURVE SCHEME METHOD: prints how many errors memcheck finds in an agreement
+# with one certificate, which the peer confirms.
+agree_errors() {
+    local binary=$1 mode=$2 curve=$3 scheme=$4 method=$5 name tag
+    for name in a b x y ca; do
+        "$binary" keygen --curve "$curve" --out "$scratch/$name" --pub-out "$scratch/$name.pub" --force
+    done
+    "$binary" sign --key "$scratch/ca" --hint point <"$scratch/b.pub" >"$scratch/certs"
+    local ours=(--scheme "$scheme" --key "$scratch/a" --peer "$scratch/b.pub")
+    local theirs=(--scheme "$scheme" --key "$scratch/b" --peer "$scratch/a.pub")
+    if [[ $scheme == ecmqv ]]; then
+        ours+=(--ephemeral "$scratch/x" --peer-ephemeral "$scratch/y.pub")
+        theirs+=(--ephemeral "$scratch/y" --peer-ephemeral "$scratch/x.pub")
+    fi
+    [[ $method != combined-naf ]] || ours+=(--unsafe)
+    tag=$("$binary" agree "${theirs[@]}" | sed -n 's/^our_tag: //p')
+    memcheck "$binary" "$mode" agree "${ours[@]}" --method "$method" --confirm "$tag" \
+        --certs "$scratch/certs" --ca "$scratch/ca.pub" >"$scratch/output" 2>&1 ||
+        fail "agree failed on $curve ($mode): $(cat "$scratch/output" "$LOG")"
+    logged_errors
+}
+
+require_no_leak_in_agree() {
+    local binary=$1 mode=$2 curve=$3 setting errors
+    for setting in "${AGREEMENTS[@]}"; do
+        errors=$(agree_errors "$binary" "$mode" "$curve" "${setting%/*}" "${setting#*/}")
+        ((errors == 0)) || fail "agree $setting leaks on $curve ($mode): $(cat "$LOG")"
+    done
+    echo "$curve, $mode: no leak in agree"
+}
+
+# combined-naf follows the key's digits, which shows that the key is still marked inside `agree`.
+require_leak_in_naf() {
+    local errors
+    errors=$(agree_errors "$1" tuned P-256 ecdh combined-naf)
+    ((errors > 0)) || fail "the leak of combined-naf was missed"
+    echo "P-256, tuned: the known leak of combined-naf found $errors times"
 }
 
 require_leak() {
@@ -99,8 +144,10 @@ require_kernels "$TARGET/release/ecbv"
 for curve in "${CURVES[@]}"; do
     for mode in portable tuned; do
         require_no_leak "$TARGET/release/ecbv" "$mode" "$curve"
+        [[ $curve == Ed25519 ]] || require_no_leak_in_agree "$TARGET/release/ecbv" "$mode" "$curve"
     done
 done
+require_leak_in_naf "$TARGET/release/ecbv"
 
 build_planted "$scratch/planted"
 for curve in "${PLANTED_CURVES[@]}"; do

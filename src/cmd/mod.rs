@@ -1,5 +1,6 @@
 //! The command line: one file a subcommand.
 
+mod agree;
 mod audit;
 mod bench;
 mod compare;
@@ -49,6 +50,7 @@ enum Command {
     Forge(forge::Args),
     Audit(audit::Args),
     Hint(hint::Args),
+    Agree(agree::Args),
     Bench(Box<bench::Args>),
     Compare(compare::Args),
     List(list::Args),
@@ -104,6 +106,7 @@ impl Command {
             Self::Forge(args) => args.run().map(|()| Answer::Yes),
             Self::Audit(args) => args.run(),
             Self::Hint(args) => args.run(),
+            Self::Agree(args) => args.run(),
             Self::Bench(args) => args.run().map(|()| Answer::Yes),
             Self::Compare(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),

@@ -4,6 +4,8 @@
 
 pub mod bench;
 
+pub mod agree;
+
 pub mod verify;
 
 pub mod audit;

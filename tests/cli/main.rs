@@ -1,6 +1,8 @@
 //! Tests of the `ecbv` binary, run as a user runs it. One module a topic.
 
+mod agree;
 mod algorithms;
+mod antipa;
 #[cfg(unix)]
 mod audit;
 mod bench;

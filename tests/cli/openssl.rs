@@ -86,6 +86,18 @@ fn our_keys_work_on_both_sides_and_are_written_as_it_writes_them() {
 }
 
 #[test]
+fn both_sides_derive_the_same_secret() {
+    for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
+        let Some(scratch) = openssl_keys(curve) else { continue };
+        scratch.ecbv("keygen --out our.pem --pub-out our.pub --curve").arg(curve).ok();
+        let derive =
+            "pkeyutl -derive -inkey key.pem -peerkey our.pub -pkeyopt ecdh_cofactor_mode:1";
+        let ours = scratch.ecbv("agree --key our.pem --peer pub.pem").json();
+        assert_eq!(ours["z"], const_hex::encode(openssl(&scratch, derive)), "{curve}");
+    }
+}
+
+#[test]
 fn every_form_of_a_key_is_the_same_key() {
     for curve in ["P-224", "K-283"] {
         let Some(scratch) = openssl_keys(curve) else { continue };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Cpu, VALID, ecbv, read_records, skip, without};
 
 /// The algorithms whose safe combinations are tried, besides `auto`.
-const ALGORITHMS: [&str; 3] = ["single", "lockstep", "n-prime"];
+const ALGORITHMS: [&str; 4] = ["single", "antipa", "lockstep", "n-prime"];
 const RANDOMIZERS: [&str; 2] = ["none", "numeric"];
 
 pub fn folder() -> Option<PathBuf> {

@@ -31,7 +31,7 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
     ecbv bench --algorithm s2-prime,sp-gcd --count 2..8 --plot speedup.svg\n  \
     ecbv bench --peer 'mine=./my-verifier {}' --format json > results.json")]
 pub struct Args {
-    /// quick, thesis, thesis:TABLE, cheon-lee or ed25519 [default: quick, unless a grid is given]
+    /// quick, thesis, thesis:TABLE, cheon-lee, ed25519 or struik [default: quick, unless a grid is given]
     #[arg(long, value_name = "P")]
     preset: Option<Preset>,
     /// The curves of a grid, or those to keep of a preset [default for a grid: P-256]

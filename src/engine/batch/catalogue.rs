@@ -16,6 +16,8 @@ pub enum Algorithm {
     Single,
     /// One at a time with no square root, by comparing encodings (Ed25519)
     SingleY,
+    /// One at a time with half-length scalars; fastest with hints
+    Antipa,
     /// Many at a time, with shared inversions and tables for keys that repeat
     Lockstep,
     /// Takes the square roots, and searches for the signs
@@ -42,7 +44,7 @@ pub enum Algorithm {
 
 impl Algorithm {
     pub fn is_exact(self) -> bool {
-        matches!(self, Self::Single | Self::SingleY | Self::Lockstep)
+        matches!(self, Self::Single | Self::SingleY | Self::Antipa | Self::Lockstep)
     }
 
     /// Whether it works from one coordinate of each R, and so accepts any pattern of signs.
@@ -59,7 +61,8 @@ impl Algorithm {
     /// The default is the fastest on P-256 for one signer.
     pub fn batch_sizes(self) -> Option<[usize; 2]> {
         match self {
-            Self::Auto | Self::Single | Self::SingleY | Self::Lockstep | Self::NPrime => None,
+            Self::Single | Self::SingleY | Self::Antipa | Self::Lockstep => None,
+            Self::Auto | Self::NPrime => None,
             Self::N => Some([8, 16]),
             Self::S1 | Self::S2 => Some([3, 8]),
             Self::S1Prime | Self::S2Prime => Some([4, 8]),

@@ -4,7 +4,9 @@ use foldhash::HashMap;
 use rand_chacha::ChaCha20Rng;
 
 use super::tables::Tables;
-use super::{Algorithm, Attempt, Batch, Item, Test, lockstep, n_prime, signless, single, single_y};
+use super::{
+    Algorithm, Attempt, Batch, Item, Test, antipa, lockstep, n_prime, signless, single, single_y,
+};
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, Multiples, Term};
 use crate::engine::parallel;
@@ -128,6 +130,7 @@ impl<S: Scheme> Batch for Prepared<'_, S> {
     fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict> {
         match algorithm {
             Algorithm::Single => single::verify(&self.chunk, items),
+            Algorithm::Antipa => antipa::verify(&self.chunk, items),
             Algorithm::SingleY => single_y::verify(&self.chunk, items),
             _ => self.chunk.judge(items, &lockstep::sums(&self.chunk, self.tables, items)),
         }

@@ -4,6 +4,7 @@
 //! random combination of many equations. It can accept records but never reject one: whatever it
 //! does not accept goes to an exact algorithm.
 
+mod antipa;
 mod catalogue;
 mod chunk;
 mod driver;

@@ -65,7 +65,8 @@ pub enum SettingsError {
     #[error("{algorithm} takes batches of at most {limit}\nhint: lower --batch-size, or drop it")]
     BatchSize { algorithm: Algorithm, limit: usize },
     #[error(
-        "{0} never looks at hints\nhint: --strict-hints goes with auto, single, lockstep and n-prime"
+        "{0} never looks at hints for its verdicts\n\
+         hint: --strict-hints goes with auto, single, lockstep and n-prime"
     )]
     StrictHints(Algorithm),
     #[error(
@@ -115,7 +116,10 @@ impl Settings {
         {
             return Err(SettingsError::Exact(algorithm));
         }
-        if self.rules.strict_hints && (algorithm.is_signless() || algorithm == Algorithm::SingleY) {
+        if self.rules.strict_hints
+            && (algorithm.is_signless()
+                || matches!(algorithm, Algorithm::SingleY | Algorithm::Antipa))
+        {
             return Err(SettingsError::StrictHints(algorithm));
         }
         let limit = algorithm.max_batch_size().unwrap_or(usize::MAX);

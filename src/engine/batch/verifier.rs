@@ -75,10 +75,10 @@ impl Verifier {
             self.summary
                 .hazards
                 .extend(test.and_then(|test| self.settings.hazard_on(curve, &test)));
-            entry.insert((
-                curve.visit(Build(self.settings.rules)),
-                Driver::new(&self.settings, test),
-            ));
+            // An exact algorithm stays exact, also where it takes R from the record.
+            let mut rules = self.settings.rules;
+            rules.skip_sanity_check &= test.is_some();
+            entry.insert((curve.visit(Build(rules)), Driver::new(&self.settings, test)));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 
+use crate::engine::agree;
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Randomizer, RandomizerSpec, Settings};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
@@ -44,6 +45,11 @@ pub enum Operation {
     Root,
     Keygen,
     Sign,
+    /// A key agreement with one certificate. Its baseline has none.
+    Agree {
+        method: agree::Method,
+        is_mqv: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +111,7 @@ impl Case {
         let mut needs_hint = self.tuning.strict_hints;
         if let Task::Verify { method, baseline } = &mut self.task {
             for Method { algorithm, randomizer } in [method, baseline] {
-                needs_hint |= algorithm.value.kind == Algorithm::NPrime;
+                needs_hint |= matches!(algorithm.value.kind, Algorithm::NPrime | Algorithm::Antipa);
                 if algorithm.value.kind.is_exact() && randomizer.value.kind == Randomizer::Auto {
                     *randomizer = Spelled::known("none");
                 }
@@ -129,6 +135,9 @@ impl Case {
             Task::Operation(Operation::Root) => ["root", "none"],
             Task::Operation(Operation::Keygen) => ["keygen", "none"],
             Task::Operation(Operation::Sign) => ["sign", "none"],
+            Task::Operation(Operation::Agree { method, is_mqv }) => {
+                [if *is_mqv { "ecmqv" } else { "ecdh" }, method.name()]
+            }
         }
     }
 
@@ -143,6 +152,7 @@ impl Case {
                 })
             }
             Task::Peer(_) => Some("ecbv verify".into()),
+            Task::Operation(Operation::Agree { .. }) => Some("no certificate".into()),
             Task::Operation(_) => None,
         }
     }

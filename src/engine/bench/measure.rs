@@ -4,7 +4,7 @@ use super::BenchError;
 use super::case::{Case, Operation, Task, spell};
 use super::results::Row;
 use super::sampler::{Sampler, Side, Trial};
-use super::trials::{Arithmetic, Processes, Race, Signing, Verification};
+use super::trials::{Arithmetic, KeyAgreement, Processes, Race, Signing, Verification};
 use crate::engine::arch::ops;
 
 pub struct Bench<'a> {
@@ -40,12 +40,20 @@ impl Bench<'_> {
                 let mut trial: Box<dyn Trial> = match operation {
                     Operation::Keygen => Box::new(Signing::of_keys(case.curve, seed)),
                     Operation::Sign => Box::new(Signing::of_messages(case.curve, seed)),
+                    &Operation::Agree { method, is_mqv } => {
+                        Box::new(KeyAgreement::new(case.curve, method, is_mqv, seed))
+                    }
                     _ => Box::new(Arithmetic::new(case.curve, operation, seed)),
                 };
                 trial.prepare(0)?;
-                let (outcome, counts) = ops::measure(|| trial.run(Side::Subject))?;
-                outcome?;
-                (row.count, row.safe, row.ops) = (trial.size(), Some(true), Some(counts));
+                (row.count, row.safe) = (trial.size(), Some(true));
+                let has_baseline = trial.has_baseline();
+                let mut count = |side| {
+                    let (outcome, counts) = ops::measure(|| trial.run(side))?;
+                    outcome.map(|()| counts)
+                };
+                row.ops = Some(count(Side::Subject)?);
+                row.baseline_ops = has_baseline.then(|| count(Side::Baseline)).transpose()?;
                 trial
             }
         };

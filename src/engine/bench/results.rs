@@ -66,6 +66,9 @@ pub struct Row {
     pub speedup: Option<Interval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ops: Option<ops::Counts>,
+    /// Only where the row is about what it adds to its baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_ops: Option<ops::Counts>,
 }
 
 impl Row {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::results::Row;
 use super::statistics::Interval;
+use crate::engine::arch::ops::Counts;
 
 /// The head of the batch size.
 pub const COUNT: &str = "n";
@@ -28,6 +29,9 @@ pub struct Cell {
     /// The name of a row.
     pub result: String,
     pub quantity: Quantity,
+    /// Another row. The cell then shows how many times as large the quantity is there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub versus: Option<String>,
     /// The paper's figure for the same quantity. A time is in nanoseconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paper: Option<f64>,
@@ -45,14 +49,33 @@ pub enum Quantity {
     Overhead,
     Additions,
     Doublings,
+    /// Additions and doublings, in additions.
+    Cost,
+    BaselineAdditions,
+    BaselineDoublings,
+    BaselineCost,
+    /// How many more than the baseline's.
+    ExtraAdditions,
+    ExtraDoublings,
+    ExtraCost,
     /// From a later release.
     #[serde(other)]
     Unknown,
 }
 
+impl Cell {
+    pub fn is_speedup(&self) -> bool {
+        self.quantity == Quantity::Speedup || self.versus.is_some()
+    }
+}
+
 impl Quantity {
     pub fn of(self, row: &Row) -> Option<Interval> {
         let (count, time) = (row.count as f64, row.ns_per_signature);
+        let counted = |counts: Option<Counts>| {
+            let [additions, doublings] = self.weights()?;
+            Some(additions * counts?.point_add as f64 + doublings * counts?.point_double as f64)
+        };
         match self {
             Self::Speedup => row.speedup,
             Self::Time => time,
@@ -62,9 +85,26 @@ impl Quantity {
                 let batch = time?.median * count;
                 Some(row.speedup?.map(|speedup| batch * (1.0 - speedup)))
             }
-            Self::Additions => Some(Interval::exactly(row.ops?.point_add as f64)),
-            Self::Doublings => Some(Interval::exactly(row.ops?.point_double as f64)),
+            Self::Additions | Self::Doublings | Self::Cost => {
+                counted(row.ops).map(Interval::exactly)
+            }
+            Self::BaselineAdditions | Self::BaselineDoublings | Self::BaselineCost => {
+                counted(row.baseline_ops).map(Interval::exactly)
+            }
+            Self::ExtraAdditions | Self::ExtraDoublings | Self::ExtraCost => {
+                Some(Interval::exactly(counted(row.ops)? - counted(row.baseline_ops)?))
+            }
             Self::Unknown => None,
+        }
+    }
+
+    /// What an addition and a doubling count for, if this is a count. Cost is as in Struik (2011).
+    pub fn weights(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Additions | Self::BaselineAdditions | Self::ExtraAdditions => Some([1.0, 0.0]),
+            Self::Doublings | Self::BaselineDoublings | Self::ExtraDoublings => Some([0.0, 1.0]),
+            Self::Cost | Self::BaselineCost | Self::ExtraCost => Some([1.0, 0.69]),
+            _ => None,
         }
     }
 }
@@ -140,6 +180,7 @@ fn pivot(rows: &[Facets], baseline: &str) -> [Table; 2] {
         column: [vec![row.algorithm.into()], row.describe(&of_columns)].concat().join(" "),
         result: row.row.name.clone(),
         quantity,
+        versus: None,
         paper: None,
     };
     let cells = |quantity| rows.iter().map(move |row| cell(row, quantity));

@@ -3,6 +3,7 @@
 use super::chord::{self, Weierstrass, Xy};
 use super::lanes::Projective;
 use super::model::{Fraction, Ratio};
+use super::secret::{Complete, select_ct};
 use super::{Curve, Group, Image, Lanes, Model, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
@@ -201,6 +202,23 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
         let is_last = Mask::new(denominator.is_zero_ct());
         let (x, y) = (image.known * w, (image.scale * p.y + image.shift) * w);
         [F::select_ct(is_last, &p.x, &x), F::select_ct(is_last, &(p.x + p.y), &y)]
+    }
+}
+
+impl<F: BinaryField> Complete<F> for BinaryCurve<F> {
+    const NEUTRAL: [F; 3] = [F::ZERO, F::ONE, F::ZERO];
+
+    /// The chord or the tangent, as masks choose. Opposite points need no case of their own, since
+    /// a vertical line gives Z = 0. Cost: at most 18M + 2S.
+    fn add_ct(&self, p @ &[x1, y1, z1]: &[F; 3], q @ &[x2, y2, z2]: &[F; 3]) -> [F; 3] {
+        let (x, y, z) = (x1 * z2, y1 * z2, z1 * z2);
+        let chord = [y + y2 * z1, x + x2 * z1];
+        let is_tangent = Mask::new(chord[0].is_zero_ct() & chord[1].is_zero_ct());
+        let [rise, run] = select_ct(is_tangent, &[x1.square() + y1 * z1, x1 * z1], &chord);
+        let run2 = run.square();
+        let x3 = (rise * (rise + run) + times(self.a, run2)) * z + run2 * chord[1];
+        let sum = [run * x3, run2 * (rise * x + run * y) + (rise + run) * x3, run2 * run * z];
+        select_ct(Mask::new(z1.is_zero_ct()), q, &select_ct(Mask::new(z2.is_zero_ct()), p, &sum))
     }
 }
 

@@ -4,6 +4,7 @@
 //! then costs 5M + 1S, about half of a projective addition.
 
 use super::lanes::{Projective, prefetching};
+use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::pack::{Job, MAX_WIDTH, Packer};
@@ -25,7 +26,9 @@ impl<F: Field> Xy<F> {
     }
 }
 
-pub trait Weierstrass: Symbolic + Curve<Affine = Xy<<Self as Curve>::F>> {
+pub trait Weierstrass:
+    Symbolic + Curve<Affine = Xy<<Self as Curve>::F>> + Complete<<Self as Curve>::F>
+{
     fn a(&self) -> Self::F;
 
     /// y(−P).

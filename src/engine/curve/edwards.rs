@@ -177,8 +177,7 @@ impl<F: PrimeField> Curve for Edwards<F> {
     }
 
     fn mul_ct(&self, p: &Niels<F>, k: &Uint, bits: usize) -> [F; 2] {
-        let [x, y] = self.coordinates(p);
-        secret::mul_ct(self, [x, y, F::ONE], k, bits)
+        secret::sum_ct(self, &[(k, self.coordinates(p))], bits, &[])
     }
 }
 

@@ -20,6 +20,7 @@ pub use lanes::{Addend, Lanes};
 pub use model::{Image, Model, Relation, Symbolic};
 pub use named::{CurveId, Family, Visitor};
 pub use prime::PrimeCurve;
+pub use secret::sum_ct;
 
 use super::field::{Field, Order, Uint};
 

@@ -167,7 +167,7 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     }
 
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
-        secret::mul_ct(self, [p.x, p.y, F::ONE], k, bits)
+        secret::sum_ct(self, &[(k, [p.x, p.y])], bits, &[])
     }
 }
 
@@ -259,16 +259,17 @@ impl<F: PrimeField> Complete<F> for PrimeCurve<F> {
     const NEUTRAL: [F; 3] = [F::ZERO, F::ONE, F::ZERO];
 
     /// Bosma and Lenstra's law, as arranged by Renes, Costello and Batina (2016, §3.1). It has no
-    /// exception on a curve of odd order. Cost: 17M.
+    /// exception on a curve of odd order. Cost: 17M, or 14M if a = −3.
     fn add_ct(&self, &[x1, y1, z1]: &[F; 3], &[x2, y2, z2]: &[F; 3]) -> [F; 3] {
-        let (a, b3) = (self.a, triple(self.b));
+        let times_a = |x: F| if self.a_is_minus_three { -triple(x) } else { self.a * x };
+        let b3 = triple(self.b);
         let (xx, yy, zz) = (x1 * x2, y1 * y2, z1 * z2);
         let xy = (x1 + y1) * (x2 + y2) - xx - yy;
         let xz = (x1 + z1) * (x2 + z2) - xx - zz;
         let yz = (y1 + z1) * (y2 + z2) - yy - zz;
-        let (azz, offset) = (a * zz, a * xz + b3 * zz);
+        let (azz, offset) = (times_a(zz), times_a(xz) + b3 * zz);
         let (minus, plus) = (yy - offset, yy + offset);
-        let (u, v) = (triple(xx) + azz, a * (xx - azz) + b3 * xz);
+        let (u, v) = (triple(xx) + azz, times_a(xx - azz) + b3 * xz);
         [xy * minus - yz * v, minus * plus + u * v, yz * plus + xy * u]
     }
 }

@@ -1,8 +1,9 @@
-//! Multiplication by a secret scalar, on curves that have a complete addition law.
+//! Multiplication by secret scalars, over a complete addition law.
 //!
-//! No branch and no address depends on the scalar (Bernstein et al. 2012, §4): every window is
+//! No branch and no address depends on a scalar (Bernstein et al. 2012, §4): every window is
 //! added, even a zero one, and every table entry is read to pick one.
 
+use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Field, Mask, Uint};
 
 /// An addition law on (X : Y : Z) = (x·Z : y·Z : Z) that has no exception, and so no branch.
@@ -14,19 +15,44 @@ pub trait Complete<F> {
 
 const WINDOW: usize = 4;
 
-/// The affine coordinates of k·p, for k < 2^`bits`.
-pub fn mul_ct<F: Field, C: Complete<F>>(curve: &C, p: [F; 3], k: &Uint, bits: usize) -> [F; 2] {
-    let mut multiples = [C::NEUTRAL; 1 << WINDOW];
-    for i in 1..multiples.len() {
-        multiples[i] = curve.add_ct(&multiples[i - 1], &p);
+/// The affine coordinates of Σ k·p over the `secret` terms, each k below 2^`bits`, plus
+/// Σ 2^position·p over the `public` ones, which ascend by position. They all share the doublings.
+///
+/// A Weierstrass curve's neutral element comes out as (0, 0).
+pub fn sum_ct<F: Field, C: Complete<F>>(
+    curve: &C,
+    secret: &[(&Uint, [F; 2])],
+    bits: usize,
+    public: &[(usize, [F; 2])],
+) -> [F; 2] {
+    let add = |p: &[F; 3], q: &[F; 3]| {
+        ops::count(Op::PointAdd, 1);
+        curve.add_ct(p, q)
+    };
+    let mut tables = vec![[C::NEUTRAL; 1 << WINDOW]; secret.len()];
+    for (multiples, &(_, [x, y])) in tables.iter_mut().zip(secret) {
+        multiples[1] = [x, y, F::ONE];
+        for i in 2..multiples.len() {
+            multiples[i] = add(&multiples[i - 1], &multiples[1]);
+        }
     }
-    let mut sum = C::NEUTRAL;
-    for position in (0..bits).step_by(WINDOW).rev() {
-        for _ in 0..WINDOW {
+
+    let top = public.last().map_or(0, |&(position, _)| position).max((bits - 1) / WINDOW * WINDOW);
+    let (mut sum, mut public) = (C::NEUTRAL, public.iter().rev().peekable());
+    for position in (0..=top).rev() {
+        if position < top {
+            ops::count(Op::PointDouble, 1);
             sum = curve.add_ct(&sum, &sum);
         }
-        let digit = k.word_at(position) as usize % multiples.len();
-        sum = curve.add_ct(&sum, &look_up_ct(&multiples, digit));
+        while let Some(&(_, [x, y])) = public.next_if(|(own, _)| *own == position) {
+            sum = add(&sum, &[x, y, F::ONE]);
+        }
+        if position % WINDOW == 0 && position < bits {
+            for (multiples, (k, _)) in tables.iter().zip(secret) {
+                let digit = k.word_at(position) as usize % multiples.len();
+                sum = add(&sum, &look_up_ct(multiples, digit));
+            }
+        }
     }
     let [x, y, z] = sum;
     let w = z.invert_ct();
@@ -36,8 +62,11 @@ pub fn mul_ct<F: Field, C: Complete<F>>(curve: &C, p: [F; 3], k: &Uint, bits: us
 fn look_up_ct<F: Field>(table: &[[F; 3]], index: usize) -> [F; 3] {
     let mut chosen = table[0];
     for (i, entry) in table.iter().enumerate() {
-        let mask = Mask::new(i == index);
-        chosen = std::array::from_fn(|j| F::select_ct(mask, &entry[j], &chosen[j]));
+        chosen = select_ct(Mask::new(i == index), entry, &chosen);
     }
     chosen
+}
+
+pub fn select_ct<F: Field, const N: usize>(mask: Mask, yes: &[F; N], no: &[F; N]) -> [F; N] {
+    std::array::from_fn(|i| F::select_ct(mask, &yes[i], &no[i]))
 }

@@ -8,6 +8,7 @@ mod nonce;
 mod points;
 mod sec1;
 mod secret_key;
+mod secret_scalars;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher, Message, Preimage};
 pub use points::{BaseTable, Coordinates, Points, PublicKey};
 pub use secret_key::SecretKey;
+pub use secret_scalars::{Scalars, wiping};
 pub use signature::{
     Encoded, HintForm, Rehinting, Signature, SignatureFormat, Style, encode_ecdsa,
 };

@@ -6,18 +6,15 @@
 
 use std::io;
 
-use crypto_bigint::modular::{FixedMontyForm, FixedMontyParams};
-use crypto_bigint::{Odd, U576};
 use zeroize::Zeroizing;
 
 use super::nonce::Nonces;
+use super::secret_scalars::{Scalar, Scalars, wiping};
 use super::{Hash, Hasher, Message, Points, Preimage, PublicKey, Signature, digest_to_scalar};
 use crate::engine::arch::limbs;
 use crate::engine::arch::valgrind::{classify, declassify};
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
-
-type Scalar = FixedMontyForm<{ U576::LIMBS }>;
 
 pub struct SecretKey {
     /// The ECDSA scalar, big-endian and as wide as n; or the EdDSA seed.
@@ -25,39 +22,6 @@ pub struct SecretKey {
     public: PublicKey,
     points: Box<dyn Points>,
     scalars: Scalars,
-}
-
-/// Constant-time arithmetic modulo n.
-struct Scalars(FixedMontyParams<{ U576::LIMBS }>);
-
-impl Scalars {
-    fn new(n: &Uint) -> Self {
-        Self(FixedMontyParams::new_vartime(Odd::new(Self::widen(n)).expect("n is odd")))
-    }
-
-    fn widen(x: &Uint) -> U576 {
-        U576::from_le_slice(x.0.map(u64::to_le_bytes).as_flattened())
-    }
-
-    /// x mod n, for any x.
-    fn get(&self, x: &Uint) -> Scalar {
-        Scalar::new(&Self::widen(x), &self.0)
-    }
-
-    fn plain(x: &Scalar) -> Uint {
-        Uint::from_le_bytes(&x.retrieve().to_le_bytes())
-    }
-}
-
-/// Runs `work`, then clears the stack that it used.
-fn wiping<T>(work: impl FnOnce() -> T) -> T {
-    #[inline(never)]
-    fn below<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-    let result = below(work);
-    zeroize::zeroize_stack::<{ 32 << 10 }>();
-    result
 }
 
 /// Whether 0 < x < n. That is all it reveals.
@@ -116,6 +80,11 @@ impl SecretKey {
         &self.public
     }
 
+    /// The private key d of a Weierstrass curve. The caller runs under [`wiping`].
+    pub fn scalar(&self) -> Scalar {
+        self.scalars.get(&Uint::from_be_bytes(&self.secret))
+    }
+
     /// The bytes that [`Self::new`] takes, to be saved.
     pub fn reveal(&self) -> Zeroizing<Vec<u8>> {
         Zeroizing::new(self.secret.iter().copied().map(declassify).collect())
@@ -136,7 +105,7 @@ impl SecretKey {
         message.feed(&mut hashers)?;
         let [e] = hashers.map(|hasher| digest_to_scalar(order, &hasher.finish()));
 
-        let d = scalars.get(&Uint::from_be_bytes(&self.secret));
+        let d = self.scalar();
         let mut nonces = Nonces::new(hash, &self.secret, &e.to_be_bytes(order.bytes()));
         let mut candidate = Zeroizing::new(vec![0; order.bytes()]);
         loop {
@@ -147,7 +116,7 @@ impl SecretKey {
             }
             let commitment = self.points.times_base_ct(&k);
             let r = order.reduce(commitment.x);
-            let inverse = scalars.get(&k).invert().unwrap_or(Scalar::zero(&scalars.0));
+            let inverse = scalars.get(&k).invert().unwrap_or(scalars.get(&Uint::ZERO));
             let s =
                 declassify(Scalars::plain(&((scalars.get(&e) + scalars.get(&r) * d) * inverse)));
             if !r.is_zero() && !s.is_zero() {

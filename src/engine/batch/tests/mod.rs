@@ -68,8 +68,10 @@ fn check_exhaustively(rules: Rules) {
         }
         assert!(verdicts.contains(&Ok(())));
 
-        let (found, _) = universe.verify(&settings(Algorithm::Lockstep, 0), None, &cases);
-        assert!(found == verdicts, "lockstep on {}", universe.name);
+        for algorithm in [Algorithm::Antipa, Algorithm::Lockstep] {
+            let (found, _) = universe.verify(&settings(algorithm, 0), None, &cases);
+            assert!(found == verdicts, "{algorithm} on {}", universe.name);
+        }
         let test = Some(longest_test(&universe, Algorithm::NPrime, Method::Numeric, 1));
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);

@@ -1,7 +1,8 @@
-//! Ready-made benchmarks: a quick survey, and the tables of three papers.
+//! Ready-made benchmarks: a quick survey, and the tables of four papers.
 
 mod cheon_lee;
 mod ed25519;
+mod struik;
 mod thesis;
 
 use std::num::NonZeroUsize;
@@ -25,6 +26,7 @@ pub enum Preset {
     Thesis(Option<String>),
     CheonLee,
     Ed25519,
+    Struik,
 }
 
 impl Preset {
@@ -35,6 +37,7 @@ impl Preset {
             Self::Thesis(number) => (50, thesis::sheets(number.as_deref())),
             Self::CheonLee => (500, cheon_lee::sheets()),
             Self::Ed25519 => (500, ed25519::sheets()),
+            Self::Struik => (1000, struik::sheets()),
         };
         let mut plan = Plan::new(Duration::from_millis(milliseconds));
         for Sheet { mut table, mut entries } in sheets {
@@ -75,11 +78,12 @@ impl FromStr for Preset {
             ("thesis", _) => Ok(Self::Thesis(None)),
             ("cheon-lee", _) => Ok(Self::CheonLee),
             ("ed25519", _) => Ok(Self::Ed25519),
+            ("struik", _) => Ok(Self::Struik),
             (_, Some(number)) if thesis::sheets(Some(number)).is_empty() => {
                 Err(format!("the thesis's tables of measurements are {}", thesis::NUMBERS))
             }
             (_, Some(number)) => Ok(Self::Thesis(Some(number.into()))),
-            _ => Err("expected quick, thesis, thesis:TABLE, cheon-lee or ed25519".into()),
+            _ => Err("expected quick, thesis, thesis:TABLE, cheon-lee, ed25519 or struik".into()),
         }
     }
 }
@@ -105,8 +109,14 @@ impl Sheet {
         case: Case,
     ) -> &mut Cell {
         let line = line.iter().map(|label| label.to_string()).collect();
-        let cell =
-            Cell { line, column: column.into(), result: String::new(), quantity, paper: None };
+        let cell = Cell {
+            line,
+            column: column.into(),
+            result: String::new(),
+            quantity,
+            versus: None,
+            paper: None,
+        };
         self.entries.push((case, cell));
         &mut self.entries.last_mut().expect("just pushed").1
     }
@@ -128,7 +138,7 @@ mod tests {
 
     #[test]
     fn every_case_of_every_preset_can_run() {
-        for name in ["quick", "thesis", "cheon-lee", "ed25519"] {
+        for name in ["quick", "thesis", "cheon-lee", "ed25519", "struik"] {
             let plan = name.parse::<Preset>().unwrap().plan(&[], NonZeroUsize::MIN);
             assert!(!plan.cases.is_empty());
             assert_eq!(plan.skipped, [""; 0], "{name}");

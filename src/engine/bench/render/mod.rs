@@ -60,7 +60,13 @@ fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
     for table in tables {
         let entries = table.cells.iter().filter_map(|cell| {
             let row = rows.get(&cell.result)?;
-            Some(Entry { cell, row, value: cell.quantity.of(row)? })
+            let mut value = cell.quantity.of(row)?;
+            if let Some(rival) = &cell.versus {
+                // Noise can take a difference of times to zero or below.
+                let pair = [cell.quantity.of(rows.get(rival)?)?, value];
+                value = pair.iter().all(|x| x.low > 0.0).then(|| pair[0].over(pair[1]))?;
+            }
+            Some(Entry { cell, row, value })
         });
         let entries: Vec<_> = entries.collect();
         if !entries.is_empty() {

@@ -37,8 +37,8 @@ impl Unit {
     fn of(entries: &[Entry]) -> Self {
         let least = entries.iter().map(|e| e.value.median.abs()).fold(f64::INFINITY, f64::min);
         let (name, size, decimals) = match entries[0].cell.quantity {
-            Quantity::Speedup => ("×", 1.0, 2),
-            Quantity::Additions | Quantity::Doublings => ("point operations", 1.0, 0),
+            _ if entries[0].cell.is_speedup() => ("×", 1.0, 2),
+            quantity if quantity.weights().is_some() => ("point operations", 1.0, 0),
             _ if least >= 3e5 => ("ms", 1e6, 2),
             _ => ("µs", 1e3, 2),
         };
@@ -78,9 +78,9 @@ fn records(table: &Table, entries: &[Entry], unit: &Unit, markup: Markup) -> Vec
 
 /// Whether the entry has rivals, and none that beats it.
 fn is_best(entry: &Entry, table: &Table, entries: &[Entry]) -> bool {
-    let cost = |entry: &Entry| match entry.cell.quantity {
-        Quantity::Speedup => -entry.value.median,
-        _ => entry.value.median,
+    let cost = |entry: &Entry| match entry.cell.is_speedup() {
+        true => -entry.value.median,
+        false => entry.value.median,
     };
     let is_rival = |other: &&Entry| {
         let shared = [other.cell.column == entry.cell.column, other.cell.line == entry.cell.line];

@@ -31,7 +31,7 @@ impl Arithmetic {
             Operation::Multiply(spec) => Step::Multiply(choose(&spec.value, purpose)),
             Operation::DoubleMultiply => Step::DoubleMultiply,
             Operation::Root => Step::Root,
-            Operation::Keygen | Operation::Sign => unreachable!("signing has a trial of its own"),
+            _ => unreachable!("work on secrets has trials of its own"),
         };
         Self { workbench: curve.visit(Build), step, seed, rng: rng(seed, 0) }
     }

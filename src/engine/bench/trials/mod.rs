@@ -1,11 +1,13 @@
 //! The things that can be timed.
 
+mod agreement;
 mod arithmetic;
 mod batches;
 mod race;
 mod signing;
 mod verification;
 
+pub use agreement::KeyAgreement;
 pub use arithmetic::Arithmetic;
 pub use race::{Processes, Race};
 use rand_chacha::ChaCha20Rng;

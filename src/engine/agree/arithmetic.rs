@@ -1,0 +1,150 @@
+//! The curve arithmetic of key agreement, with the field type erased.
+
+use zeroize::Zeroizing;
+
+use super::Folded;
+use super::folding::Joint;
+use crate::engine::arch::valgrind::declassify;
+use crate::engine::curve::{CurveId, Domain, Edwards, Visitor, Weierstrass, Xy, sum_ct};
+use crate::engine::field::{Field, Order, PrimeField, Uint};
+use crate::engine::mul::{Multiples, Term};
+use crate::engine::scheme::{Ecdsa, Reason, Rules, Scheme, Signed};
+
+/// The coordinates of a point of order n.
+pub type Place = [Uint; 2];
+
+/// A secret `scalar` below n, times a public `point`.
+pub struct Product {
+    pub scalar: Zeroizing<Uint>,
+    pub point: Place,
+}
+
+/// A signature's claim that Δ = u·G + v·`issuer` − `commitment` is O.
+pub struct Claim {
+    pub u: Uint,
+    pub v: Uint,
+    pub issuer: Place,
+    pub commitment: Place,
+}
+
+pub trait Arithmetic: Send {
+    fn order(&self) -> &Order;
+
+    /// Checks all but the equation: the ranges, and that the hint gives a point of order n that
+    /// fits r.
+    fn claim(&self, signed: &Signed) -> Result<Claim, Reason>;
+
+    /// The x of the sum, unless it is O, in time that does not depend on the products' scalars.
+    fn x_ct(&self, products: &[Product], folded: &Folded) -> Option<Uint>;
+
+    /// The x of the sum, unless it is O.
+    fn x_of_joint(&self, joint: &Joint, folded: &Folded) -> Option<Uint>;
+}
+
+impl dyn Arithmetic {
+    pub fn of(curve: CurveId) -> Option<Box<dyn Arithmetic>> {
+        curve.visit(Erase)
+    }
+}
+
+struct Erase;
+
+impl Visitor for Erase {
+    type Output = Option<Box<dyn Arithmetic>>;
+
+    fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Self::Output {
+        let multiples = Multiples::new(&domain);
+        Some(Box::new(Erased { ecdsa: Ecdsa::new(domain, Rules::default()), multiples }))
+    }
+
+    fn edwards<F: PrimeField>(self, _: Domain<Edwards<F>>) -> Self::Output {
+        None
+    }
+}
+
+struct Erased<C: Weierstrass> {
+    ecdsa: Ecdsa<C>,
+    multiples: Multiples<C>,
+}
+
+fn point<F: Field>(place: &Place) -> Xy<F> {
+    let element = |coordinate| F::from_uint(coordinate).expect("a coordinate is reduced");
+    Xy { x: element(&place[0]), y: element(&place[1]) }
+}
+
+impl<C: Weierstrass> Erased<C> {
+    /// The terms as Σ 2^position·point, after any others, in ascending order.
+    fn spread(&self, folded: &Folded, others: Vec<(usize, Xy<C::F>)>) -> Vec<(usize, [C::F; 2])> {
+        let curve = &self.ecdsa.domain().curve;
+        let points: Vec<_> = folded
+            .terms
+            .iter()
+            .map(|term| curve.signed(&point(&term.point), term.negate))
+            .collect();
+        let terms = folded.terms.iter().zip(&points);
+        let terms: Vec<_> =
+            terms.map(|(term, point)| Term { scalar: term.scalar, point }).collect();
+        let mut addends = self.multiples.spread(&folded.u, &terms);
+        addends.extend(others.into_iter().filter(|(_, p)| !p.is_infinity()));
+        // Sorting indices keeps the sort out of the code that is built for each field.
+        let ascending = ascending(addends.iter().map(|&(position, _)| position).collect());
+        ascending.into_iter().map(|i| (addends[i].0, curve.coordinates(&addends[i].1))).collect()
+    }
+}
+
+fn ascending(positions: Vec<usize>) -> Vec<usize> {
+    let mut indices: Vec<_> = (0..positions.len()).collect();
+    indices.sort_unstable_by_key(|&i| positions[i]);
+    indices
+}
+
+impl<C: Weierstrass> Arithmetic for Erased<C> {
+    fn order(&self) -> &Order {
+        &self.ecdsa.domain().order
+    }
+
+    fn claim(&self, signed: &Signed) -> Result<Claim, Reason> {
+        let place = |p: Xy<C::F>| [p.x.to_uint(), p.y.to_uint()];
+        let issuer = place(self.ecdsa.keys(&[signed.key])[0].ok_or(Reason::Key)?);
+        let equation = self.ecdsa.equations(&[*signed])[0]?;
+        let commitment = place(self.ecdsa.commitments(&[&equation])[0].ok_or(Reason::Hint)?);
+        Ok(Claim { u: equation.u, v: equation.v, issuer, commitment })
+    }
+
+    fn x_ct(&self, products: &[Product], folded: &Folded) -> Option<Uint> {
+        let Domain { curve, order, .. } = self.ecdsa.domain();
+        let [x, y] = match (products, &self.spread(folded, Vec::new())[..]) {
+            // ECDH's scalar is never 0, so a binary curve can use its ladder.
+            ([only], []) => curve.mul_ct(&point(&only.point), &only.scalar, order.bits()),
+            (_, public) => {
+                let coordinates = |place| curve.coordinates(&point(place));
+                let secret: Vec<_> =
+                    products.iter().map(|p| (&*p.scalar, coordinates(&p.point))).collect();
+                sum_ct(curve, &secret, order.bits(), public)
+            }
+        };
+        (!declassify(x.is_zero_ct() & y.is_zero_ct())).then(|| x.to_uint())
+    }
+
+    fn x_of_joint(&self, joint: &Joint, folded: &Folded) -> Option<Uint> {
+        let curve = &self.ecdsa.domain().curve;
+        let q = point(&joint.key);
+        let shifted = joint.commitment.as_ref().map(point).map(|r| {
+            let shift = |negate| curve.add_affine(&curve.project(&q), &curve.signed(&r, negate));
+            curve.normalize(&[shift(false), shift(true)])
+        });
+        let addend = |&(position, [a, l]): &(usize, [i16; 2])| {
+            // a·Q − l·R = a·(Q − a·l·R), as a = ±1.
+            let p = shifted.as_ref().filter(|_| l != 0).map_or(&q, |p| &p[usize::from(a == l)]);
+            (position, curve.signed(p, a < 0))
+        };
+        let addends = self.spread(folded, joint.digits.iter().map(addend).collect());
+        let (mut sum, mut at) = (curve.zero(), addends.last()?.0);
+        for &(position, [x, y]) in addends.iter().rev() {
+            sum = curve.add_affine(&curve.double(&sum, at - position), &Xy { x, y });
+            at = position;
+        }
+        let sum = curve.normalize(&[curve.double(&sum, at)])[0];
+        (!sum.is_infinity()).then(|| sum.x.to_uint())
+    }
+}

@@ -1,0 +1,173 @@
+//! Certificates: records whose message is a public key. In a chain, the CA signs the first one's
+//! key, that key signs the next, and the last key is the peer's.
+
+use std::io::{self, Read};
+
+use super::Refusal;
+use crate::engine::curve::CurveId;
+use crate::engine::format::frames::Frames;
+use crate::engine::format::keys::{self, Key};
+use crate::engine::format::record::{Form, Record, RecordError, Value};
+use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
+use crate::engine::verify::{Input, InputError};
+
+/// Of a chain's file, and of a file that one of its records names.
+const MOST_BYTES: usize = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+enum ChainError {
+    #[error(transparent)]
+    Record(#[from] RecordError),
+    #[error("more than 1 MiB\nhint: a chain is a few records, each signing one key")]
+    TooLong,
+    #[error("no records\nhint: make one with `ecbv sign --key CA --hint point < PUB`")]
+    Empty,
+    #[error(
+        "a `digest` certifies no key, since anyone can forge a signature on a digest of their own \
+         making\nhint: give the key that was signed in `msg`, `text` or `file`"
+    )]
+    Digest,
+    #[error("`file` {path:?}: cannot read: {error}\nhint: give the signed key in `msg`")]
+    File { path: String, error: io::Error },
+    #[error(
+        "the certificate is on {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
+    )]
+    Curve(CurveId, CurveId),
+    #[error(
+        "the message is not a valid {0} public key\n\
+         hint: a certificate signs a public key file, or a SEC 1 point as bytes or in hex"
+    )]
+    NoSubject(CurveId),
+}
+
+pub struct Certificate {
+    pub line: u64,
+    /// The signer, if the record names one.
+    pub issuer: Option<Vec<u8>>,
+    /// The key in the message.
+    pub subject: PublicKey,
+    pub digest: Vec<u8>,
+    pub signature: Encoded,
+}
+
+pub struct Chain {
+    pub authority: PublicKey,
+    /// At least one.
+    pub certificates: Vec<Certificate>,
+}
+
+/// A certificate, with the key that must have signed it.
+pub(super) struct Link<'a> {
+    pub certificate: &'a Certificate,
+    issuer: Vec<u8>,
+}
+
+impl Chain {
+    pub fn read(input: &Input, authority: PublicKey) -> Result<Self, InputError> {
+        let text = input.read_head(MOST_BYTES + 1)?;
+        if text.len() > MOST_BYTES {
+            return Err(input.error(None, ChainError::TooLong));
+        }
+        let (mut frames, mut certificates) = (Frames::new(&text[..]), Vec::new());
+        while let Some(block) =
+            frames.read().map_err(|e| input.error(Some(frames.next_line()), e))?
+        {
+            for (line, text) in block.lines() {
+                let certificate = Certificate::parse(line, text, authority.curve);
+                certificates.extend(certificate.map_err(|error| input.error(Some(line), error))?);
+            }
+        }
+        if certificates.is_empty() {
+            return Err(input.error(None, ChainError::Empty));
+        }
+        Ok(Self { authority, certificates })
+    }
+
+    /// Follows the keys from the authority to the peer. It does not look at the signatures.
+    pub(super) fn links(&self, peer: &PublicKey) -> Result<Vec<Link<'_>>, Refusal> {
+        let (mut reached, mut links) = (&self.authority, Vec::new());
+        for certificate in &self.certificates {
+            let issuer = reached.encode();
+            let is_reached = |named: &Vec<u8>| *named == issuer || *named == reached.compress();
+            if !certificate.issuer.as_ref().is_none_or(is_reached) {
+                return Err(Refusal::Issuer(certificate.line));
+            }
+            links.push(Link { certificate, issuer });
+            reached = &certificate.subject;
+        }
+        let last = self.certificates.last().filter(|last| last.subject == *peer);
+        let line = self.certificates.last().map_or(0, |last| last.line);
+        last.map(|_| links).ok_or(Refusal::Subject(line))
+    }
+}
+
+impl Link<'_> {
+    pub fn signed(&self) -> Signed<'_> {
+        let Certificate { digest, signature: Encoded { signature, recid, point }, .. } =
+            self.certificate;
+        let hint = Hint { recid: *recid, point: point.as_deref() };
+        Signed { key: &self.issuer, signature, digest, hint }
+    }
+}
+
+impl Certificate {
+    pub fn has_hint(&self) -> bool {
+        self.signature.recid.is_some() || self.signature.point.is_some()
+    }
+
+    /// `None` for a blank line.
+    fn parse(line: u64, text: &[u8], curve: CurveId) -> Result<Option<Self>, ChainError> {
+        let Some(record) = Record::parse(text)? else { return Ok(None) };
+        if let Some(other) = record.curve.filter(|&own| own != curve) {
+            return Err(ChainError::Curve(other, curve));
+        }
+        let hex = |value: Value| {
+            let mut bytes = Vec::new();
+            value.decode_hex(&mut bytes).map(|_| bytes)
+        };
+        let message = match record.message {
+            (Form::Hex, value) => hex(value)?,
+            (Form::Text, value) => value.text()?.as_bytes().to_vec(),
+            (Form::File, value) => {
+                let path = value.text()?.into_owned();
+                read_file(&path).map_err(|error| ChainError::File { path, error })?
+            }
+            (Form::Digest, _) => return Err(ChainError::Digest),
+        };
+        let mut hasher = Hasher::new(record.hash.unwrap_or(Hash::default_for(curve)));
+        hasher.update(&message);
+        Ok(Some(Self {
+            line,
+            issuer: record.key.map(hex).transpose()?,
+            subject: key_in(&message, curve).ok_or(ChainError::NoSubject(curve))?,
+            digest: hasher.finish(),
+            signature: Encoded {
+                signature: hex(record.signature)?,
+                recid: record.recid,
+                // A malformed hint is no error. No point has the empty encoding.
+                point: record.point.map(|point| hex(point).unwrap_or_default()),
+            },
+        }))
+    }
+}
+
+fn key_in(message: &[u8], curve: CurveId) -> Option<PublicKey> {
+    let in_hex = || PublicKey::decode(curve, &const_hex::decode(message.trim_ascii()).ok()?);
+    let in_file = || match keys::parse(message).ok()?[..] {
+        [Key::Public(key)] if key.curve == curve => Some(key),
+        _ => None,
+    };
+    PublicKey::decode(curve, message).or_else(in_hex).or_else(in_file)
+}
+
+/// The chain comes from the peer, and a pipe or a device could keep us reading forever.
+fn read_file(path: &str) -> io::Result<Vec<u8>> {
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? {
+        ..=MOST_BYTES => Ok(bytes),
+        _ => Err(io::Error::other("too large for a key")),
+    }
+}
