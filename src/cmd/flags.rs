@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Error;
-use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
 use crate::engine::verify::Input;
 
@@ -26,11 +26,12 @@ impl StyleFlags {
 }
 
 /// The hash to sign with.
-pub fn signing_hash(curve: CurveId, flag: Option<Hash>) -> Result<Hash, Error> {
-    let default = Hash::default_for(curve);
+pub fn signing_hash(suite: impl Into<Suite>, flag: Option<Hash>) -> Result<Hash, Error> {
+    let suite = suite.into();
+    let default = suite.default_hash();
     match flag {
-        Some(hash) if curve.is_edwards() && hash != default => Err(Error::usage(
-            format!("{curve} always hashes with {}", default.name()),
+        Some(hash) if !suite.takes_any_hash() && hash != default => Err(Error::usage(
+            format!("{suite} always hashes with {}", default.name()),
             "drop --hash",
         )),
         _ => Ok(flag.unwrap_or(default)),

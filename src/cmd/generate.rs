@@ -1,8 +1,8 @@
 //! `ecbv gen`
 
 use super::flags::{self, StyleFlags};
+use super::suite::SuiteFlags;
 use super::{Error, output};
-use crate::engine::curve::CurveId;
 use crate::engine::forge::{Generator, Signers, Workload};
 use crate::engine::format::names;
 use crate::engine::scheme::Hash;
@@ -12,13 +12,12 @@ const CHUNK: u64 = 16_384;
 
 /// Print a batch of signatures by throwaway keys, for tests and benchmarks
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  ecbv gen --curve P-256 --count 1000 --corrupt 17 | ecbv verify"
-)]
+#[command(after_help = "Examples:\n  \
+    ecbv gen --curve P-256 --count 1000 --corrupt 17 | ecbv verify\n  \
+    ecbv gen --scheme bls --count 100 --signers 4 | ecbv verify")]
 pub struct Args {
-    /// The curve; see `ecbv list curves`
-    #[arg(long, value_parser = names::curve)]
-    curve: CurveId,
+    #[command(flatten)]
+    suite: SuiteFlags,
     /// How many records
     #[arg(long, value_name = "N")]
     count: u64,
@@ -31,7 +30,7 @@ pub struct Args {
     /// Print the same batch every time [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
+    /// The hash of ECDSA, DSA or RSA [default: SHA-256, or a longer one on a larger curve]
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
     #[command(flatten)]
@@ -40,14 +39,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let Self { curve, count, signers, .. } = self;
+        let (suite, count, signers) = (self.suite.suite(), self.count, self.signers);
         if let Some(index) = self.corrupt.iter().find(|&&index| index >= count) {
             let cause = format!("--corrupt {index} is past the last of {count} records");
             return Err(Error::usage(cause, "indices count from 0"));
         }
         let generator = Generator::new(Workload {
-            curve,
-            hash: flags::signing_hash(curve, self.hash)?,
+            suite,
+            hash: flags::signing_hash(suite, self.hash)?,
             count,
             signers,
             style: self.style.style(),

@@ -9,9 +9,10 @@ use super::{Error, output};
 use crate::engine::batch::{Algorithm, Combination, Randomizer};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::Hash;
 
-/// Show the curves, algorithms and randomizers, which go together, and the attacks
+/// Show the curves, schemes, algorithms and randomizers, which go together, and the attacks
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ecbv list combinations --curve K-233 --format json")]
 pub struct Args {
@@ -20,6 +21,9 @@ pub struct Args {
     /// Only what applies to this curve
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
+    /// What applies to this scheme, in place of the curves
+    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    scheme: Option<SchemeId>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -27,6 +31,7 @@ pub struct Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Topic {
     Curves,
+    Schemes,
     Algorithms,
     Randomizers,
     Combinations,
@@ -49,11 +54,17 @@ struct Listing {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let curves = CurveId::all().filter(|&id| self.curve.is_none_or(|only| only == id));
+        let only = Suite::either(self.curve, self.scheme);
+        let is_wanted = |suite: Suite| only.is_none_or(|only| only == suite);
+        let curves = CurveId::all().filter(|&id| is_wanted(id.into()));
         let listing = match self.topic {
             Topic::Curves => Listing {
                 columns: &["name", "family", "bits", "order_bits", "cofactor", "hash", "aliases"],
                 items: curves.map(curve).collect(),
+            },
+            Topic::Schemes => Listing {
+                columns: &["name", "order_bits", "safe_batch", "summary"],
+                items: SchemeId::all().filter(|&id| is_wanted(id.into())).map(scheme).collect(),
             },
             Topic::Algorithms => Listing {
                 columns: &[
@@ -66,7 +77,7 @@ impl Args {
                 ],
                 items: Algorithm::value_variants()
                     .iter()
-                    .filter(|a| self.curve.is_none_or(|id| a.runs_on(id)))
+                    .filter(|a| only.is_none_or(|id| a.runs_on(id)))
                     .map(algorithm)
                     .collect(),
             },
@@ -74,17 +85,23 @@ impl Args {
                 columns: &["name", "summary", "parameters"],
                 items: Randomizer::value_variants()
                     .iter()
-                    .filter(|z| self.curve.is_none_or(|id| z.runs_on(id)))
+                    .filter(|z| only.is_none_or(|id| z.runs_on(id)))
                     .map(randomizer)
                     .collect(),
             },
             Topic::Combinations => Listing {
-                columns: &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
-                items: curves.flat_map(Combination::all_on).map(combination).collect(),
+                columns: match self.scheme {
+                    None => &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
+                    Some(_) => &["scheme", "algorithm", "randomizer", "safe", "max_batch_size"],
+                },
+                items: (curves.map(Suite::from).chain(self.scheme.map(Suite::from)))
+                    .flat_map(Combination::all_on)
+                    .map(combination)
+                    .collect(),
             },
             Topic::Attacks => Listing {
                 columns: &["name", "on", "needs", "takes", "summary"],
-                items: super::forge::catalogue(self.curve),
+                items: super::forge::catalogue(only),
             },
         };
         output::print(listing.render(self.format).as_bytes())
@@ -104,6 +121,16 @@ fn curve(curve: CurveId) -> Value {
         "cofactor": curve.cofactor,
         "hash": Hash::default_for(curve).name(),
         "aliases": curve.aliases,
+    })
+}
+
+fn scheme(scheme: SchemeId) -> Value {
+    let has_order = !Suite::from(scheme).only_screens();
+    json!({
+        "name": scheme.name(),
+        "order_bits": has_order.then(|| scheme.order().bits()),
+        "safe_batch": has_order,
+        "summary": summary(&scheme),
     })
 }
 
@@ -131,10 +158,10 @@ fn randomizer(randomizer: &Randomizer) -> Value {
 }
 
 fn combination(combination: Combination) -> Value {
-    let Combination { curve, algorithm, randomizer } = combination;
+    let Combination { suite, algorithm, randomizer } = combination;
     json!({
-        "name": format!("{curve}/{algorithm}/{randomizer}"),
-        "curve": curve.name,
+        "name": format!("{suite}/{algorithm}/{randomizer}"),
+        suite.field(): suite.name(),
         "algorithm": algorithm.to_string(),
         "randomizer": randomizer.to_string(),
         "safe": combination.is_safe(),

@@ -13,6 +13,7 @@ mod keygen;
 mod list;
 mod output;
 mod sign;
+mod suite;
 mod verify;
 
 use std::num::NonZeroUsize;

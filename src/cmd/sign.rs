@@ -116,8 +116,8 @@ impl Signer {
     }
 
     fn record(&self, id: Option<&str>, content: Content, signature: &Encoded) -> Vec<u8> {
-        let (curve, hash, mut line) = (self.key.public().curve, self.hash, Vec::new());
-        NewRecord { id, curve, hash, key: &self.public, content, signature }.write(&mut line);
+        let (suite, hash, mut line) = (self.key.public().curve.into(), self.hash, Vec::new());
+        NewRecord { id, suite, hash, key: &self.public, content, signature }.write(&mut line);
         line
     }
 

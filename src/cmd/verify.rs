@@ -225,7 +225,7 @@ impl Task {
     /// A detached signature is on its key's curve, so `--curve` can only confirm that.
     fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
         let mut curves = policy.trust.iter().flat_map(Trust::keys).map(|&(curve, _)| curve);
-        match (self, policy.curve, curves.find(|&curve| Some(curve) != policy.curve)) {
+        match (self, policy.curve, curves.find(|suite| suite.curve() != policy.curve)) {
             (Self::Detached(_), Some(wanted), Some(found)) => Err(Error::usage(
                 format!("a key is on {found}, not on {wanted}"),
                 "drop --curve, or check --key",

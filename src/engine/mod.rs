@@ -16,6 +16,8 @@ pub mod format;
 
 pub mod batch;
 
+pub mod other_schemes;
+
 pub mod scheme;
 
 pub mod algebra;

@@ -76,7 +76,8 @@ fn values_of_the_wrong_kind() {
         ("curve", "P-265", "unknown curve \"P-265\"", "did you mean P-256?"),
         ("curve", "secp256k1", "unknown curve \"secp256k1\"", "ecbv list curves"),
         ("hash", "MD5", "unknown hash \"MD5\"", "SHA-224"),
-        ("scheme", "RSA", "unknown `scheme`", "`curve`"),
+        ("scheme", "ECDSA", "unknown scheme \"ECDSA\"", "`curve`"),
+        ("scheme", "RSA", "both `curve` and `scheme`", "drop `curve`"),
     ] {
         rejects(with(&good(), field, value).to_string(), cause, hint);
     }

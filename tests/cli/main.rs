@@ -20,6 +20,7 @@ mod known_signatures;
 mod layouts;
 mod list;
 mod openssl;
+mod other_schemes;
 mod records;
 mod rehint;
 mod reports;

@@ -12,19 +12,27 @@ fn try_openssl(scratch: &Scratch, arguments: &str) -> std::io::Result<Output> {
 }
 
 #[track_caller]
-fn openssl(scratch: &Scratch, arguments: &str) -> Vec<u8> {
+pub fn openssl(scratch: &Scratch, arguments: &str) -> Vec<u8> {
     let output = try_openssl(scratch, arguments).unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "openssl {arguments}: {stderr}");
     output.stdout
 }
 
+/// If not, says that the test of this subject is skipped.
+pub fn has_openssl(scratch: &Scratch, subject: &str) -> bool {
+    let version = try_openssl(scratch, "version").map(|output| output.stdout).unwrap_or_default();
+    let is_recent = version.starts_with(b"OpenSSL ") && !version.starts_with(b"OpenSSL 1.");
+    if !is_recent {
+        skip(&format!("{subject}: there is no `openssl` command of version 3 or later"));
+    }
+    is_recent
+}
+
 /// A directory with a `message` and OpenSSL's new `key.pem` and `pub.pem`, if it can make them.
 fn openssl_keys(curve: &str) -> Option<Scratch> {
     let scratch = Scratch::new();
-    let version = try_openssl(&scratch, "version").map(|output| output.stdout).unwrap_or_default();
-    if !version.starts_with(b"OpenSSL ") || version.starts_with(b"OpenSSL 1.") {
-        skip(&format!("{curve}: there is no `openssl` command of version 3 or later"));
+    if !has_openssl(&scratch, curve) {
         return None;
     }
     let algorithm = match curve {

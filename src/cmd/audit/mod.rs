@@ -14,8 +14,9 @@ use super::forge::{SetupFlags, Spec};
 use super::output::{self, Access, Staged};
 use super::{Answer, Error, flags};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
+use crate::engine::curve::CurveId;
 use crate::engine::forge::{Forms, Parameters, Signers};
-use crate::engine::format::printable;
+use crate::engine::format::{names, printable};
 
 /// Run a verifier on forged batches, and report those that it gets wrong
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ use crate::engine::format::printable;
     ecbv audit --curve P-256 --hint recid -- ./my-verifier {}\n  \
     ecbv audit --curve Ed25519 --rules zip215 --format junit -- python3 adapter.py")]
 pub struct Args {
+    /// The curve; see `ecbv list curves`
+    #[arg(long, value_parser = names::curve)]
+    curve: CurveId,
     #[command(flatten)]
     setup: SetupFlags,
     /// Run only these attacks, in whatever form they need [default: all that suit the verifier]
@@ -69,7 +73,7 @@ impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let [digest, compressed] =
             [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
-        let setup = self.setup.resolve(Forms { digest, compressed })?;
+        let setup = self.setup.resolve(self.curve, Forms { digest, compressed })?;
         let audit =
             Audit { setup, signers: self.signers, trials: self.trials, max_count: self.max_count };
         let (specs, skipped) = self.select(&audit)?;

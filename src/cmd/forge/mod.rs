@@ -6,19 +6,24 @@ use serde_json::{Value, json};
 pub use spec::Spec;
 
 use super::flags::StyleFlags;
+use super::suite::SuiteFlags;
 use super::{Error, output};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::attacks::{self, Attack, Need};
+use crate::engine::forge::other::{self, Keyring};
 use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers};
-use crate::engine::format::names;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::{EddsaRules, HintForm, Rules};
 
 /// Print a batch that is aimed at one fault of batch verifiers
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     ecbv forge --curve P-256 --attack bernstein-2:at=1+3 --hint recid\n  \
-    ecbv forge --curve Ed25519 --attack known-coefficients:file=z.txt --count 64")]
+    ecbv forge --curve Ed25519 --attack known-coefficients:file=z.txt --count 64\n  \
+    ecbv forge --scheme dsa-star --attack naccache")]
 pub struct Args {
+    #[command(flatten)]
+    suite: SuiteFlags,
     #[command(flatten)]
     setup: SetupFlags,
     /// The attack; see `ecbv list attacks`
@@ -34,9 +39,6 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SetupFlags {
-    /// The curve; see `ecbv list curves`
-    #[arg(long, value_parser = names::curve)]
-    curve: CurveId,
     #[command(flatten)]
     style: StyleFlags,
     /// Which Ed25519 signatures are expected to be valid
@@ -51,35 +53,57 @@ pub struct SetupFlags {
 }
 
 impl SetupFlags {
-    pub fn resolve(&self, forms: Forms) -> Result<Setup, Error> {
-        let Self { curve, rules: eddsa, strict_hints, .. } = *self;
+    pub fn resolve(&self, curve: CurveId, forms: Forms) -> Result<Setup, Error> {
+        let Self { rules: eddsa, strict_hints, .. } = *self;
         let mut style = self.style.style();
         if strict_hints && style.hint == HintForm::None {
             style.hint = HintForm::Recid;
         }
         let rules = Rules { eddsa, strict_hints, ..Rules::default() };
-        // Short enough to type, and for any JSON reader to keep exactly.
-        let seed = self.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)?;
-        Ok(Setup { curve, style, forms, rules, seed })
+        Ok(Setup { curve, style, forms, rules, seed: self.seed()? })
+    }
+
+    /// A random one is short enough to type, and for any JSON reader to keep exactly.
+    fn seed(&self) -> Result<u64, getrandom::Error> {
+        self.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)
     }
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
+        let count = self.count.map(|count| count as usize);
+        let outline = Outline { count, placement: Placement::Random, signers: self.signers };
+        output::print(&match self.suite.suite() {
+            Suite::Curve(curve) => self.on_curve(curve, outline)?,
+            Suite::Scheme(scheme) => {
+                let (attack, places) = spec::in_scheme(&self.attack, scheme)?;
+                attack.lines(
+                    &Keyring::new(scheme, self.setup.seed()?),
+                    outline,
+                    places.as_deref(),
+                )?
+            }
+        })
+    }
+
+    fn on_curve(&self, curve: CurveId, outline: Outline) -> Result<Vec<u8>, Error> {
         /// A list of coefficients that is no longer than this sets the size of the batch.
         const SHORT_LIST: usize = 8;
 
-        let setup = self.setup.resolve(Forms::ALL)?;
+        let setup = self.setup.resolve(curve, Forms::ALL)?;
         let Spec { attack, parameters } = Spec::parse(&self.attack, setup.curve)?;
         let listed = parameters.prediction.reach().filter(|&length| length <= SHORT_LIST);
-        let count = self.count.map(|count| count as usize).or(listed);
-        let outline = Outline { count, placement: Placement::Random, signers: self.signers };
-        output::print(&Forger::new(attack, parameters, setup)?.batch(outline)?.lines())
+        let outline = Outline { count: outline.count.or(listed), ..outline };
+        Ok(Forger::new(attack, parameters, setup)?.batch(outline)?.lines())
     }
 }
 
 /// The items of `ecbv list attacks`.
-pub fn catalogue(only: Option<CurveId>) -> Vec<Value> {
+pub fn catalogue(only: Option<Suite>) -> Vec<Value> {
+    if let Some(Suite::Scheme(scheme)) = only {
+        return other::Attack::on(scheme).map(|attack| describe_in(scheme, attack)).collect();
+    }
+    let only = only.and_then(Suite::curve);
     let exists = |attack: &&Attack| only.is_none_or(|curve| (attack.curves)(curve).is_ok());
     attacks::ALL.iter().filter(exists).map(describe).collect()
 }
@@ -95,6 +119,20 @@ fn describe(attack: &Attack) -> Value {
         "needs": attack.needs.map(Need::field),
         "parameters": Value::Object(parameters.collect()),
         "takes": attack.parameters().map(|(name, _)| name).collect::<Vec<_>>(),
+        "advice": attack.advice,
+    })
+}
+
+fn describe_in(scheme: SchemeId, attack: &other::Attack) -> Value {
+    let (name, meaning) = attacks::AT;
+    json!({
+        "name": attack.name,
+        "summary": attack.summary,
+        "scheme": scheme.name(),
+        "on": scheme.name(),
+        "needs": null,
+        "parameters": { name: meaning },
+        "takes": [name],
         "advice": attack.advice,
     })
 }

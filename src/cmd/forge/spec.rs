@@ -10,7 +10,8 @@ use crate::cmd::Error;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
 use crate::engine::forge::attacks::{self, Attack};
-use crate::engine::forge::{MAX_COUNT, Parameters, Prediction};
+use crate::engine::forge::{MAX_COUNT, Parameters, Prediction, other};
+use crate::engine::other_schemes::SchemeId;
 use crate::engine::scheme::{Coordinates, PublicKey};
 use crate::engine::verify::{Input, read_keys};
 
@@ -49,6 +50,23 @@ impl Spec {
         }
         Ok(Self { attack, parameters })
     }
+}
+
+/// An attack on another scheme, and the positions of its records: the only parameter there.
+pub fn in_scheme(
+    text: &str,
+    scheme: SchemeId,
+) -> Result<(&'static other::Attack, Option<Vec<usize>>), Error> {
+    let (name, rest) = text.split_once(':').map_or((text, None), |(name, rest)| (name, Some(rest)));
+    let attack = other::Attack::on(scheme).find(|attack| attack.name == name).ok_or_else(|| {
+        let hint = format!("`ecbv list attacks --scheme {scheme}` shows those that it has");
+        Error::usage(format!("{scheme} has no attack {name:?}"), hint)
+    })?;
+    let places = rest.map(|rest| match rest.split_once('=') {
+        Some(("at", value)) => Setting { attack: attack.name, name: "at", value }.places(),
+        _ => Err(Error::usage(format!("{name}: unknown parameter {rest:?}"), "it takes at=…")),
+    });
+    Ok((attack, places.transpose()?))
 }
 
 fn find(name: &str) -> Result<&'static Attack, Error> {

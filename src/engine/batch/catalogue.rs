@@ -5,7 +5,8 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-use crate::engine::curve::{CurveId, Family};
+use crate::engine::curve::Family;
+use crate::engine::other_schemes::Suite;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Algorithm {
@@ -22,7 +23,7 @@ pub enum Algorithm {
     Lockstep,
     /// Takes the square roots, and searches for the signs
     N,
-    /// One random sum over known R's: hinted ECDSA, or Ed25519
+    /// One random sum over known R's (hinted ECDSA, Ed25519); also the other schemes' batch test
     NPrime,
     /// Adds the R's symbolically, and solves a linearized system
     S1,
@@ -75,8 +76,12 @@ impl Algorithm {
         self.batch_sizes().map(|[_, limit]| limit)
     }
 
-    pub fn runs_on(self, curve: CurveId) -> bool {
-        self != Self::SingleY || curve.is_edwards()
+    pub fn runs_on(self, suite: Suite) -> bool {
+        match self {
+            Self::Auto | Self::Single | Self::NPrime => true,
+            Self::SingleY => suite.is_edwards(),
+            _ => suite.curve().is_some(),
+        }
     }
 
     /// The names and meanings of its parameters.
@@ -110,8 +115,12 @@ pub enum Randomizer {
 }
 
 impl Randomizer {
-    pub fn runs_on(self, curve: CurveId) -> bool {
-        self != Self::SparseTau || curve.family == Family::Koblitz
+    pub fn runs_on(self, suite: Suite) -> bool {
+        match self {
+            Self::Auto | Self::None | Self::Numeric | Self::Sparse => true,
+            Self::Seminumeric | Self::Ladder => suite.curve().is_some(),
+            Self::SparseTau => suite.family() == Some(Family::Koblitz),
+        }
     }
 
     /// The names and meanings of its parameters.
@@ -144,20 +153,20 @@ macro_rules! display_as_flag_value {
 }
 display_as_flag_value!(Algorithm, Randomizer);
 
-/// An algorithm with a randomizer, on a curve.
+/// An algorithm with a randomizer, on a curve or in another scheme.
 #[derive(Clone, Copy, Debug)]
 pub struct Combination {
-    pub curve: CurveId,
+    pub suite: Suite,
     pub algorithm: Algorithm,
     pub randomizer: Randomizer,
 }
 
 impl Combination {
-    /// All those that exist on the curve, apart from `auto`.
-    pub fn all_on(curve: CurveId) -> impl Iterator<Item = Self> {
+    /// All those that exist there, apart from `auto`.
+    pub fn all_on(suite: Suite) -> impl Iterator<Item = Self> {
         let with = move |&algorithm| {
             Randomizer::value_variants()[1..].iter().map(move |&randomizer| Self {
-                curve,
+                suite,
                 algorithm,
                 randomizer,
             })
@@ -166,19 +175,21 @@ impl Combination {
     }
 
     pub fn exists(&self) -> bool {
-        let Self { curve, algorithm, randomizer } = *self;
+        let Self { suite, algorithm, randomizer } = *self;
         let randomizes = !matches!(randomizer, Randomizer::Auto | Randomizer::None);
-        algorithm.runs_on(curve)
-            && randomizer.runs_on(curve)
+        algorithm.runs_on(suite)
+            && randomizer.runs_on(suite)
             && !(algorithm.is_exact() && randomizes)
     }
 
     pub fn overlooks_signs(&self) -> bool {
-        self.curve.is_edwards() && !self.algorithm.learns_signs()
+        self.suite.is_edwards() && !self.algorithm.learns_signs()
     }
 
     pub fn is_safe(&self) -> bool {
         self.algorithm.is_exact()
-            || (self.randomizer != Randomizer::None && !self.overlooks_signs())
+            || (self.randomizer != Randomizer::None
+                && !self.overlooks_signs()
+                && !self.suite.only_screens())
     }
 }

@@ -72,7 +72,7 @@ impl Driver {
         if !exact.is_empty() {
             let algorithm = match chosen {
                 _ if chosen.is_exact() => chosen,
-                _ if exact.len() < LOCKSTEP_FROM => Algorithm::Single,
+                _ if exact.len() < LOCKSTEP_FROM || !batch.has_lockstep() => Algorithm::Single,
                 _ => Algorithm::Lockstep,
             };
             if chosen == Algorithm::Auto {

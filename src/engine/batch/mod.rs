@@ -11,6 +11,7 @@ mod driver;
 mod locate;
 mod lockstep;
 mod n_prime;
+mod other;
 mod randomizer;
 mod search;
 mod settings;
@@ -41,6 +42,10 @@ type Item = u32;
 trait Batch: Sync {
     /// Whether the record says what R is, truly or not.
     fn claims_commitment(&self, item: Item) -> bool;
+
+    fn has_lockstep(&self) -> bool {
+        true
+    }
 
     fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict>;
 

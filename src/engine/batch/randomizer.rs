@@ -2,15 +2,16 @@
 
 use super::spec::{Draw, Recoding};
 use super::{Algorithm, Randomizer, RandomizerSpec};
-use crate::engine::curve::{CurveId, Family};
+use crate::engine::curve::Family;
 use crate::engine::mul::{
     Base, Coefficients, DigitSet, Method, Randomization, Strings, best_width,
 };
+use crate::engine::other_schemes::Suite;
 
 /// What the coefficients are for.
 #[derive(Clone, Copy)]
 pub struct Purpose {
-    pub curve: CurveId,
+    pub suite: Suite,
     pub algorithm: Algorithm,
     pub batch_size: usize,
     /// The set should have 2^`bits` members, unless the parameters fix its size.
@@ -19,19 +20,19 @@ pub struct Purpose {
 
 /// The randomization that comes nearest to the purpose. It may have too few bits, or none.
 pub fn choose(spec: &RandomizerSpec, purpose: Purpose) -> Randomization {
-    let Purpose { curve, algorithm, .. } = purpose;
+    let Purpose { suite, algorithm, .. } = purpose;
     // On a binary curve the second coordinate costs next to nothing.
-    let is_binary = matches!(curve.family, Family::Koblitz | Family::Binary);
+    let is_binary = matches!(suite.family(), Some(Family::Koblitz | Family::Binary));
     let has_points = !algorithm.is_signless() || algorithm == Algorithm::N;
     let digit_by_digit =
         if has_points || is_binary { Method::Numeric } else { Method::Seminumeric };
     let bits = spec.l.unwrap_or(purpose.bits);
     let integers = |digits| Coefficients::Integers {
-        bits: bits.min(Coefficients::most_bits(&curve.n)),
+        bits: bits.min(Coefficients::most_bits(&suite.order())),
         digits,
     };
     let recoded = || match (spec.draw, digit_set(spec, bits)) {
-        (Some(Draw::Digits), digits) => Coefficients::Strings(shortest(digits, curve, bits)),
+        (Some(Draw::Digits), digits) => Coefficients::Strings(shortest(digits, suite, bits)),
         (_, digits) => integers(Some(digits)),
     };
     let is_plain = *spec == RandomizerSpec { l: spec.l, ..spec.kind.into() };
@@ -56,9 +57,11 @@ pub fn choose(spec: &RandomizerSpec, purpose: Purpose) -> Randomization {
     Randomization { coefficients, method }
 }
 
-fn automatic(Purpose { curve, algorithm, .. }: Purpose) -> Randomizer {
-    match curve.family {
-        _ if !algorithm.is_signless() => Randomizer::Numeric,
+fn automatic(Purpose { suite, algorithm, .. }: Purpose) -> Randomizer {
+    let Some(family) = suite.family().filter(|_| algorithm.is_signless()) else {
+        return Randomizer::Numeric;
+    };
+    match family {
         Family::Koblitz => Randomizer::SparseTau,
         Family::Binary => Randomizer::Ladder,
         Family::Edwards => Randomizer::Numeric,
@@ -78,8 +81,8 @@ fn digit_set(spec: &RandomizerSpec, bits: usize) -> DigitSet {
 }
 
 /// The shortest strings that are numerous enough: as near to a recoded scalar as can be drawn.
-fn shortest(digits: DigitSet, curve: CurveId, bits: usize) -> Strings {
-    let longest = Strings::longest(digits, &curve.n);
+fn shortest(digits: DigitSet, suite: Suite, bits: usize) -> Strings {
+    let longest = Strings::longest(digits, &suite.order());
     let lengths: Vec<_> = (bits.saturating_sub(digits.gap()).min(longest)..longest).collect();
     let too_short =
         lengths.partition_point(|&length| Strings::lightest(digits, length, bits).bits() < bits);
@@ -94,7 +97,7 @@ fn sparse(spec: &RandomizerSpec, base: Base, purpose: Purpose) -> Strings {
 
     let with_width = |w| {
         let digits = DigitSet::signed(base, w);
-        let length = spec.m.unwrap_or_else(|| Strings::longest(digits, &purpose.curve.n));
+        let length = spec.m.unwrap_or_else(|| Strings::longest(digits, &purpose.suite.order()));
         match spec.t {
             Some(weight) => Strings { digits, length, weight },
             None => Strings::lightest(digits, length, purpose.bits),
@@ -109,7 +112,7 @@ fn sparse(spec: &RandomizerSpec, base: Base, purpose: Purpose) -> Strings {
         strings.weight as f64 + strings.digits.row_len as f64 * per_entry
     };
     let rank = |strings: &Strings| {
-        let too_long = strings.length > Strings::longest(strings.digits, &purpose.curve.n);
+        let too_long = strings.length > Strings::longest(strings.digits, &purpose.suite.order());
         (too_long, purpose.bits.saturating_sub(strings.bits()), (1024.0 * cost(strings)) as u64)
     };
     let widths = spec.w.map_or(RandomizerSpec::WIDTHS, |w| w..=w);

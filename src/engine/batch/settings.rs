@@ -6,9 +6,9 @@ use super::locate::REPEATED_TEST_BITS;
 use super::randomizer::{Purpose, choose};
 use super::spec::Recoding;
 use super::{Algorithm, Combination, Randomizer, RandomizerSpec};
-use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficients, Msm, Randomization, Strings};
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, Rules};
 
 const DEFAULT_BITS: usize = 128;
@@ -47,6 +47,10 @@ pub enum Hazard {
     LowSoundness(usize),
     #[error("{0} never learns the sign of R, which Ed25519 signs")]
     SignOverlooked(Algorithm),
+    #[error(
+        "the batch test of rsa only screens, and can pass a wrong signature on a signed message"
+    )]
+    Screening,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -60,8 +64,8 @@ pub enum SettingsError {
          hint: drop --randomizer, or see `ecbv list combinations`"
     )]
     Exact(Algorithm),
-    #[error("{what} does not run on {curve}\nhint: see `ecbv list combinations --curve {curve}`")]
-    Unavailable { what: String, curve: CurveId },
+    #[error("{what} does not run on {suite}\nhint: see `ecbv list combinations --{} {suite}`", suite.field())]
+    Unavailable { what: String, suite: Suite },
     #[error("{algorithm} takes batches of at most {limit}\nhint: lower --batch-size, or drop it")]
     BatchSize { algorithm: Algorithm, limit: usize },
     #[error(
@@ -70,20 +74,20 @@ pub enum SettingsError {
     )]
     StrictHints(Algorithm),
     #[error(
-        "{asked} bits of soundness are out of reach on {curve}, where the most is {most}\n\
+        "{asked} bits of soundness are out of reach on {suite}, where the most is {most}\n\
          hint: lower --bits, or use another randomizer or an exact algorithm such as lockstep"
     )]
-    OutOfReach { curve: CurveId, asked: usize, most: usize },
+    OutOfReach { suite: Suite, asked: usize, most: usize },
     #[error(
-        "these coefficients give at most {most} bits of soundness on {curve}, not {asked}\n\
+        "these coefficients give at most {most} bits of soundness on {suite}, not {asked}\n\
          hint: give either --bits or the randomizer's size"
     )]
-    TooShort { curve: CurveId, asked: usize, most: usize },
+    TooShort { suite: Suite, asked: usize, most: usize },
     #[error(
-        "coefficients this long are not all distinct on {curve}, where {name} is at most {most}\n\
+        "coefficients this long are not all distinct on {suite}, where {name} is at most {most}\n\
          hint: lower {name}, or leave it out"
     )]
-    TooLong { curve: CurveId, name: &'static str, most: usize },
+    TooLong { suite: Suite, name: &'static str, most: usize },
     #[error("no string of length {} has {} digits that far apart\nhint: lower t or w", .0.length, .0.weight)]
     TooHeavy(Strings),
     #[error(
@@ -142,55 +146,58 @@ impl Settings {
     }
 
     /// A further hazard of running this test on the curve.
-    pub fn hazard_on(&self, curve: CurveId, test: &Test) -> Option<Hazard> {
+    pub fn hazard_on(&self, suite: Suite, test: &Test) -> Option<Hazard> {
         let is_short = self.randomizer.fixes_size()
             && test.soundness_bits < SAFE_BITS
             && self.hazard().is_none();
         let overlooked =
-            self.on(curve).overlooks_signs().then_some(Hazard::SignOverlooked(self.algorithm));
-        overlooked.or(is_short.then_some(Hazard::LowSoundness(test.soundness_bits)))
+            self.on(suite).overlooks_signs().then_some(Hazard::SignOverlooked(self.algorithm));
+        let screening = suite.only_screens().then_some(Hazard::Screening);
+        overlooked.or(screening).or(is_short.then_some(Hazard::LowSoundness(test.soundness_bits)))
     }
 
     fn permit(&self, hazard: Hazard) -> Result<(), SettingsError> {
         if self.allow_unsafe { Ok(()) } else { Err(SettingsError::Unsafe(hazard)) }
     }
 
-    fn on(&self, curve: CurveId) -> Combination {
-        Combination { curve, algorithm: self.algorithm, randomizer: self.randomizer.kind }
+    fn on(&self, suite: Suite) -> Combination {
+        Combination { suite, algorithm: self.algorithm, randomizer: self.randomizer.kind }
     }
 
     /// The batch test to use on this curve, or `None` if only exact algorithms may run.
-    pub fn test_on(&self, curve: CurveId) -> Result<Option<Test>, SettingsError> {
+    pub fn test_on(&self, suite: Suite) -> Result<Option<Test>, SettingsError> {
         let (algorithm, spec) = (self.algorithm, &self.randomizer);
-        let unavailable = |what: String| Err(SettingsError::Unavailable { what, curve });
-        if !self.on(curve).exists() {
-            return unavailable(if algorithm.runs_on(curve) {
+        let unavailable = |what: String| Err(SettingsError::Unavailable { what, suite });
+        if !self.on(suite).exists() {
+            return unavailable(if algorithm.runs_on(suite) {
                 spec.kind.to_string()
             } else {
                 algorithm.to_string()
             });
         }
-        if spec.recode == Some(Recoding::Tnaf) && !Randomizer::SparseTau.runs_on(curve) {
+        if spec.recode == Some(Recoding::Tnaf) && !Randomizer::SparseTau.runs_on(suite) {
             return unavailable("recode=tnaf".into());
         }
-        let is_cofactorless = curve.is_edwards() && self.rules.eddsa == EddsaRules::Cofactorless;
-        if algorithm.is_exact() || (is_cofactorless && algorithm == Algorithm::Auto) {
+        let is_cofactorless = suite.is_edwards() && self.rules.eddsa == EddsaRules::Cofactorless;
+        // `auto` screens only where it was told to do without coefficients.
+        let is_unsafe = is_cofactorless || (suite.only_screens() && spec.kind != Randomizer::None);
+        if algorithm.is_exact() || (is_unsafe && algorithm == Algorithm::Auto) {
             return Ok(None);
         }
         if is_cofactorless {
             return Err(SettingsError::Cofactorless(algorithm));
         }
-        let mut test = self.plan(curve);
-        self.check_coefficients(curve, &test)?;
-        self.hazard_on(curve, &test).map_or(Ok(()), |hazard| self.permit(hazard))?;
-        if self.seed.is_some() || self.rules.skip_sanity_check || self.on(curve).overlooks_signs() {
+        let mut test = self.plan(suite);
+        self.check_coefficients(suite, &test)?;
+        self.hazard_on(suite, &test).map_or(Ok(()), |hazard| self.permit(hazard))?;
+        if self.seed.is_some() || self.rules.skip_sanity_check || !self.on(suite).is_safe() {
             // Each of these lets a forger through whatever the length of the coefficients.
             test.soundness_bits = 0;
         }
         Ok(Some(test))
     }
 
-    fn plan(&self, curve: CurveId) -> Test {
+    fn plan(&self, suite: Suite) -> Test {
         let algorithm =
             if self.algorithm == Algorithm::Auto { Algorithm::NPrime } else { self.algorithm };
         let default_size =
@@ -198,17 +205,17 @@ impl Settings {
         let batch_size = self.batch_size.map_or(default_size, NonZeroUsize::get);
         // An honest r has up to four candidates where the cofactor is 4, and elsewhere only a
         // crafted one has two. Algorithms that start over for each combination take fewer.
-        let candidate_bits = match curve.cofactor {
-            _ if curve.is_edwards() || !algorithm.is_signless() => 0,
+        let candidate_bits = match suite.curve().map_or(1, |curve| curve.cofactor) {
+            _ if suite.is_edwards() || !algorithm.is_signless() => 0,
             4 if matches!(algorithm, Algorithm::N | Algorithm::Sp | Algorithm::SpGcd) => 4,
             4 => 2,
             _ if self.rules.skip_sanity_check => 2,
             _ => 1,
         };
-        let lost_bits = lost_bits(algorithm, curve.is_edwards(), batch_size + candidate_bits);
+        let lost_bits = lost_bits(algorithm, suite.is_edwards(), batch_size + candidate_bits);
         let bits = self.bits.unwrap_or(DEFAULT_BITS).min(Uint::BITS) + lost_bits;
         let randomization =
-            choose(&self.randomizer, Purpose { curve, algorithm, batch_size, bits });
+            choose(&self.randomizer, Purpose { suite, algorithm, batch_size, bits });
         let soundness_bits = randomization.coefficients.bits().saturating_sub(lost_bits);
         let Self { reconstruct, msm, .. } = *self;
         Test {
@@ -222,26 +229,26 @@ impl Settings {
         }
     }
 
-    fn check_coefficients(&self, curve: CurveId, test: &Test) -> Result<(), SettingsError> {
+    fn check_coefficients(&self, suite: Suite, test: &Test) -> Result<(), SettingsError> {
         let (spec, coefficients) = (&self.randomizer, test.randomization.coefficients);
         if let Coefficients::Strings(strings) = coefficients {
-            let most = Strings::longest(strings.digits, &curve.n);
+            let most = Strings::longest(strings.digits, &suite.order());
             if strings.length > most {
-                return Err(SettingsError::TooLong { curve, name: "m", most });
+                return Err(SettingsError::TooLong { suite, name: "m", most });
             }
             if strings.count().bits() == 0 {
                 return Err(SettingsError::TooHeavy(strings));
             }
         }
         if spec.l.is_some_and(|l| l > coefficients.bits()) {
-            return Err(SettingsError::TooLong { curve, name: "l", most: coefficients.bits() });
+            return Err(SettingsError::TooLong { suite, name: "l", most: coefficients.bits() });
         }
         let (asked, most) = (self.bits.unwrap_or(DEFAULT_BITS), test.soundness_bits);
         match (spec.fixes_size(), self.bits) {
             _ if asked <= most || spec.kind == Randomizer::None => Ok(()),
             (true, None) => Ok(()),
-            (true, Some(_)) => Err(SettingsError::TooShort { curve, asked, most }),
-            (false, _) => Err(SettingsError::OutOfReach { curve, asked, most }),
+            (true, Some(_)) => Err(SettingsError::TooShort { suite, asked, most }),
+            (false, _) => Err(SettingsError::OutOfReach { suite, asked, most }),
         }
     }
 }

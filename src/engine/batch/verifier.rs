@@ -5,10 +5,11 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use super::chunk::{Chunk, PIECE, Prepared};
 use super::driver::Driver;
 use super::tables::{BUDGET, Tables};
-use super::{Settings, SettingsError, Summary, lockstep};
+use super::{Settings, SettingsError, Summary, Test, lockstep, other};
 use crate::engine::curve::{CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::parallel;
 use crate::engine::scheme::{
     Affine, Coordinates, Ecdsa, Eddsa, Reason, Rules, Scheme, Signed, Verdict,
@@ -25,13 +26,19 @@ pub enum VerifierError {
 pub struct Verifier {
     settings: Settings,
     curves: BTreeMap<CurveId, (Box<dyn Engine>, Driver)>,
+    schemes: BTreeMap<SchemeId, Driver>,
     summary: Summary,
 }
 
 impl Verifier {
     pub fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.check()?;
-        Ok(Self { settings, curves: BTreeMap::new(), summary: Summary::default() })
+        Ok(Self {
+            settings,
+            curves: BTreeMap::new(),
+            schemes: BTreeMap::new(),
+            summary: Summary::default(),
+        })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -42,15 +49,29 @@ impl Verifier {
         &self.summary
     }
 
-    /// The verdicts on the curve's next records.
+    /// The verdicts on the next records of a curve or scheme.
     pub fn verify(
         &mut self,
-        curve: CurveId,
+        suite: impl Into<Suite>,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
-        self.prepare(curve)?;
-        let (engine, driver) = self.curves.get_mut(&curve).expect("just prepared");
-        Ok(engine.verify(driver, records, &mut self.summary)?)
+        Ok(match suite.into() {
+            Suite::Curve(curve) => {
+                self.prepare(curve)?;
+                let (engine, driver) = self.curves.get_mut(&curve).expect("just prepared");
+                engine.verify(driver, records, &mut self.summary)
+            }
+            suite @ Suite::Scheme(scheme) => {
+                let driver = match self.schemes.entry(scheme) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let test = test_on(suite, &self.settings, &mut self.summary)?;
+                        entry.insert(Driver::new(&self.settings, test))
+                    }
+                };
+                other::verify(scheme, driver, records, &mut self.summary)
+            }
+        }?)
     }
 
     /// R and −R for each valid record, found by exact verification.
@@ -71,10 +92,7 @@ impl Verifier {
             others.iter_mut().for_each(|engine| engine.drop_tables());
         }
         if let Entry::Vacant(entry) = self.curves.entry(curve) {
-            let test = self.settings.test_on(curve)?;
-            self.summary
-                .hazards
-                .extend(test.and_then(|test| self.settings.hazard_on(curve, &test)));
+            let test = test_on(curve.into(), &self.settings, &mut self.summary)?;
             // An exact algorithm stays exact, also where it takes R from the record.
             let mut rules = self.settings.rules;
             rules.skip_sanity_check &= test.is_some();
@@ -82,6 +100,17 @@ impl Verifier {
         }
         Ok(())
     }
+}
+
+/// [`Settings::test_on`], with its hazard noted in the summary.
+fn test_on(
+    suite: Suite,
+    settings: &Settings,
+    summary: &mut Summary,
+) -> Result<Option<Test>, SettingsError> {
+    let test = settings.test_on(suite)?;
+    summary.hazards.extend(test.and_then(|test| settings.hazard_on(suite, &test)));
+    Ok(test)
 }
 
 pub type Recovered = Result<[Coordinates; 2], Reason>;

@@ -103,7 +103,7 @@ fn check(case: &Case) -> Result<(), String> {
     }
     let Task::Verify { method, baseline } = &case.task else { return Ok(()) };
     case.settings(method, baseline).iter().try_for_each(|settings| {
-        let test = settings.check().and_then(|()| settings.test_on(case.curve));
+        let test = settings.check().and_then(|()| settings.test_on(case.curve.into()));
         test.map(drop).map_err(|error| error.to_string().lines().take(1).collect())
     })
 }

@@ -75,7 +75,7 @@ impl Batch {
             };
             let (id, hash) = (index.to_string(), draft.message.hash(curve));
             let (key, signature) = (&draft.key, &draft.encoded);
-            NewRecord { id: Some(&id), curve, hash, key, content, signature }
+            NewRecord { id: Some(&id), suite: curve.into(), hash, key, content, signature }
                 .write_with(&remarks, &mut lines);
         }
         lines

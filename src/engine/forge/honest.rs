@@ -9,14 +9,16 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use rayon::prelude::*;
 
+use super::other::Keyring;
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
 use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{
     BaseTable, Hash, Points, Preimage, PublicKey, Signature, Style, digest_to_scalar,
 };
 
-const MESSAGE_LEN: usize = 32;
+pub(super) const MESSAGE_LEN: usize = 32;
 /// The records that one thread makes together.
 const PIECE: u64 = 512;
 
@@ -26,6 +28,16 @@ pub enum Signers {
     Count(NonZeroU64),
     /// A key for each record.
     All,
+}
+
+impl Signers {
+    /// After how many records the keys repeat.
+    pub(super) fn cycle(self) -> u64 {
+        match self {
+            Self::Count(count) => count.get(),
+            Self::All => u64::MAX,
+        }
+    }
 }
 
 impl FromStr for Signers {
@@ -41,7 +53,7 @@ impl FromStr for Signers {
 
 #[derive(Clone, Debug)]
 pub struct Workload {
-    pub curve: CurveId,
+    pub suite: Suite,
     pub hash: Hash,
     pub count: u64,
     pub signers: Signers,
@@ -53,61 +65,93 @@ pub struct Workload {
 
 pub struct Generator {
     workload: Workload,
-    order: Order,
-    times_base: BaseTable,
+    source: Source,
+}
+
+enum Source {
+    Curve { curve: CurveId, order: Order, times_base: BaseTable },
+    Scheme(Box<Keyring>),
 }
 
 /// What a stream of random numbers is for.
 #[derive(Clone, Copy)]
-enum Purpose {
+pub(super) enum Purpose {
     Key,
     Record,
+    /// What several keys have in common.
+    Shared,
+    Attack,
+}
+
+impl Purpose {
+    pub fn rng(self, seed: u64, index: u64) -> ChaCha8Rng {
+        let key = [seed, self as u64, index, 0].map(u64::to_le_bytes);
+        ChaCha8Rng::from_seed(key.as_flattened().try_into().expect("32 bytes"))
+    }
 }
 
 impl Generator {
     pub fn new(workload: Workload) -> Self {
-        let points = <dyn Points>::of(workload.curve);
-        let times_base = points.base_table(workload.count.min(1 << 20) as usize);
-        Self { workload, order: points.order().clone(), times_base }
+        let source = match workload.suite {
+            Suite::Curve(curve) => {
+                let points = <dyn Points>::of(curve);
+                let times_base = points.base_table(workload.count.min(1 << 20) as usize);
+                Source::Curve { curve, order: points.order().clone(), times_base }
+            }
+            Suite::Scheme(scheme) => Source::Scheme(Keyring::new(scheme, workload.seed).into()),
+        };
+        Self { workload, source }
     }
 
     /// Turns to another batch of the same shape, and keeps the table.
     pub fn vary(&mut self, seed: u64, corrupt: BTreeSet<u64>) {
         (self.workload.seed, self.workload.corrupt) = (seed, corrupt);
+        if let Source::Scheme(keyring) = &mut self.source {
+            **keyring = Keyring::new(keyring.scheme, seed);
+        }
     }
 
     /// The lines of the records with these indices.
     pub fn lines(&self, indices: Range<u64>) -> Vec<u8> {
+        let (curve, order, times_base) = match &self.source {
+            Source::Curve { curve, order, times_base } => (*curve, order, times_base),
+            Source::Scheme(keyring) => return keyring.lines(&self.workload, indices),
+        };
         let starts: Vec<_> = indices.clone().step_by(PIECE as usize).collect();
-        let piece = |&start: &u64| self.piece(start..indices.end.min(start.saturating_add(PIECE)));
+        let piece = |&start: &u64| {
+            self.piece(
+                curve,
+                order,
+                times_base,
+                start..indices.end.min(start.saturating_add(PIECE)),
+            )
+        };
         starts.par_iter().map(piece).collect::<Vec<_>>().concat()
     }
 
-    fn rng(&self, purpose: Purpose, index: u64) -> ChaCha8Rng {
-        let key = [self.workload.seed, purpose as u64, index, 0].map(u64::to_le_bytes);
-        ChaCha8Rng::from_seed(key.as_flattened().try_into().expect("32 bytes"))
-    }
-
-    fn piece(&self, indices: Range<u64>) -> Vec<u8> {
-        let (&Workload { curve, hash, style, .. }, order) = (&self.workload, &self.order);
-        let signer_count = match self.workload.signers {
-            Signers::Count(count) => count.get(),
-            Signers::All => u64::MAX,
-        };
+    fn piece(
+        &self,
+        curve: CurveId,
+        order: &Order,
+        times_base: &BaseTable,
+        indices: Range<u64>,
+    ) -> Vec<u8> {
+        let Workload { suite, hash, style, seed, .. } = self.workload;
+        let signer_count = self.workload.signers.cycle();
         // The signers repeat in a cycle, so one turn of it has all the keys of the piece.
         let secrets: Vec<_> = (indices.clone().take(signer_count.min(PIECE) as usize))
-            .map(|index| order.random(&mut self.rng(Purpose::Key, index % signer_count)))
+            .map(|index| order.random(&mut Purpose::Key.rng(seed, index % signer_count)))
             .collect();
         let encode = |point| PublicKey { curve, point }.encode();
-        let keys: Vec<_> = (self.times_base)(&secrets).into_iter().map(encode).collect();
+        let keys: Vec<_> = times_base(&secrets).into_iter().map(encode).collect();
 
         let draw = |index| {
-            let (mut rng, mut message) = (self.rng(Purpose::Record, index), [0; MESSAGE_LEN]);
+            let (mut rng, mut message) = (Purpose::Record.rng(seed, index), [0; MESSAGE_LEN]);
             rng.fill_bytes(&mut message);
             (message, order.random(&mut rng))
         };
         let (messages, nonces): (Vec<_>, Vec<_>) = indices.clone().map(draw).unzip();
-        let (commitments, inverses) = ((self.times_base)(&nonces), order.inverses(nonces.iter()));
+        let (commitments, inverses) = (times_base(&nonces), order.inverses(nonces.iter()));
 
         let mut lines = Vec::new();
         for (i, index) in indices.enumerate() {
@@ -128,7 +172,7 @@ impl Generator {
             message[0] ^= u8::from(self.workload.corrupt.contains(&index));
             let signature = &Signature { commitment, s }.encode(curve, style);
             let (id, content) = (index.to_string(), Content::Bytes(&message));
-            NewRecord { id: Some(&id), curve, hash, key, content, signature }.write(&mut lines);
+            NewRecord { id: Some(&id), suite, hash, key, content, signature }.write(&mut lines);
         }
         lines
     }

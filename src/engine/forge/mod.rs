@@ -12,6 +12,7 @@ mod layout;
 #[cfg(test)]
 pub mod model;
 mod notation;
+pub mod other;
 mod sibling;
 #[cfg(test)]
 pub mod tests;

@@ -1,6 +1,7 @@
-//! The names of curves and hashes, in flags and in records.
+//! The names of curves, schemes and hashes, in flags and in records.
 
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::SchemeId;
 use crate::engine::scheme::Hash;
 
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +12,11 @@ pub enum NameError {
         "unknown hash {0:?}\nhint: the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512"
     )]
     Hash(String),
+    #[error(
+        "unknown scheme {0:?}\nhint: the schemes are dsa-star, harn-dsa, rsa, bls and ibs; ECDSA \
+         and Ed25519 have a `curve` and no `scheme`"
+    )]
+    Scheme(String),
 }
 
 fn suggest(curve: Option<CurveId>) -> String {
@@ -43,6 +49,13 @@ pub fn curve(name: &str) -> Result<CurveId, NameError> {
         let nearest = CurveId::all().min_by_key(distance).filter(|id| distance(id) <= 2);
         NameError::Curve { name, nearest }
     })
+}
+
+pub fn scheme(name: &str) -> Result<SchemeId, NameError> {
+    let spelled = plain(name).replace('*', "star");
+    SchemeId::all()
+        .find(|scheme| plain(scheme.name()) == spelled)
+        .ok_or_else(|| NameError::Scheme(excerpt(name)))
 }
 
 /// Takes `SHA-256` in any spelling, and the names of ECDSA with it in Java and X.509.

@@ -11,6 +11,7 @@ use super::json::{self, MAX_DEPTH};
 use super::keys::{self, KeyError};
 use super::names::{self, NameError};
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::{Encoded, Hash};
 
 #[derive(Debug, thiserror::Error)]
@@ -45,8 +46,8 @@ pub enum RecordError {
     NoMessage,
     #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]
     TwoMessages(&'static str, &'static str),
-    #[error("unknown `scheme`\nhint: ECDSA and Ed25519 records have a `curve` and no `scheme`")]
-    Scheme,
+    #[error("both `curve` and `scheme`\nhint: each scheme has a group of its own, so drop `curve`")]
+    CurveAndScheme,
     #[error(transparent)]
     Name(#[from] NameError),
 }
@@ -191,6 +192,7 @@ pub struct Record<'a> {
     /// As JSON, exactly as it was written.
     pub id: Option<&'a str>,
     pub curve: Option<CurveId>,
+    pub scheme: Option<SchemeId>,
     pub hash: Option<Hash>,
     pub key: Option<Value<'a>>,
     pub message: (Form, Value<'a>),
@@ -215,9 +217,6 @@ impl<'a> Record<'a> {
             None if json::is_too_deep(line) => return Err(RecordError::TooDeep),
             None => serde_json::from_str(line.trim_ascii_end()).map_err(json_error)?,
         };
-        if fields.scheme.is_some() {
-            return Err(RecordError::Scheme);
-        }
 
         let mut messages = [
             (Form::Hex, "msg", fields.msg),
@@ -233,7 +232,12 @@ impl<'a> Record<'a> {
         }
 
         let text = |field, raw| Value::of(field, raw).map(Value::text).transpose();
+        let scheme = text("scheme", fields.scheme)?.map(|name| names::scheme(&name)).transpose()?;
+        if scheme.is_some() && fields.curve.is_some() {
+            return Err(RecordError::CurveAndScheme);
+        }
         Ok(Some(Self {
+            scheme,
             id: fields.id.map(|Raw(json)| json),
             curve: text("curve", fields.curve)?.map(|name| names::curve(&name)).transpose()?,
             hash: text("hash", fields.hash)?.map(|name| names::hash(&name)).transpose()?,
@@ -264,7 +268,7 @@ fn as_hex<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S:
 /// A record to write.
 pub struct NewRecord<'a> {
     pub id: Option<&'a str>,
-    pub curve: CurveId,
+    pub suite: Suite,
     pub hash: Hash,
     pub key: &'a [u8],
     pub content: Content<'a>,
@@ -283,7 +287,10 @@ impl NewRecord<'_> {
         struct Line<'a, E> {
             #[serde(skip_serializing_if = "Option::is_none")]
             id: Option<&'a str>,
-            curve: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            curve: Option<&'a str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            scheme: Option<&'a str>,
             #[serde(skip_serializing_if = "Option::is_none")]
             hash: Option<&'a str>,
             #[serde(serialize_with = "as_hex")]
@@ -301,8 +308,9 @@ impl NewRecord<'_> {
         }
         let line = Line {
             id: self.id,
-            curve: self.curve.name,
-            hash: (!self.curve.is_edwards()).then(|| self.hash.name()),
+            curve: self.suite.curve().map(|curve| curve.name),
+            scheme: self.suite.curve().is_none().then(|| self.suite.name()),
+            hash: self.suite.takes_any_hash().then(|| self.hash.name()),
             r#pub: self.key,
             content: self.content,
             sig: &self.signature.signature,

@@ -2,7 +2,7 @@
 
 use rand_chacha::rand_core::Rng;
 
-use super::recode::{Base, Digit, DigitSet};
+use super::recode::{Base, Digit, DigitSet, Radix};
 use super::straus::{self, OddMultiples};
 use super::{Multiples, Strings, tau_sum};
 use crate::engine::curve::{Group, Image, Symbolic};
@@ -51,6 +51,13 @@ pub struct Coefficient {
     pub value: Uint,
     /// Empty if the set has no digits.
     pub digits: Vec<Digit>,
+}
+
+impl Coefficient {
+    /// The digits must be in base 2.
+    pub fn recoded(value: Uint, digits: DigitSet) -> Self {
+        Self { value, digits: Radix(None).expand_in(digits, &value) }
+    }
 }
 
 /// How a point is multiplied by its coefficient (Karati 2014, §5.2).

@@ -72,6 +72,8 @@ pub enum Hasher {
     Sha256(Sha256),
     Sha384(Sha384),
     Sha512(Sha512),
+    /// SHA-256 of the message and then these bytes.
+    Suffixed(Sha256, &'static [u8]),
 }
 
 macro_rules! with_state {
@@ -79,7 +81,7 @@ macro_rules! with_state {
         match $hasher {
             Hasher::Sha1($state) => $body,
             Hasher::Sha224($state) => $body,
-            Hasher::Sha256($state) => $body,
+            Hasher::Sha256($state) | Hasher::Suffixed($state, _) => $body,
             Hasher::Sha384($state) => $body,
             Hasher::Sha512($state) => $body,
         }
@@ -102,7 +104,10 @@ impl Hasher {
     }
 
     /// Appends the digest to `out`.
-    pub fn finish_into(self, out: &mut Vec<u8>) {
+    pub fn finish_into(mut self, out: &mut Vec<u8>) {
+        if let Self::Suffixed(state, suffix) = &mut self {
+            state.update(suffix);
+        }
         with_state!(self, state => out.extend_from_slice(&state.finalize()));
     }
 

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::{Input, InputError, Sink, Trust, VerifyError, by_curve};
+use super::{Input, InputError, Sink, Trust, VerifyError, by_suite};
 use crate::engine::batch::Verifier;
 use crate::engine::format::report::Outcome;
 use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
@@ -31,11 +31,13 @@ impl Detached {
         let signature = self.signature.read_head(SIGNATURE_LIMIT)?.to_vec();
         let (mut places, mut hashers) = (foldhash::HashMap::default(), Vec::new());
         let mut place_of_key = Vec::new();
-        for (curve, key) in trust.keys() {
-            let hash = hash.unwrap_or(Hash::default_for(*curve));
-            let preimage = Preimage::new(*curve, hash, key, &signature);
+        for (suite, key) in trust.keys() {
+            let hash = hash.unwrap_or(suite.default_hash());
+            // Keys share a hasher if they share a preimage, as all those of another scheme do.
+            let preimage = suite.curve().map(|curve| Preimage::new(curve, hash, key, &signature));
+            let preimage = preimage.ok_or(suite.name());
             place_of_key.push(*places.entry(preimage).or_insert_with(|| {
-                hashers.push(preimage.hasher());
+                hashers.push(suite.hasher(hash, key, &signature));
                 hashers.len() - 1
             }));
         }
@@ -66,11 +68,11 @@ pub fn verify_detached(
         let results: Vec<_> = files.par_iter().map(|file| file.hash(trust, hash)).collect();
         let hashed = results.iter().map_while(|result| result.as_ref().ok());
         let records = hashed.flat_map(|Hashed { signature, digests }| {
-            keys.iter().zip(digests).map(move |((curve, key), digest)| {
-                Ok((*curve, Signed { key, signature, digest, hint: Hint::default() }))
+            keys.iter().zip(digests).map(move |((suite, key), digest)| {
+                Ok((*suite, Signed { key, signature, digest, hint: Hint::default() }))
             })
         });
-        let verdicts = by_curve(records, |curve, records| verifier.verify(curve, records))?;
+        let verdicts = by_suite(records, |suite, records| verifier.verify(suite, records))?;
 
         let names = files.iter().map(|file| file.message.name());
         let labels: Vec<_> =

@@ -12,14 +12,15 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::json;
 use crate::engine::format::lines::Block;
 use crate::engine::format::record::{Form, Record, RecordError};
-use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed};
+use crate::engine::other_schemes::Suite;
+use crate::engine::scheme::{Hash, Hasher, Hint, Reason, Signed};
 
 /// What the flags say about every record.
 #[derive(Default)]
 pub struct Policy {
     /// For records that name none.
     pub curve: Option<CurveId>,
-    /// Required of every ECDSA record.
+    /// Required of every record that can name a hash.
     pub hash: Option<Hash>,
     pub trust: Option<Trust>,
     pub allow_digest: bool,
@@ -33,8 +34,8 @@ pub enum IntakeError {
     NoCurve,
     #[error("no `pub`\nhint: add the field, or give a single --key")]
     NoKey,
-    #[error("Ed25519 signs whole messages, never a `digest`\nhint: use `msg`, `text` or `file`")]
-    EddsaDigest,
+    #[error("{0} signs whole messages, never a `digest`\nhint: use `msg`, `text` or `file`")]
+    WholeMessages(Suite),
     #[error(
         "`digest` has {len} bytes, but a {} digest has {}\nhint: name the hash that made it in `hash`",
         hash.name(), hash.bytes()
@@ -55,7 +56,7 @@ pub enum IntakeError {
 
 /// Places in [`Parsed::bytes`].
 struct Spans {
-    curve: CurveId,
+    suite: Suite,
     key: Range<usize>,
     signature: Range<usize>,
     digest: Range<usize>,
@@ -109,14 +110,14 @@ impl Parsed {
     }
 
     /// Each record, or why it is invalid whatever its signature.
-    pub fn records(&self) -> impl Iterator<Item = Result<(CurveId, Signed<'_>), Reason>> {
+    pub fn records(&self) -> impl Iterator<Item = Result<(Suite, Signed<'_>), Reason>> {
         let at = |span: &Range<usize>| &self.bytes[span.clone()];
         self.entries.iter().map(move |entry| {
             let spans = entry.spans.as_ref().map_err(|reason| *reason)?;
             let hint = Hint { recid: spans.recid, point: spans.point.as_ref().map(at) };
             let (key, signature, digest) =
                 (at(&spans.key), at(&spans.signature), at(&spans.digest));
-            Ok((spans.curve, Signed { key, signature, digest, hint }))
+            Ok((spans.suite, Signed { key, signature, digest, hint }))
         })
     }
 
@@ -169,34 +170,36 @@ impl Parsed {
         }
 
         let curve = record.curve.or(curve_of_key).or(policy.curve);
-        let curve = match &policy.trust {
-            None => curve.ok_or(IntakeError::NoCurve)?,
-            Some(trust) => match curve.or_else(|| trust.curve_for(&bytes[key.clone()])) {
-                Some(curve) if trust.includes(curve, &bytes[key.clone()]) => curve,
+        let suite = Suite::either(curve, record.scheme);
+        let suite = match &policy.trust {
+            None => suite.ok_or(IntakeError::NoCurve)?,
+            Some(trust) => match suite.or_else(|| trust.suite_for(&bytes[key.clone()])) {
+                Some(suite) if trust.includes(suite, &bytes[key.clone()]) => suite,
                 _ => return Ok(Err(Reason::UntrustedKey)),
             },
         };
-        if curve_of_key.is_some_and(|own| own != curve) {
+        if curve_of_key.is_some_and(|own| Suite::from(own) != suite) {
             return Ok(Err(Reason::Key));
         }
-        let hash = record.hash.or(policy.hash).unwrap_or(Hash::default_for(curve));
-        if !curve.is_edwards() && policy.hash.is_some_and(|required| required != hash) {
+        let hash = record.hash.or(policy.hash).unwrap_or(suite.default_hash());
+        if suite.takes_any_hash() && policy.hash.is_some_and(|required| required != hash) {
             return Ok(Err(Reason::Hash));
         }
 
-        let preimage = Preimage::new(curve, hash, &bytes[key.clone()], &bytes[signature.clone()]);
+        let mut hasher = suite.hasher(hash, &bytes[key.clone()], &bytes[signature.clone()]);
         let start = bytes.len();
         match form {
             Form::Hex | Form::Text => {
-                let mut hasher = preimage.hasher();
                 hasher.update(scratch);
                 hasher.finish_into(bytes);
             }
             Form::File => {
                 let (entry, path) = (self.entries.len(), message.text()?.into());
-                deferred.push(Deferred { entry, path, hasher: preimage.hasher() });
+                deferred.push(Deferred { entry, path, hasher });
             }
-            Form::Digest if curve.is_edwards() => return Err(IntakeError::EddsaDigest),
+            Form::Digest if !suite.takes_any_hash() => {
+                return Err(IntakeError::WholeMessages(suite));
+            }
             Form::Digest if scratch.len() != hash.bytes() => {
                 return Err(IntakeError::DigestLength { len: scratch.len(), hash });
             }
@@ -205,7 +208,7 @@ impl Parsed {
         let digest = start..bytes.len();
         // A malformed hint is no error. No point has the empty encoding.
         let point = record.point.map(|point| point.decode_hex(bytes).unwrap_or_default());
-        Ok(Ok(Spans { curve, key, signature, digest, recid: record.recid, point }))
+        Ok(Ok(Spans { suite, key, signature, digest, recid: record.recid, point }))
     }
 
     /// Files may be large, so those of one block are spread over the threads too.

@@ -18,8 +18,8 @@ pub use stream::verify_batches;
 pub use trust::Trust;
 
 use super::batch::VerifierError;
-use super::curve::CurveId;
 use super::format::report::Outcome;
+use super::other_schemes::Suite;
 use super::scheme::{Reason, Signed};
 
 #[derive(Debug, thiserror::Error)]
@@ -35,22 +35,22 @@ pub enum VerifyError {
 /// Takes the verdicts on a chunk, in input order.
 pub type Sink<'a> = dyn FnMut(&mut dyn Iterator<Item = Outcome>) -> io::Result<()> + 'a;
 
-/// Sorts records by curve, has `judge` decide each curve's, and restores the order.
-fn by_curve<'a, T>(
-    records: impl Iterator<Item = Result<(CurveId, Signed<'a>), Reason>>,
-    mut judge: impl FnMut(CurveId, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
+/// Sorts records by curve or scheme, has `judge` decide each kind, and restores the order.
+fn by_suite<'a, T>(
+    records: impl Iterator<Item = Result<(Suite, Signed<'a>), Reason>>,
+    mut judge: impl FnMut(Suite, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
 ) -> Result<Vec<Result<T, Reason>>, VerifierError> {
     let mut sorted = BTreeMap::<_, Vec<_>>::new();
-    let mut sort = |(curve, signed)| {
-        sorted.entry(curve).or_default().push(signed);
-        curve
+    let mut sort = |(suite, signed)| {
+        sorted.entry(suite).or_default().push(signed);
+        suite
     };
-    let curves: Vec<_> = records.map(|record| record.map(&mut sort)).collect();
+    let suites: Vec<_> = records.map(|record| record.map(&mut sort)).collect();
     let mut results = BTreeMap::new();
-    for (curve, records) in sorted {
-        results.insert(curve, judge(curve, &records)?.into_iter());
+    for (suite, records) in sorted {
+        results.insert(suite, judge(suite, &records)?.into_iter());
     }
     let mut next =
-        |curve| results.get_mut(&curve).and_then(Iterator::next).expect("one for each record");
-    Ok(curves.into_iter().map(|curve| curve.and_then(&mut next)).collect())
+        |suite| results.get_mut(&suite).and_then(Iterator::next).expect("one for each record");
+    Ok(suites.into_iter().map(|suite| suite.and_then(&mut next)).collect())
 }

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use super::stream::for_each_chunk;
-use super::{Input, InputError, Policy, VerifyError, by_curve};
+use super::{Input, InputError, Policy, VerifyError, by_suite};
 use crate::engine::batch::{Settings, Verifier, VerifierError};
 use crate::engine::format::rewrite::write_rehinted;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, Rehinting, Rules};
 
 /// Copies the records to `out`, with every valid ECDSA signature rewritten. An invalid record has no
@@ -23,16 +24,22 @@ pub fn rehint_batches(
     let mut total = 0;
     for_each_chunk(inputs, policy, 0, true, &mut |chunk| {
         let records = || chunk.iter().flat_map(|piece| piece.parsed.records());
-        let recovered =
-            by_curve(records(), |curve, records| Ok(verifier.recover(curve, records)?))?;
+        let recovered = by_suite(records(), |suite, records| match suite.curve() {
+            Some(curve) => {
+                Ok(verifier.recover(curve, records)?.into_iter().map(|r| r.map(Some)).collect())
+            }
+            None => Ok(verifier.verify(suite, records)?.iter().map(|v| v.map(|()| None)).collect()),
+        })?;
         let mut results = records().zip(recovered);
         for piece in chunk {
             let lines = piece.block.iter().flat_map(|block| block.lines());
             let lines = lines.take(piece.parsed.labels().count());
             for ((number, line), (record, recovered)) in lines.zip(results.by_ref()) {
                 let encoded = match record.and_then(|record| Ok((record, recovered?))) {
-                    Ok(((curve, _), _)) if curve.is_edwards() => None,
-                    Ok(((curve, signed), both)) => Some(rehinting.apply(curve, &signed, &both)),
+                    Ok(((Suite::Curve(curve), signed), Some(both))) if !curve.is_edwards() => {
+                        Some(rehinting.apply(curve, &signed, &both))
+                    }
+                    Ok(_) => None,
                     Err(reason) => {
                         let cause = format!("invalid ({}), so copied unchanged", reason.code());
                         on_invalid(inputs[piece.input].error(Some(number), cause));

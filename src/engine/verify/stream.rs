@@ -5,7 +5,7 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use super::intake::Parsed;
-use super::{Input, InputError, Policy, Sink, VerifyError, by_curve};
+use super::{Input, InputError, Policy, Sink, VerifyError, by_suite};
 use crate::engine::batch::Verifier;
 use crate::engine::format::frames::Frames;
 use crate::engine::format::lines::{Block, LineError};
@@ -118,7 +118,7 @@ pub fn verify_batches(
     let batch_size = verifier.settings().batch_size.map_or(0, usize::from);
     for_each_chunk(inputs, policy, batch_size, false, &mut |chunk| {
         let records = chunk.iter().flat_map(|piece| piece.parsed.records());
-        let verdicts = by_curve(records, |curve, records| verifier.verify(curve, records))?;
+        let verdicts = by_suite(records, |suite, records| verifier.verify(suite, records))?;
         let labels =
             chunk.iter().flat_map(|piece| piece.parsed.labels().map(|label| (piece.input, label)));
         let outcome = |((input, (line, id)), verdict): ((usize, _), _)| Outcome {

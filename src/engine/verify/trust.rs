@@ -5,16 +5,16 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::{Input, InputError, read_keys};
-use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::PublicKey;
 
 /// At least one key.
 pub struct Trust {
     /// Distinct, each with its usual encoding.
-    keys: Vec<(CurveId, Vec<u8>)>,
+    keys: Vec<(Suite, Vec<u8>)>,
     /// Every encoding of every key. Curves over one field can share a compressed point.
-    curves_of: HashMap<Vec<u8>, Vec<CurveId>>,
-    common_curve: Option<CurveId>,
+    suites_of: HashMap<Vec<u8>, Vec<Suite>>,
+    common_suite: Option<Suite>,
 }
 
 impl Trust {
@@ -34,32 +34,32 @@ impl Trust {
     }
 
     fn new(keys: &[PublicKey]) -> Self {
-        let first = keys[0].curve;
-        let common_curve = keys.iter().all(|key| key.curve == first).then_some(first);
-        let mut trust = Self { keys: Vec::new(), curves_of: HashMap::default(), common_curve };
+        let first = keys[0].curve.into();
+        let common_suite = keys.iter().all(|key| Suite::from(key.curve) == first).then_some(first);
+        let mut trust = Self { keys: Vec::new(), suites_of: HashMap::default(), common_suite };
         for key in keys {
             let encoded = key.encode();
-            if !trust.includes(key.curve, &encoded) {
+            if !trust.includes(key.curve.into(), &encoded) {
                 for encoding in [encoded.clone(), key.compress()] {
-                    trust.curves_of.entry(encoding).or_default().push(key.curve);
+                    trust.suites_of.entry(encoding).or_default().push(key.curve.into());
                 }
-                trust.keys.push((key.curve, encoded));
+                trust.keys.push((key.curve.into(), encoded));
             }
         }
         trust
     }
 
-    pub fn keys(&self) -> &[(CurveId, Vec<u8>)] {
+    pub fn keys(&self) -> &[(Suite, Vec<u8>)] {
         &self.keys
     }
 
-    pub fn includes(&self, curve: CurveId, encoded: &[u8]) -> bool {
-        self.curves_of.get(encoded).is_some_and(|curves| curves.contains(&curve))
+    pub fn includes(&self, suite: Suite, encoded: &[u8]) -> bool {
+        self.suites_of.get(encoded).is_some_and(|suites| suites.contains(&suite))
     }
 
-    /// The curve for a record that names none: that of all the keys, or else that of its own.
-    pub fn curve_for(&self, encoded: &[u8]) -> Option<CurveId> {
-        self.common_curve.or_else(|| Some(self.curves_of.get(encoded)?[0]))
+    /// The curve or scheme for a record that names none: that of all the keys, or else that of its own.
+    pub fn suite_for(&self, encoded: &[u8]) -> Option<Suite> {
+        self.common_suite.or_else(|| Some(self.suites_of.get(encoded)?[0]))
     }
 }
 

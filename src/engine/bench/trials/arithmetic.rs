@@ -26,7 +26,12 @@ enum Step {
 
 impl Arithmetic {
     pub fn new(curve: CurveId, operation: &Operation, seed: u64) -> Self {
-        let purpose = Purpose { curve, algorithm: Algorithm::Sp, batch_size: 1, bits: curve.bits };
+        let purpose = Purpose {
+            suite: curve.into(),
+            algorithm: Algorithm::Sp,
+            batch_size: 1,
+            bits: curve.bits,
+        };
         let step = match operation {
             Operation::Multiply(spec) => Step::Multiply(choose(&spec.value, purpose)),
             Operation::DoubleMultiply => Step::DoubleMultiply,

@@ -21,7 +21,7 @@ impl Batches {
     pub fn new(case: &Case) -> Self {
         let Case { curve, count, signers, hint, .. } = *case;
         let generator = Generator::new(Workload {
-            curve,
+            suite: curve.into(),
             hash: Hash::default_for(curve),
             count,
             signers,

@@ -80,7 +80,8 @@ impl Trial for Signing {
             let (key, signature) =
                 (&key.public().encode(), &signature.encode(curve, Style::default()));
             let content = Content::Bytes(&MESSAGE);
-            NewRecord { id: None, curve, hash, key, content, signature }.write(&mut lines);
+            NewRecord { id: None, suite: curve.into(), hash, key, content, signature }
+                .write(&mut lines);
         }
         let parsed = parse(lines);
         let records: Vec<_> = parsed.records().flatten().map(|(_, signed)| signed).collect();

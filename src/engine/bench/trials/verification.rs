@@ -44,8 +44,9 @@ impl Verification {
         let summary = summary?;
         self.check()?;
 
-        let test = settings.test_on(self.curve)?;
-        let hazard = settings.hazard().or(test.and_then(|t| settings.hazard_on(self.curve, &t)));
+        let test = settings.test_on(self.curve.into())?;
+        let hazard =
+            settings.hazard().or(test.and_then(|t| settings.hazard_on(self.curve.into(), &t)));
         // `auto` has a test ready even where it runs only exact algorithms.
         let test = test
             .filter(|_| settings.algorithm != Algorithm::Auto || summary.soundness_bits.is_some());

@@ -66,6 +66,9 @@ pub static ALL: &[Attack] = &[
     edwards::ZIP215,
 ];
 
+/// The name and meaning of the parameter that places an attack's records.
+pub const AT: (&str, &str) = ("at", "the positions of its records, from 0, as in 1+3");
+
 pub struct Attack {
     pub name: &'static str,
     pub summary: &'static str,
@@ -147,9 +150,8 @@ impl Attack {
 
     /// The names and meanings of its parameters.
     pub fn parameters(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let at = ("at", "the positions of its records, from 0, as in 1+3");
         let is_placed = !matches!(self.shape, Shape::Whole(_));
-        is_placed.then_some(at).into_iter().chain(self.own_parameters.iter().copied())
+        is_placed.then_some(AT).into_iter().chain(self.own_parameters.iter().copied())
     }
 }
 

@@ -1,0 +1,80 @@
+//! Signatures that other programs made.
+
+use serde_json::json;
+
+use crate::openssl::{has_openssl, openssl};
+use crate::support::{Scratch, VALID, generate, with};
+
+/// Made with py_ecc 8.0.0, by the private key 0x1234567890abcdef.
+#[test]
+fn bls_hashes_to_the_curve_as_the_standard_does() {
+    let key = "905f1bcc6c11223525371bfbb4b95af92d3c3bdab4ebb242d4a77eebe07aede0adfc50f8189b740b\
+               403d0f18cd34052916d1d701635e2c7efd2155066a7687b9006816b30185b3c6a6db38f4a69f675a\
+               e7013fc9f94cd64248b951767d65abcd";
+    let signed = [
+        (
+            "msg",
+            "",
+            "b923aceba29b114febfb174a688fb84d979a1e3084f521e6\
+                     176a74abe101968b3e7fbacfb40e6f03e3a64258e02c5a8a",
+        ),
+        (
+            "text",
+            "abc",
+            "b58d3eb31183dab87c53a03d98b4e42501ae8c2c14c4b212\
+                         df8b861f1915285333221ab5995eb6073d699b982f02a22f",
+        ),
+        (
+            "file",
+            "long",
+            "936e2e073eed5db1312188c95b1b4212734302110af95e65\
+                          4a99762695389e6360609fdbb9d4fa23d7bd53c4b2331cfc",
+        ),
+    ];
+    let batch = signed.map(
+        |(form, message, sig)| json!({"scheme": "bls", "pub": key, form: message, "sig": sig}),
+    );
+    let scratch = Scratch::new();
+    scratch.write("long", "a".repeat(100_000));
+    for flags in ["--algorithm single", "--algorithm n-prime"] {
+        let report = scratch.ecbv(&format!("verify {flags}")).batch(&batch).json();
+        assert_eq!([&report["valid"], &report["fallbacks"]], [3, 0]);
+    }
+}
+
+#[test]
+fn rsa_signatures_go_to_and_from_openssl() {
+    let scratch = Scratch::new();
+    if !has_openssl(&scratch, "rsa") {
+        return;
+    }
+    let hex = |arguments: &str| const_hex::encode(openssl(&scratch, arguments));
+    scratch.write("message", b"a message\r\n\0\xff");
+    let mut batch = Vec::new();
+    for (bits, e) in [(1025, 3), (2048, 65537)] {
+        let options = format!("-pkeyopt rsa_keygen_bits:{bits} -pkeyopt rsa_keygen_pubexp:{e}");
+        openssl(&scratch, &format!("genpkey -algorithm RSA {options} -out key.pem"));
+        let keys = ["-pubout", "-RSAPublicKey_out"]
+            .map(|form| hex(&format!("rsa -in key.pem -outform DER {form}")));
+        for (hash, key) in
+            ["sha1", "sha224", "sha256", "sha384", "sha512"].iter().zip(keys.iter().cycle())
+        {
+            let sig = hex(&format!("dgst -{hash} -sign key.pem message"));
+            batch.push(
+                json!({"scheme": "rsa", "hash": hash, "pub": key, "file": "message", "sig": sig}),
+            );
+        }
+    }
+    let report = scratch.ecbv("verify --algorithm n-prime --unsafe").batch(&batch).json();
+    assert_eq!([&report["valid"], &report["fallbacks"]], [10, 0]);
+    let pss = hex("dgst -sha512 -sigopt rsa_padding_mode:pss -sign key.pem message");
+    batch.push(with(&batch[9], "sig", pss));
+    assert_eq!(
+        scratch.ecbv("verify").batch(&batch).verdicts(),
+        [&[VALID; 10][..], &["equation"]].concat()
+    );
+
+    let ours = &generate("--scheme rsa --count 1 --hash SHA-384")[0];
+    ["pub", "msg", "sig"].iter().for_each(|field| scratch.write(field, super::bytes(ours, field)));
+    openssl(&scratch, "dgst -sha384 -keyform DER -verify pub -signature sig msg");
+}
