@@ -9,6 +9,7 @@ use crate::engine::bench::{Counts, Grid, Invalid, Method, Peer, Plan, Spelled};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
 use crate::engine::mul::Msm;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, HintForm, SignatureFormat};
 
 #[derive(clap::Args)]
@@ -70,15 +71,15 @@ impl GridFlags {
         })
     }
 
-    pub fn plan(self, curves: &[CurveId], threads: &[NonZeroUsize]) -> Plan {
-        let usual = CurveId::from_name("P-256");
-        let curves = if curves.is_empty() { usual.as_slice() } else { curves };
+    pub fn plan(self, suites: &[Suite], threads: &[NonZeroUsize]) -> Plan {
+        let usual = CurveId::from_name("P-256").map(Suite::from);
+        let suites = if suites.is_empty() { usual.as_slice() } else { suites };
         let baseline = |algorithm| Method { algorithm, randomizer: Spelled::known("auto") };
         let baselines: Vec<_> = self.baseline.into_iter().map(baseline).collect();
         let tasks = Grid::tasks(&self.peer, &self.algorithm, &self.randomizer, &baselines);
         let counts: Vec<_> = self.count.into_iter().flat_map(|counts| counts.0).collect();
 
-        let grid = Grid::new(curves, &tasks)
+        let grid = Grid::new(suites, &tasks)
             .across(&self.signers, |case, signers| case.signers = signers)
             .across(&self.hint, |case, hint| case.hint = hint)
             .across(&self.invalid, |case, invalid| case.invalid = invalid)

@@ -20,6 +20,7 @@ use crate::engine::bench::render::{self, Format};
 use crate::engine::bench::{Bench, BenchError, Host, Plan, Preset, Results, Sampler};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::verify::Input;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -31,12 +32,15 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
     ecbv bench --algorithm s2-prime,sp-gcd --count 2..8 --plot speedup.svg\n  \
     ecbv bench --peer 'mine=./my-verifier {}' --format json > results.json")]
 pub struct Args {
-    /// quick, thesis, thesis:TABLE, cheon-lee, ed25519 or struik [default: quick, unless a grid is given]
+    /// quick, thesis, thesis:TABLE, cheon-lee, ed25519, struik or schemes [default: quick, unless a grid is given]
     #[arg(long, value_name = "P")]
     preset: Option<Preset>,
     /// The curves of a grid, or those to keep of a preset [default for a grid: P-256]
     #[arg(long, value_name = "C,...", value_delimiter = ',', value_parser = names::curve)]
     curve: Vec<CurveId>,
+    /// The other schemes, in the same way; see `ecbv list schemes`
+    #[arg(long, value_name = "S,...", value_delimiter = ',', value_parser = names::scheme)]
+    scheme: Vec<SchemeId>,
     /// How many threads to verify on; a preset takes one number [default: 1]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     threads: Vec<NonZeroUsize>,
@@ -47,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
     /// Show saved results, and measure nothing
-    #[arg(long, value_name = "SAVED.json", conflicts_with_all = ["preset", "curve", "time", "seed", "threads"])]
+    #[arg(long, value_name = "SAVED.json", conflicts_with_all = ["preset", "curve", "scheme", "time", "seed", "threads"])]
     from: Option<PathBuf>,
     /// Also draw speed-up against batch size
     #[arg(long, value_name = "F.svg")]
@@ -85,11 +89,13 @@ impl Args {
 
     fn plan(&mut self) -> Result<Plan, Error> {
         self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
+        let curves = self.curve.iter().copied().map(Suite::from);
+        let suites: Vec<_> = curves.chain(self.scheme.iter().copied().map(Suite::from)).collect();
         let preset = self.preset.take().unwrap_or_default();
         let mut plan = match (self.grid.take(), &self.threads[..]) {
-            (Some(grid), threads) => grid.plan(&self.curve, threads),
-            (None, []) => preset.plan(&self.curve, NonZeroUsize::MIN),
-            (None, &[threads]) => preset.plan(&self.curve, threads),
+            (Some(grid), threads) => grid.plan(&suites, threads),
+            (None, []) => preset.plan(&suites, NonZeroUsize::MIN),
+            (None, &[threads]) => preset.plan(&suites, threads),
             (None, _) => {
                 let hint = "give one, or span a grid with --algorithm or --count";
                 return Err(Error::usage("a preset takes one number of --threads", hint));
@@ -98,6 +104,9 @@ impl Args {
         plan.time = self.time.unwrap_or(plan.time);
         plan.skipped.iter().for_each(|note| output::note(format_args!("ecbv: skipped {note}")));
         match (&plan.cases[..], &plan.skipped[..]) {
+            ([], []) if !self.scheme.is_empty() => {
+                Err(Error::usage("the preset has no row in these schemes", "try --preset schemes"))
+            }
             ([], []) => Err(Error::usage("the preset has no row on these curves", "drop --curve")),
             ([], _) => {
                 Err(Error::usage("no combination is left to time", "see `ecbv list combinations`"))

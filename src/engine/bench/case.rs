@@ -8,16 +8,16 @@ use clap::ValueEnum;
 
 use crate::engine::agree;
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Randomizer, RandomizerSpec, Settings};
-use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
 use crate::engine::mul::Msm;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, HintForm, Rules, SignatureFormat};
 
 pub const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 
 #[derive(Clone, Debug)]
 pub struct Case {
-    pub curve: CurveId,
+    pub suite: Suite,
     pub task: Task,
     pub count: u64,
     pub signers: Signers,
@@ -93,9 +93,9 @@ pub struct Spelled<T> {
 
 impl Case {
     /// One valid, plain signature on one thread.
-    pub fn new(curve: CurveId, task: Task) -> Self {
+    pub fn new(suite: impl Into<Suite>, task: Task) -> Self {
         Self {
-            curve,
+            suite: suite.into(),
             task,
             count: 1,
             signers: ONE_SIGNER,
@@ -118,7 +118,7 @@ impl Case {
             }
         }
         self.hint = match self.hint {
-            _ if self.curve.is_edwards() => HintForm::None,
+            _ if self.suite.curve().is_none_or(|curve| curve.is_edwards()) => HintForm::None,
             HintForm::None if needs_hint => HintForm::Recid,
             hint => hint,
         };
@@ -159,9 +159,9 @@ impl Case {
 
     /// What `compare` matches rows by. It holds all that was asked for, and nothing that was chosen.
     pub fn name(&self) -> String {
-        let Self { curve, count, invalid, threads, .. } = self;
+        let Self { suite, count, invalid, threads, .. } = self;
         let [algorithm, randomizer] = self.labels();
-        let mut name = format!("{curve}/{algorithm}/{randomizer}");
+        let mut name = format!("{suite}/{algorithm}/{randomizer}");
         if matches!(self.task, Task::Operation(_)) {
             return name;
         }

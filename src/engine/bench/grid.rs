@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::case::{Case, Method, Peer, Spelled, Task};
 use super::table::Table;
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
-use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::Suite;
 
 /// Every combination of the values given so far. The axis that was added last varies fastest.
 pub struct Grid(Vec<Case>);
@@ -33,9 +33,9 @@ impl Grid {
         tasks
     }
 
-    pub fn new(curves: &[CurveId], tasks: &[Task]) -> Self {
-        let on = |&curve| tasks.iter().map(move |task| Case::new(curve, task.clone()));
-        Self(curves.iter().flat_map(on).collect())
+    pub fn new(suites: &[Suite], tasks: &[Task]) -> Self {
+        let on = |&suite| tasks.iter().map(move |task| Case::new(suite, task.clone()));
+        Self(suites.iter().flat_map(on).collect())
     }
 
     /// Adds an axis. With no values, the cases keep their default.
@@ -81,7 +81,7 @@ impl Plan {
         let case = case.settled();
         if let Err(obstacle) = check(&case) {
             let [algorithm, randomizer] = case.labels();
-            let note = format!("{}/{algorithm}/{randomizer}: {obstacle}", case.curve);
+            let note = format!("{}/{algorithm}/{randomizer}: {obstacle}", case.suite);
             if !self.skipped.contains(&note) {
                 self.skipped.push(note);
             }
@@ -103,7 +103,7 @@ fn check(case: &Case) -> Result<(), String> {
     }
     let Task::Verify { method, baseline } = &case.task else { return Ok(()) };
     case.settings(method, baseline).iter().try_for_each(|settings| {
-        let test = settings.check().and_then(|()| settings.test_on(case.curve.into()));
+        let test = settings.check().and_then(|()| settings.test_on(case.suite));
         test.map(drop).map_err(|error| error.to_string().lines().take(1).collect())
     })
 }

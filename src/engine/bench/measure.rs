@@ -18,7 +18,7 @@ impl Bench<'_> {
         let (seed, [algorithm, randomizer]) = (self.seed, case.labels());
         let mut row = Row {
             name: case.name(),
-            curve: case.curve.name.into(),
+            curve: case.suite.name().into(),
             algorithm: algorithm.into(),
             randomizer: randomizer.into(),
             count: case.count,
@@ -37,13 +37,14 @@ impl Bench<'_> {
             }
             Task::Peer(peer) => Box::new(Race::new(case, peer, &mut *self.processes, seed)?),
             Task::Operation(operation) => {
+                let curve = case.suite.curve().expect("operations are timed on curves only");
                 let mut trial: Box<dyn Trial> = match operation {
-                    Operation::Keygen => Box::new(Signing::of_keys(case.curve, seed)),
-                    Operation::Sign => Box::new(Signing::of_messages(case.curve, seed)),
+                    Operation::Keygen => Box::new(Signing::of_keys(curve, seed)),
+                    Operation::Sign => Box::new(Signing::of_messages(curve, seed)),
                     &Operation::Agree { method, is_mqv } => {
-                        Box::new(KeyAgreement::new(case.curve, method, is_mqv, seed))
+                        Box::new(KeyAgreement::new(curve, method, is_mqv, seed))
                     }
-                    _ => Box::new(Arithmetic::new(case.curve, operation, seed)),
+                    _ => Box::new(Arithmetic::new(curve, operation, seed)),
                 };
                 trial.prepare(0)?;
                 (row.count, row.safe) = (trial.size(), Some(true));

@@ -46,6 +46,7 @@ pub struct Host {
 #[serde(default)]
 pub struct Row {
     pub name: String,
+    /// Or the scheme.
     pub curve: String,
     pub algorithm: String,
     pub randomizer: String,

@@ -2,6 +2,7 @@
 
 mod cheon_lee;
 mod ed25519;
+mod schemes;
 mod struik;
 mod thesis;
 
@@ -14,6 +15,7 @@ use super::grid::{Grid, Plan};
 use super::table::{Cell, Quantity, Table};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
+use crate::engine::other_schemes::Suite;
 
 const BOTH_SIGNERS: [Signers; 2] = [ONE_SIGNER, Signers::All];
 const NS_PER_MS: f64 = 1e6;
@@ -27,21 +29,23 @@ pub enum Preset {
     CheonLee,
     Ed25519,
     Struik,
+    Schemes,
 }
 
 impl Preset {
-    /// On these curves only, unless none is given.
-    pub fn plan(&self, curves: &[CurveId], threads: NonZeroUsize) -> Plan {
+    /// On these curves and schemes only, unless none is given.
+    pub fn plan(&self, suites: &[Suite], threads: NonZeroUsize) -> Plan {
         let (milliseconds, sheets) = match self {
-            Self::Quick => return quick(curves, threads),
+            Self::Quick => return quick(suites, threads),
             Self::Thesis(number) => (50, thesis::sheets(number.as_deref())),
             Self::CheonLee => (500, cheon_lee::sheets()),
             Self::Ed25519 => (500, ed25519::sheets()),
             Self::Struik => (1000, struik::sheets()),
+            Self::Schemes => (2000, schemes::sheets()),
         };
         let mut plan = Plan::new(Duration::from_millis(milliseconds));
         for Sheet { mut table, mut entries } in sheets {
-            entries.retain(|(case, _)| curves.is_empty() || curves.contains(&case.curve));
+            entries.retain(|(case, _)| suites.is_empty() || suites.contains(&case.suite));
             let place =
                 |(case, cell)| Some(Cell { result: plan.add(Case { threads, ..case })?, ..cell });
             table.cells = entries.into_iter().filter_map(place).collect();
@@ -51,15 +55,21 @@ impl Preset {
     }
 }
 
-fn quick(curves: &[CurveId], threads: NonZeroUsize) -> Plan {
-    let usual = ["P-256", "K-233", "Ed25519"].map(curve);
+fn quick(suites: &[Suite], threads: NonZeroUsize) -> Plan {
+    let usual = ["P-256", "K-233", "Ed25519"].map(|name| curve(name).into());
     let mut plan = Plan::new(Duration::from_millis(200));
-    for &curve in if curves.is_empty() { &usual } else { curves } {
-        let symbolic = if curve.is_edwards() { "s2-prime" } else { "sp-gcd" };
-        for (algorithm, counts) in
-            [("auto", &[8, 512][..]), ("n-prime", &[8, 512]), (symbolic, &[8])]
-        {
-            let grid = Grid::new(&[curve], &[verify(algorithm, "auto", "single")])
+    for &suite in if suites.is_empty() { &usual } else { suites } {
+        let symbolic = if suite.is_edwards() { "s2-prime" } else { "sp-gcd" };
+        let rows: [(_, _, &[_]); 3] = match suite {
+            Suite::Curve(_) => [
+                ("auto", "auto", &[8, 512]),
+                ("n-prime", "auto", &[8, 512]),
+                (symbolic, "auto", &[8]),
+            ],
+            Suite::Scheme(_) => schemes::METHODS.map(|[_, algorithm, z]| (algorithm, z, &[64][..])),
+        };
+        for (algorithm, randomizer, counts) in rows {
+            let grid = Grid::new(&[suite], &[verify(algorithm, randomizer, "single")])
                 .across(&BOTH_SIGNERS, |case, signers| case.signers = signers)
                 .across(counts, |case, count| case.count = count)
                 .across(&[threads], |case, threads| case.threads = threads);
@@ -79,11 +89,13 @@ impl FromStr for Preset {
             ("cheon-lee", _) => Ok(Self::CheonLee),
             ("ed25519", _) => Ok(Self::Ed25519),
             ("struik", _) => Ok(Self::Struik),
+            ("schemes", _) => Ok(Self::Schemes),
             (_, Some(number)) if thesis::sheets(Some(number)).is_empty() => {
                 Err(format!("the thesis's tables of measurements are {}", thesis::NUMBERS))
             }
             (_, Some(number)) => Ok(Self::Thesis(Some(number.into()))),
-            _ => Err("expected quick, thesis, thesis:TABLE, cheon-lee, ed25519 or struik".into()),
+            _ => Err("expected quick, thesis, thesis:TABLE, cheon-lee, ed25519, struik or schemes"
+                .into()),
         }
     }
 }
@@ -138,7 +150,7 @@ mod tests {
 
     #[test]
     fn every_case_of_every_preset_can_run() {
-        for name in ["quick", "thesis", "cheon-lee", "ed25519", "struik"] {
+        for name in ["quick", "thesis", "cheon-lee", "ed25519", "struik", "schemes"] {
             let plan = name.parse::<Preset>().unwrap().plan(&[], NonZeroUsize::MIN);
             assert!(!plan.cases.is_empty());
             assert_eq!(plan.skipped, [""; 0], "{name}");

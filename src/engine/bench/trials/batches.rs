@@ -8,7 +8,7 @@ use rand_chacha::rand_core::Rng;
 use crate::engine::bench::Case;
 use crate::engine::forge::{Generator, Workload};
 use crate::engine::format::lines::Block;
-use crate::engine::scheme::{Hash, Style};
+use crate::engine::scheme::Style;
 use crate::engine::verify::{Parsed, Policy};
 
 pub struct Batches {
@@ -19,10 +19,10 @@ pub struct Batches {
 
 impl Batches {
     pub fn new(case: &Case) -> Self {
-        let Case { curve, count, signers, hint, .. } = *case;
+        let Case { suite, count, signers, hint, .. } = *case;
         let generator = Generator::new(Workload {
-            suite: curve.into(),
-            hash: Hash::default_for(curve),
+            suite,
+            hash: suite.default_hash(),
             count,
             signers,
             style: Style { format: case.tuning.sig_format.unwrap_or_default(), hint },

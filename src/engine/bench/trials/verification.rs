@@ -9,7 +9,7 @@ use crate::engine::batch::{Algorithm, Settings, Summary, Verifier};
 use crate::engine::bench::results::Row;
 use crate::engine::bench::sampler::{Side, Trial};
 use crate::engine::bench::{BenchError, Case};
-use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::Verdict;
 use crate::engine::verify::Parsed;
 
@@ -18,7 +18,7 @@ use crate::engine::verify::Parsed;
 const FEWEST_SIGNATURES: u64 = 64;
 
 pub struct Verification {
-    curve: CurveId,
+    suite: Suite,
     /// For each [`Side`].
     settings: [Settings; 2],
     seed: u64,
@@ -30,8 +30,8 @@ pub struct Verification {
 
 impl Verification {
     pub fn new(case: &Case, settings: [Settings; 2], seed: u64) -> Self {
-        let (curve, batches) = (case.curve, Batches::new(case));
-        Self { curve, settings, seed, batches, inputs: Vec::new(), verdicts: Vec::new() }
+        let (suite, batches) = (case.suite, Batches::new(case));
+        Self { suite, settings, seed, batches, inputs: Vec::new(), verdicts: Vec::new() }
     }
 
     /// Fills in what does not depend on time, from one batch whose coefficients follow the seed.
@@ -44,9 +44,8 @@ impl Verification {
         let summary = summary?;
         self.check()?;
 
-        let test = settings.test_on(self.curve.into())?;
-        let hazard =
-            settings.hazard().or(test.and_then(|t| settings.hazard_on(self.curve.into(), &t)));
+        let test = settings.test_on(self.suite)?;
+        let hazard = settings.hazard().or(test.and_then(|t| settings.hazard_on(self.suite, &t)));
         // `auto` has a test ready even where it runs only exact algorithms.
         let test = test
             .filter(|_| settings.algorithm != Algorithm::Auto || summary.soundness_bits.is_some());
@@ -62,7 +61,7 @@ impl Verification {
         let mut verifier = Verifier::new(settings)?;
         for (parsed, _) in &self.inputs {
             let records: Vec<_> = parsed.records().flatten().map(|(_, signed)| signed).collect();
-            self.verdicts.push(verifier.verify(self.curve, &records)?);
+            self.verdicts.push(verifier.verify(self.suite, &records)?);
         }
         Ok(verifier.summary().clone())
     }

@@ -1,0 +1,79 @@
+//! The other schemes, and the gains that Cheon and Lee (2015, §6) only estimate.
+
+use super::{BOTH_SIGNERS, Sheet, verify};
+use crate::engine::bench::case::{Case, Method, ONE_SIGNER, Task, spell_signers};
+use crate::engine::bench::table::Quantity;
+use crate::engine::forge::Signers;
+use crate::engine::other_schemes::SchemeId;
+
+/// A label, an algorithm and a randomizer.
+pub const METHODS: [[&str; 3]; 3] = [
+    ["single", "single", "none"],
+    ["small", "n-prime", "numeric"],
+    ["sparse", "n-prime", "sparse"],
+];
+
+/// The batch size of the paper's estimates.
+const N: u64 = 200;
+
+/// A label, small exponents, and as many sparse ones. The first line has the paper's parameters.
+const RIVALS: [[&str; 3]; 3] = [
+    ["80, w-NAF", "numeric:l=80:recode=wnaf:w=4", "sparse:w=3:m=159:t=12"],
+    ["128, w-NAF", "numeric:recode=wnaf", "sparse"],
+    ["128, Pippenger", "numeric", "sparse"],
+];
+
+/// With the share of the time that the paper expects sparse exponents to save.
+const ESTIMATES: [(SchemeId, Signers, f64); 2] =
+    [(SchemeId::Bls, ONE_SIGNER, 0.13), (SchemeId::Ibs, Signers::All, 0.10)];
+
+pub fn sheets() -> Vec<Sheet> {
+    survey().into_iter().chain(gains()).collect()
+}
+
+fn survey() -> [Sheet; 2] {
+    let note = "small and sparse are n-prime with those exponents, at 128 bits.";
+    let sheet =
+        |title| Sheet::new(format!("{title}, in batches of {N}"), &["scheme", "signers"], note);
+    let [mut times, mut speedups] = ["Time of a signature", "Speed-up over single"].map(sheet);
+    for scheme in SchemeId::all() {
+        for signers in BOTH_SIGNERS {
+            let line: [&dyn ToString; 2] = [&scheme, &spell_signers(signers)];
+            for [label, algorithm, randomizer] in METHODS {
+                let task = verify(algorithm, randomizer, "single");
+                let case = Case { count: N, signers, ..Case::new(scheme, task) };
+                times.put(&line, label, Quantity::Time, case.clone());
+                if algorithm != "single" {
+                    speedups.put(&line, label, Quantity::Speedup, case);
+                }
+            }
+        }
+    }
+    [times, speedups]
+}
+
+fn gains() -> [Sheet; 2] {
+    let note = "bls has one signer, and ibs one authority and distinct identities.";
+    let title = |what| format!("Cheon and Lee 2015, §6: {what}, in batches of {N}");
+    let mut gains = Sheet::new(title("sparse over small exponents"), &["bits, small by"], note);
+    let mut counts = Sheet::new(title("point additions"), &["scheme", "bits, small by"], note);
+    for (scheme, signers, saving) in ESTIMATES {
+        let case = |randomizer, small| {
+            let [method, baseline] = [randomizer, small].map(|z| Method::known("n-prime", z));
+            Case { count: N, signers, ..Case::new(scheme, Task::Verify { method, baseline }) }
+        };
+        for (i, [label, small, sparse]) in RIVALS.into_iter().enumerate() {
+            gains.put(&[&label], scheme.name(), Quantity::Speedup, case(sparse, small)).paper =
+                (i == 0).then_some(1.0 / (1.0 - saving));
+            for (column, randomizer) in [("small", small), ("sparse", sparse)] {
+                counts.put(
+                    &[&scheme, &label],
+                    column,
+                    Quantity::Additions,
+                    case(randomizer, small),
+                );
+            }
+        }
+    }
+    [gains, counts]
+}
