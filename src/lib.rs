@@ -3,8 +3,16 @@
 //! The stable interface is the `ecbv` command. This library is its implementation and offers no
 //! API of its own.
 
+#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+
+#[cfg(not(fuzzing))]
 mod cmd;
 mod engine;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 
+#[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub use cmd::run;

@@ -1,8 +1,9 @@
 //! `ecbv hint`
 
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::path::PathBuf;
 
+use super::progress::Progress;
 use super::{Answer, Error, flags, output};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
@@ -14,7 +15,7 @@ use crate::engine::verify::{Input, Policy, Trust, rehint_batches};
 #[command(after_help = "Example:\n  ecbv hint plain.jsonl --as recid > hinted.jsonl\n\n\
     Invalid records are copied unchanged and named on stderr, and the exit status is then 1.")]
 pub struct Args {
-    /// Batches in JSON Lines [default: stdin]
+    /// Batches, in JSON Lines or JSON [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What to add
@@ -23,7 +24,7 @@ pub struct Args {
     /// The signers, as for `verify`; one key serves records that have no `pub`
     #[arg(long, value_name = "PUB")]
     key: Vec<PathBuf>,
-    /// The curve of records that name none
+    /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
     /// The hash of ECDSA records; one that names another is invalid
@@ -46,11 +47,13 @@ impl Args {
         let policy = Policy {
             curve: self.curve,
             hash: self.hash,
-            trust: Trust::load(&keys)?,
+            trust: Trust::load(&keys, self.curve)?,
             allow_digest: true,
+            explain: false,
         };
         let mut answer = Answer::Yes;
-        let out = &mut BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let out = &mut BufWriter::with_capacity(64 << 10, output::Stdout);
+        let _progress = Progress::start(&inputs);
         let total =
             rehint_batches(&inputs, &policy, self.rules, self.rehinting, out, &mut |invalid| {
                 answer = Answer::No;

@@ -4,6 +4,7 @@ mod agree;
 mod audit;
 mod bench;
 mod compare;
+mod completions;
 mod error;
 mod flags;
 mod forge;
@@ -11,7 +12,9 @@ mod generate;
 mod hint;
 mod keygen;
 mod list;
+mod man;
 mod output;
+mod progress;
 mod sign;
 mod suite;
 mod verify;
@@ -20,7 +23,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use error::Error;
 
 use crate::engine::arch::{cpu, heap};
@@ -32,7 +35,10 @@ use crate::engine::arch::{cpu, heap};
     version,
     long_version = LONG_VERSION.as_str(),
     max_term_width = 100,
-    after_help = "Exit status: 0 for yes (all valid), 1 for no, 2 if the input could not be judged."
+    after_help = "Exit status: 0 for yes (all valid), 1 for no, 2 if the input could not be judged.\n\n\
+        Examples:\n  \
+        ecbv verify --key pub.pem batch.jsonl\n  \
+        ecbv verify --key pub.pem --sig release.sig release.tar.gz"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -55,6 +61,8 @@ enum Command {
     Bench(Box<bench::Args>),
     Compare(compare::Args),
     List(list::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 static LONG_VERSION: LazyLock<String> =
@@ -111,6 +119,8 @@ impl Command {
             Self::Bench(args) => args.run().map(|()| Answer::Yes),
             Self::Compare(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),
+            Self::Completions(args) => args.run(Cli::command()).map(|()| Answer::Yes),
+            Self::Man(args) => args.run(Cli::command()).map(|()| Answer::Yes),
         }
     }
 }

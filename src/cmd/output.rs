@@ -1,21 +1,34 @@
 //! Writing to the terminal and to files, without ever panicking.
 
 use std::fmt::Arguments;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::Error;
+use super::{Error, progress};
 
 /// A line on stderr. If that fails, there is nowhere left to say so.
 pub fn note(message: Arguments) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = progress::aside(|| writeln!(io::stderr(), "{message}"));
 }
 
 pub fn print(bytes: &[u8]) -> Result<(), Error> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(Error::Output)
+    Stdout.write_all(bytes).and_then(|()| Stdout.flush()).map_err(Error::Output)
+}
+
+/// Standard output, kept clear of the progress bar.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let write = || io::stdout().write_all(bytes).map(|()| bytes.len());
+        if io::stdout().is_terminal() { progress::aside(write) } else { write() }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

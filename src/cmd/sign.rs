@@ -9,12 +9,13 @@ use rayon::prelude::*;
 use super::Error;
 use super::flags::{self, StyleFlags};
 use super::output::{self, Access, Staged};
+use super::progress::Progress;
 use crate::engine::format::keys::Key;
-use crate::engine::format::lines::{Blocks, LineError, MAX_LINE};
+use crate::engine::format::lines::{Blocks, MAX_LINE};
 use crate::engine::format::names;
 use crate::engine::format::record::{Content, NewRecord};
 use crate::engine::scheme::{Encoded, Hash, HintForm, Message, SecretKey, Style};
-use crate::engine::verify::{Input, InputError, read_keys};
+use crate::engine::verify::{Input, InputError, count_read, read_keys};
 
 /// The longest message whose record `verify` can still read, in hex and with its other fields.
 const MAX_INLINE: usize = MAX_LINE / 2 - (8 << 10);
@@ -28,7 +29,7 @@ pub struct Args {
     /// The files to sign; one record is printed for each [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The private key
+    /// The private key: PKCS#8, SEC 1, OpenSSH or JWK
     #[arg(long)]
     key: PathBuf,
     /// Sign each line, without its line feed, as a message of its own
@@ -63,6 +64,7 @@ impl Args {
         let hash = flags::signing_hash(key.public().curve, self.hash)?;
         let signer = Signer { public: key.public().encode(), key, hash, style };
 
+        let _progress = Progress::start(&inputs);
         if self.lines {
             return inputs.iter().try_for_each(|input| signer.sign_lines(input));
         }
@@ -100,18 +102,17 @@ fn secret_key(file: &Input) -> Result<Box<SecretKey>, InputError> {
 
 /// The file, if it can be read again: by `verify`, or by EdDSA's second pass.
 fn regular_file(input: &Input) -> Result<Option<(&Path, File)>, InputError> {
-    match input {
-        Input::Path(path) if path.is_file() => {
-            Ok(Some((path, File::open(path).map_err(|error| input.read_error(error))?)))
-        }
-        _ => Ok(None),
-    }
+    let open = |path| Ok((path, File::open(path).map_err(|error| input.read_error(error))?));
+    input.regular_file().map(open).transpose()
 }
 
 impl Signer {
     fn sign(&self, input: &Input, message: Message) -> Result<Encoded, InputError> {
         let signature =
             self.key.sign(self.hash, message).map_err(|error| input.read_error(error))?;
+        if let Message::File(_) = message {
+            count_read(input.size().unwrap_or(0));
+        }
         Ok(signature.encode(self.key.public().curve, self.style))
     }
 
@@ -177,13 +178,14 @@ impl Signer {
             let block = match blocks.read() {
                 Ok(Some(block)) => block,
                 Ok(None) => return Ok(()),
-                Err(LineError::Io(error)) => return Err(input.read_error(error).into()),
-                Err(error) => return Err(input.error(Some(blocks.next_line()), error).into()),
+                Err(error) => return Err(input.line_error(blocks.next_line(), error).into()),
             };
             let lines: Vec<_> = block.lines().collect();
             let sign = |&(number, line): &(u64, &[u8])| self.inline(input, Some(number), line);
             let records: Vec<_> = lines.par_iter().map(sign).collect();
-            records.into_iter().try_for_each(|record| output::print(&record?))?;
+            let signed = records.iter().map_while(|record| record.as_deref().ok());
+            output::print(&signed.collect::<Vec<_>>().concat())?;
+            records.into_iter().try_for_each(|record| record.map(drop))?;
         }
     }
 }

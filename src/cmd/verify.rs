@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use super::progress::Progress;
 use super::{Answer, Error, flags, output};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
@@ -12,28 +13,35 @@ use crate::engine::format::names;
 use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
 use crate::engine::mul::Msm;
 use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
-use crate::engine::verify::{Detached, Input, Policy, Trust, verify_batches, verify_detached};
+use crate::engine::verify::{
+    Detached, Input, Policy, Trust, verify_batches, verify_detached, verify_tokens,
+};
 
-/// Verify batches of signatures, or detached signatures
+/// Verify batches of signatures, detached signatures or JWTs
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     ecbv verify batch.jsonl --key trusted/\n  \
     ecbv verify --key pub.pem --sig release.sig release.tar.gz\n  \
-    ecbv verify --key pub.pem --detached *.tar.gz")]
+    ecbv verify --key pub.pem --detached *.tar.gz\n  \
+    ecbv verify --key jwks.json --jwt tokens.txt")]
 pub struct Args {
-    /// Batches in JSON Lines, or the messages of detached signatures [default: stdin]
+    /// Batches in JSON Lines or JSON, tokens, or the messages of detached signatures [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Trust only the keys in this file or directory; may be repeated
+    /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, hex); repeats
     #[arg(long, value_name = "PUB")]
     key: Vec<PathBuf>,
-    /// Verify FILE against this detached signature
+    /// Verify FILE against this detached signature (binary, hex or base64)
     #[arg(long, requires = "key", conflicts_with = "detached")]
     sig: Option<PathBuf>,
     /// Verify each FILE against FILE.sig
     #[arg(long, requires = "key")]
     detached: bool,
-    /// The curve of records that name none
+    /// Verify one compact JWS a line: signatures only, never claims such as `exp`
+    #[arg(long, requires = "key")]
+    #[arg(conflicts_with_all = ["sig", "detached", "hash", "sig_format", "strict_hints"])]
+    jwt: bool,
+    /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
     /// The hash of ECDSA records; one that names another is invalid
@@ -105,6 +113,9 @@ struct OutputFlags {
     /// Print no report; answer with the exit status alone
     #[arg(short, long)]
     quiet: bool,
+    /// Try the usual mistakes on each invalid record; automatic for one detached signature
+    #[arg(long)]
+    explain: bool,
     /// Say on stderr how the records were verified
     #[arg(short, long)]
     verbose: bool,
@@ -116,28 +127,36 @@ struct OutputFlags {
 enum Task {
     Batches(Vec<Input>),
     Detached(Vec<Detached>),
+    Tokens(Vec<Input>),
 }
+
+/// Explaining reads a message again under every hash. A longer one waits for `--explain`.
+const MAX_EXPLAINED_UNASKED: u64 = 256 << 20;
 
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let task = self.task(&keys)?;
         let Self { curve, hash, allow_digest, .. } = self;
-        let policy = Policy { curve, hash, trust: Trust::load(&keys)?, allow_digest };
+        let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
+        let policy =
+            Policy { curve, hash, trust: Trust::load(&keys, curve)?, allow_digest, explain };
         task.check_curve(&policy)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
         verifier.settings().hazard().iter().for_each(warn);
 
         let out: Box<dyn Write + Send> = match self.output.quiet {
             true => Box::new(io::sink()),
-            false => Box::new(io::stdout()),
+            false => Box::new(output::Stdout),
         };
         let mut report = Report::new(self.output.format, BufWriter::with_capacity(64 << 10, out));
+        let progress = (!self.output.quiet).then(|| Progress::start(task.inputs()));
         let mut work = || task.run(&policy, &mut verifier, &mut report);
         let (result, ops) = match self.output.count_ops {
             true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
             false => (work(), None),
         };
+        drop(progress);
         verifier.summary().hazards.iter().for_each(warn);
         result?;
         flags::some_records(report.total(), self.allow_empty)?;
@@ -173,7 +192,7 @@ impl Args {
             return Ok(Task::Detached(vec![Detached { message, signature }]));
         }
         if !self.detached {
-            return Ok(Task::Batches(inputs));
+            return Ok(if self.jwt { Task::Tokens(inputs) } else { Task::Batches(inputs) });
         }
         let pair = |message: Input| match &message {
             Input::Path(path) => {
@@ -189,9 +208,10 @@ impl Args {
         let AlgorithmSpec { kind: mut algorithm, reconstruct } = self.method.algorithm;
         // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
         let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
-        if matches!(task, Task::Detached(_)) && keys > 1 && !algorithm.is_exact() {
+        if !matches!(task, Task::Batches(_)) && keys > 1 && !algorithm.is_exact() {
             if algorithm != Algorithm::Auto || randomizer != RandomizerSpec::default() {
-                let cause = "detached signatures under several keys need an exact algorithm";
+                let what = if self.jwt { "tokens" } else { "detached signatures" };
+                let cause = format!("{what} under several keys need an exact algorithm");
                 return Err(Error::usage(
                     cause,
                     "drop --algorithm and --randomizer, or give one --key",
@@ -201,6 +221,7 @@ impl Args {
         }
         let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints, assume_even } =
             self.rules;
+        let signature_format = signature_format.or(self.jwt.then_some(SignatureFormat::Raw));
         let skip_sanity_check = self.method.no_sanity_check;
         let rules = Rules { eddsa, signature_format, strict_hints, assume_even, skip_sanity_check };
         Ok(Settings {
@@ -222,11 +243,25 @@ fn warn(hazard: &Hazard) {
 }
 
 impl Task {
-    /// A detached signature is on its key's curve, so `--curve` can only confirm that.
+    fn inputs(&self) -> Vec<&Input> {
+        match self {
+            Self::Batches(inputs) | Self::Tokens(inputs) => inputs.iter().collect(),
+            Self::Detached(files) => {
+                files.iter().flat_map(|f| [&f.signature, &f.message]).collect()
+            }
+        }
+    }
+
+    fn explains_unasked(&self) -> bool {
+        let is_short = |file: &Detached| file.message.size() <= Some(MAX_EXPLAINED_UNASKED);
+        matches!(self, Self::Detached(files) if files.len() == 1 && is_short(&files[0]))
+    }
+
+    /// A detached signature or a token is on its key's curve, so `--curve` can only confirm that.
     fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
         let mut curves = policy.trust.iter().flat_map(Trust::keys).map(|&(curve, _)| curve);
         match (self, policy.curve, curves.find(|suite| suite.curve() != policy.curve)) {
-            (Self::Detached(_), Some(wanted), Some(found)) => Err(Error::usage(
+            (Self::Detached(_) | Self::Tokens(_), Some(wanted), Some(found)) => Err(Error::usage(
                 format!("a key is on {found}, not on {wanted}"),
                 "drop --curve, or check --key",
             )),
@@ -246,12 +281,11 @@ impl Task {
             }
             report.flush()
         };
+        let trust = || policy.trust.as_ref().expect("the flags require --key");
         Ok(match self {
             Self::Batches(inputs) => verify_batches(inputs, policy, verifier, sink),
-            Self::Detached(files) => {
-                let trust = policy.trust.as_ref().expect("the flags require --key");
-                verify_detached(files, trust, policy.hash, verifier, sink)
-            }
+            Self::Detached(files) => verify_detached(files, trust(), policy, verifier, sink),
+            Self::Tokens(inputs) => verify_tokens(inputs, trust(), policy, verifier, sink),
         }?)
     }
 }

@@ -41,6 +41,18 @@ fn stdin_is_signed_to_stdout() {
 }
 
 #[test]
+fn an_empty_pipe_is_a_message() {
+    for curve in ["P-256", "Ed25519"] {
+        let scratch = Scratch::with_keys(curve);
+        scratch.write("sig", scratch.ecbv("sign --key key.pem --detached").bytes());
+        assert_eq!(scratch.ecbv("verify --key pub.pem --sig sig").verdicts(), [VALID]);
+        let records = scratch.ecbv("sign --key key.pem").records();
+        assert_eq!(records[0]["msg"], "");
+        assert_eq!(scratch.ecbv("verify --key pub.pem").batch(&records).verdicts(), [VALID]);
+    }
+}
+
+#[test]
 fn any_one_of_several_keys_will_do() {
     let verify = |curves: &[&str]| {
         let keys: String =

@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{VALID, ecbv, generate, read_records, read_text, to_lines, with, without};
-
-pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(order).collect()
-}
+use crate::support::{
+    VALID, ecbv, generate, read_records, read_text, to_lines, utf16, windows_forms, with, without,
+};
 
 fn pretty(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record:#}\n")).collect()
@@ -23,9 +21,8 @@ pub fn saved_forms(records: &[Value]) -> Vec<Vec<u8>> {
         format!("\n {:#}\n\n", json!(records)),
     ];
     let encodings = |text: String| {
-        let windows = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
-        let [little, big] = [u16::to_le_bytes, u16::to_be_bytes].map(|o| utf16(&windows, o));
-        [utf16(&text, u16::to_le_bytes), little, big, windows.into(), text.into()]
+        let [little, big, windows] = windows_forms(&text);
+        [utf16(&text, u16::to_le_bytes), little, big, windows, text.into()]
     };
     layouts.into_iter().flat_map(encodings).collect()
 }
@@ -69,6 +66,13 @@ fn a_record_is_reported_at_its_first_line() {
     {
         assert_eq!(ecbv("verify").stdin(input).json()["invalid"][0]["line"], line);
     }
+}
+
+#[test]
+fn records_that_share_a_line_are_numbered() {
+    let array = json!(read_records("fixtures/one-bad.jsonl")).to_string();
+    let report = ecbv("verify").stdin(array).exits(1).stdout;
+    assert!(report.starts_with("-:1 (record 6): a6: invalid"), "{report}");
 }
 
 #[test]

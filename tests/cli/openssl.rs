@@ -126,6 +126,18 @@ fn every_form_of_a_key_is_the_same_key() {
 }
 
 #[test]
+fn explicit_parameters_stand_for_their_curve() {
+    for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
+        let Some(scratch) = openssl_keys(curve) else { continue };
+        openssl(&scratch, "pkey -in key.pem -ec_param_enc explicit -out explicit.pem");
+        openssl(&scratch, "ec -in explicit.pem -pubout -conv_form compressed -out explicit.pub");
+        let records = scratch.ecbv("sign --key explicit.pem message").records();
+        assert_eq!(records[0]["curve"], curve);
+        assert_eq!(scratch.ecbv("verify --key explicit.pub").batch(&records).verdicts(), [VALID]);
+    }
+}
+
+#[test]
 fn parameters_before_a_key_are_passed_over() {
     let Some(scratch) = openssl_keys("P-256") else { return };
     openssl(&scratch, "ecparam -name secp384r1 -genkey -out key.pem");
@@ -137,13 +149,15 @@ fn parameters_before_a_key_are_passed_over() {
 #[test]
 fn keys_that_cannot_be_used_say_why() {
     let Some(scratch) = openssl_keys("P-256") else { return };
-    let unsupported = "the key is for an unsupported curve or algorithm (OID 1.3.101.110)";
+    let unsupported = "the key is for an unsupported curve or algorithm: X25519 (OID 1.3.101.110)";
     for (command, cause, hint) in [
         ("pkey -in key.pem -aes128 -passout pass:test", "the key is encrypted", "openssl pkey"),
         ("ec -in key.pem -aes128 -passout pass:test", "the key is encrypted", "openssl pkey"),
-        ("ec -in key.pem -pubout -param_enc explicit", "the key does not name", "named_curve"),
-        ("ec -in key.pem -param_enc explicit", "the key does not name", "named_curve"),
-        ("pkey -in key.pem -ec_param_enc explicit", "the key does not name", "named_curve"),
+        (
+            "ecparam -name prime239v1 -genkey -noout -param_enc explicit",
+            "the key does not name",
+            "named_curve",
+        ),
         ("genpkey -algorithm X25519", unsupported, "ecbv list curves"),
     ] {
         openssl(&scratch, &format!("{command} -out other"));

@@ -78,6 +78,16 @@ fn any_id_is_echoed_and_none_can_steer_the_terminal() {
 }
 
 #[test]
+fn json_reports_escape_what_a_terminal_would_obey() {
+    let id = "\u{7f}\u{9b}2J\u{2028}\u{202e}";
+    let records = [with(&generate("--curve P-192 --count 1 --corrupt 0")[0], "id", id)];
+    for format in ["json", "jsonl"] {
+        let report = ecbv("verify --format").arg(format).batch(&records).exits(1).stdout;
+        assert!(report.contains(r#""id":"\u007f\u009b2J\u2028\u202e""#), "{report}");
+    }
+}
+
+#[test]
 fn no_records_is_an_error_unless_allowed() {
     for input in ["", "\n \r\n"] {
         let verify = || ecbv("verify").stdin(input);

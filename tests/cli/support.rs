@@ -49,6 +49,13 @@ pub fn ecbv(arguments: &str) -> Ecbv {
     Ecbv { command, line: format!("ecbv {arguments}") }
 }
 
+/// [`ecbv`], run among the files that the four tools made.
+pub fn with_tools(arguments: &str) -> Ecbv {
+    let mut ecbv = ecbv(arguments);
+    ecbv.command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tools"));
+    ecbv
+}
+
 impl Ecbv {
     /// One more argument, which may hold spaces.
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
@@ -174,6 +181,25 @@ pub fn read_records(path: impl AsRef<Path>) -> Vec<Value> {
 pub fn read_text(path: impl AsRef<Path>) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// A file that one of the four tools made.
+pub fn tool_file(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tools").join(name)).unwrap()
+}
+
+pub fn tool_text(name: &str) -> String {
+    String::from_utf8(tool_file(name)).unwrap()
+}
+
+pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
+/// The text as editors and shells on Windows save it.
+pub fn windows_forms(text: &str) -> [Vec<u8>; 3] {
+    let text = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), text.into()]
 }
 
 /// The records of `ecbv gen` with these flags and a fixed seed.

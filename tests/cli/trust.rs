@@ -106,7 +106,7 @@ fn a_bad_key_file_is_an_error_at_its_block() {
     };
     for (block, cause, hint) in [
         (good[..100].into(), "the PEM block is damaged", "BEGIN and END"),
-        (good.replace("PUBLIC KEY", "CERTIFICATE"), "a PEM block of type \"CERTIFICATE\"", "SPKI"),
+        (good.replace("PUBLIC KEY", "X509 CRL"), "a PEM block of type \"X509 CRL\"", "SPKI"),
         (edited(|der| der.truncate(60)), "the key is damaged", "asn1parse"),
         (edited(|der| der[90] ^= 1), "not a valid P-256 key", "-pubcheck"),
     ] {

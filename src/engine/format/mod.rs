@@ -1,5 +1,6 @@
-//! Bytes to values and back: batch files, key files and reports.
+//! Bytes to values and back: batch files, key files, signature files, tokens and reports.
 
+mod armor;
 mod flat;
 pub mod frames;
 pub mod json;
@@ -9,18 +10,32 @@ pub mod names;
 pub mod record;
 pub mod report;
 pub mod rewrite;
+pub mod signature;
+pub mod token;
 pub mod unicode;
 
 use std::borrow::Cow;
 
-/// Text from a user's file, made safe for a terminal: control characters become escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    // Besides the controls: line and paragraph separators, and changes of writing direction.
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+/// Besides the controls: line and paragraph separators, and changes of writing direction.
+fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escaped(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    let escape = |c: char| if is_unsafe(c) { c.escape_default().collect() } else { c.to_string() };
-    text.chars().map(escape).collect()
+    text.chars().map(|c| if is_unsafe(c) { escape(c) } else { c.to_string() }).collect()
+}
+
+/// Text from a user's file, made safe for a terminal: control characters become escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escaped(text, |c| c.escape_default().collect())
+}
+
+/// The same for JSON, which keeps its value. A tab or a line end in it can only be white space.
+fn printable_json(json: &str) -> Cow<'_, str> {
+    escaped(json, |c| if c < ' ' { " ".into() } else { format!("\\u{:04x}", u32::from(c)) })
 }

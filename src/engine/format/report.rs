@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use tempfile::SpooledTempFile;
 
-use super::printable;
+use super::{printable, printable_json};
 use crate::engine::arch::ops::Counts;
 use crate::engine::batch::Summary;
 use crate::engine::scheme::{Reason, Verdict};
@@ -30,6 +30,8 @@ pub struct Outcome<'a> {
     /// As JSON.
     pub id: Option<&'a str>,
     pub verdict: Verdict,
+    /// Which of the usual mistakes fits, if they were tried.
+    pub explanation: Option<&'a str>,
 }
 
 /// What only the end of the input tells.
@@ -46,12 +48,14 @@ pub struct Report<W: Write> {
     held: BufWriter<SpooledTempFile>,
     total: u64,
     invalid: u64,
+    /// The last record's file and line, and how many records that line has had.
+    place: (String, Option<u64>, u64),
 }
 
 impl<W: Write> Report<W> {
     pub fn new(format: ReportFormat, out: W) -> Self {
         let held = BufWriter::new(SpooledTempFile::new(8 << 20));
-        Self { format, out, held, total: 0, invalid: 0 }
+        Self { format, out, held, total: 0, invalid: 0, place: Default::default() }
     }
 
     pub fn total(&self) -> u64 {
@@ -63,6 +67,12 @@ impl<W: Write> Report<W> {
     }
 
     pub fn add(&mut self, outcome: &Outcome) -> io::Result<()> {
+        let (file, line, count) = &mut self.place;
+        if *line != outcome.line || file != outcome.file {
+            outcome.file.clone_into(file);
+            (*line, *count) = (outcome.line, 0);
+        }
+        *count += 1;
         match (self.format, outcome.verdict) {
             (ReportFormat::Jsonl, _) => self.write_line(outcome)?,
             (ReportFormat::Text, Err(reason)) => self.write_text(outcome, reason)?,
@@ -88,11 +98,17 @@ impl<W: Write> Report<W> {
     }
 
     fn write_line(&mut self, outcome: &Outcome) -> io::Result<()> {
-        let (index, id) = (self.total, outcome.id.unwrap_or("null"));
+        let (index, id) = (self.total, printable_json(outcome.id.unwrap_or("null")));
         write!(self.out, r#"{{"index":{index},"id":{id},"#)?;
         match outcome.verdict {
             Ok(()) => writeln!(self.out, r#""valid":true,"reason":null}}"#),
-            Err(reason) => writeln!(self.out, r#""valid":false,"reason":"{}"}}"#, reason.code()),
+            Err(reason) => {
+                write!(self.out, r#""valid":false,"reason":"{}""#, reason.code())?;
+                if let Some(explanation) = outcome.explanation {
+                    write!(self.out, r#","explanation":{}"#, serde_json::to_string(explanation)?)?;
+                }
+                writeln!(self.out, "}}")
+            }
         }
     }
 
@@ -100,12 +116,17 @@ impl<W: Write> Report<W> {
         write!(self.out, "{}", printable(outcome.file))?;
         if let Some(line) = outcome.line {
             write!(self.out, ":{line}")?;
+            // A whole array may be on one line.
+            if let (.., count @ 2..) = self.place {
+                write!(self.out, " (record {count})")?;
+            }
         }
         if let (Some(id), Some(_)) = (outcome.id, outcome.line) {
             let text = serde_json::from_str::<String>(id);
             write!(self.out, ": {}", printable(text.as_deref().unwrap_or(id)))?;
         }
-        writeln!(self.out, ": invalid ({}): {}", reason.code(), reason.meaning())
+        writeln!(self.out, ": invalid ({}): {}", reason.code(), reason.meaning())?;
+        outcome.explanation.map_or(Ok(()), |explanation| writeln!(self.out, "  why: {explanation}"))
     }
 
     fn hold(&mut self, outcome: &Outcome, reason: Reason) -> io::Result<()> {
@@ -116,14 +137,17 @@ impl<W: Write> Report<W> {
             line: Option<u64>,
             id: Option<&'a RawValue>,
             reason: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            explanation: Option<&'a str>,
         }
         if self.invalid > 0 {
             self.held.write_all(b",")?;
         }
-        let Outcome { file, line, .. } = *outcome;
+        let Outcome { file, line, explanation, .. } = *outcome;
         let id = outcome.id.map(serde_json::from_str).transpose()?;
-        let entry = Invalid { index: self.total, file, line, id, reason: reason.code() };
-        Ok(serde_json::to_writer(&mut self.held, &entry)?)
+        let entry =
+            Invalid { index: self.total, file, line, id, reason: reason.code(), explanation };
+        self.held.write_all(printable_json(&serde_json::to_string(&entry)?).as_bytes())
     }
 
     fn write_summary(&mut self, ending: &Ending) -> io::Result<()> {

@@ -2,6 +2,8 @@
 
 use std::io::{self, Cursor, Read};
 
+use zeroize::Zeroizing;
+
 pub fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
@@ -32,6 +34,23 @@ fn transcode(utf16: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
         }
     }
     out.extend(odd_byte.iter().map(|_| BROKEN));
+}
+
+/// A small file as text. It may be a private key, so no copy is left unwiped.
+pub fn decode(file: &[u8]) -> Zeroizing<String> {
+    let mut transcoded = Zeroizing::new(Vec::new());
+    let utf8 = utf16_order(file).map_or(file, |order| {
+        transcoded.reserve_exact(2 * file.len());
+        transcode(file, order, &mut transcoded);
+        &transcoded
+    });
+    // Files that were joined have byte order marks in the middle.
+    let mut text = Zeroizing::new(String::with_capacity(utf8.len()));
+    for part in utf8.utf8_chunks() {
+        text.extend(part.valid().split('\u{feff}'));
+        text.extend(part.invalid().iter().map(|_| '?'));
+    }
+    text
 }
 
 /// Passes UTF-8 through, and turns UTF-16 into it.

@@ -33,6 +33,7 @@ pub type Verdict = Result<(), Reason>;
 pub enum Reason {
     UntrustedKey,
     Hash,
+    Algorithm,
     Key,
     Signature,
     Range,
@@ -46,6 +47,7 @@ impl Reason {
         match self {
             Self::UntrustedKey => "untrusted-key",
             Self::Hash => "hash",
+            Self::Algorithm => "algorithm",
             Self::Key => "key",
             Self::Signature => "signature",
             Self::Range => "range",
@@ -58,6 +60,7 @@ impl Reason {
         match self {
             Self::UntrustedKey => "the signer is not one of the trusted keys",
             Self::Hash => "the record names another hash than the one required",
+            Self::Algorithm => "the token's `alg` is that of no trusted key, or it has `crit`",
             Self::Key => "the bytes are not a public key on this curve",
             Self::Signature => "the bytes are not a signature",
             Self::Range => "a number in the signature is out of range",

@@ -4,10 +4,13 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use zeroize::Zeroizing;
 
+use crate::engine::curve::CurveId;
 use crate::engine::format::keys::{self, Key};
+use crate::engine::format::lines::LineError;
 use crate::engine::format::printable;
 
 /// A file, or `-` for standard input.
@@ -55,10 +58,32 @@ impl Input {
         self.error(None, unreadable(&error))
     }
 
+    pub fn line_error(&self, line: u64, error: LineError) -> InputError {
+        match error {
+            LineError::Io(error) => self.read_error(error),
+            _ => self.error(Some(line), error),
+        }
+    }
+
+    /// The path, if the file can be read more than once.
+    pub fn regular_file(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) if path.is_file() => Some(path),
+            _ => None,
+        }
+    }
+
+    /// A pipe does not tell its size.
+    pub fn size(&self) -> Option<u64> {
+        Some(self.regular_file()?.metadata().ok()?.len())
+    }
+
     pub fn open(&self) -> Result<Box<dyn Read + Send>, InputError> {
         Ok(match self {
-            Self::Stdin => Box::new(io::stdin()),
-            Self::Path(path) => Box::new(File::open(path).map_err(|e| self.read_error(e))?),
+            Self::Stdin => Box::new(Counted(io::stdin())),
+            Self::Path(path) => {
+                Box::new(Counted(File::open(path).map_err(|e| self.read_error(e))?))
+            }
         })
     }
 
@@ -67,6 +92,26 @@ impl Input {
         let mut head = Zeroizing::new(Vec::with_capacity(limit));
         self.open()?.take(limit as u64).read_to_end(&mut head).map_err(|e| self.read_error(e))?;
         Ok(head)
+    }
+}
+
+static BYTES_READ: AtomicU64 = AtomicU64::new(0);
+
+/// From all inputs so far, for a progress bar.
+pub fn bytes_read() -> u64 {
+    BYTES_READ.load(Ordering::Relaxed)
+}
+
+/// For an input that was not read through [`Input::open`].
+pub fn count_read(bytes: u64) {
+    BYTES_READ.fetch_add(bytes, Ordering::Relaxed);
+}
+
+struct Counted<R>(R);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&len| count_read(len as u64))
     }
 }
 
@@ -83,21 +128,21 @@ pub(super) fn unreadable(error: &io::Error) -> String {
 
 /// The keys in a file: at least one.
 pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
+    read_keys_on(input, None)
+}
+
+/// The same, with a curve for bare points.
+pub fn read_keys_on(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, InputError> {
     /// Room for about 300,000 keys.
     const LIMIT: usize = 64 << 20;
-    /// A pipe does not tell its size.
     const PIPE_LIMIT: usize = 1 << 20;
 
-    let size = match input {
-        Input::Path(path) => path.metadata().ok().filter(|metadata| metadata.is_file()),
-        Input::Stdin => None,
-    };
-    let limit = size.map_or(PIPE_LIMIT, |size| size.len().min(LIMIT as u64) as usize);
+    let limit = input.size().map_or(PIPE_LIMIT, |size| size.min(LIMIT as u64) as usize);
     let file = input.read_head(limit + 1)?;
     if file.len() > limit {
         let cause =
             format!("more than {} MiB of keys\nhint: use a directory of files", limit >> 20);
         return Err(input.error(None, cause));
     }
-    keys::parse(&file).map_err(|(line, cause)| input.error(line, cause))
+    keys::parse_on(&file, curve).map_err(|(line, cause)| input.error(line, cause))
 }

@@ -24,6 +24,8 @@ pub struct Policy {
     pub hash: Option<Hash>,
     pub trust: Option<Trust>,
     pub allow_digest: bool,
+    /// Whether to try the usual mistakes on invalid records.
+    pub explain: bool,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,20 +1,26 @@
-//! From a user's files to verdicts: batch files as a stream, and detached signatures.
+//! From a user's files to verdicts: batch files as a stream, detached signatures and tokens.
 
+mod anonymous;
 mod detached;
+mod explain;
 mod input;
 mod intake;
 mod rehint;
 mod stream;
+mod tokens;
 mod trust;
 
 use std::collections::BTreeMap;
 use std::io;
 
 pub use detached::{Detached, verify_detached};
-pub use input::{Input, InputError, read_keys};
+#[cfg(any(test, fuzzing))]
+pub use explain::signature_repairs;
+pub use input::{Input, InputError, bytes_read, count_read, read_keys};
 pub use intake::{Parsed, Policy};
 pub use rehint::rehint_batches;
 pub use stream::verify_batches;
+pub use tokens::verify_tokens;
 pub use trust::Trust;
 
 use super::batch::VerifierError;

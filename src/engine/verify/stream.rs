@@ -5,10 +5,10 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use super::intake::Parsed;
-use super::{Input, InputError, Policy, Sink, VerifyError, by_suite};
+use super::{Input, InputError, Policy, Sink, VerifyError, by_suite, explain};
 use crate::engine::batch::Verifier;
 use crate::engine::format::frames::Frames;
-use crate::engine::format::lines::{Block, LineError};
+use crate::engine::format::lines::Block;
 use crate::engine::format::report::Outcome;
 
 /// A chunk ends with the block that reaches this many lines, at any thread count.
@@ -52,8 +52,7 @@ impl Reader<'_> {
             match blocks.read() {
                 Ok(Some(block)) => return Ok(Some((self.current, block))),
                 Ok(None) => (self.blocks, self.current) = (None, self.current + 1),
-                Err(LineError::Io(error)) => return Err(input.read_error(error)),
-                Err(error) => return Err(input.error(Some(blocks.next_line()), error)),
+                Err(error) => return Err(input.line_error(blocks.next_line(), error)),
             }
         }
         Ok(None)
@@ -116,17 +115,19 @@ pub fn verify_batches(
 ) -> Result<(), VerifyError> {
     let names: Vec<_> = inputs.iter().map(Input::name).collect();
     let batch_size = verifier.settings().batch_size.map_or(0, usize::from);
-    for_each_chunk(inputs, policy, batch_size, false, &mut |chunk| {
+    for_each_chunk(inputs, policy, batch_size, policy.explain, &mut |chunk| {
         let records = chunk.iter().flat_map(|piece| piece.parsed.records());
         let verdicts = by_suite(records, |suite, records| verifier.verify(suite, records))?;
+        let explanations = explain::in_chunk(chunk, &verdicts, policy, verifier);
         let labels =
             chunk.iter().flat_map(|piece| piece.parsed.labels().map(|label| (piece.input, label)));
-        let outcome = |((input, (line, id)), verdict): ((usize, _), _)| Outcome {
+        let outcome = |(i, ((input, (line, id)), verdict)): (_, ((usize, _), _))| Outcome {
             file: &names[input],
             line: Some(line),
             id,
             verdict,
+            explanation: explanations.get(i),
         };
-        sink(&mut labels.zip(verdicts).map(outcome)).map_err(VerifyError::Output)
+        sink(&mut labels.zip(verdicts).enumerate().map(outcome)).map_err(VerifyError::Output)
     })
 }

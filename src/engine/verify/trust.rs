@@ -4,9 +4,14 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::{Input, InputError, read_keys};
+use super::input::read_keys_on;
+use super::{Input, InputError};
+use crate::engine::curve::CurveId;
+use crate::engine::format::keys::{self, Key};
 use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::PublicKey;
+
+const MAX_KEYS: usize = 1_000_000;
 
 /// At least one key.
 pub struct Trust {
@@ -19,7 +24,8 @@ pub struct Trust {
 
 impl Trust {
     /// The keys in these files, and in the files of these directories. `None` if there are no paths.
-    pub fn load(paths: &[Input]) -> Result<Option<Self>, InputError> {
+    /// `curve` is that of bare points.
+    pub fn load(paths: &[Input], curve: Option<CurveId>) -> Result<Option<Self>, InputError> {
         let mut keys = Vec::new();
         for input in paths {
             let files = match input {
@@ -27,7 +33,12 @@ impl Trust {
                 _ => vec![input.clone()],
             };
             for file in files {
-                keys.extend(read_keys(&file)?.iter().map(|key| key.public()));
+                keys.extend(keys_of(&file, curve)?.iter().map(Key::public));
+                if keys.len() > MAX_KEYS {
+                    let cause =
+                        format!("more than {MAX_KEYS} keys\nhint: split the batch by signer");
+                    return Err(file.error(None, cause));
+                }
             }
         }
         Ok((!keys.is_empty()).then(|| Self::new(&keys)))
@@ -61,6 +72,15 @@ impl Trust {
     pub fn suite_for(&self, encoded: &[u8]) -> Option<Suite> {
         self.common_suite.or_else(|| Some(self.suites_of.get(encoded)?[0]))
     }
+}
+
+/// A point in hex may stand in place of a file's name.
+fn keys_of(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, InputError> {
+    let name = input.name();
+    if name.len() > 40 && const_hex::check(&name).is_ok() && !Path::new(&name).exists() {
+        return keys::parse_on(name.as_bytes(), curve).map_err(|(_, e)| input.error(None, e));
+    }
+    read_keys_on(input, curve)
 }
 
 /// The files of a directory by name, without hidden ones and subdirectories.

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Fuzzes each parser for SECONDS, starting from the fixtures: fuzz.sh [SECONDS [TARGET...]]
+# Needs `cargo install cargo-fuzz`, jq and a C++ compiler. The parsers have no `unsafe`, so they run
+# with no sanitizer, and on stable Rust.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly SECONDS_EACH=${1:-120} CORPUS=fuzz/corpus
+targets=("${@:2}")
+((${#targets[@]} > 0)) || mapfile -t targets < <(cargo fuzz list)
+
+mkdir -p $CORPUS/{batch,keys,signature,token,flags}
+head -n 2 fixtures/mixed.jsonl | tee $CORPUS/batch/lines | jq . >$CORPUS/batch/pretty
+jq --rawfile pem fixtures/one-signer.pub.pem --slurp '.[0].pub = $pem' $CORPUS/batch/lines >$CORPUS/batch/array
+iconv -f UTF-8 -t UTF-16 $CORPUS/batch/array >$CORPUS/batch/utf16
+for file in fixtures/tools/*/*; do
+    cp "$file" "$CORPUS/keys/${file//\//-}"
+done
+cp fixtures/tools/openssl/sig.* fixtures/keys/*.sig $CORPUS/signature
+split -l 1 fixtures/tools/node/tokens.txt $CORPUS/token/
+for value in nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% \
+    seminumeric:l=96:recode=wnaf:w=4:draw=digits; do
+    printf %s "$value" >"$CORPUS/flags/$value"
+done
+
+for target in "${targets[@]}"; do
+    cargo fuzz run --sanitizer none --codegen-units 16 "$target" -- \
+        -max_total_time="$SECONDS_EACH" -timeout=5 -verbosity=0 -print_final_stats=1
+done

@@ -1,0 +1,128 @@
+//! Keys in DER: SPKI (RFC 5480, RFC 8410), X.509 certificates, PKCS#8 and SEC 1 (RFC 5915).
+//!
+//! The tags of the outermost fields tell these apart, so no PEM label is needed or believed.
+
+use der::asn1::{AnyRef, BitStringRef, ObjectIdentifier, OctetStringRef};
+use der::{Decode, ErrorKind, Reader, SliceReader, Tag, Tagged};
+use pkcs8::PrivateKeyInfoRef;
+use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
+
+use super::{KeyError, Material, error, explicit};
+use crate::engine::curve::CurveId;
+
+/// id-ecPublicKey, whose parameter gives the curve. Ed25519 is an algorithm of its own.
+pub const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
+
+const MALFORMED: ErrorKind = ErrorKind::Failed;
+
+/// A sequence's tag is also the digit 0, but no text has the tag of an integer or an OID.
+pub fn is_der(file: &[u8]) -> bool {
+    file.starts_with(&[0x30]) && file.iter().take(32).any(|byte| matches!(byte, 2 | 6))
+}
+
+/// The fields of a sequence, as far as any of ours goes.
+pub fn fields(sequence: AnyRef) -> der::Result<Vec<AnyRef>> {
+    sequence.tag().assert_eq(Tag::Sequence)?;
+    let mut reader = SliceReader::new(sequence.value())?;
+    std::iter::from_fn(|| (!reader.is_finished()).then(|| reader.decode())).take(12).collect()
+}
+
+pub fn read(der: &[u8]) -> Result<Material, KeyError> {
+    use Tag::{BitString, Integer, OctetString, Sequence};
+
+    // A key store starts with version 3, and may be in BER.
+    if der.windows(4).take(7).any(|bytes| bytes == [2, 1, 3, 0x30]) {
+        return Err(error::PKCS12);
+    }
+    let whole = AnyRef::from_der(der)?;
+    match fields(whole)?.iter().map(Tagged::tag).collect::<Vec<_>>()[..] {
+        [Sequence, BitString] => spki(whole),
+        [Sequence, Sequence, BitString] => Certificate::new(der).ok_or(error::REQUEST)?.key(),
+        [Integer, Sequence, OctetString, ..] => pkcs8(der),
+        [Integer, OctetString, ..] => sec1(whole, None),
+        [Sequence, OctetString] => Err(error::ENCRYPTED),
+        [Integer, Integer, Integer, ..] => Err(KeyError::unsupported("RSA or DSA")),
+        _ => Err(KeyError::NoKey),
+    }
+}
+
+fn curve_of_parameters(parameters: AnyRef) -> Result<CurveId, KeyError> {
+    if parameters.tag() != Tag::ObjectIdentifier {
+        return explicit::curve(parameters).ok_or(KeyError::Unnamed);
+    }
+    let oid = parameters.decode_as()?;
+    CurveId::from_oid(oid).filter(|id| !id.is_edwards()).ok_or(KeyError::unsupported_oid(oid))
+}
+
+fn curve_of(algorithm: AlgorithmIdentifierRef) -> Result<CurveId, KeyError> {
+    match algorithm.oid {
+        EC_PUBLIC_KEY => curve_of_parameters(algorithm.parameters.ok_or(KeyError::Unnamed)?),
+        oid => CurveId::from_oid(oid)
+            .filter(|id| id.is_edwards())
+            .ok_or_else(|| KeyError::unsupported_oid(oid)),
+    }
+}
+
+fn octets(bits: BitStringRef<'_>) -> der::Result<&[u8]> {
+    bits.as_bytes().ok_or(MALFORMED.into())
+}
+
+fn spki(sequence: AnyRef) -> Result<Material, KeyError> {
+    let info: SubjectPublicKeyInfoRef = sequence.decode_as()?;
+    Ok(Material::public(curve_of(info.algorithm)?, octets(info.subject_public_key)?))
+}
+
+fn pkcs8(der: &[u8]) -> Result<Material, KeyError> {
+    let info = PrivateKeyInfoRef::from_der(der).map_err(|_| der::Error::from(MALFORMED))?;
+    let (curve, inner) = (curve_of(info.algorithm)?, info.private_key.as_bytes());
+    if !curve.is_edwards() {
+        return sec1(AnyRef::from_der(inner)?, Some(curve));
+    }
+    let seed = <&OctetStringRef>::from_der(inner)?.as_bytes();
+    Ok(Material::secret(curve, seed, info.public_key.map(octets).transpose()?))
+}
+
+/// The `sec1` crate reads only keys that name their curve.
+fn sec1(sequence: AnyRef, outer_curve: Option<CurveId>) -> Result<Material, KeyError> {
+    let [version, secret, ref optional @ ..] = fields(sequence)?[..] else {
+        return Err(KeyError::Der(MALFORMED.into()));
+    };
+    let (mut curve, mut point) = (outer_curve, None);
+    for field in optional {
+        let inner = AnyRef::from_der(field.value())?;
+        match (field.tag().is_context_specific(), field.tag().number().value()) {
+            (true, 0) => curve = Some(curve_of_parameters(inner)?),
+            (true, 1) => point = Some(octets(inner.decode_as()?)?),
+            _ => return Err(KeyError::Der(MALFORMED.into())),
+        }
+    }
+    if version.decode_as::<u8>()? != 1 || outer_curve.is_some_and(|outer| Some(outer) != curve) {
+        return Err(KeyError::Der(MALFORMED.into()));
+    }
+    let secret = secret.decode_as::<&OctetStringRef>()?.as_bytes();
+    Ok(Material::secret(curve.ok_or(KeyError::Unnamed)?, secret, point))
+}
+
+/// A certificate is only a wrapper here. Its signature, dates and extensions are never read.
+pub struct Certificate<'a> {
+    pub issuer: &'a [u8],
+    pub subject: &'a [u8],
+    key: AnyRef<'a>,
+}
+
+impl<'a> Certificate<'a> {
+    /// OpenSSL's trusted certificates have more after the certificate.
+    pub fn new(der: &'a [u8]) -> Option<Self> {
+        let whole = SliceReader::new(der).and_then(|mut reader| reader.decode()).ok()?;
+        let mut signed = fields(*fields(whole).ok()?.first()?).ok()?;
+        signed.retain(|field| !field.tag().is_context_specific());
+        let [_serial, _algorithm, issuer, _validity, subject, key] = signed[..] else {
+            return None;
+        };
+        Some(Self { issuer: issuer.value(), subject: subject.value(), key })
+    }
+
+    pub fn key(&self) -> Result<Material, KeyError> {
+        spki(self.key)
+    }
+}

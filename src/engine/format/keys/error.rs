@@ -1,0 +1,156 @@
+//! What can be wrong with a key file, and the command that mends it.
+
+use der::asn1::ObjectIdentifier;
+
+use crate::engine::curve::CurveId;
+
+#[derive(Debug, thiserror::Error)]
+pub enum KeyError {
+    #[error(
+        "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
+         JWK, and points in hex"
+    )]
+    NoKey,
+    #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]
+    NotOnePublicKey,
+    #[error(
+        "the PEM block is damaged: {0}\nhint: copy the key again, with its BEGIN and END lines"
+    )]
+    Pem(&'static str),
+    #[error("the key is damaged: {0}\nhint: `openssl asn1parse` shows what the file holds")]
+    Der(#[from] der::Error),
+    #[error(
+        "the OpenSSH key is damaged: {0}\nhint: copy the key again, or check it with `ssh-keygen -l -f KEY`"
+    )]
+    OpenSsh(String),
+    #[error(
+        "the JWK is damaged: {0}\nhint: it needs `kty`, `crv`, `x`, and for ECDSA `y`, as strings"
+    )]
+    Jwk(String),
+    #[error("{what}\nhint: {remedy}")]
+    Foreign { what: &'static str, remedy: &'static str },
+    #[error(
+        "a PEM block of type {0:?} is not a key that ecbv reads\nhint: convert it to PKCS#8 or SPKI"
+    )]
+    Label(String),
+    #[error(
+        "the key is for an unsupported curve or algorithm: {0}\n\
+         hint: no command converts a key to another curve; `ecbv list curves` shows the supported \
+         ones, and `ecbv keygen --curve P-256` makes a new key"
+    )]
+    Unsupported(String),
+    #[error(
+        "the key does not name its curve, and its parameters are those of no supported curve\n\
+         hint: `openssl ec -in KEY -param_enc named_curve -text` names it; add -pubin for a public key"
+    )]
+    Unnamed,
+    #[error(
+        "the point is in hybrid form, which RFC 5480 forbids\n\
+         hint: convert it with `openssl ec {}-in KEY -conv_form uncompressed -out NEW`",
+        if *is_public { "-pubin " } else { "" }
+    )]
+    Hybrid { is_public: bool },
+    #[error(
+        "a point in hex does not say which curve it is on\nhint: name it with --curve, or use PEM"
+    )]
+    NoCurve,
+    #[error("not a point in hex on {0}\nhint: check --curve, and write one SEC 1 point a line")]
+    NotAPoint(CurveId),
+    #[error("not a valid {0} key\nhint: `openssl pkey -check` or `-pubcheck` says what is wrong")]
+    Invalid(CurveId),
+    #[error(
+        "the public key in the file does not belong to its private key\nhint: restore it from a backup"
+    )]
+    Mismatch,
+}
+
+const fn foreign(what: &'static str, remedy: &'static str) -> KeyError {
+    KeyError::Foreign { what, remedy }
+}
+
+pub const ENCRYPTED: KeyError =
+    foreign("the key is encrypted", "decrypt it with `openssl pkey -in KEY -out PLAIN`");
+pub const ENCRYPTED_OPENSSH: KeyError = foreign(
+    "the key is encrypted",
+    "decrypt a copy with `cp KEY PLAIN && ssh-keygen -p -N '' -f PLAIN`, or verify with KEY.pub",
+);
+pub const PKCS12: KeyError = foreign(
+    "the file is a PKCS#12 key store",
+    "take the key out with `openssl pkcs12 -in FILE -nocerts -nodes -out KEY`",
+);
+pub const JAVA_KEY_STORE: KeyError = foreign(
+    "the file is a Java key store",
+    "take a certificate out with `keytool -exportcert -keystore FILE -alias NAME -file CERT`",
+);
+pub const REQUEST: KeyError = foreign(
+    "this is a certificate request or a revocation list",
+    "take a request's key out with `openssl req -in FILE -noout -pubkey`",
+);
+pub const PUTTY: KeyError = foreign(
+    "the key is in PuTTY's format",
+    "convert it with `puttygen KEY -O private-openssh -o NEW`",
+);
+pub const RFC_4716: KeyError =
+    foreign("the key is in the SSH2 format of RFC 4716", "convert it with `ssh-keygen -i -f KEY`");
+pub const NOT_A_SIGNER: KeyError = foreign(
+    "the line marks its key as revoked or as a certificate authority, not as a signer",
+    "leave the line out",
+);
+
+/// Names that OpenSSL would show, for keys that ecbv cannot use. A list names the arcs from 1 up.
+const ARCS: [(&str, &str); 8] = [
+    (
+        "1.3.132.0",
+        "sect163k1 sect163r1 sect239k1 sect113r1 sect113r2 secp112r1 secp112r2 secp160r1 secp160k1 \
+         secp256k1 - - - - sect163r2 sect283k1 sect283r1 - - - - sect131r1 sect131r2 sect193r1 \
+         sect193r2 sect233k1 sect233r1 secp128r1 secp128r2 secp160r2 secp192k1 secp224k1",
+    ),
+    (
+        "1.3.36.3.3.2.8.1.1",
+        "brainpoolP160r1 brainpoolP160t1 brainpoolP192r1 brainpoolP192t1 brainpoolP224r1 \
+         brainpoolP224t1 brainpoolP256r1 brainpoolP256t1 brainpoolP320r1 brainpoolP320t1 \
+         brainpoolP384r1 brainpoolP384t1 brainpoolP512r1 brainpoolP512t1",
+    ),
+    ("1.2.840.10045.3.1", "prime192v1 prime192v2 prime192v3 prime239v1 prime239v2 prime239v3"),
+    (
+        "1.2.840.10045.3.0",
+        "c2pnb163v1 c2pnb163v2 c2pnb163v3 c2pnb176v1 c2tnb191v1 c2tnb191v2 c2tnb191v3 - - \
+         c2pnb208w1 c2tnb239v1 c2tnb239v2 c2tnb239v3 - - c2pnb272w1 c2pnb304w1 c2tnb359v1 \
+         c2pnb368w1 c2tnb431r1",
+    ),
+    ("1.2.840.113549.1.1", "RSA - - - - - - - - RSA-PSS"),
+    ("1.2.840.113549.1.3", "DH"),
+    ("1.2.840.10040.4", "DSA"),
+    ("2.16.840.1.101.3.4.3", "- - - - - - - - - - - - - - - - ML-DSA-44 ML-DSA-65 ML-DSA-87"),
+];
+const OTHERS: [(&str, &str); 4] = [
+    ("1.3.101.110", "X25519"),
+    ("1.3.101.111", "X448"),
+    ("1.3.101.113", "Ed448"),
+    ("1.2.156.10197.1.301", "SM2"),
+];
+
+fn name_of(oid: &str) -> Option<&'static str> {
+    let look_up = |table: &[(&str, &'static str)], wanted: &str| {
+        table.iter().find(|(known, _)| *known == wanted).map(|&(_, names)| names)
+    };
+    look_up(&OTHERS, oid).or_else(|| {
+        let (parent, arc) = oid.rsplit_once('.')?;
+        let index = arc.parse::<usize>().ok()?.checked_sub(1)?;
+        look_up(&ARCS, parent)?.split(' ').nth(index).filter(|&name| name != "-")
+    })
+}
+
+impl KeyError {
+    pub(super) fn unsupported_oid(oid: ObjectIdentifier) -> Self {
+        Self::Unsupported(match name_of(&oid.to_string()) {
+            Some(name) => format!("{name} (OID {oid})"),
+            None => format!("OID {oid}"),
+        })
+    }
+
+    /// For a name that comes from the file.
+    pub(super) fn unsupported(name: &str) -> Self {
+        Self::Unsupported(format!("{name:.60}").escape_debug().to_string())
+    }
+}

@@ -1,0 +1,154 @@
+//! Key files, recognized by their content.
+//!
+//! Each format's module turns bytes into [`Material`], with no arithmetic. Whether that is a key is
+//! decided here, once for all formats.
+
+mod asn1;
+mod bare;
+mod error;
+mod explicit;
+mod jwk;
+mod openssh;
+mod pem;
+mod write;
+
+pub use error::KeyError;
+pub use write::{public_pem, secret_pem};
+use zeroize::Zeroizing;
+
+use super::unicode;
+use crate::engine::curve::CurveId;
+use crate::engine::scheme::{PublicKey, SecretKey};
+
+pub enum Key {
+    Public(PublicKey),
+    Secret(Box<SecretKey>),
+}
+
+impl Key {
+    pub fn public(&self) -> PublicKey {
+        match self {
+            Self::Public(key) => *key,
+            Self::Secret(key) => *key.public(),
+        }
+    }
+}
+
+/// What a file says of one key: a secret, a point, or both.
+pub struct Material {
+    curve: CurveId,
+    secret: Option<Zeroizing<Vec<u8>>>,
+    point: Option<Vec<u8>>,
+}
+
+impl Material {
+    fn public(curve: CurveId, point: &[u8]) -> Self {
+        Self { curve, secret: None, point: Some(point.into()) }
+    }
+
+    fn secret(curve: CurveId, secret: &[u8], point: Option<&[u8]>) -> Self {
+        Self { curve, secret: Some(secret.to_vec().into()), point: point.map(Vec::from) }
+    }
+
+    fn check(self) -> Result<Key, KeyError> {
+        let Self { curve, secret, point } = self;
+        if !curve.is_edwards() && matches!(point.as_deref(), Some([6 | 7, ..])) {
+            return Err(KeyError::Hybrid { is_public: secret.is_none() });
+        }
+        let public = point.map(|point| PublicKey::decode(curve, &point));
+        let Some(secret) = secret else {
+            return public.flatten().map(Key::Public).ok_or(KeyError::Invalid(curve));
+        };
+        let key = SecretKey::new(curve, &secret).ok_or(KeyError::Invalid(curve))?;
+        if public.is_some_and(|public| public != Some(*key.public())) {
+            return Err(KeyError::Mismatch);
+        }
+        Ok(Key::Secret(Box::new(key)))
+    }
+}
+
+/// Something, and the line that it starts on if the file has lines.
+pub type Placed<T> = (Option<u64>, T);
+
+/// What a format's module finds in a file, in order.
+type Found = Result<Vec<Placed<Material>>, Placed<KeyError>>;
+
+fn place(line: Option<u64>, read: Result<Material, KeyError>) -> Found {
+    read.map(|material| vec![(line, material)]).map_err(|error| (line, error))
+}
+
+/// For a list that may mix ecbv's keys with others, such as RSA ones. Those are passed over, unless
+/// they are all that it has.
+fn supported(list: impl IntoIterator<Item = Placed<Result<Material, KeyError>>>) -> Found {
+    let (mut found, mut passed_over) = (Vec::new(), None);
+    for (line, read) in list {
+        match read {
+            Err(error @ KeyError::Unsupported(_)) => _ = passed_over.get_or_insert((line, error)),
+            read => found.extend(place(line, read)?),
+        }
+    }
+    passed_over.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+}
+
+/// All the keys in a file: at least one.
+pub fn parse(file: &[u8]) -> Result<Vec<Key>, Placed<KeyError>> {
+    parse_on(file, None)
+}
+
+/// The same, with a curve for bare points.
+pub fn parse_on(file: &[u8], curve: Option<CurveId>) -> Result<Vec<Key>, Placed<KeyError>> {
+    let check = |(line, material): Placed<Material>| material.check().map_err(|e| (line, e));
+    materials(file, curve)?.into_iter().map(check).collect()
+}
+
+pub fn materials(file: &[u8], curve: Option<CurveId>) -> Found {
+    if asn1::is_der(file) {
+        return place(None, asn1::read(file));
+    }
+    let text = unicode::decode(file);
+    let found = match text.trim_start() {
+        _ if file.starts_with(b"\xfe\xed\xfe\xed") => Err((None, error::JAVA_KEY_STORE)),
+        start if start.starts_with("PuTTY-User-Key-File") => Err((None, error::PUTTY)),
+        start if start.starts_with("---- BEGIN SSH2") => Err((None, error::RFC_4716)),
+        start if jwk::is_json(start) => jwk::read(&text),
+        start if start.contains(pem::BEGIN) => pem::read(&text),
+        start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
+        _ => bare::read(&text, curve),
+    }?;
+    if found.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(found) }
+}
+
+/// The curve and the point of one public key in PEM. The point is not checked.
+pub fn pem_point(text: &str) -> Result<(CurveId, Vec<u8>), KeyError> {
+    match <[_; 1]>::try_from(pem::read(text).map_err(|(_, error)| error)?) {
+        Ok([(_, Material { curve, secret: None, point: Some(point) })]) => Ok((curve, point)),
+        _ => Err(KeyError::NotOnePublicKey),
+    }
+}
+
+/// The lines that are neither blank nor comments, trimmed, with their numbers.
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    let numbered = (1..).zip(text.lines().map(str::trim));
+    numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// Tells the lines of ever later places in a text.
+struct LineCounter<'a> {
+    text: &'a str,
+    offset: usize,
+    line: u64,
+}
+
+impl<'a> LineCounter<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, line: 1 }
+    }
+
+    /// The line that this slice of the text starts on.
+    fn line_of(&mut self, part: &str) -> u64 {
+        let offset = part.as_ptr().addr() - self.text.as_ptr().addr();
+        self.line += self.text[self.offset..offset].matches('\n').count() as u64;
+        self.offset = offset;
+        self.line
+    }
+}

@@ -1,0 +1,157 @@
+//! The usual mistakes about what was signed: its hash, its line ends, and hashing it twice.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use super::Repair;
+use crate::engine::curve::CurveId;
+use crate::engine::scheme::{Hash, Hasher, Preimage, Signed};
+use crate::engine::verify::Input;
+
+pub enum Source<'a> {
+    Bytes(Cow<'a, [u8]>),
+    File(PathBuf),
+    /// Only its digest is known.
+    Gone,
+}
+
+/// The ways that a message can end, longest first.
+const ENDINGS: [(&[u8], &str); 4] =
+    [(b"\r\n", "CRLF"), (b"\n", "newline"), (b"\r", "carriage return"), (b"", "")];
+
+fn ending_of(bytes: &[u8]) -> (&'static [u8], &'static str) {
+    ENDINGS.into_iter().find(|(ending, _)| bytes.ends_with(ending)).expect("the last always fits")
+}
+
+/// The digests that the signer may have used, the likeliest first. The very first is the record's.
+pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> Vec<Repair> {
+    let start = |hash| Preimage::new(curve, hash, record.key, record.signature).hasher();
+    let hashes = if curve.is_edwards() { vec![own] } else { own_first(own) };
+    // Ed25519 hashes more than the message, so the message's own digests take hashers of their own.
+    let plain: &[_] = if curve.is_edwards() { &[Hash::Sha256, Hash::Sha512] } else { &[] };
+    let hashers =
+        hashes.iter().map(|&hash| start(hash)).chain(plain.iter().map(|&h| Hasher::new(h)));
+    let mut scan = Scan::new(hashers.collect());
+    let is_read = match source {
+        Source::Bytes(bytes) => scan.read(&bytes[..]).is_ok(),
+        Source::File(path) => Input::Path(path.clone()).open().is_ok_and(|f| scan.read(f).is_ok()),
+        Source::Gone => false,
+    };
+
+    let mut repairs = vec![Repair::none(record.digest)];
+    let mut inner = vec![(own, record.digest.to_vec())];
+    if is_read {
+        repairs.extend(scan.repairs(&hashes));
+        let whole = |hasher| finish(hasher, &scan.tail);
+        inner = hashes.iter().chain(plain).copied().zip(scan.bodies.iter().map(whole)).collect();
+    }
+    for (first, digest) in &inner[usize::from(curve.is_edwards())..] {
+        let name = first.name();
+        let twice =
+            format!("if the message were hashed twice: what was signed is its {name} digest");
+        let hex = const_hex::encode(digest);
+        let seconds = if *first == own || curve.is_edwards() { &[own][..] } else { &[*first, own] };
+        for &second in seconds {
+            repairs.push(Repair::new(finish(&start(second), digest), &twice));
+        }
+        for text in [format!("{hex}\n"), hex] {
+            let digest = finish(&start(seconds[0]), text.as_bytes());
+            repairs.push(Repair::new(digest, format!("{twice} in hex")));
+        }
+    }
+    let is_digest = |len| Hash::ALL.iter().any(|hash| hash.bytes() == len);
+    if is_read && !curve.is_edwards() && is_digest(scan.head.len()) {
+        let change = "if the message were itself the digest, which is now hashed twice";
+        repairs.push(Repair::new(scan.head, change));
+    }
+    repairs
+}
+
+fn own_first(own: Hash) -> Vec<Hash> {
+    [own].into_iter().chain(Hash::ALL.into_iter().filter(|&hash| hash != own)).collect()
+}
+
+fn finish(hasher: &Hasher, last: &[u8]) -> Vec<u8> {
+    let mut hasher = hasher.clone();
+    hasher.update(last);
+    hasher.finish()
+}
+
+/// All that one pass over a message leaves.
+struct Scan {
+    /// They have had the message without its tail.
+    bodies: Vec<Hasher>,
+    /// The line end that it ends with, if any.
+    tail: Vec<u8>,
+    /// Copies of the first hasher, which have had every line end as LF, and as CRLF.
+    converted: [Hasher; 2],
+    /// Its first bytes, up to one more than any digest has.
+    head: Vec<u8>,
+}
+
+impl Scan {
+    fn new(bodies: Vec<Hasher>) -> Self {
+        let converted = [bodies[0].clone(), bodies[0].clone()];
+        Self { bodies, tail: Vec::new(), converted, head: Vec::new() }
+    }
+
+    fn read(&mut self, mut message: impl Read) -> io::Result<()> {
+        (&mut message).take(65).read_to_end(&mut self.head)?;
+        let mut part = self.head.clone();
+        loop {
+            let is_last = (&mut message).take(64 << 10).read_to_end(&mut part)? == 0;
+            let body = &part[..part.len() - ending_of(&part).0.len()];
+            self.bodies.iter_mut().for_each(|hasher| hasher.update(body));
+            self.convert(if is_last { &part } else { body });
+            part.drain(..body.len());
+            if is_last {
+                self.tail = part;
+                return Ok(());
+            }
+        }
+    }
+
+    /// Needs no CRLF to be split between two calls.
+    fn convert(&mut self, text: &[u8]) {
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n"));
+            for (hasher, ending) in self.converted.iter_mut().zip(["\n", "\r\n"]) {
+                hasher.update(content.unwrap_or(line));
+                hasher.update(content.map_or("", |_| ending).as_bytes());
+            }
+        }
+    }
+
+    /// Each hash with each ending, and the first hash with each kind of line end throughout.
+    fn repairs(&self, hashes: &[Hash]) -> Vec<Repair> {
+        let (tail, old) = ending_of(&self.tail);
+        let mut repairs = Vec::new();
+        let others = ENDINGS.into_iter().filter(|&(ending, _)| ending != tail && ending != b"\r");
+        for (ending, new) in [(tail, old)].into_iter().chain(others) {
+            let change = match (old, new) {
+                _ if old == new => None,
+                (_, "") => Some(format!("without the message's trailing {old}")),
+                ("", _) => Some(format!("with a trailing {new} added to the message")),
+                _ => Some(format!("with a {new} for the message's trailing {old}")),
+            };
+            for (&hash, body) in hashes.iter().zip(&self.bodies) {
+                let changes = other_hash(hash, hashes[0]).into_iter().chain(change.clone());
+                repairs.push(Repair { bytes: finish(body, ending), changes: changes.collect() });
+            }
+        }
+        for (hasher, [new, old]) in self.converted.iter().zip([["LF", "CRLF"], ["CRLF", "LF"]]) {
+            let change = format!("with {new} in place of {old} at every newline of the message");
+            repairs.push(Repair::new(finish(hasher, &[]), change));
+        }
+        repairs.split_off(1)
+    }
+}
+
+fn other_hash(hash: Hash, own: Hash) -> Option<String> {
+    let note =
+        if hash == Hash::Sha256 { ", the default of `openssl dgst` on any curve" } else { "" };
+    let (name, own_name) = (hash.name(), own.name());
+    (hash != own)
+        .then(|| format!("with the hash {name}{note}, in place of {own_name} (--hash {name})"))
+}

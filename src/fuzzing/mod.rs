@@ -1,0 +1,125 @@
+//! What must hold of each parser on any bytes, beyond that it never panics.
+//!
+//! The targets in `fuzz/` call these, and so do the seeded tests. None opens a file or runs the
+//! verifier, which keeps the fuzz build small.
+
+#[cfg(test)]
+mod tests;
+
+use std::io::Read;
+
+use base64ct::{Base64, Base64UrlUnpadded, Encoding};
+use serde_json::Value;
+
+use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
+use crate::engine::bench::{Counts, Invalid, Threshold};
+use crate::engine::curve::CurveId;
+use crate::engine::forge::Signers;
+use crate::engine::format::frames::Frames;
+use crate::engine::format::record::Record;
+use crate::engine::format::token::{self, Token};
+use crate::engine::format::unicode::{AsUtf8, without_bom};
+use crate::engine::format::{json, keys, names, printable, rewrite, signature};
+use crate::engine::scheme::{Encoded, Hash};
+use crate::engine::verify::signature_repairs;
+
+/// A message may go to a terminal, whatever it quotes.
+fn check_message(error: impl ToString) {
+    for line in error.to_string().split('\n') {
+        assert_eq!(printable(line), line);
+    }
+}
+
+/// A batch that is read to its end has lost no record and gained none.
+pub fn batch(file: &[u8]) {
+    let Ok(records) = records_of(file).map_err(check_message) else { return };
+    let mut text = Vec::new();
+    AsUtf8::new(file).read_to_end(&mut text).unwrap();
+    let lines = text.split(|&byte| byte == b'\n').map(|line| without_bom(line).trim_ascii());
+    let text = lines.collect::<Vec<_>>().join(&b'\n');
+    // The parser of values is stricter about numbers and surrogates that no field needs.
+    let values = serde_json::Deserializer::from_slice(&text).into_iter();
+    let Ok(values) = values.collect::<Result<Vec<Value>, _>>() else { return };
+    let expected = values.first().and_then(Value::as_array).unwrap_or(&values);
+    let records = records.iter().map(|record| serde_json::from_slice::<Value>(record).unwrap());
+    assert_eq!(&records.collect::<Vec<_>>(), expected);
+}
+
+/// Each record, as `ecbv hint` would copy it.
+fn records_of(file: &[u8]) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error>> {
+    let (mut frames, mut records) = (Frames::new(file), Vec::new());
+    while let Some(block) = frames.read()? {
+        for (_, text) in block.lines() {
+            let record = Record::parse(text)?.expect("no frame is blank");
+            assert!(!json::on_one_line(record.id.unwrap_or_default()).contains('\n'));
+            let bytes = &mut Vec::new();
+            let _ = record.key.map(|key| key.decode_key(bytes).map_err(check_message));
+            let _ = record.signature.decode_hex(bytes).map_err(check_message);
+            let _ = record.message.1.text().map_err(check_message);
+            let _ = rewrite::write_rehinted(text, Some(&Encoded::default()), bytes);
+
+            let mut copy = Vec::new();
+            rewrite::write_rehinted(text, None, &mut copy).unwrap();
+            assert_eq!(copy.iter().position(|&byte| byte == b'\n'), Some(copy.len() - 1));
+            records.push(copy);
+        }
+    }
+    Ok(records)
+}
+
+/// A key file gives a key or an error at one of its lines.
+pub fn keys(file: &[u8]) {
+    for curve in [None, CurveId::from_name("P-384")] {
+        match keys::materials(file, curve) {
+            Ok(found) => assert!(!found.is_empty()),
+            Err((line, error)) => {
+                let lines = 1 + file.iter().filter(|&&byte| byte == b'\n').count() as u64;
+                assert!(line.is_none_or(|line| (1..=lines).contains(&line)), "{line:?}");
+                check_message(error);
+            }
+        }
+    }
+}
+
+/// Any bytes as long as a signature come back from hex and from base64.
+pub fn signature(file: &[u8]) {
+    let bytes = signature::decode(file).unwrap_or_default();
+    for curve in CurveId::all().step_by(5) {
+        assert_eq!(signature_repairs(curve, &bytes, None)[0].bytes, bytes);
+    }
+    if (42..1000).contains(&file.len()) {
+        let hex = const_hex::encode(file);
+        let texts = [Base64::encode_string(file), Base64UrlUnpadded::encode_string(file)];
+        let is_hex = |text: &String| const_hex::check(text.to_lowercase()).is_ok();
+        let texts = texts.into_iter().filter(|text| !is_hex(text));
+        for text in texts.chain([format!("SHA2-256(a)= {hex}\n"), hex]) {
+            assert_eq!(signature::decode(text.as_bytes()).unwrap(), file);
+        }
+    }
+}
+
+/// A token has one spelling, and all of it is either signed or the signature.
+pub fn token(line: &[u8]) {
+    let line = token::trim(line);
+    let Ok(token) = Token::parse(line).map_err(check_message) else { return };
+    if !token.signature.is_empty() {
+        let signature = Base64UrlUnpadded::encode_string(&token.signature);
+        assert_eq!([token.signed, b".", signature.as_bytes()].concat(), line);
+    }
+    assert!(token.curve().is_none() || token.algorithm.starts_with('E') && !token.has_extensions);
+}
+
+/// The values of flags. A curve or a hash is never guessed from a name that lacks its size.
+pub fn flags(value: &[u8]) {
+    let Ok(value) = str::from_utf8(value) else { return };
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    if let Ok(hash) = names::hash(value).map_err(check_message) {
+        assert!(digits(value).ends_with(&digits(Hash::name(hash))));
+    }
+    if let Ok(curve) = names::curve(value).map_err(check_message) {
+        assert!(digits(value).contains(&digits(curve.name)[..3]) || value.contains('.'));
+    }
+    let _ = (value.parse::<AlgorithmSpec>(), value.parse::<RandomizerSpec>());
+    let _ = (value.parse::<Counts>(), value.parse::<Invalid>());
+    let _ = (value.parse::<Signers>(), value.parse::<Threshold>());
+}

@@ -1,0 +1,50 @@
+#[path = "../../tests/cli/mutation.rs"]
+mod mutation;
+
+use mutation::{Mutator, tool_files};
+use serde_json::{Value, json};
+
+fn holds_near(samples: &[Vec<u8>], property: fn(&[u8])) {
+    let mut mutator = Mutator::new();
+    for sample in samples.iter().cycle().take(20_000) {
+        let case = mutator.mutate(sample);
+        assert!(std::panic::catch_unwind(|| property(&case)).is_ok(), "{}", case.escape_ascii());
+    }
+}
+
+#[test]
+fn batches() {
+    let pem = include_str!("../../fixtures/one-signer.pub.pem");
+    let records = [
+        json!({"id": 1, "curve": "P-256", "pub": "04", "msg": "00", "sig": "30"}),
+        json!({"id": {"a": ["}\"", -1.5e3]}, "pub": pem, "text": "é🔑", "sig": "", "R": null}),
+    ];
+    let ([a, b], array) = (&records, Value::from(records.to_vec()));
+    let texts =
+        [format!("{a}\n{b}\n"), format!("{a:#}\n{b:#}"), array.to_string(), format!("{array:#}")];
+    let utf16 = texts[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
+    holds_near(&[&texts.map(String::into_bytes)[..], &[utf16]].concat(), super::batch);
+}
+
+#[test]
+fn keys() {
+    holds_near(&tool_files(), super::keys);
+}
+
+#[test]
+fn signatures() {
+    let files: Vec<_> = tool_files().into_iter().filter(|file| file.len() < 350).collect();
+    holds_near(&files, super::signature);
+}
+
+#[test]
+fn tokens() {
+    let tokens = include_str!("../../fixtures/tools/node/tokens.txt");
+    holds_near(&tokens.lines().map(Vec::from).collect::<Vec<_>>(), super::token);
+}
+
+#[test]
+fn flags() {
+    let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all";
+    holds_near(&values.split(' ').map(Vec::from).collect::<Vec<_>>(), super::flags);
+}
