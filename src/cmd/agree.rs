@@ -14,7 +14,7 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::keys::Key;
 use crate::engine::format::printable;
 use crate::engine::scheme::{PublicKey, SecretKey};
-use crate::engine::verify::{Input, InputError, read_keys};
+use crate::engine::verify::{Input, InputError, read_keys_on};
 
 /// Agree on a shared secret by ECDH or ECMQV, checking the peer's certificates
 #[derive(clap::Args)]
@@ -246,7 +246,7 @@ impl Args {
 
 /// The only key in a file, which must be on the curve if there is one.
 fn only_key(file: &Input, curve: Option<CurveId>) -> Result<Key, InputError> {
-    let mut keys = read_keys(file)?;
+    let mut keys = read_keys_on(file, curve)?;
     // A private key is often kept with its public half.
     keys.sort_by_key(|key| matches!(key, Key::Public(_)));
     if keys.iter().any(|key| key.public() != keys[0].public()) {

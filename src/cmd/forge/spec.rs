@@ -152,12 +152,14 @@ impl<'a> Setting<'a> {
     /// Integers in decimal, or in hex after `0x`, reduced modulo n.
     fn coefficients(&self, curve: CurveId) -> Result<Vec<Uint>, Error> {
         let input = Input::from(&PathBuf::from(self.value));
-        let text =
-            std::io::read_to_string(input.open()?).map_err(|error| input.read_error(error))?;
+        let text = input.read_text(64)?;
         let read = |(line, text): (u64, &str)| {
             let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
             let cause = "not a coefficient\nhint: write one a line, in decimal, or in hex after 0x";
-            let value = BigUint::parse_bytes(digits.as_bytes(), radix);
+            // Parsing takes quadratic time.
+            let value = (digits.len() <= 1000)
+                .then(|| BigUint::parse_bytes(digits.as_bytes(), radix))
+                .flatten();
             let value = value.ok_or_else(|| input.error(Some(line), cause))?;
             Ok(Uint::from(&(value % BigUint::from(curve.n))))
         };

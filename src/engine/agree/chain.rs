@@ -125,6 +125,10 @@ impl Certificate {
             let mut bytes = Vec::new();
             value.decode_hex(&mut bytes).map(|_| bytes)
         };
+        let point = |value: Value| {
+            let mut bytes = Vec::new();
+            value.decode_key(&mut bytes).map(|_| bytes)
+        };
         let message = match record.message {
             (Form::Hex, value) => hex(value)?,
             (Form::Text, value) => value.text()?.as_bytes().to_vec(),
@@ -138,7 +142,7 @@ impl Certificate {
         hasher.update(&message);
         Ok(Some(Self {
             line,
-            issuer: record.key.map(hex).transpose()?,
+            issuer: record.key.map(point).transpose()?,
             subject: key_in(&message, curve).ok_or(ChainError::NoSubject(curve))?,
             digest: hasher.finish(),
             signature: Encoded {

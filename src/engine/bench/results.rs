@@ -4,7 +4,6 @@
 //! name, and `format` changes if a field ever changes its meaning.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -118,10 +117,7 @@ impl Results {
         }
 
         let fault = |cause: &str| input.error(None, format!("{cause}\n{HINT}"));
-        let mut bytes = Vec::new();
-        input.open()?.read_to_end(&mut bytes).map_err(|error| input.read_error(error))?;
-        let text = decode(bytes).ok_or_else(|| fault("not text in UTF-8 or UTF-16"))?;
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &input.read_text(256)?;
         if !text.trim_start().starts_with('{') {
             return Err(fault("not a JSON object"));
         }
@@ -157,16 +153,6 @@ impl Results {
         }
         Ok(())
     }
-}
-
-/// Windows PowerShell saves a program's output as UTF-16.
-fn decode(bytes: Vec<u8>) -> Option<String> {
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8(bytes).ok(),
-    };
-    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).map(Result::ok).collect()
 }
 
 fn parse<T: DeserializeOwned>(input: &Input, text: &str) -> Result<T, InputError> {

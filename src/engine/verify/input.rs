@@ -12,6 +12,7 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::keys::{self, Key};
 use crate::engine::format::lines::LineError;
 use crate::engine::format::printable;
+use crate::engine::format::unicode::{AsUtf8, without_bom};
 
 /// A file, or `-` for standard input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +86,19 @@ impl Input {
                 Box::new(Counted(File::open(path).map_err(|e| self.read_error(e))?))
             }
         })
+    }
+
+    /// All of a text in UTF-8 or UTF-16, if it has at most `mebibytes`.
+    pub fn read_text(&self, mebibytes: u64) -> Result<String, InputError> {
+        let (mut text, limit) = (Vec::new(), mebibytes << 20);
+        let mut stream = AsUtf8::new(self.open()?).take(limit + 1);
+        if stream.read_to_end(&mut text).map_err(|error| self.read_error(error))? as u64 > limit {
+            let cause = format!("more than {mebibytes} MiB\nhint: check that it is the right file");
+            return Err(self.error(None, cause));
+        }
+        text.drain(..text.len() - without_bom(&text).len());
+        let cause = "not text in UTF-8 or UTF-16\nhint: check that it is the right file";
+        String::from_utf8(text).map_err(|_| self.error(None, cause))
     }
 
     /// The first `limit` bytes, in a buffer that is never moved and is wiped after use.

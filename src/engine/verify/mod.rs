@@ -16,7 +16,7 @@ use std::io;
 pub use detached::{Detached, verify_detached};
 #[cfg(any(test, fuzzing))]
 pub use explain::signature_repairs;
-pub use input::{Input, InputError, bytes_read, count_read, read_keys};
+pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
 pub use intake::{Parsed, Policy};
 pub use rehint::rehint_batches;
 pub use stream::verify_batches;
