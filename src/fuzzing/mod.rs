@@ -73,7 +73,7 @@ pub fn keys(file: &[u8]) {
         match keys::materials(file, curve) {
             Ok(found) => assert!(!found.is_empty()),
             Err((line, error)) => {
-                let lines = 1 + file.iter().filter(|&&byte| byte == b'\n').count() as u64;
+                let lines = 1 + file.iter().filter(|byte| b"\r\n".contains(byte)).count() as u64;
                 assert!(line.is_none_or(|line| (1..=lines).contains(&line)), "{line:?}");
                 check_message(error);
             }

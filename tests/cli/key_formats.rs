@@ -111,7 +111,9 @@ fn lists_of_ssh_keys_may_have_options_comments_and_other_keys() {
     let [a, b, c, d] = signers.map(|key| tool_text(&format!("{key}.pub")));
     let rsa = tool_text("ssh-keygen/rsa.pub");
     let list = format!("[host]:22 {a}\n# {b}{rsa}command=\"echo {}\",no-pty {d}", c.trim_end());
-    assert_eq!(trusts(&list, &signers), [VALID, UNTRUSTED, UNTRUSTED, VALID]);
+    for list in [list.replace('\n', "\r"), list] {
+        assert_eq!(trusts(&list, &signers), [VALID, UNTRUSTED, UNTRUSTED, VALID]);
+    }
     let mixed = format!("{a}{}{d}", tool_text("ssh-keygen/P-384.pub.pem"));
     assert_eq!(trusts(&mixed, &signers), [VALID, VALID, UNTRUSTED, VALID]);
 

@@ -36,7 +36,7 @@ fn transcode(utf16: &[u8], order: ByteOrder, out: &mut Vec<u8>) {
     out.extend(odd_byte.iter().map(|_| BROKEN));
 }
 
-/// A small file as text. It may be a private key, so no copy is left unwiped.
+/// A small file as text, with LF for every line end. It may be a private key, so no copy is left unwiped.
 pub fn decode(file: &[u8]) -> Zeroizing<String> {
     let mut transcoded = Zeroizing::new(Vec::new());
     let utf8 = utf16_order(file).map_or(file, |order| {
@@ -47,7 +47,11 @@ pub fn decode(file: &[u8]) -> Zeroizing<String> {
     // Files that were joined have byte order marks in the middle.
     let mut text = Zeroizing::new(String::with_capacity(utf8.len()));
     for part in utf8.utf8_chunks() {
-        text.extend(part.valid().split('\u{feff}'));
+        let lines = part.valid().split("\r\n").flat_map(|line| line.split('\r'));
+        for (i, line) in lines.enumerate() {
+            text.extend((i > 0).then_some('\n'));
+            text.extend(line.split('\u{feff}'));
+        }
         text.extend(part.invalid().iter().map(|_| '?'));
     }
     text
