@@ -26,8 +26,8 @@ pub fn verify(
 }
 
 impl Batch for Box<dyn Equations> {
-    fn claims_commitment(&self, _: Item) -> bool {
-        true
+    fn claims_commitment(&self, item: Item) -> bool {
+        self.gains_from_batching(item)
     }
 
     fn has_lockstep(&self) -> bool {

@@ -10,6 +10,8 @@ use crate::engine::scheme::{Reason, Signed, Verdict};
 
 pub struct Decoded<K, S> {
     keys: Vec<Option<K>>,
+    /// How many records each key has.
+    uses: Vec<usize>,
     /// Each with the index of its key.
     signatures: Vec<Result<(usize, S), Reason>>,
 }
@@ -36,11 +38,12 @@ impl<K: Send + Sync, S: Send> Decoded<K, S> {
             })
         };
         let signers: Vec<_> = records.iter().map(key_bytes).map(index_of).collect();
-        let keys = parallel::map(distinct, key);
+        let (mut uses, keys) = (vec![0; distinct.len()], parallel::map(distinct, key));
+        signers.iter().for_each(|&signer| uses[signer] += 1);
         let signatures = parallel::map(signers.into_iter().zip(records), |(signer, record)| {
             Ok((signer, signature(keys[signer].as_ref().ok_or(Reason::Key)?, record)?))
         });
-        Self { keys, signatures }
+        Self { keys, uses, signatures }
     }
 
     pub fn verdicts(&self) -> Vec<Verdict> {
@@ -51,6 +54,11 @@ impl<K: Send + Sync, S: Send> Decoded<K, S> {
     pub fn get(&self, item: u32) -> (&K, &S) {
         let (signer, signature) = self.entry(item);
         (self.key(*signer), signature)
+    }
+
+    /// How many records have the item's key.
+    pub fn uses_of_key(&self, item: u32) -> usize {
+        self.uses[self.entry(item).0]
     }
 
     pub fn by_key<'a>(

@@ -30,6 +30,11 @@ pub trait Equations: Sync {
         true
     }
 
+    /// Whether a batch test is likely to be faster for the item than its own equation.
+    fn gains_from_batching(&self, _item: u32) -> bool {
+        true
+    }
+
     fn draw(&self, set: &Coefficients, rng: &mut ChaCha20Rng) -> Coefficient;
 
     /// Whether the items' equations hold when each is raised to its coefficient, and all are

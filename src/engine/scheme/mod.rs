@@ -61,7 +61,7 @@ impl Reason {
             Self::UntrustedKey => "the signer is not one of the trusted keys",
             Self::Hash => "the record names another hash than the one required",
             Self::Algorithm => "the token's `alg` is that of no trusted key, or it has `crit`",
-            Self::Key => "the bytes are not a public key on this curve",
+            Self::Key => "the bytes are not a valid public key",
             Self::Signature => "the bytes are not a signature",
             Self::Range => "a number in the signature is out of range",
             Self::Equation => "the signature does not match the message and key",

@@ -71,6 +71,15 @@ fn the_rsa_test_runs_only_when_asked_for_and_allowed() {
 }
 
 #[test]
+fn auto_batches_only_the_authorities_that_repeat() {
+    let by =
+        |seed, count| ecbv(&format!("gen --scheme ibs --seed {seed} --count {count}")).records();
+    let batch = [by(1, 1), by(2, 3), by(3, 3)].concat();
+    let run = ecbv("verify --verbose").batch(&batch).exits(0);
+    assert!(run.stderr.ends_with("single: 1 records\nn-prime: 6 records\n"), "{}", run.stderr);
+}
+
+#[test]
 fn settings_for_curves_are_refused() {
     let batch = generate("--scheme bls --count 1");
     for (flag, name) in

@@ -149,6 +149,12 @@ impl Equations for Batch {
         product(points.iter().copied().zip(lines).collect()) == authority.target
     }
 
+    /// An authority costs a batch ten Miller loops. A record alone costs three, and the rest of a
+    /// pairing.
+    fn gains_from_batching(&self, item: u32) -> bool {
+        self.records.uses_of_key(item) >= 3
+    }
+
     fn draw(&self, set: &Coefficients, rng: &mut ChaCha20Rng) -> Coefficient {
         self.multiples.draw(set, rng)
     }
