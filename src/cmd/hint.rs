@@ -43,11 +43,12 @@ impl Args {
         let (inputs, keys) =
             (flags::inputs(&self.files), self.key.iter().map(Input::from).collect::<Vec<_>>());
         flags::one_stdin(inputs.iter().chain(&keys))?;
+        let suite = self.curve.map(Into::into);
         // A hint vouches for nothing, so a digest of anyone's making does no harm here.
         let policy = Policy {
-            curve: self.curve,
+            suite,
             hash: self.hash,
-            trust: Trust::load(&keys, self.curve)?,
+            trust: Trust::load(&keys, suite)?,
             allow_digest: true,
             explain: false,
         };

@@ -12,6 +12,7 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
 use crate::engine::mul::Msm;
+use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
 use crate::engine::verify::{
     Detached, Input, Policy, Trust, verify_batches, verify_detached, verify_tokens,
@@ -44,7 +45,10 @@ pub struct Args {
     /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
-    /// The hash of ECDSA records; one that names another is invalid
+    /// The same for another scheme; see `ecbv list schemes`
+    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    scheme: Option<SchemeId>,
+    /// The hash of ECDSA, DSA and RSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
     /// Accept `digest` records even with --key
@@ -137,10 +141,11 @@ impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let task = self.task(&keys)?;
-        let Self { curve, hash, allow_digest, .. } = self;
+        let Self { hash, allow_digest, .. } = self;
+        let suite = Suite::either(self.curve, self.scheme);
         let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
         let policy =
-            Policy { curve, hash, trust: Trust::load(&keys, curve)?, allow_digest, explain };
+            Policy { suite, hash, trust: Trust::load(&keys, suite)?, allow_digest, explain };
         task.check_curve(&policy)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
         verifier.settings().hazard().iter().for_each(warn);
@@ -217,7 +222,9 @@ impl Args {
                     "drop --algorithm and --randomizer, or give one --key",
                 ));
             }
-            algorithm = Algorithm::Lockstep;
+            let mut trusted = policy.trust.iter().flat_map(Trust::keys);
+            let has_lockstep = trusted.all(|&(suite, _)| Algorithm::Lockstep.runs_on(suite));
+            algorithm = if has_lockstep { Algorithm::Lockstep } else { Algorithm::Single };
         }
         let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints, assume_even } =
             self.rules;
@@ -259,11 +266,11 @@ impl Task {
 
     /// A detached signature or a token is on its key's curve, so `--curve` can only confirm that.
     fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
-        let mut curves = policy.trust.iter().flat_map(Trust::keys).map(|&(curve, _)| curve);
-        match (self, policy.curve, curves.find(|suite| suite.curve() != policy.curve)) {
+        let mut suites = policy.trust.iter().flat_map(Trust::keys).map(|&(suite, _)| suite);
+        match (self, policy.suite, suites.find(|&suite| Some(suite) != policy.suite)) {
             (Self::Detached(_) | Self::Tokens(_), Some(wanted), Some(found)) => Err(Error::usage(
                 format!("a key is on {found}, not on {wanted}"),
-                "drop --curve, or check --key",
+                format!("drop --{}, or check --key", wanted.field()),
             )),
             _ => Ok(()),
         }

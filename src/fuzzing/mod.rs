@@ -70,7 +70,7 @@ fn records_of(file: &[u8]) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error>> {
 /// A key file gives a key or an error at one of its lines.
 pub fn keys(file: &[u8]) {
     for curve in [None, CurveId::from_name("P-384")] {
-        match keys::materials(file, curve) {
+        match keys::materials(file, curve.map(Into::into)) {
             Ok(found) => assert!(!found.is_empty()),
             Err((line, error)) => {
                 let lines = 1 + file.iter().filter(|byte| b"\r\n".contains(byte)).count() as u64;

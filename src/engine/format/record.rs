@@ -144,18 +144,18 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// Appends the point of a key in hex or in PEM, and says where it is. PEM names a curve too.
+    /// Appends the point of a key in hex or in PEM, and says where it is. PEM names its kind too.
     pub fn decode_key(
         self,
         out: &mut Vec<u8>,
-    ) -> Result<(Range<usize>, Option<CurveId>), RecordError> {
+    ) -> Result<(Range<usize>, Option<Suite>), RecordError> {
         let start = out.len();
         match self.decode_hex(out) {
             Err(RecordError::NotHex { .. }) if self.json.contains("-----BEGIN ") => {
-                let (curve, point) = keys::pem_point(&self.text()?).map_err(RecordError::Pem)?;
+                let (suite, point) = keys::pem_point(&self.text()?).map_err(RecordError::Pem)?;
                 out.truncate(start);
                 out.extend(point);
-                Ok((start..out.len(), Some(curve)))
+                Ok((start..out.len(), Some(suite)))
             }
             decoded => Ok((decoded?, None)),
         }

@@ -47,6 +47,16 @@ impl SchemeId {
         !matches!(self, Self::Bls | Self::Ibs)
     }
 
+    /// What a key must be, for an error to say.
+    pub fn key_form(self) -> &'static str {
+        match self {
+            Self::DsaStar | Self::HarnDsa => "it is 256 bytes, of order q in the built-in group",
+            Self::Rsa => "n is odd and has 1,024 to 16,384 bits, and e is odd, from 3 to 2^256",
+            Self::Bls => "it is a compressed point of G₂ other than O, in 96 bytes",
+            Self::Ibs => "it is the authority's 1,536 bytes, and then the identity",
+        }
+    }
+
     /// A hasher that is ready for the message.
     pub fn hasher(self, hash: Hash) -> Hasher {
         match self {

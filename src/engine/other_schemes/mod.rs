@@ -52,6 +52,17 @@ impl SchemeId {
             Self::Ibs => Box::new(pairing::ibs::Batch::new(records)),
         }
     }
+
+    /// Every way in which a record can give this key, the usual one first. `None` if it is no key.
+    pub fn encodings_of(self, key: &[u8]) -> Option<Vec<Vec<u8>>> {
+        let is_key = match self {
+            Self::Rsa => return rsa::PublicKey::decode(key).map(|key| key.encodings().into()),
+            Self::DsaStar | Self::HarnDsa => dsa::is_key(key),
+            Self::Bls => pairing::decode_finite(key).is_some(),
+            Self::Ibs => pairing::ibs::Authority::of_key(key).is_some(),
+        };
+        is_key.then(|| vec![key.to_vec()])
+    }
 }
 
 /// How coefficients are applied.

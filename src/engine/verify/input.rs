@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use zeroize::Zeroizing;
 
 use crate::engine::curve::CurveId;
-use crate::engine::format::keys::{self, Key};
+use crate::engine::format::keys::{self, Key, KeyError, Placed};
 use crate::engine::format::lines::LineError;
 use crate::engine::format::printable;
 use crate::engine::format::unicode::{AsUtf8, without_bom};
@@ -142,11 +142,18 @@ pub(super) fn unreadable(error: &io::Error) -> String {
 
 /// The keys in a file: at least one.
 pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
-    read_keys_on(input, None)
+    read_key_file(input, keys::parse)
 }
 
 /// The same, with a curve for bare points.
 pub fn read_keys_on(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, InputError> {
+    read_key_file(input, |file| keys::parse_on(file, curve))
+}
+
+pub(super) fn read_key_file<T>(
+    input: &Input,
+    parse: impl Fn(&[u8]) -> Result<T, Placed<KeyError>>,
+) -> Result<T, InputError> {
     /// Room for about 300,000 keys.
     const LIMIT: usize = 64 << 20;
     const PIPE_LIMIT: usize = 1 << 20;
@@ -158,5 +165,5 @@ pub fn read_keys_on(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, I
             format!("more than {} MiB of keys\nhint: use a directory of files", limit >> 20);
         return Err(input.error(None, cause));
     }
-    keys::parse_on(&file, curve).map_err(|(line, cause)| input.error(line, cause))
+    parse(&file).map_err(|(line, cause)| input.error(line, cause))
 }

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::Trust;
 use super::input::unreadable;
-use crate::engine::curve::CurveId;
 use crate::engine::format::json;
 use crate::engine::format::lines::Block;
 use crate::engine::format::record::{Form, Record, RecordError};
@@ -19,7 +18,7 @@ use crate::engine::scheme::{Hash, Hasher, Hint, Reason, Signed};
 #[derive(Default)]
 pub struct Policy {
     /// For records that name none.
-    pub curve: Option<CurveId>,
+    pub suite: Option<Suite>,
     /// Required of every record that can name a hash.
     pub hash: Option<Hash>,
     pub trust: Option<Trust>,
@@ -156,7 +155,7 @@ impl Parsed {
     ) -> Result<Result<Spans, Reason>, IntakeError> {
         let bytes = &mut self.bytes;
         let signature = record.signature.decode_hex(bytes)?;
-        let (key, curve_of_key) = match (record.key, policy.trust.as_ref().map(Trust::keys)) {
+        let (key, suite_of_key) = match (record.key, policy.trust.as_ref().map(Trust::keys)) {
             (Some(key), _) => key.decode_key(bytes)?,
             (None, Some([(_, only)])) => (append(bytes, only), None),
             (None, _) => return Err(IntakeError::NoKey),
@@ -171,8 +170,7 @@ impl Parsed {
             return Err(IntakeError::UntrustedDigest);
         }
 
-        let curve = record.curve.or(curve_of_key).or(policy.curve);
-        let suite = Suite::either(curve, record.scheme);
+        let suite = Suite::either(record.curve, record.scheme).or(suite_of_key).or(policy.suite);
         let suite = match &policy.trust {
             None => suite.ok_or(IntakeError::NoCurve)?,
             Some(trust) => match suite.or_else(|| trust.suite_for(&bytes[key.clone()])) {
@@ -180,7 +178,7 @@ impl Parsed {
                 _ => return Ok(Err(Reason::UntrustedKey)),
             },
         };
-        if curve_of_key.is_some_and(|own| Suite::from(own) != suite) {
+        if suite_of_key.is_some_and(|own| own != suite) {
             return Ok(Err(Reason::Key));
         }
         let hash = record.hash.or(policy.hash).unwrap_or(suite.default_hash());

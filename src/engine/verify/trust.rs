@@ -4,12 +4,10 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::input::read_keys_on;
+use super::input::read_key_file;
 use super::{Input, InputError};
-use crate::engine::curve::CurveId;
-use crate::engine::format::keys::{self, Key};
+use crate::engine::format::keys::{self, Signer};
 use crate::engine::other_schemes::Suite;
-use crate::engine::scheme::PublicKey;
 
 const MAX_KEYS: usize = 1_000_000;
 
@@ -24,8 +22,8 @@ pub struct Trust {
 
 impl Trust {
     /// The keys in these files, and in the files of these directories. `None` if there are no paths.
-    /// `curve` is that of bare points.
-    pub fn load(paths: &[Input], curve: Option<CurveId>) -> Result<Option<Self>, InputError> {
+    /// `suite` is that of bare keys.
+    pub fn load(paths: &[Input], suite: Option<Suite>) -> Result<Option<Self>, InputError> {
         let mut keys = Vec::new();
         for input in paths {
             let files = match input {
@@ -33,7 +31,7 @@ impl Trust {
                 _ => vec![input.clone()],
             };
             for file in files {
-                keys.extend(keys_of(&file, curve)?.iter().map(Key::public));
+                keys.extend(keys_of(&file, suite)?);
                 if keys.len() > MAX_KEYS {
                     let cause =
                         format!("more than {MAX_KEYS} keys\nhint: split the batch by signer");
@@ -41,20 +39,19 @@ impl Trust {
                 }
             }
         }
-        Ok((!keys.is_empty()).then(|| Self::new(&keys)))
+        Ok((!keys.is_empty()).then(|| Self::new(keys)))
     }
 
-    fn new(keys: &[PublicKey]) -> Self {
-        let first = keys[0].curve.into();
-        let common_suite = keys.iter().all(|key| Suite::from(key.curve) == first).then_some(first);
+    fn new(signers: Vec<Signer>) -> Self {
+        let first = signers[0].suite;
+        let common_suite = signers.iter().all(|signer| signer.suite == first).then_some(first);
         let mut trust = Self { keys: Vec::new(), suites_of: HashMap::default(), common_suite };
-        for key in keys {
-            let encoded = key.encode();
-            if !trust.includes(key.curve.into(), &encoded) {
-                for encoding in [encoded.clone(), key.compress()] {
-                    trust.suites_of.entry(encoding).or_default().push(key.curve.into());
+        for Signer { suite, encodings } in signers {
+            if !trust.includes(suite, &encodings[0]) {
+                trust.keys.push((suite, encodings[0].clone()));
+                for encoding in encodings {
+                    trust.suites_of.entry(encoding).or_default().push(suite);
                 }
-                trust.keys.push((key.curve.into(), encoded));
             }
         }
         trust
@@ -75,12 +72,12 @@ impl Trust {
 }
 
 /// A point in hex may stand in place of a file's name.
-fn keys_of(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, InputError> {
+fn keys_of(input: &Input, suite: Option<Suite>) -> Result<Vec<Signer>, InputError> {
     let name = input.name();
     if name.len() > 40 && const_hex::check(&name).is_ok() && !Path::new(&name).exists() {
-        return keys::parse_on(name.as_bytes(), curve).map_err(|(_, e)| input.error(None, e));
+        return keys::signers(name.as_bytes(), suite).map_err(|(_, e)| input.error(None, e));
     }
-    read_keys_on(input, curve)
+    read_key_file(input, |file| keys::signers(file, suite))
 }
 
 /// The files of a directory by name, without hidden ones and subdirectories.

@@ -3,6 +3,7 @@
 mod forgeries;
 mod outside;
 mod records;
+mod trust;
 
 use serde_json::Value;
 

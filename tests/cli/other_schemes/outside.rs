@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::openssl::{has_openssl, openssl};
-use crate::support::{Scratch, VALID, generate, with};
+use crate::support::{Scratch, VALID, generate, read_text, with};
 
 /// Made with py_ecc 8.0.0, by the private key 0x1234567890abcdef.
 #[test]
@@ -73,6 +73,27 @@ fn rsa_signatures_go_to_and_from_openssl() {
         scratch.ecbv("verify").batch(&batch).verdicts(),
         [&[VALID; 10][..], &["equation"]].concat()
     );
+
+    openssl(&scratch, "dgst -sha256 -sign key.pem -out message.sig message");
+    for export in [
+        "pkey -in key.pem",
+        "pkey -in key.pem -traditional",
+        "pkey -in key.pem -pubout",
+        "rsa -in key.pem -RSAPublicKey_out",
+        "rsa -in key.pem -RSAPublicKey_out -outform DER",
+        "req -new -x509 -key key.pem -subj /CN=test",
+    ] {
+        scratch.write("trusted", openssl(&scratch, export));
+        let verdicts = scratch.ecbv("verify --key trusted").batch(&batch[..10]).verdicts();
+        assert_eq!(verdicts, [["untrusted-key"; 5], [VALID; 5]].concat(), "{export}");
+    }
+    scratch.write("curve.pem", read_text("fixtures/keys/P-256.pub.pem"));
+    for keys in ["--key trusted", "--key curve.pem --key trusted"] {
+        assert_eq!(scratch.ecbv(&format!("verify {keys} --detached message")).verdicts(), [VALID]);
+    }
+    let pem = String::from_utf8(openssl(&scratch, "pkey -in key.pem -pubout")).unwrap();
+    assert_eq!(scratch.ecbv("verify").batch(&[with(&batch[9], "pub", pem)]).verdicts(), [VALID]);
+    scratch.ecbv("sign --key key.pem").fails("key.pem:1: the key is for rsa, which", "keygen");
 
     let ours = &generate("--scheme rsa --count 1 --hash SHA-384")[0];
     ["pub", "msg", "sig"].iter().for_each(|field| scratch.write(field, super::bytes(ours, field)));

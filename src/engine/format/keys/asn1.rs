@@ -7,8 +7,9 @@ use der::{Decode, ErrorKind, Reader, SliceReader, Tag, Tagged};
 use pkcs8::PrivateKeyInfoRef;
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
 
-use super::{KeyError, Material, error, explicit};
+use super::{KeyError, Material, error, explicit, rsa};
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::rsa::OID as RSA_ENCRYPTION;
 
 /// id-ecPublicKey, whose parameter gives the curve. Ed25519 is an algorithm of its own.
 pub const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
@@ -41,7 +42,7 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
         [Integer, Sequence, OctetString, ..] => pkcs8(der),
         [Integer, OctetString, ..] => sec1(whole, None),
         [Sequence, OctetString] => Err(error::ENCRYPTED),
-        [Integer, Integer, Integer, ..] => Err(KeyError::unsupported("RSA or DSA")),
+        [Integer, Integer, ..] => rsa::pkcs1(whole),
         _ => Err(KeyError::NoKey),
     }
 }
@@ -69,12 +70,20 @@ fn octets(bits: BitStringRef<'_>) -> der::Result<&[u8]> {
 
 fn spki(sequence: AnyRef) -> Result<Material, KeyError> {
     let info: SubjectPublicKeyInfoRef = sequence.decode_as()?;
-    Ok(Material::public(curve_of(info.algorithm)?, octets(info.subject_public_key)?))
+    let key = octets(info.subject_public_key)?;
+    if info.algorithm.oid == RSA_ENCRYPTION {
+        return rsa::pkcs1(AnyRef::from_der(key)?);
+    }
+    Ok(Material::public(curve_of(info.algorithm)?, key))
 }
 
 fn pkcs8(der: &[u8]) -> Result<Material, KeyError> {
     let info = PrivateKeyInfoRef::from_der(der).map_err(|_| der::Error::from(MALFORMED))?;
-    let (curve, inner) = (curve_of(info.algorithm)?, info.private_key.as_bytes());
+    let inner = info.private_key.as_bytes();
+    if info.algorithm.oid == RSA_ENCRYPTION {
+        return rsa::pkcs1(AnyRef::from_der(inner)?);
+    }
+    let curve = curve_of(info.algorithm)?;
     if !curve.is_edwards() {
         return sec1(AnyRef::from_der(inner)?, Some(curve));
     }

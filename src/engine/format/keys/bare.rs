@@ -6,11 +6,12 @@ use der::asn1::AnyRef;
 use super::{Found, KeyError, Material, asn1, lines, place};
 use crate::engine::curve::CurveId;
 use crate::engine::format::armor;
+use crate::engine::other_schemes::Suite;
 
 /// Shorter than a point on any curve.
 const TOO_SHORT: usize = 20;
 
-pub fn read(text: &str, curve: Option<CurveId>) -> Found {
+pub fn read(text: &str, suite: Option<Suite>) -> Found {
     let whole = armor::hex(text);
     let decoded = whole.clone().or_else(|| armor::base64(text));
     let is_der = |bytes: &[u8]| asn1::is_der(bytes) && AnyRef::from_der(bytes).is_ok();
@@ -21,7 +22,16 @@ pub fn read(text: &str, curve: Option<CurveId>) -> Found {
     if whole.as_ref().or(first.as_ref()).is_none_or(|bytes| bytes.len() <= TOO_SHORT) {
         return Err((None, KeyError::NoKey));
     }
-    let curve = curve.ok_or((None, KeyError::NoCurve))?;
+    let curve = match suite.ok_or((None, KeyError::NoCurve))? {
+        Suite::Curve(curve) => curve,
+        Suite::Scheme(scheme) => {
+            let key = |(number, line)| {
+                let key = armor::hex(line).ok_or((Some(number), KeyError::InvalidIn(scheme)))?;
+                Ok((Some(number), Material::public(scheme, &key)))
+            };
+            return lines(text).map(key).collect();
+        }
+    };
     // `xxd -p` and `openssl ec -text` wrap one point over several lines.
     if let Some(point) = whole.filter(|bytes| is_point_shaped(curve, bytes)) {
         return place(None, Ok(Material::public(curve, &point)));

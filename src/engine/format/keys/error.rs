@@ -3,6 +3,7 @@
 use der::asn1::ObjectIdentifier;
 
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::{SchemeId, Suite};
 
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
@@ -51,13 +52,24 @@ pub enum KeyError {
     )]
     Hybrid { is_public: bool },
     #[error(
-        "a point in hex does not say which curve it is on\nhint: name it with --curve, or use PEM"
+        "a point in hex does not say which curve it is on\nhint: name it with --curve or --scheme, or use PEM"
     )]
     NoCurve,
     #[error("not a point in hex on {0}\nhint: check --curve, and write one SEC 1 point a line")]
     NotAPoint(CurveId),
     #[error("not a valid {0} key\nhint: `openssl pkey -check` or `-pubcheck` says what is wrong")]
     Invalid(CurveId),
+    #[error("not a valid {0} key\nhint: {form}", form = .0.key_form())]
+    InvalidIn(SchemeId),
+    #[error(
+        "the key is for {0}, which ecbv only verifies\nhint: `ecbv keygen --curve P-256` makes a \
+         key on a curve"
+    )]
+    OnlyVerified(Suite),
+    #[error(
+        "a key with a `scheme` is damaged: {0}\nhint: write {{\"scheme\":\"bls\",\"pub\":\"HEX\"}}"
+    )]
+    Scheme(&'static str),
     #[error(
         "the public key in the file does not belong to its private key\nhint: restore it from a backup"
     )]

@@ -1,6 +1,9 @@
 //! JSON Web Keys (RFC 7517, RFC 7518 §6.2, RFC 8037): one, several in a row, an array, or a set.
+//!
+//! A key of another scheme may stand among them, as the `scheme` and `pub` of its records.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Found, KeyError, LineCounter, Material, supported};
@@ -17,6 +20,9 @@ struct Jwk<'a> {
     x: Option<&'a str>,
     y: Option<&'a str>,
     d: Option<&'a str>,
+    scheme: Option<&'a str>,
+    r#pub: Option<&'a str>,
+    sig: Option<IgnoredAny>,
 }
 
 /// A line of `known_hosts` may start with a bracket too.
@@ -63,7 +69,20 @@ pub fn read(text: &str) -> Found {
 }
 
 impl Jwk<'_> {
+    fn in_scheme(&self, name: &str) -> Result<Material, KeyError> {
+        // A batch that strayed among the keys would make all its own signers trusted.
+        if self.sig.is_some() {
+            return Err(KeyError::Scheme("it has a `sig`, and so is a record"));
+        }
+        let scheme = names::scheme(name).map_err(|_| KeyError::Scheme("the scheme is unknown"))?;
+        let key = self.r#pub.and_then(armor::hex);
+        Ok(Material::public(scheme, &key.ok_or(KeyError::Scheme("it has no `pub` in hex"))?))
+    }
+
     fn material(&self) -> Result<Material, KeyError> {
+        if let Some(name) = self.scheme {
+            return self.in_scheme(name);
+        }
         let missing = |name| KeyError::Jwk(format!("it has no `{name}`"));
         let kty = self.kty.ok_or_else(|| missing("kty"))?;
         if kty != "EC" && kty != "OKP" {
@@ -90,6 +109,6 @@ impl Jwk<'_> {
             false => [vec![4], coordinate("x", self.x)?, coordinate("y", self.y)?].concat(),
         };
         let secret = self.d.map(|d| member("d", Some(d))).transpose()?;
-        Ok(Material { curve, secret, point: Some(point) })
+        Ok(Material { suite: curve.into(), secret, point: Some(point) })
     }
 }

@@ -10,6 +10,7 @@ mod explicit;
 mod jwk;
 mod openssh;
 mod pem;
+mod rsa;
 mod write;
 
 pub use error::KeyError;
@@ -18,6 +19,7 @@ use zeroize::Zeroizing;
 
 use super::unicode;
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{PublicKey, SecretKey};
 
 pub enum Key {
@@ -34,24 +36,36 @@ impl Key {
     }
 }
 
-/// What a file says of one key: a secret, a point, or both.
+/// A public key of any kind, as records can give it.
+pub struct Signer {
+    pub suite: Suite,
+    /// The usual one first.
+    pub encodings: Vec<Vec<u8>>,
+}
+
+/// What a file says of one key: a secret, a point, or both. Another scheme's key counts as a point.
 pub struct Material {
-    curve: CurveId,
+    suite: Suite,
     secret: Option<Zeroizing<Vec<u8>>>,
     point: Option<Vec<u8>>,
 }
 
 impl Material {
-    fn public(curve: CurveId, point: &[u8]) -> Self {
-        Self { curve, secret: None, point: Some(point.into()) }
+    fn public(suite: impl Into<Suite>, point: &[u8]) -> Self {
+        Self { suite: suite.into(), secret: None, point: Some(point.into()) }
     }
 
     fn secret(curve: CurveId, secret: &[u8], point: Option<&[u8]>) -> Self {
-        Self { curve, secret: Some(secret.to_vec().into()), point: point.map(Vec::from) }
+        Self {
+            suite: curve.into(),
+            secret: Some(secret.to_vec().into()),
+            point: point.map(Vec::from),
+        }
     }
 
     fn check(self) -> Result<Key, KeyError> {
-        let Self { curve, secret, point } = self;
+        let Self { suite, secret, point } = self;
+        let curve = suite.curve().ok_or(KeyError::OnlyVerified(suite))?;
         if !curve.is_edwards() && matches!(point.as_deref(), Some([6 | 7, ..])) {
             return Err(KeyError::Hybrid { is_public: secret.is_none() });
         }
@@ -64,6 +78,18 @@ impl Material {
             return Err(KeyError::Mismatch);
         }
         Ok(Key::Secret(Box::new(key)))
+    }
+
+    fn signer(self) -> Result<Signer, KeyError> {
+        let suite = self.suite;
+        let encodings = if let Suite::Scheme(scheme) = suite {
+            let encodings = self.point.and_then(|key| scheme.encodings_of(&key));
+            encodings.ok_or(KeyError::InvalidIn(scheme))?
+        } else {
+            let key = self.check()?.public();
+            vec![key.encode(), key.compress()]
+        };
+        Ok(Signer { suite, encodings })
     }
 }
 
@@ -98,10 +124,16 @@ pub fn parse(file: &[u8]) -> Result<Vec<Key>, Placed<KeyError>> {
 /// The same, with a curve for bare points.
 pub fn parse_on(file: &[u8], curve: Option<CurveId>) -> Result<Vec<Key>, Placed<KeyError>> {
     let check = |(line, material): Placed<Material>| material.check().map_err(|e| (line, e));
-    materials(file, curve)?.into_iter().map(check).collect()
+    materials(file, curve.map(Suite::from))?.into_iter().map(check).collect()
 }
 
-pub fn materials(file: &[u8], curve: Option<CurveId>) -> Found {
+/// The public parts of all the keys in a file, in any scheme. `suite` is that of bare keys.
+pub fn signers(file: &[u8], suite: Option<Suite>) -> Result<Vec<Signer>, Placed<KeyError>> {
+    let check = |(line, material): Placed<Material>| material.signer().map_err(|e| (line, e));
+    materials(file, suite)?.into_iter().map(check).collect()
+}
+
+pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
     if asn1::is_der(file) {
         return place(None, asn1::read(file));
     }
@@ -113,15 +145,15 @@ pub fn materials(file: &[u8], curve: Option<CurveId>) -> Found {
         start if jwk::is_json(start) => jwk::read(&text),
         start if start.contains(pem::BEGIN) => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
-        _ => bare::read(&text, curve),
+        _ => bare::read(&text, suite),
     }?;
     if found.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(found) }
 }
 
-/// The curve and the point of one public key in PEM. The point is not checked.
-pub fn pem_point(text: &str) -> Result<(CurveId, Vec<u8>), KeyError> {
+/// The kind and the bytes of one public key in PEM. They are not checked.
+pub fn pem_point(text: &str) -> Result<(Suite, Vec<u8>), KeyError> {
     match <[_; 1]>::try_from(pem::read(text).map_err(|(_, error)| error)?) {
-        Ok([(_, Material { curve, secret: None, point: Some(point) })]) => Ok((curve, point)),
+        Ok([(_, Material { suite, secret: None, point: Some(point) })]) => Ok((suite, point)),
         _ => Err(KeyError::NotOnePublicKey),
     }
 }

@@ -51,9 +51,8 @@ fn read_block(
         _ if body.contains("4,ENCRYPTED") => Err(error::ENCRYPTED),
         "ENCRYPTED PRIVATE KEY" => Err(error::ENCRYPTED),
         "EC PARAMETERS" => Ok(None),
-        "PUBLIC KEY" | "PRIVATE KEY" | "EC PUBLIC KEY" | "EC PRIVATE KEY" => {
-            asn1::read(&der()?).map(Some)
-        }
+        "PUBLIC KEY" | "PRIVATE KEY" | "EC PUBLIC KEY" | "EC PRIVATE KEY" | "RSA PUBLIC KEY"
+        | "RSA PRIVATE KEY" => asn1::read(&der()?).map(Some),
         "OPENSSH PRIVATE KEY" => openssh::private_key(&der()?).map(Some),
         "CERTIFICATE" | "X509 CERTIFICATE" | "TRUSTED CERTIFICATE" => {
             let der = der()?;
@@ -65,9 +64,7 @@ fn read_block(
             (!is_authority).then(|| certificate.key()).transpose()
         }
         "CERTIFICATE REQUEST" | "NEW CERTIFICATE REQUEST" => Err(error::REQUEST),
-        "RSA PRIVATE KEY" | "RSA PUBLIC KEY" | "DSA PRIVATE KEY" | "SM2 PRIVATE KEY" => {
-            Err(KeyError::unsupported(&label[..3]))
-        }
+        "DSA PRIVATE KEY" | "SM2 PRIVATE KEY" => Err(KeyError::unsupported(&label[..3])),
         _ => Err(KeyError::Label(format!("{label:.60}"))),
     }
 }

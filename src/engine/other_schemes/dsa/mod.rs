@@ -63,6 +63,10 @@ impl Arithmetic {
     }
 }
 
+pub fn is_key(bytes: &[u8]) -> bool {
+    Arithmetic::new().key(bytes).is_some()
+}
+
 fn equation(variant: Variant, order: &Order, record: &Signed) -> Result<Equation, Reason> {
     let parts = record.signature.split_first_chunk::<BYTES>();
     let (lambda, s) = parts.filter(|(_, s)| s.len() == SCALAR_BYTES).ok_or(Reason::Signature)?;

@@ -30,10 +30,6 @@ struct Signature {
     hashed: G1Affine,
 }
 
-pub fn decode_key(bytes: &[u8]) -> Option<G2Affine> {
-    decode_finite(bytes)
-}
-
 pub struct Batch {
     multiples: Multiples<G1>,
     records: Decoded<Key, Signature>,
@@ -44,7 +40,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(records: &[Signed]) -> Self {
-        let key = |bytes: &[u8]| Some(Key { point: decode_key(bytes)?, lines: OnceLock::new() });
+        let key = |bytes: &[u8]| Some(Key { point: decode_finite(bytes)?, lines: OnceLock::new() });
         let signature = |_: &Key, record: &Signed| {
             let sigma = decode(record.signature).ok_or(Reason::Signature)?;
             Ok(Signature { sigma, hashed: hash::to_curve(record.digest) })

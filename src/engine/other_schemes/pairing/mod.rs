@@ -41,7 +41,7 @@ pub fn encode(element: &impl CanonicalSerialize) -> Vec<u8> {
 }
 
 /// A point of G₂ other than O, which would make its pairing hold for anything.
-fn decode_finite(bytes: &[u8]) -> Option<G2Affine> {
+pub fn decode_finite(bytes: &[u8]) -> Option<G2Affine> {
     decode::<G2Affine>(bytes).filter(|point| !point.is_zero())
 }
 
