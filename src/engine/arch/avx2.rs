@@ -93,6 +93,17 @@ impl I64x4 {
         unsafe { transmute::<__m256i, [u64; 4]>(self.0) }
     }
 
+    /// Overwrites one lane with one of `other`'s, in memory.
+    #[inline(always)]
+    pub fn copy_lane(&mut self, to: usize, other: &Self, from: usize) {
+        // SAFETY: both types are 32 bytes, with no invalid bit patterns, and words need less
+        // alignment.
+        let (own, other) = unsafe {
+            (transmute::<&mut Self, &mut [u64; 4]>(self), transmute::<&Self, &[u64; 4]>(other))
+        };
+        own[to % 4] = other[from % 4];
+    }
+
     /// The full products of the lanes' low halves, taken as signed.
     ///
     /// This is assembly because the compiler rewrites the intrinsic as a 64-bit product, and then
@@ -125,14 +136,16 @@ impl I64x4 {
     pub fn add_product<const J: usize>(self, a: Self, b: &[Self]) -> Self {
         #[target_feature(enable = "avx2")]
         #[inline]
-        fn enabled<const J: usize>(mut sum: __m256i, a: __m256i, b: &[I64x4]) -> __m256i {
+        fn enabled<const J: usize>(sum: __m256i, a: __m256i, b: &[I64x4]) -> __m256i {
             assert!(J < b.len());
+            let total;
             // SAFETY: the instructions read element J of b, which exists.
             unsafe {
                 asm!(
                     "vpmuldq {product}, {a}, [{b} + 32*{j}]",
-                    "vpaddq {sum}, {sum}, {product}",
-                    sum = inout(ymm_reg) sum,
+                    "vpaddq {total}, {sum}, {product}",
+                    total = lateout(ymm_reg) total,
+                    sum = in(ymm_reg) sum,
                     product = out(ymm_reg) _,
                     a = in(ymm_reg) a,
                     b = in(reg) b.as_ptr(),
@@ -140,7 +153,7 @@ impl I64x4 {
                     options(readonly, nostack, preserves_flags),
                 );
             }
-            sum
+            total
         }
         // SAFETY: `self` shows that the CPU has AVX2.
         Self(unsafe { enabled::<J>(self.0, a.0, b) })

@@ -69,5 +69,5 @@ fn advance<S: Scheme>(
     FixedBase::add_multiples(&mut *lanes, &tabled);
     let by_base: Vec<_> = (0..).zip(&equations).map(|(lane, e)| (lane, &e.u, base)).collect();
     FixedBase::add_multiples(&mut *lanes, &by_base);
-    lanes.finish()
+    lanes.sums()
 }

@@ -4,7 +4,7 @@ use super::chord::{self, Weierstrass, Xy};
 use super::lanes::Projective;
 use super::model::{Fraction, Ratio};
 use super::secret::{Complete, select_ct};
-use super::{Curve, Group, Image, Lanes, Model, Symbolic};
+use super::{Costs, Curve, Group, Image, Lanes, Model, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 
@@ -195,6 +195,10 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
         points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect()
     }
 
+    fn costs(&self) -> Costs {
+        Costs::of_binary_curve::<F>()
+    }
+
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
         let (image, denominator) = self.recover(p.x, self.ladder(p.x, k, bits));
         let w = denominator.invert_ct();
@@ -232,7 +236,7 @@ impl<F: BinaryField> Symbolic for BinaryCurve<F> {
 
     /// Half of all values fail on their trace. For the rest, solving for y is cheap.
     fn admits(&self, known: &[F]) -> Vec<bool> {
-        let can_halve = |x: &F| x.trace() == self.a.trace();
+        let can_halve = |x: &F| self.is_plausible(*x);
         let compressed: Vec<_> =
             known.iter().filter(|x| can_halve(x)).map(|&x| (x, false)).collect();
         let mut points = self.lift(&compressed);
@@ -290,18 +294,17 @@ impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
     }
 
     #[inline(always)]
-    fn sum<R: Ring>(a: R, slope: R, p: &Xy<R>, x: R) -> Xy<R> {
-        let x = slope.square() + slope + a + p.x + x;
-        Xy { x, y: slope * (p.x + x) + p.y + x }
-    }
-
-    #[inline(always)]
-    fn doubles_to_infinity(p: &Xy<F>) -> bool {
-        p.x.is_zero()
+    fn advance<R: Ring>(&a: &R, &slope: &R, [x1, y1]: &mut [R; 2], run: R) {
+        let x = slope.square() + slope + a + run;
+        (*x1, *y1) = (x, slope * (*x1 + x) + *y1 + x);
     }
 
     fn has_x(&self, p: &LopezDahab<F>, x: F) -> bool {
         !p.z.is_zero() && p.x == x * p.z
+    }
+
+    fn is_plausible(&self, x: F) -> bool {
+        x.trace() == self.a.trace()
     }
 
     /// A point has order n exactly when it can be halved once (cofactor 2) or twice (cofactor 4),
@@ -309,7 +312,7 @@ impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
     /// x is y + λx or y + λx + x, and with a = 0 both have the same trace.
     fn keep_subgroup(&self, points: &mut [Option<Xy<F>>]) {
         for point in points.iter_mut() {
-            point.take_if(|p| p.x.is_zero() || p.x.trace() != self.a.trace());
+            point.take_if(|p| p.x.is_zero() || !self.is_plausible(p.x));
         }
         if !self.a.trace() {
             let sides: Vec<F> = points.iter().flatten().map(|p| p.x + self.a).collect();

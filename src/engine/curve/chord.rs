@@ -3,12 +3,13 @@
 //! One affine addition needs an inversion, but any number of independent ones can share it. Each
 //! then costs 5M + 1S, about half of a projective addition.
 
-use super::lanes::{Projective, prefetching};
+use super::lanes::Projective;
+use super::packed::{Packed, at, packs, strides};
 use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::field::pack::{Job, MAX_WIDTH, Packer};
-use crate::engine::field::{Field, Ring, invert_all};
+use crate::engine::field::pack::{Job, Packer, divide_all, splat, unpack};
+use crate::engine::field::{Field, Ring};
 
 /// An affine point. (0, 0) lies on no curve with b ≠ 0, and stands for the point at infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +21,10 @@ pub struct Xy<F> {
 impl<F: Field> Xy<F> {
     pub const INFINITY: Self = Self { x: F::ZERO, y: F::ZERO };
 
+    /// One word of x nearly always decides.
     #[inline(always)]
     pub fn is_infinity(&self) -> bool {
-        self.x.is_zero() && self.y.is_zero()
+        self.x.glimpse() == 0 && self.x.is_zero() && self.y.is_zero()
     }
 }
 
@@ -34,17 +36,19 @@ pub trait Weierstrass:
     /// y(−P).
     fn negated_y<R: Ring>(p: &Xy<R>) -> R;
 
-    /// The slope of the tangent at P, as a numerator and a denominator.
+    /// The slope of the tangent at P, as a tidy numerator and a tidy or trimmed denominator.
     fn tangent<R: Ring>(a: R, p: &Xy<R>) -> [R; 2];
 
-    /// P + Q, from x(Q) and the slope of the line through them.
-    fn sum<R: Ring>(a: R, slope: R, p: &Xy<R>, x: R) -> Xy<R>;
-
-    /// Whether the tangent at p is vertical, as at infinity.
-    fn doubles_to_infinity(p: &Xy<Self::F>) -> bool;
+    /// Replaces P by P + Q, tidy, given the slope of the line through them and x(Q) − x(P).
+    fn advance<R: Ring>(a: &R, slope: &R, p: &mut [R; 2], run: R);
 
     /// Whether p is finite and has this x.
     fn has_x(&self, p: &Self::Point, x: Self::F) -> bool;
+
+    /// A quick test that every abscissa of a point of order n passes.
+    fn is_plausible(&self, _x: Self::F) -> bool {
+        true
+    }
 
     /// Clears each entry that holds a point outside the subgroup of order n.
     fn keep_subgroup(&self, points: &mut [Option<Xy<Self::F>>]);
@@ -52,8 +56,7 @@ pub trait Weierstrass:
 
 /// Affine lanes if there are enough of them to pay for an inversion at every step.
 pub fn lanes<C: Weierstrass>(curve: C, count: usize) -> Box<dyn Lanes<Xy<C::F>>> {
-    const WORTH_AN_INVERSION: usize = 48;
-    if count < WORTH_AN_INVERSION {
+    if count < curve.costs().fewest_lanes() {
         return Box::new(Projective::new(curve, count));
     }
     C::F::with_packer(NewLanes { curve, count })
@@ -68,206 +71,183 @@ impl<C: Weierstrass> Job<C::F> for NewLanes<C> {
     type Output = Box<dyn Lanes<Xy<C::F>>>;
 
     fn run<P: Packer<C::F>>(self, packer: P) -> Self::Output {
-        let sums = vec![Xy::INFINITY; self.count];
+        let sums = Packed::new(packer, self.count, [C::F::ZERO; 2]);
         Box::new(Affine { curve: self.curve, packer, sums, slopes: Vec::new() })
     }
 }
 
-/// The most additions that share an inversion. More would only spill out of the cache.
-const STRIDE: usize = 1024;
-
 struct Affine<C: Curve, P: Packer<C::F>> {
     curve: C,
     packer: P,
-    sums: Vec<Xy<C::F>>,
-    /// Numerators and denominators, kept for the sake of the allocation.
+    sums: Packed<C::F, P, 2>,
+    /// The rise and the run of a line through each open pack.
     slopes: Vec<[P::Pack; 2]>,
 }
 
-/// The fewest equal pieces, of at most [`STRIDE`], that cover `items`.
-fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
-    items.chunks(items.len().div_ceil(items.len().div_ceil(STRIDE).max(1)).max(1))
-}
-
-/// Place i of a pack. Spare places repeat the last item, and so just compute its result again.
-#[inline(always)]
-fn at<T: Copy>(pack: &[T], i: usize) -> T {
-    pack[i.min(pack.len() - 1)]
-}
-
 impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
+    /// ±Q for each of a pack's addends.
     #[inline(always)]
-    fn load<'a>(packer: P, point: impl Fn(usize) -> &'a Xy<C::F>) -> Xy<P::Pack> {
-        Xy { x: packer.load(|i| &point(i).x), y: packer.load(|i| &point(i).y) }
+    fn load(packer: P, addends: &[Addend<Xy<C::F>>]) -> Xy<P::Pack> {
+        let (x, y) =
+            (packer.load(|i| &at(addends, i).point.x), packer.load(|i| &at(addends, i).point.y));
+        Xy { x, y: packer.select(|i| at(addends, i).negate, C::negated_y(&Xy { x, y }), y) }
     }
 
-    /// Adds points to lanes, where both are finite and their abscissas differ.
-    fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
-        ops::count(Op::PointAdd, addends.len());
-        let packer = self.packer;
-        self.follow(
-            addends,
-            |addend| addend.lane,
+    /// Puts points into empty lanes.
+    fn start(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        let Self { packer, sums, .. } = self;
+        sums.open(addends, |addend| addend.lane);
+        packer.run(
             #[inline(always)]
-            |addends, p| {
-                let q = Self::load(packer, |i| at(addends, i).point);
-                let negated = C::negated_y(&q);
-                [packer.select(|i| at(addends, i).negate, negated, q.y) - p.y, q.x - p.x]
+            || {
+                for (i, addends) in packs(addends, P::WIDTH) {
+                    let q = Self::load(*packer, addends);
+                    *sums.pack(i) = [q.x, q.y.tidy()];
+                }
             },
-            #[inline(always)]
-            |addends, _| packer.load(|i| &at(addends, i).point.x),
         );
+        sums.close();
+        addends.iter().for_each(|addend| sums.set_occupied(addend.lane, !addend.point.is_infinity()));
     }
 
-    /// Doubles lanes whose tangents are not vertical.
-    fn follow_tangents(&mut self, lanes: &[u32]) {
-        ops::count(Op::PointDouble, lanes.len());
-        let a = self.splat(self.curve.a());
-        self.follow(
-            lanes,
-            |lane| lane,
+    /// Adds points to lanes that are not empty.
+    fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        let Self { packer, sums, slopes, .. } = self;
+        sums.open(addends, |addend| addend.lane);
+        slopes.clear();
+        let mut are_finite = true;
+        packer.run(
             #[inline(always)]
-            |_, p| C::tangent(a, p),
-            #[inline(always)]
-            |_, p| p.x,
+            || {
+                for (i, addends) in packs(addends, P::WIDTH) {
+                    are_finite &= (0..P::WIDTH).all(|i| !at(addends, i).point.is_infinity());
+                    let (q, [x, y]) = (Self::load(*packer, addends), sums.pack(i));
+                    slopes.push([(q.y - *y).trim(), q.x - *x]);
+                }
+            },
         );
-    }
-
-    fn splat(&self, x: C::F) -> P::Pack {
-        self.packer.run(
-            #[inline(always)]
-            || self.packer.load(|_| &x).tidy(),
-        )
-    }
-
-    /// Moves each item's lane along a line. For a pack of items and their lanes' points, `slope`
-    /// gives the lines' slopes as fractions, and `other_x` where else they meet the curve.
-    #[inline(always)]
-    fn follow<T: Copy>(
-        &mut self,
-        items: &[T],
-        lane: impl Fn(T) -> u32,
-        slope: impl Fn(&[T], &Xy<P::Pack>) -> [P::Pack; 2],
-        other_x: impl Fn(&[T], &Xy<P::Pack>) -> P::Pack,
-    ) {
-        if items.is_empty() {
-            return;
+        if !are_finite {
+            let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
+            return self.follow_chords(&finite.copied().collect::<Vec<_>>());
         }
-        let (packer, a, mut product) =
-            (self.packer, self.splat(self.curve.a()), self.splat(C::F::ONE));
-        let Self { sums, slopes, .. } = self;
-        let lane = |pack: &[T], i| lane(at(pack, i)) as usize;
+        let Err(is_vertical) = self.follow(Line::Chord) else {
+            return ops::count(Op::PointAdd, addends.len());
+        };
+        // Where the abscissas are equal, the points are equal or opposite.
+        let (mut chords, mut tangents) = (Vec::new(), Vec::new());
+        for (addend, is_vertical) in addends.iter().zip(is_vertical) {
+            let q = self.curve.signed(addend.point, addend.negate);
+            if !is_vertical {
+                chords.push(*addend);
+            } else if self.sums.read(addend.lane) == [q.x, q.y] {
+                tangents.push(addend.lane);
+            } else {
+                self.sums.set_occupied(addend.lane, false);
+            }
+        }
+        self.follow_chords(&chords);
+        self.follow_tangents(&tangents);
+    }
+
+    /// Doubles lanes that are not empty.
+    fn follow_tangents(&mut self, lanes: &[u32]) {
+        let Self { curve, packer, sums, slopes } = self;
+        let a = splat(*packer, &curve.a());
+        sums.open(lanes, |&lane| lane);
         slopes.clear();
         packer.run(
             #[inline(always)]
             || {
-                // Montgomery's trick, with each numerator already multiplied by its prefix.
-                for pack in items.chunks(P::WIDTH) {
-                    let [rise, run] = slope(pack, &Self::load(packer, |i| &sums[lane(pack, i)]));
-                    let run = run.tidy();
-                    slopes.push([rise.tidy() * product, run]);
-                    product = product * run;
-                }
-                let mut inverse = invert_pack(packer, product);
-                for (pack, &[rise, run]) in items.chunks(P::WIDTH).zip(slopes.iter()).rev() {
-                    let slope = inverse * rise;
-                    inverse = inverse * run;
-                    let p = Self::load(packer, |i| &sums[lane(pack, i)]);
-                    let sum = C::sum(a, slope, &p, other_x(pack, &p));
-                    packer.store(sum.x, |i, x| sums[lane(pack, i)].x = x);
-                    packer.store(sum.y, |i, y| sums[lane(pack, i)].y = y);
+                for i in 0..lanes.len().div_ceil(P::WIDTH) {
+                    let [x, y] = *sums.pack(i);
+                    slopes.push(C::tangent(a, &Xy { x, y }));
                 }
             },
         );
+        let Err(is_vertical) = self.follow(Line::Tangent) else {
+            return ops::count(Op::PointDouble, lanes.len());
+        };
+        let mut others = Vec::new();
+        for (&lane, is_vertical) in lanes.iter().zip(is_vertical) {
+            if is_vertical { self.sums.set_occupied(lane, false) } else { others.push(lane) }
+        }
+        self.follow_tangents(&others);
     }
 
-    /// Sends those of the lanes to infinity that double to it, and gives the others.
-    fn finite_doubles(&mut self, mut lanes: Vec<u32>) -> Vec<u32> {
-        lanes.retain(|&lane| {
-            let p = &mut self.sums[lane as usize];
-            let vanishes = C::doubles_to_infinity(p);
-            if vanishes {
-                *p = Xy::INFINITY;
-            }
-            !vanishes
-        });
-        lanes
+    /// Moves the open lanes along their lines. One vertical line spoils the shared inversion: then
+    /// nothing moves, and the error says which lines are.
+    fn follow(&mut self, line: Line) -> Result<(), Vec<bool>> {
+        let Self { curve, packer, sums, slopes } = self;
+        if !slopes.is_empty() && !divide_all(*packer, slopes) {
+            let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
+            return Err(runs.flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH)).collect());
+        }
+        let [a, zero] = [curve.a(), Field::ZERO].map(|x| splat(*packer, &x));
+        packer.run(
+            #[inline(always)]
+            || {
+                for (i, [slope, run]) in slopes.iter().enumerate() {
+                    let run = if line == Line::Chord { run } else { &zero };
+                    C::advance(&a, slope, sums.pack(i), *run);
+                }
+            },
+        );
+        sums.close();
+        Ok(())
     }
 }
 
-#[inline(never)]
-fn invert_pack<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pack {
-    let mut elements = [F::ZERO; MAX_WIDTH];
-    packer.run(
-        #[inline(always)]
-        || packer.store(pack, |i, x| elements[i] = x),
-    );
-    invert_all(&mut elements);
-    packer.run(
-        #[inline(always)]
-        || packer.load(|i| &elements[i]).tidy(),
-    )
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Line {
+    Chord,
+    Tangent,
 }
 
 impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
-    /// One zero denominator would spoil a shared inversion, so the exceptions are sorted out first.
-    /// One word of each x nearly always shows that there is none.
     fn add(&mut self, addends: &[Addend<Xy<C::F>>]) {
-        let (mut chords, mut tangents) =
-            (Vec::with_capacity(addends.len().min(STRIDE)), Vec::new());
         for addends in strides(addends) {
-            chords.clear();
-            for addend in prefetching(addends) {
-                let (p, q) = (&mut self.sums[addend.lane as usize], addend.point);
-                let (x1, x2) = (p.x.glimpse(), q.x.glimpse());
-                if x1 != x2 && x1 != 0 && x2 != 0 {
-                    chords.push(*addend);
-                } else if q.is_infinity() {
-                    continue;
-                } else if p.is_infinity() {
-                    *p = self.curve.signed(q, addend.negate);
-                } else if p.x != q.x {
-                    chords.push(*addend);
-                } else if *p == self.curve.signed(q, addend.negate) {
-                    tangents.push(addend.lane);
-                } else {
-                    *p = Xy::INFINITY;
-                }
+            let [firsts, others] = self.sums.sort_out(addends);
+            if !firsts.is_empty() {
+                self.start(&firsts);
             }
-            self.follow_chords(&chords);
+            if !others.is_empty() {
+                self.follow_chords(&others);
+            }
         }
-        strides(&self.finite_doubles(tangents)).for_each(|lanes| self.follow_tangents(lanes));
     }
 
     fn double(&mut self, times: usize) {
         for _ in 0..times {
-            let lanes = self.finite_doubles((0..self.sums.len() as u32).collect());
-            strides(&lanes).for_each(|lanes| self.follow_tangents(lanes));
+            strides(&self.sums.occupied()).for_each(|lanes| self.follow_tangents(lanes));
         }
     }
 
     fn frobenius(&mut self, times: usize) {
-        if times == 0 {
-            return;
-        }
-        let packer = self.packer;
-        packer.run(
+        let packs = self.sums.all();
+        self.packer.run(
             #[inline(always)]
             || {
-                for points in self.sums.chunks_mut(P::WIDTH) {
-                    let last = points.len() - 1;
-                    let mut p = Self::load(packer, |i| &points[i.min(last)]);
-                    for _ in 0..times {
-                        p = Xy { x: p.x.square(), y: p.y.square() };
+                for _ in 0..times {
+                    for coordinate in packs.as_flattened_mut() {
+                        *coordinate = coordinate.square();
                     }
-                    packer.store(p.x, |i, x| points[i.min(last)].x = x);
-                    packer.store(p.y, |i, y| points[i.min(last)].y = y);
                 }
             },
         );
     }
 
-    fn finish(self: Box<Self>) -> Vec<Xy<C::F>> {
-        self.sums
+    fn sums(&mut self) -> Vec<Xy<C::F>> {
+        let (packer, packs) = (self.packer, self.sums.all());
+        let mut points = vec![Xy::INFINITY; packs.len() * P::WIDTH];
+        packer.run(
+            #[inline(always)]
+            || {
+                for ([x, y], points) in packs.iter().zip(points.chunks_exact_mut(P::WIDTH)) {
+                    packer.store(*x, |i, x| points[i].x = x);
+                    packer.store(*y, |i, y| points[i].y = y);
+                }
+            },
+        );
+        self.sums.with_empty_lanes_as(Xy::INFINITY, points)
     }
 }

@@ -5,16 +5,16 @@
 
 use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Curve, Group, Image, Model, PrimeCurve, Symbolic, Xy};
+use super::{Costs, Curve, Group, Image, Lanes, Model, PrimeCurve, Symbolic, Xy, edwards_lanes};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::field::{Mask, PrimeField, Uint, invert_all};
+use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Edwards<F> {
-    d: F,
-    half: F,
+    pub(super) d: F,
+    pub(super) half: F,
     /// 1/d.
-    inverse_d: F,
+    pub(super) inverse_d: F,
     /// A/3, for the Montgomery form B·v² = u³ + A·u² + u, where u = (1 + y)/(1 − y) and v = u/x.
     third_of_a: F,
 }
@@ -22,9 +22,9 @@ pub struct Edwards<F> {
 /// An affine point with the first steps of an addition done: (y + x)/2, (y − x)/2 and dxy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Niels<F> {
-    sum: F,
-    difference: F,
-    dxy: F,
+    pub(super) sum: F,
+    pub(super) difference: F,
+    pub(super) dxy: F,
 }
 
 /// (x, y) = (X/Z, Y/Z), with T = XY/Z.
@@ -36,18 +36,43 @@ pub struct Extended<F> {
     t: F,
 }
 
-impl<F: PrimeField> Extended<F> {
-    /// The point (e/g, h/f), where both an addition and a doubling end. Cost: 4M.
+/// The formulas. They work in place on X, Y, Z and T, which may be elements or packs of them.
+impl<R: Ring> Extended<R> {
+    /// Adds Q. Cost: 7M.
     #[inline(always)]
-    fn from_fractions(e: F, f: F, g: F, h: F) -> Self {
-        Self { x: e * f, y: g * h, z: f * g, t: e * h }
+    pub(super) fn advance([x, y, z, t]: [&mut R; 4], q: &Niels<R>) {
+        let differences = (*y - *x).times(&q.difference);
+        let sums = (*y + *x).trim().times(&q.sum);
+        let (e, h) = (sums - differences, (sums + differences).tidy());
+        let c = t.times(&q.dxy);
+        let (f, g) = (*z - c, (*z + c).trim());
+        // The sum is (e/g, h/f).
+        *x = e.times(&f);
+        *y = g.times(&h);
+        *z = g.times(&f);
+        *t = e.times(&h);
     }
 
-    /// The sum of two points, from (Y₁ ∓ X₁)(Y₂ ∓ X₂), 2d·T₁T₂ and 2·Z₁Z₂, or from their halves.
+    /// Cost: 3M + 4S each, and 1M for the last T: a doubling reads none.
     #[inline(always)]
-    fn from_products(differences: F, sums: F, t: F, z: F) -> Self {
-        ops::count(Op::PointAdd, 1);
-        Self::from_fractions(sums - differences, z - t, z + t, sums + differences)
+    pub(super) fn double([x, y, z, t]: [&mut R; 4], times: usize) {
+        for left in (0..times).rev() {
+            let (x2, y2) = (x.square(), y.square());
+            let (g, h) = (y2 - x2, (y2 + x2).trim());
+            let (e, f) = ((h - (*x - *y).square()).trim(), (z.square().double() - g).tidy());
+            *x = e.times(&f);
+            *y = h.times(&g);
+            *z = f.times(&g);
+            if left == 0 {
+                *t = e.times(&h.tidy());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn changed(mut self, change: impl FnOnce([&mut R; 4])) -> Self {
+        change([&mut self.x, &mut self.y, &mut self.z, &mut self.t]);
+        self
     }
 }
 
@@ -119,34 +144,26 @@ impl<F: PrimeField> Group for Edwards<F> {
         Extended { x: -p.x, t: -p.t, ..*p }
     }
 
-    /// Cost: 9M.
-    #[inline(never)]
+    /// The mixed addition, with P's Z scaled by Q's. Cost: 9M.
     fn add(&self, p: &Extended<F>, q: &Extended<F>) -> Extended<F> {
-        let (t, z) = (p.t.double() * q.t, p.z.double() * q.z);
-        Extended::from_products((p.y - p.x) * (q.y - q.x), (p.y + p.x) * (q.y + q.x), self.d * t, z)
+        let twice = Niels { sum: q.y + q.x, difference: q.y - q.x, dxy: self.d * q.t.double() };
+        self.add_affine(&Extended { z: p.z.double() * q.z, ..*p }, &twice)
     }
 
-    /// Cost: 7M.
     #[inline(never)]
     fn add_affine(&self, p: &Extended<F>, q: &Niels<F>) -> Extended<F> {
-        Extended::from_products((p.y - p.x) * q.difference, (p.y + p.x) * q.sum, p.t * q.dxy, p.z)
+        ops::count(Op::PointAdd, 1);
+        p.changed(|p| Extended::advance(p, q))
     }
 
-    /// Cost: 3M + 4S each, and 1M for the last T: a doubling reads none.
     #[inline(never)]
     fn double(&self, p: &Extended<F>, times: usize) -> Extended<F> {
         ops::count(Op::PointDouble, times);
-        let Extended { mut x, mut y, mut z, .. } = *p;
-        for left in (0..times).rev() {
-            let (x2, y2, z2, sum2) = (x.square(), y.square(), z.square(), (x + y).square());
-            let (g, h) = (y2 - x2, y2 + x2);
-            let (e, f) = (sum2 - h, z2.double() - g);
-            if left == 0 {
-                return Extended::from_fractions(e, f, g, h);
-            }
-            (x, y, z) = (e * f, g * h, f * g);
-        }
-        *p
+        p.changed(|p| Extended::double(p, times))
+    }
+
+    fn lanes(&self, count: usize) -> Box<dyn Lanes<Niels<F>>> {
+        edwards_lanes::new(*self, count)
     }
 }
 
@@ -174,6 +191,10 @@ impl<F: PrimeField> Curve for Edwards<F> {
 
     fn signs(&self, points: &[Niels<F>]) -> Vec<bool> {
         points.iter().map(|p| self.coordinates(p)[0].is_odd()).collect()
+    }
+
+    fn costs(&self) -> Costs {
+        Costs::of_edwards_curve::<F>()
     }
 
     fn mul_ct(&self, p: &Niels<F>, k: &Uint, bits: usize) -> [F; 2] {

@@ -1,13 +1,24 @@
 //! Many accumulators that advance together, so that they can share work.
 
 use super::Group;
-use crate::engine::arch::cpu::prefetch;
+
+/// So many lanes hardly feel a shared inversion. More would only spill out of the cache.
+pub const LANES: usize = 1024;
 
 /// A request to add ±`point` to one lane.
 pub struct Addend<'a, A> {
     pub point: &'a A,
     pub lane: u32,
     pub negate: bool,
+}
+
+impl<'a, A> Addend<'a, A> {
+    /// The first point for lane 0, the next for lane 1, and so on.
+    #[inline]
+    pub fn each(points: impl Iterator<Item = &'a A>) -> Vec<Self> {
+        let addend = |(lane, point)| Self { point, lane: lane as u32, negate: false };
+        points.enumerate().map(addend).collect()
+    }
 }
 
 impl<A> Clone for Addend<'_, A> {
@@ -18,18 +29,6 @@ impl<A> Clone for Addend<'_, A> {
 
 impl<A> Copy for Addend<'_, A> {}
 
-/// Iterates over addends, and meanwhile fetches the points of later ones: tables outgrow the cache.
-#[inline(always)]
-pub fn prefetching<'s, 'a, A>(
-    addends: &'s [Addend<'a, A>],
-) -> impl Iterator<Item = &'s Addend<'a, A>> {
-    const AHEAD: usize = 16;
-    addends.iter().enumerate().map(|(i, addend)| {
-        addends.get(i + AHEAD).inspect(|later| prefetch(later.point));
-        addend
-    })
-}
-
 /// Owns its layout, so an algorithm written against it runs on any of them.
 pub trait Lanes<A> {
     /// No two addends of one call may name the same lane.
@@ -38,10 +37,22 @@ pub trait Lanes<A> {
     fn double(&mut self, times: usize);
     /// Applies τ^`times` to every lane.
     fn frobenius(&mut self, times: usize);
-    fn finish(self: Box<Self>) -> Vec<A>;
+    fn sums(&mut self) -> Vec<A>;
 }
 
-/// Lanes that share only their last inversion: for Edwards curves, and for a few lanes on any.
+/// Lanes that start at these points.
+#[inline]
+pub fn lanes_of<'a, G: Group>(
+    group: &G,
+    points: impl Iterator<Item = &'a G::Affine>,
+) -> Box<dyn Lanes<G::Affine>> {
+    let addends = Addend::each(points);
+    let mut lanes = group.lanes(addends.len());
+    lanes.add(&addends);
+    lanes
+}
+
+/// Lanes that share only their last inversion, for when there are few.
 pub struct Projective<G: Group> {
     group: G,
     /// `None` until the first addend, which is then a copy and no addition.
@@ -56,7 +67,7 @@ impl<G: Group> Projective<G> {
 
 impl<G: Group> Lanes<G::Affine> for Projective<G> {
     fn add(&mut self, addends: &[Addend<G::Affine>]) {
-        for addend in prefetching(addends) {
+        for addend in addends {
             let q = self.group.signed(addend.point, addend.negate);
             match &mut self.sums[addend.lane as usize] {
                 Some(sum) => *sum = self.group.add_affine(sum, &q),
@@ -73,7 +84,7 @@ impl<G: Group> Lanes<G::Affine> for Projective<G> {
         self.sums.iter_mut().flatten().for_each(|sum| *sum = self.group.frobenius(sum, times));
     }
 
-    fn finish(self: Box<Self>) -> Vec<G::Affine> {
+    fn sums(&mut self) -> Vec<G::Affine> {
         let used: Vec<_> = self.sums.iter().flatten().copied().collect();
         let mut used = self.group.normalize(&used).into_iter();
         let next = |sum: &Option<_>| sum.and_then(|_| used.next()).unwrap_or(self.group.identity());

@@ -2,10 +2,13 @@
 
 mod binary;
 mod chord;
+mod costs;
 mod edwards;
+mod edwards_lanes;
 mod lanes;
 mod model;
 mod named;
+mod packed;
 mod prime;
 mod secret;
 #[cfg(test)]
@@ -15,8 +18,9 @@ pub mod toy;
 
 pub use binary::BinaryCurve;
 pub use chord::{Weierstrass, Xy};
+pub use costs::Costs;
 pub use edwards::{Edwards, Niels};
-pub use lanes::{Addend, Lanes};
+pub use lanes::{Addend, LANES, Lanes, lanes_of};
 pub use model::{Image, Model, Relation, Symbolic};
 pub use named::{CurveId, Family, Visitor};
 pub use prime::PrimeCurve;
@@ -84,6 +88,9 @@ pub trait Curve: Group {
 
     /// The sign of each finite point.
     fn signs(&self, points: &[Self::Affine]) -> Vec<bool>;
+
+    /// What its operations cost on this CPU.
+    fn costs(&self) -> Costs;
 
     /// The coordinates of k·p, in time that depends only on `bits`. Needs p of odd order n, and
     /// k < 2^`bits`; on a Weierstrass curve also k ≢ 0 mod n.

@@ -3,7 +3,7 @@
 use super::chord::{self, Weierstrass, Xy};
 use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Curve, Group, Image, Lanes, Model, Symbolic};
+use super::{Costs, Curve, Group, Image, Lanes, Model, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
@@ -166,6 +166,10 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
         points.iter().map(|p| p.y.is_odd()).collect()
     }
 
+    fn costs(&self) -> Costs {
+        Costs::of_prime_curve::<F>()
+    }
+
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
         secret::sum_ct(self, &[(k, [p.x, p.y])], bits, &[])
     }
@@ -183,18 +187,15 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
 
     #[inline(always)]
     fn tangent<R: Ring>(a: R, p: &Xy<R>) -> [R; 2] {
-        [triple(p.x.square()) + a, p.y.double()]
+        [(triple(p.x.square()) + a).tidy(), p.y.double().trim()]
     }
 
     #[inline(always)]
-    fn sum<R: Ring>(_: R, slope: R, p: &Xy<R>, x: R) -> Xy<R> {
-        let x = (slope.square() - p.x - x).tidy();
-        Xy { x, y: slope * (p.x - x) - p.y }
-    }
-
-    #[inline(always)]
-    fn doubles_to_infinity(p: &Xy<F>) -> bool {
-        p.y.is_zero()
+    fn advance<R: Ring>(_: &R, slope: &R, [x1, y1]: &mut [R; 2], run: R) {
+        let x = (slope.square() - x1.double() - run).tidy();
+        let gap = *x1 - x;
+        *x1 = x;
+        *y1 = (slope.times(&gap) - *y1).tidy();
     }
 
     fn has_x(&self, p: &Jacobian<F>, x: F) -> bool {

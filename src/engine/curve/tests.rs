@@ -65,7 +65,7 @@ fn group_law() {
                 lanes.double(2);
                 let expected: Vec<_> =
                     sums[..count].iter().map(|p| times(&curve, &Uint::new(4), p)).collect();
-                assert_eq!(lanes.finish(), expected);
+                assert_eq!(lanes.sums(), expected);
             }
         }
     }

@@ -1,11 +1,11 @@
 //! A few field elements side by side, so that bulk arithmetic is written once for every CPU.
 //!
-//! Sums are lazy. A factor of a product must be a loaded value, a product, a tidy value, or the
-//! difference of two of those; and of a chain of products, at most one factor may be untidy.
+//! Sums are lazy. Loaded values and products count as tidy. A factor of a product must be a tidy
+//! value or the difference of two; or, for one factor of the two, a trimmed one.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Field, Mask};
+use super::{Field, Mask, invert_all};
 
 /// What a formula needs, whether it works on one element or on a pack of them.
 pub trait Ring:
@@ -13,9 +13,21 @@ pub trait Ring:
 {
     fn square(self) -> Self;
 
+    /// The product of factors that are in memory already, and so need not be copied there.
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        *self * *other
+    }
+
     /// The same value, made as small as it can be.
     #[inline(always)]
     fn tidy(self) -> Self {
+        self
+    }
+
+    /// A value no larger than the sum of two tidy ones, made just small enough to multiply.
+    #[inline(always)]
+    fn trim(self) -> Self {
         self
     }
 
@@ -42,6 +54,9 @@ pub trait Packer<F>: Copy + Send + Sync + 'static {
 
     fn store(self, pack: Self::Pack, put: impl FnMut(usize, F));
 
+    /// Overwrites one place of a pack with one of another's.
+    fn copy_place(to: (&mut Self::Pack, usize), from: (&Self::Pack, usize));
+
     /// For each place, the element of `yes` or of `no`.
     fn select(
         self,
@@ -56,6 +71,74 @@ pub trait Job<F> {
     type Output;
 
     fn run<P: Packer<F>>(self, packer: P) -> Self::Output;
+}
+
+/// The number of elements in the widest packs that this CPU has for the field.
+pub fn width<F: Field>() -> usize {
+    struct Width;
+
+    impl<F> Job<F> for Width {
+        type Output = usize;
+
+        fn run<P: Packer<F>>(self, _: P) -> usize {
+            P::WIDTH
+        }
+    }
+    F::with_packer(Width)
+}
+
+/// A pack with `x` in every place.
+#[inline(never)]
+pub fn splat<F, P: Packer<F>>(packer: P, x: &F) -> P::Pack {
+    packer.run(
+        #[inline(always)]
+        || packer.load(|_| x),
+    )
+}
+
+/// The elements of a pack, and zeros up to the greatest width.
+#[inline(never)]
+pub fn unpack<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> [F; MAX_WIDTH] {
+    let mut elements = [F::ZERO; MAX_WIDTH];
+    packer.run(
+        #[inline(always)]
+        || packer.store(*pack, |i, x| elements[i] = x),
+    );
+    elements
+}
+
+/// Replaces the numerator of each fraction by its quotient, with Montgomery's trick. The
+/// numerators may be trimmed sums. Cost: 1I, and 4M each.
+///
+/// If a denominator is zero this gives `false`, and only the denominators are left as they were.
+#[must_use]
+pub fn divide_all<F: Field, P: Packer<F>>(packer: P, fractions: &mut [[P::Pack; 2]]) -> bool {
+    let mut product = splat(packer, &F::ONE);
+    packer.run(
+        #[inline(always)]
+        || {
+            for [numerator, denominator] in fractions.iter_mut() {
+                *numerator = numerator.times(&product);
+                product = denominator.times(&product);
+            }
+        },
+    );
+    let mut inverses = unpack(packer, &product);
+    if inverses[..P::WIDTH].contains(&F::ZERO) {
+        return false;
+    }
+    invert_all(&mut inverses);
+    packer.run(
+        #[inline(always)]
+        || {
+            let mut inverse = packer.load(|i| &inverses[i]);
+            for [numerator, denominator] in fractions.iter_mut().rev() {
+                *numerator = numerator.times(&inverse);
+                inverse = denominator.times(&inverse);
+            }
+        },
+    );
+    true
 }
 
 /// Packs of one.
@@ -79,6 +162,11 @@ impl<F: Field> Packer<F> for Alone {
     #[inline(always)]
     fn store(self, pack: F, mut put: impl FnMut(usize, F)) {
         put(0, pack);
+    }
+
+    #[inline(always)]
+    fn copy_place((to, _): (&mut F, usize), (from, _): (&F, usize)) {
+        *to = *from;
     }
 
     #[inline(always)]

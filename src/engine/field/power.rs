@@ -25,7 +25,7 @@ impl<F: Field> Job<F> for Powers<'_, F> {
             let load = |pack| {
                 packer.run(
                     #[inline(always)]
-                    || packer.load(|i| &group[place(pack, i)]).tidy(),
+                    || packer.load(|i| &group[place(pack, i)]),
                 )
             };
             for (pack, power) in

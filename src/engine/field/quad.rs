@@ -4,10 +4,10 @@
 //! small number modulo p, and the high half is folded onto the low one. Either way p is used in
 //! signed digits, of which the NIST primes have at most five that are not zero.
 //!
-//! Bounds. The limbs of a factor are at most about 2^B in size, so a column of a product stays
-//! under (K + 2)·2^(2B) < 2^63. Its value is below R, and Montgomery's product of a and b is below
-//! |ab|/R + p. There R ≥ 32p, so a chain of products of tidy values settles under 1.04p. Folding
-//! leaves every limb a factor's, whatever the values were.
+//! Bounds. A tidy limb lies within 2^B/8 of the range from 0 to 2^B, so a column of a product stays
+//! under (1.6K + 2)·2^(2B) < 2^63. Where 3K·2^(2B) fits too, one factor can be a sum, and trimming
+//! is free. Montgomery's product of a and b is below |ab|/R + p in size, and there R ≥ 32p, so
+//! products of small sums settle under 1.3p. Folding leaves tidy limbs, whatever the values were.
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -133,24 +133,21 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         }
     }
 
-    /// `sum` plus column I + `HIGH`·K of a·b. A square passes 2b as a, and takes each pair once.
+    /// Adds limb I of a, times b, to the columns. A square takes each pair once, doubled.
+    ///
+    /// A row feeds K separate sums. Summing one column at a time is half as fast, since each
+    /// addition then waits for the last.
     #[inline(always)]
-    fn column<const SQUARE: bool, const HIGH: usize, const I: usize>(
-        mut sum: I64x4,
-        a: &Self,
-        b: &Self,
-    ) -> I64x4 {
+    fn add_row<const SQUARE: bool, const I: usize>(columns: &mut [I64x4], a: &Self, b: &Self) {
+        let mut factor = a.0[I];
         unroll!(J in 0..K, long => {
-            if const { J <= HIGH * K + I && HIGH * K + I < J + K } {
-                let i = HIGH * K + I - J;
-                if const { !SQUARE || HIGH * K + I < 2 * J } {
-                    sum = sum.add_product::<J>(a.0[i], &b.0);
-                } else if const { HIGH * K + I == 2 * J } {
-                    sum = sum.add_product::<J>(b.0[J], &b.0);
-                }
+            if const { SQUARE && J == I + 1 } {
+                factor = factor + factor;
+            }
+            if const { I < K && (!SQUARE || I <= J) } {
+                columns[I + J] = columns[I + J].add_product::<J>(factor, &b.0);
             }
         });
-        sum
     }
 
     #[inline(always)]
@@ -166,58 +163,51 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
     #[inline(always)]
     fn montgomery<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
         let mut carry = Carry::new(a.cpu(), Self::BITS);
-        let (mut low, mut high) = (a.0, a.0);
+        let mut wide = [[carry.bias(); K]; 2];
+        let columns = wide.as_flattened_mut();
         unroll!(I in 0..K, long => {
-            let column = Self::column::<SQUARE, 0, I>(carry.bias(), a, b);
-            low[I] = carry.push_biased(Self::with_multiples::<0, I>(column, &low));
+            Self::add_row::<SQUARE, I>(columns, a, b);
+            let m = carry.push_biased(columns[I]);
+            Self::add_multiple::<I>(columns, m);
         });
+        let [_, mut limbs] = wide;
         unroll!(I in 0..K - 1, long => {
-            let column = Self::column::<SQUARE, 1, I>(carry.bias(), a, b);
-            high[I] = carry.push_biased(Self::with_multiples::<1, I>(column, &low));
+            limbs[I] = carry.push_biased(limbs[I]);
         });
-        high[K - 1] = carry.rest();
-        Self::new(high)
+        limbs[K - 1] = carry.rest();
+        Self::new(limbs)
     }
 
-    /// Column I + `HIGH`·K, plus its share of the multiples of p that cleared the limbs `low`.
+    /// Adds the multiple of p that cleared the limb m out of column I to the columns above it.
     #[inline(always)]
-    fn with_multiples<const HIGH: usize, const I: usize>(
-        mut column: I64x4,
-        low: &[I64x4; K],
-    ) -> I64x4 {
+    fn add_multiple<const I: usize>(columns: &mut [I64x4], m: I64x4) {
         unroll!(J in 0..K, long => {
-            if const { 0 < J && J < K && J <= HIGH * K + I && HIGH * K + I < J + K && Self::P[J] != 0 } {
-                column = Self::add_times(column, low[HIGH * K + I - J], -Self::P[0] * Self::P[J]);
+            if const { 0 < J && J < K && Self::P[J] != 0 } {
+                let digit = -Self::P[0] * Self::P[J];
+                columns[I + J] = Self::add_times(columns[I + J], m, digit).opaque();
             }
         });
-        column
     }
 
     /// For p = 2^n − c, so that R ≡ c·2^(K·B − n).
     #[inline(always)]
     fn fold<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
         let r = -Self::P[0] << (Self::BITS - Self::TOP_BITS);
-        let mut limbs = a.0;
-        // The top column of the low half goes first, so that little is left to carry out of it.
         let mut carry = Carry::new(a.cpu(), Self::BITS);
+        let mut wide = [[carry.bias(); K]; 2];
         unroll!(I in 0..K, long => {
-            if const { I + 1 == K } {
-                limbs[I] = carry.push_biased(Self::column::<SQUARE, 0, I>(carry.bias(), a, b));
-            }
+            Self::add_row::<SQUARE, I>(wide.as_flattened_mut(), a, b);
         });
-        unroll!(I in 0..K - 1, long => {
-            limbs[I] = carry.push_biased(Self::column::<SQUARE, 1, I>(carry.bias(), a, b));
-        });
-        let top = Self::add_times(limbs[K - 1], carry.rest(), r);
 
-        let mut carry = Carry::new(a.cpu(), Self::BITS);
+        // The top column of the low half goes first, so that little is left to carry out of it.
+        let ([mut low, high], mut low_carry) = (wide, Carry::new(a.cpu(), Self::BITS));
+        let top = carry.push_biased(low[K - 1]);
         unroll!(I in 0..K - 1, long => {
-            let column = Self::column::<SQUARE, 0, I>(carry.bias(), a, b);
-            limbs[I] = carry.push_biased(Self::add_times(column, limbs[I], r));
+            low[I] = low_carry.push_biased(Self::add_times(low[I], carry.push_biased(high[I]), r));
         });
-        limbs[K - 1] = carry.push(top);
-        limbs[0] = Self::add_times(limbs[0], carry.rest(), r);
-        Self::new(limbs)
+        low[K - 1] = low_carry.push(Self::add_times(top, carry.rest(), r));
+        low[0] = Self::add_times(low[0], low_carry.rest(), r);
+        Self::new(low)
     }
 
     /// ⌊value/p⌋, or rarely one off.
@@ -239,28 +229,44 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         self
     }
 
-    /// Whether the limbs are small enough for a product.
-    fn is_factor(&self) -> bool {
-        let limit = (1 << Self::BITS) + (1 << (Self::BITS - 3));
-        self.0.iter().flat_map(|limb| limb.store()).all(|limb| (limb as i64).abs() <= limit)
+    /// Whether a column has room for `terms` products of these limbs, and for the reduction.
+    fn can_multiply(&self, other: &Self, terms: usize) -> bool {
+        let sizes = |x: &Self| x.0.map(|limb| limb.store().map(|l| (l as i64).unsigned_abs()));
+        let [a, b] = [self, other].map(|x| sizes(x).into_iter().flatten().max().unwrap_or(0));
+        a.max(b) < 1 << 31 && a * b < ((1 << 63) - (2 << (2 * Self::BITS))) / terms as u64
     }
 }
 
 impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Quad<M, N, K> {
     #[inline(always)]
     fn square(self) -> Self {
-        debug_assert!(self.is_factor());
+        debug_assert!(self.can_multiply(&self, K));
         let a = &self.apart();
         Self::dispatch(
             a.cpu(),
             #[inline(always)]
-            || Self::product::<true>(&a.double(), a),
+            || Self::product::<true>(a, a),
+        )
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        debug_assert!(self.can_multiply(other, K));
+        Self::dispatch(
+            self.cpu(),
+            #[inline(always)]
+            || Self::product::<false>(self, other),
         )
     }
 
     #[inline(always)]
     fn tidy(self) -> Self {
         self.plus_multiple(self.cpu().splat(0) - self.quotient())
+    }
+
+    #[inline(always)]
+    fn trim(self) -> Self {
+        if const { 3 * K <= 1 << (63 - 2 * Self::BITS) } { self } else { self.tidy() }
     }
 }
 
@@ -269,13 +275,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Mul for Quad<M, N, K> {
 
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        debug_assert!(self.is_factor() && other.is_factor());
-        let (a, b) = (&self.apart(), &other.apart());
-        Self::dispatch(
-            a.cpu(),
-            #[inline(always)]
-            || Self::product::<false>(a, b),
-        )
+        self.apart().times(&other.apart())
     }
 }
 
@@ -338,7 +338,15 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for Quads<M
             };
             limbs[I] = limb & cpu.splat((1 << bits) - 1);
         });
-        Quad::new(limbs)
+        let mut pack = Quad::new(limbs);
+        if const { Self::Pack::RESCALE > 0 } {
+            // Take off the multiple of p that rescaling added. It is small, and needs no carries.
+            let k = limbs[K - 1] >> Self::Pack::TOP_BITS;
+            unroll!(I in 0..K, long => {
+                pack.0[I] = Self::Pack::add_times(limbs[I], k, -Self::Pack::P[I]);
+            });
+        }
+        pack
     }
 
     #[inline(always)]
@@ -377,6 +385,13 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for Quads<M
         }
         for (place, element) in elements.iter().enumerate() {
             put(place, Gf::from_limbs(*element.first_chunk().expect("at most nine limbs")));
+        }
+    }
+
+    #[inline(always)]
+    fn copy_place((to, i): (&mut Self::Pack, usize), (from, j): (&Self::Pack, usize)) {
+        for (to, from) in to.0.iter_mut().zip(&from.0) {
+            to.copy_lane(i, from, j);
         }
     }
 

@@ -72,9 +72,10 @@ fn check_inverses<F: Field>(values: &[F]) {
 
 /// Packs against single elements, on sums as lazy as their contract allows.
 fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
-    fn formulas<R: Ring>(a: R, b: R) -> [R; 6] {
-        let chain = (0..20).fold(a.tidy(), |x, _| x.square() * b.tidy());
-        [a, a * b, a.square(), (a - b) * (b.tidy() - a), (-a - b).tidy() * a - b - b, chain]
+    fn formulas<R: Ring>(a: R, b: R) -> [R; 7] {
+        let chain = (0..20).fold(a, |x, _| (-a - b).trim() * (x.square() - b));
+        let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain]
     }
     for group in pairs(values).collect::<Vec<_>>().chunks_exact(P::WIDTH) {
         let (a, b) = (packer.load(|i| &group[i].0), packer.load(|i| &group[i].1));
@@ -82,6 +83,10 @@ fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
         for (j, result) in formulas(a, b).into_iter().enumerate() {
             packer.store(result, |i, x| assert_eq!(x, expected[i][j], "{j}: {:?}", group[i]));
         }
+        let mut mixed = a;
+        P::copy_place((&mut mixed, 0), (&b, P::WIDTH - 1));
+        let moved = group[P::WIDTH - 1].1;
+        packer.store(mixed, |i, x| assert_eq!(x, if i == 0 { moved } else { group[i].0 }));
         let chosen = packer.select(|i| i % 3 == 0, a, b);
         packer
             .store(chosen, |i, x| assert_eq!(x, if i % 3 == 0 { group[i].0 } else { group[i].1 }));

@@ -108,6 +108,14 @@ impl<P: Polynomial<H>, const H: usize> Packer<Gf2<P, H>> for Vpclmul {
     }
 
     #[inline(always)]
+    fn copy_place((to, i): (&mut Twin<P, H>, usize), (from, j): (&Twin<P, H>, usize)) {
+        for (to, from) in to.pairs.iter_mut().zip(&from.pairs) {
+            to.copy_lane(2 * i, from, 2 * j);
+            to.copy_lane(2 * i + 1, from, 2 * j + 1);
+        }
+    }
+
+    #[inline(always)]
     fn select(
         self,
         condition: impl Fn(usize) -> bool,

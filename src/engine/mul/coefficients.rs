@@ -129,7 +129,8 @@ impl<C: Group> Multiples<C> {
             );
         }
         let sums = parallel::map(terms.chunks(ENTRIES.div_ceil(digits.row_len)), |terms| {
-            let table = OddMultiples::of(terms.iter().map(|&(_, p)| (curve, p)), digits.row_len);
+            let points: Vec<_> = terms.iter().map(|&(_, point)| point).collect();
+            let table = OddMultiples::in_lanes(curve, &points, digits.row_len);
             let rows: Vec<_> =
                 (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();
             straus::sum(curve, Base::Two, &rows)

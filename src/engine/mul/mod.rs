@@ -18,7 +18,7 @@ mod tests;
 use std::sync::OnceLock;
 
 pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
-pub use fixed::{FixedBase, Shape};
+pub use fixed::{FixedBase, Product, Shape};
 use recode::Radix;
 pub use recode::{Base, DigitSet};
 pub use spread::naf;
@@ -92,7 +92,7 @@ impl<C: Group> Multiples<C> {
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
         let table = self.tabulate(std::slice::from_ref(v));
         let products = [(u, self.generator_row()), (&v.scalar, table.row(0))];
-        self.with_digits(self.radix.fastest(), &products, straus::sum)
+        self.sum_of_rows(self.radix.fastest(), &products)
     }
 
     /// t·(u·G + v·Q − R), up to a point of small order, for some t ≢ 0 mod n.
@@ -116,7 +116,7 @@ impl<C: Group> Multiples<C> {
             (&tv, table.row(0)),
             (&t.size, table.row(1)),
         ];
-        self.with_digits(Base::Two, &products, straus::sum)
+        self.sum_of_rows(Base::Two, &products)
     }
 
     /// u·G + Σ scalar·point.
@@ -152,7 +152,8 @@ impl<C: Group> Multiples<C> {
             let pair =
                 |i: usize| [(&us[i], self.generator_row()), (&terms[i].scalar, table.row(i))];
             let products: Vec<_> = (0..us.len()).flat_map(pair).collect();
-            return self.with_digits(self.radix.fastest(), &products, straus::each::<C, 2>);
+            let each = |base, rows: &[Row<_>]| straus::each(curve, base, rows, &vec![2; us.len()]);
+            return self.with_digits(self.radix.fastest(), &products, &each);
         }
         let sum = |(u, terms)| curve.double(&self.sum_with_base(&u, terms, msm), doublings);
         curve.normalize(&sums.into_iter().map(sum).collect::<Vec<_>>())
@@ -172,18 +173,18 @@ impl<C: Group> Multiples<C> {
             Msm::Auto if terms.len() >= PIPPENGER_FROM => pippenger::sum(curve, terms),
             Msm::Auto | Msm::Straus => {
                 terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
-                    curve.add(
-                        &sum,
-                        &self.with_tables(self.radix.best_for(terms), terms, straus::sum),
-                    )
+                    let table = self.tabulate(terms);
+                    let products = with_rows(terms, &table);
+                    curve.add(&sum, &self.sum_of_rows(self.radix.best_for(terms), &products))
                 })
             }
         }
     }
 
-    /// Each scalar·point by itself, all advancing in lockstep.
-    pub fn each(&self, terms: &[Term<C::Affine>]) -> Vec<C::Affine> {
-        self.with_tables(self.radix.fastest(), terms, straus::each::<C, 1>)
+    /// Many sums, all advancing in lockstep. Sum i is of the next `sizes[i]` terms.
+    pub fn each(&self, terms: &[Term<C::Affine>], sizes: &[usize]) -> Vec<C::Affine> {
+        let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, sizes);
+        self.with_digits(self.radix.fastest(), &with_rows(terms, &self.tabulate(terms)), &each)
     }
 
     fn generator_row(&self) -> &[C::Affine] {
@@ -194,17 +195,12 @@ impl<C: Group> Multiples<C> {
 
     fn tabulate(&self, terms: &[Term<C::Affine>]) -> OddMultiples<C::Affine> {
         let bits = terms.iter().map(|term| term.scalar.bits()).sum::<usize>() / terms.len().max(1);
-        OddMultiples::of(
-            terms.iter().map(|term| (&self.domain.curve, term.point)),
-            1 << (best_width(bits) - 2),
-        )
+        let points: Vec<_> = terms.iter().map(|term| term.point).collect();
+        OddMultiples::in_lanes(&self.domain.curve, &points, 1 << (best_width(bits) - 2))
     }
 
-    fn with_tables<T>(&self, base: Base, terms: &[Term<C::Affine>], evaluate: Evaluate<C, T>) -> T {
-        let table = self.tabulate(terms);
-        let products: Vec<_> =
-            (0..).zip(terms).map(|(i, term)| (&term.scalar, table.row(i))).collect();
-        self.with_digits(base, &products, evaluate)
+    fn sum_of_rows(&self, base: Base, products: &[(&Uint, &[C::Affine])]) -> C::Point {
+        self.with_digits(base, products, &|base, rows| straus::sum(&self.domain.curve, base, rows))
     }
 
     /// Recodes each scalar to suit its point's row of odd multiples.
@@ -212,7 +208,7 @@ impl<C: Group> Multiples<C> {
         &self,
         base: Base,
         products: &[(&Uint, &[C::Affine])],
-        evaluate: Evaluate<C, T>,
+        evaluate: Evaluate<C::Affine, T>,
     ) -> T {
         let expand = |&(k, row): &(_, &[_])| {
             self.radix.expand_in(DigitSet { base, signed: true, row_len: row.len() }, k)
@@ -220,8 +216,13 @@ impl<C: Group> Multiples<C> {
         let digits: Vec<_> = products.iter().map(expand).collect();
         let rows: Vec<_> =
             digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect();
-        evaluate(&self.domain.curve, base, &rows)
+        evaluate(base, &rows)
     }
 }
 
-type Evaluate<G, T> = fn(&G, Base, &[Row<<G as Group>::Affine>]) -> T;
+type Evaluate<'a, A, T> = &'a dyn Fn(Base, &[Row<A>]) -> T;
+
+/// Each term's scalar, with its point's row of the table.
+fn with_rows<'a, A: Copy>(terms: &'a [Term<A>], table: &'a OddMultiples<A>) -> Vec<(&'a Uint, &'a [A])> {
+    terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i))).collect()
+}

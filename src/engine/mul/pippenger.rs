@@ -5,12 +5,13 @@
 
 use super::Term;
 use super::recode::window;
-use super::sums::sum_lanes;
+use super::sums::{Bins, by_lane, sum_bins};
 use crate::engine::curve::{Addend, Group};
+use crate::engine::field::Uint;
 use crate::engine::parallel;
 
 /// About how many additions a group of windows should have, to fill its lanes and stay in cache.
-const TASK_SIZE: usize = 8192;
+const TASK_SIZE: usize = 16_384;
 
 #[derive(Clone, Copy)]
 struct Window {
@@ -36,6 +37,7 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect());
     let (lengths, terms): (Vec<_>, Vec<_>) =
         longest_first.iter().map(|&(bits, i)| (bits, &terms[i])).unzip();
+    let points: Vec<_> = terms.iter().map(|term| term.point).collect();
     let windows = tile(&lengths);
 
     let mut load = 0;
@@ -43,7 +45,7 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
         load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
         load >= TASK_SIZE
     });
-    let values = parallel::map(tasks, |task| evaluate(group, &terms, task)).concat();
+    let values = parallel::map(tasks, |task| evaluate(group, &terms, &points, task)).concat();
     windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
         group.add(&group.double(&sum, window.width), &value)
     })
@@ -51,9 +53,10 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
 
 /// Each length with its index, the longest first.
 fn by_length(lengths: Vec<usize>) -> Vec<(usize, usize)> {
-    let mut indexed: Vec<_> = lengths.into_iter().zip(0..).collect();
-    indexed.sort_by_key(|&(bits, _)| std::cmp::Reverse(bits));
-    indexed
+    let bins = Bins::new(Uint::BITS + 1, |bins| {
+        lengths.iter().zip(0..).for_each(|(&bits, i)| bins.put(Uint::BITS - bits, (bits, i)));
+    });
+    bins.into_items()
 }
 
 /// Covers scalars of the given lengths, longest first, with windows.
@@ -83,20 +86,22 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
 }
 
 /// Σ k·Bₖ for each of the windows.
-fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], windows: &[Window]) -> Vec<G::Point> {
-    let mut addends = Vec::with_capacity(windows.iter().map(|window| window.terms).sum());
-    let mut first = 0;
-    for w in windows {
-        for term in &terms[..w.terms] {
-            let digit = window(&term.scalar, w.position, w.width);
-            if digit != 0 {
-                let lane = first as u32 + digit.unsigned_abs();
-                addends.push(Addend { point: term.point, lane, negate: digit < 0 });
+fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], points: &[&G::Affine], windows: &[Window]) -> Vec<G::Point> {
+    let digits = |&Window { position, width, terms: count }| {
+        terms[..count].iter().map(|term| window(&term.scalar, position, width)).collect()
+    };
+    let digits: Vec<Vec<_>> = windows.iter().map(digits).collect();
+    let bins = Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
+        let mut first = 0;
+        for (w, digits) in windows.iter().zip(&digits) {
+            for (&point, &digit) in points.iter().zip(digits).filter(|(_, digit)| **digit != 0) {
+                let bucket = first + digit.unsigned_abs() as usize;
+                bins.put(bucket, Addend { point, lane: 0, negate: digit < 0 });
             }
+            first += w.buckets();
         }
-        first += w.buckets();
-    }
-    let buckets = sum_lanes(group, first, &addends);
+    });
+    let buckets = sum_bins(group, &bins);
 
     // With k = row·2^c + column, Σ k·Bₖ = 2^c·Σ row·(row's sum) + Σ column·(column's sum). Those
     // sums can run in lanes, where the usual running total over all the buckets cannot.
@@ -107,7 +112,7 @@ fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], windows: &[Window])
         let (columns, rows) = shape(w);
         let own = rest.split_off(..w.buckets()).expect("a bucket for each digit");
         for (k, point) in own.iter().enumerate().filter(|(_, point)| **point != identity) {
-            for (offset, index) in [(0, k % columns), (columns, k / columns)] {
+            for (offset, index) in [(0, k & (columns - 1)), (columns, k >> w.column_bits())] {
                 if index != 0 {
                     let lane = (first + offset + index) as u32;
                     addends.push(Addend { point, lane, negate: false });
@@ -116,7 +121,7 @@ fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], windows: &[Window])
         }
         first += columns + rows;
     }
-    let lines = sum_lanes(group, first, &addends);
+    let lines = sum_bins(group, &by_lane(first, &addends));
 
     let mut rest = &lines[..];
     let value = |w: &Window| {

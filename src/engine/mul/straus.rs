@@ -4,8 +4,8 @@
 //! inversion instead, in [`Lanes`](crate::engine::curve::Lanes).
 
 use super::recode::{Base, Digit};
-use super::sums::Rounds;
-use crate::engine::curve::{Addend, Group};
+use super::sums::Bins;
+use crate::engine::curve::{Addend, Group, LANES, lanes_of};
 
 /// The width that minimizes the table's additions plus the digits'.
 pub fn best_width(bits: usize) -> usize {
@@ -39,6 +39,31 @@ impl<A: Copy> OddMultiples<A> {
         }
     }
 
+    /// For points of one curve, in lanes if there are enough of them.
+    pub fn in_lanes<G: Group<Affine = A>>(group: &G, points: &[&A], row_len: usize) -> Self {
+        /// Every entry of a row takes a step, and then its share of that step's inversion.
+        const WORTH_LANES: usize = 16;
+
+        if points.len() < WORTH_LANES {
+            return Self::of(points.iter().map(|&point| (group, point)), row_len);
+        }
+        let mut entries = Vec::with_capacity(points.len() * row_len);
+        for points in points.chunks(points.len().div_ceil(points.len().div_ceil(LANES))) {
+            let first = entries.len();
+            entries.extend(points.iter().flat_map(|&&point| std::iter::repeat_n(point, row_len)));
+            let mut lanes = lanes_of(group, points.iter().copied());
+            lanes.double(1);
+            let doubles = lanes.sums();
+            let (ones, twos) = (Addend::each(points.iter().copied()), Addend::each(doubles.iter()));
+            for i in 1..row_len {
+                lanes.add(if i == 1 { &ones } else { &twos });
+                let column = entries[first + i..].iter_mut().step_by(row_len);
+                column.zip(lanes.sums()).for_each(|(entry, sum)| *entry = sum);
+            }
+        }
+        Self { entries, row_len }
+    }
+
     pub fn row(&self, point: usize) -> &[A] {
         &self.entries[point * self.row_len..][..self.row_len]
     }
@@ -58,44 +83,47 @@ fn push_odd_multiples<G: Group>(
     }
 }
 
-/// A scalar's digits, and the odd multiples of its point.
+/// A scalar's digits, lowest first, and the odd multiples of its point.
 pub type Row<'a, A> = (&'a [Digit], &'a [A]);
 
-/// The digits of all the scalars, by position. Each lane takes `per_lane` rows, which get a round
-/// each at every position.
-fn schedule<'a, A>(rows: &[Row<'a, A>], per_lane: u32) -> Rounds<'a, A> {
-    let mut addends = Vec::with_capacity(rows.iter().map(|(digits, _)| digits.len()).sum());
-    for (i, &(digits, row)) in (0..).zip(rows) {
-        let (lane, turn) = (i / per_lane, i % per_lane);
-        for digit in digits {
-            let point = &row[usize::from(digit.value.unsigned_abs() / 2)];
-            addends.push((
-                u32::from(digit.position) * per_lane + turn,
-                Addend { point, lane, negate: digit.value < 0 },
-            ));
+/// The addends of sums that take the next `sizes[i]` rows each. Every position has `turns` rounds,
+/// so that no round names a lane twice; or one round, for a single sum that needs no lanes.
+fn schedule<'a, A>(rows: &[Row<'a, A>], sizes: &[usize], turns: usize) -> Bins<Addend<'a, A>> {
+    let tops = rows.iter().filter_map(|(digits, _)| digits.last());
+    let positions = tops.map(|digit| usize::from(digit.position) + 1).max().unwrap_or(0);
+    let mut taken = vec![0; positions];
+    Bins::new(positions * turns, |rounds| {
+        let mut rest = rows;
+        for (lane, &size) in (0..).zip(sizes) {
+            taken.fill(0_u16);
+            for &(digits, row) in rest.split_off(..size).expect("as many rows as the sizes say") {
+                for digit in digits {
+                    let position = usize::from(digit.position);
+                    let point = &row[usize::from(digit.value.unsigned_abs() / 2)];
+                    let round = position * turns + usize::from(taken[position]);
+                    rounds.put(round, Addend { point, lane, negate: digit.value < 0 });
+                    taken[position] += u16::from(turns > 1);
+                }
+            }
         }
-    }
-    Rounds::new(&addends)
+    })
 }
 
 /// Each non-empty round from the top, with the positions from it to the next one or to 0.
 #[inline]
-pub fn descend<'r, 'a, A>(
-    schedule: &'r Rounds<'a, A>,
-    rounds_per_position: usize,
-) -> impl Iterator<Item = (&'r [Addend<'a, A>], usize)> {
-    let mut rounds = schedule.iter().enumerate().rev().filter(|(_, r)| !r.is_empty()).peekable();
+pub fn descend<T: Copy>(rounds: &Bins<T>, turns: usize) -> impl Iterator<Item = (&[T], usize)> {
+    let mut rounds = rounds.iter().enumerate().rev().filter(|(_, r)| !r.is_empty()).peekable();
     std::iter::from_fn(move || {
         let (round, addends) = rounds.next()?;
         let next = rounds.peek().map_or(0, |&(next, _)| next);
-        Some((addends, round / rounds_per_position - next / rounds_per_position))
+        Some((addends, round / turns - next / turns))
     })
 }
 
 /// The sum of the rows' products.
 pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point {
     let mut sum = group.zero();
-    for (addends, gap) in descend(&schedule(rows, 1), 1) {
+    for (addends, gap) in descend(&schedule(rows, &[rows.len()], 1), 1) {
         for addend in addends {
             sum = group.add_affine(&sum, &group.signed(addend.point, addend.negate));
         }
@@ -104,19 +132,22 @@ pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point
     sum
 }
 
-/// The sum of the products of every `PER_LANE` rows.
-pub fn each<G: Group, const PER_LANE: usize>(
+/// Many sums in lockstep. Sum i is of the products of the next `sizes[i]` rows.
+pub fn each<G: Group>(
     group: &G,
     base: Base,
     rows: &[Row<G::Affine>],
+    sizes: &[usize],
 ) -> Vec<G::Affine> {
-    let mut lanes = group.lanes(rows.len() / PER_LANE);
-    for (addends, gap) in descend(&schedule(rows, PER_LANE as u32), PER_LANE) {
+    let turns = sizes.iter().copied().max().unwrap_or(0).max(1);
+    let rounds = schedule(rows, sizes, turns);
+    let mut lanes = group.lanes(sizes.len());
+    for (addends, gap) in descend(&rounds, turns) {
         lanes.add(addends);
         match base {
             Base::Two => lanes.double(gap),
             Base::Tau => lanes.frobenius(gap),
         }
     }
-    lanes.finish()
+    lanes.sums()
 }

@@ -5,7 +5,7 @@
 
 use super::recode::Digit;
 use super::straus::descend;
-use super::sums::Rounds;
+use super::sums::Bins;
 use crate::engine::curve::{Addend, Group};
 
 /// Each step of Horner's rule costs an inversion or several. So a string is cut into segments of
@@ -56,16 +56,21 @@ fn place<A>(
     size: usize,
     point: &A,
     negate: bool,
-) -> (u32, Addend<'_, A>) {
+) -> (usize, Addend<'_, A>) {
     let lane = (position / segment * sizes + size) as u32;
-    ((position % segment) as u32, Addend { point, lane, negate })
+    (position % segment, Addend { point, lane, negate })
+}
+
+fn binned<T: Copy>(numbered: &[(usize, T)]) -> Bins<T> {
+    let count = numbered.iter().map(|&(bin, _)| bin + 1).max().unwrap_or(0);
+    Bins::new(count, |bins| numbered.iter().for_each(|&(bin, item)| bins.put(bin, item)))
 }
 
 /// For each lane, Σ τ^position(point) over its addends.
-fn horner<G: Group>(group: &G, addends: &[(u32, Addend<G::Affine>)]) -> Vec<G::Affine> {
+fn horner<G: Group>(group: &G, addends: &[(usize, Addend<G::Affine>)]) -> Vec<G::Affine> {
     let count = addends.iter().map(|(_, addend)| addend.lane as usize + 1).max().unwrap_or(0);
     let (mut lanes, mut turns) = (group.lanes(count), vec![0; count]);
-    for (addends, gap) in descend(&Rounds::new(addends), 1) {
+    for (addends, gap) in descend(&binned(addends), 1) {
         // Addends that name the same lane take turns.
         turns.fill(0);
         let mut numbered = Vec::with_capacity(addends.len());
@@ -73,8 +78,8 @@ fn horner<G: Group>(group: &G, addends: &[(u32, Addend<G::Affine>)]) -> Vec<G::A
             numbered.push((turns[addend.lane as usize], addend));
             turns[addend.lane as usize] += 1;
         }
-        Rounds::new(&numbered).iter().for_each(|round| lanes.add(round));
+        binned(&numbered).iter().for_each(|round| lanes.add(round));
         lanes.frobenius(gap);
     }
-    lanes.finish()
+    lanes.sums()
 }

@@ -4,7 +4,7 @@ use super::{Eddsa, Rules, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
-use crate::engine::mul::{FixedBase, Shape};
+use crate::engine::mul::{FixedBase, Product, Shape};
 use crate::engine::parallel;
 
 /// A finite point, as the integers that its encodings are made of.
@@ -117,13 +117,13 @@ impl<C: Curve> Points for Erased<C> {
 
     fn base_table(&self, uses: usize) -> BaseTable {
         let Domain { curve, generator, ref order, .. } = self.domain;
-        let table = FixedBase::new(&curve, &generator, Shape::best(order.bits(), uses));
+        let table = FixedBase::new(&curve, &generator, Shape::best(order.bits(), uses, usize::MAX));
         Box::new(move |scalars| {
             let multiply = |scalars: &[Uint]| {
-                let products: Vec<_> = (0..).zip(scalars).map(|(i, k)| (i, k, &table)).collect();
-                let mut lanes = curve.lanes(scalars.len());
-                FixedBase::add_multiples(&mut *lanes, &products);
-                Coordinates::of(&curve, &lanes.finish())
+                let product = |(lane, scalar)| Product { lane, scalar, table: &table };
+                let products = (0..).zip(scalars).map(product).collect();
+                let mut lanes = FixedBase::sums(&curve, scalars.len(), &[products]);
+                Coordinates::of(&curve, &lanes.sums())
             };
             parallel::in_pieces(scalars, 512, multiply)
         })

@@ -38,11 +38,16 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
         terms.iter().map(|term| times(curve, &term.scalar, term.point)).collect();
 
     for count in [0, 1, 9, terms.len()] {
-        assert_eq!(multiples.each(&terms[..count]), products[..count]);
+        assert_eq!(multiples.each(&terms[..count], &vec![1; count]), products[..count]);
         let sum = products[..count].iter().fold(curve.identity(), |sum, p| plus(curve, &sum, p));
         for msm in <Msm as clap::ValueEnum>::value_variants() {
             assert_eq!(affine(curve, multiples.sum(&terms[..count], *msm)), sum, "{msm:?}");
         }
+    }
+    let (sizes, mut rest) = ([0, 1, 2, 3, 4].repeat(7), &products[..]);
+    for (&size, sum) in sizes.iter().zip(multiples.each(&terms, &sizes)) {
+        let own = rest.split_off(..size).unwrap();
+        assert_eq!(sum, own.iter().fold(curve.identity(), |sum, p| plus(curve, &sum, p)));
     }
     for ((u, term), product) in scalars[1..12].iter().zip(&terms).zip(&products) {
         let sum = plus(curve, &times(curve, u, generator), product);
@@ -57,15 +62,15 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
     for (i, sum) in multiples.each_sum_with_base(sums.collect(), Msm::Auto, 0).iter().enumerate() {
         assert_eq!(*sum, plus(curve, &bases[i % 3], &products[i % terms.len()]));
     }
-    for width in [1, 4, 7] {
-        let table = FixedBase::new(curve, &points[5], Shape { bits: order.bits(), width });
-        let own: Vec<_> = (0..).zip(&scalars).map(|(lane, k)| (lane, k, &table)).collect();
-        let mut lanes = curve.lanes(own.len());
-        FixedBase::add_multiples(&mut *lanes, &own);
-        let same: Vec<_> =
-            scalars.iter().map(|&scalar| Term { scalar, point: &points[5] }).collect();
-        assert_eq!(lanes.finish(), multiples.each(&same));
-    }
+    // Tables of unlike shapes in one layer, and a second layer that repeats one term.
+    let tables = [(1, 1), (4, 3), (7, 8)]
+        .map(|(width, blocks)| Shape::new(order.bits(), width, blocks))
+        .map(|shape| FixedBase::many(curve, &points.iter().collect::<Vec<_>>(), shape));
+    let product = |i: usize| Product { lane: i as u32, scalar: &scalars[i], table: &tables[i % 3][i % 7] };
+    let layers = [(0..terms.len()).map(product).collect(), vec![product(8)]];
+    let mut expected = products.clone();
+    expected[8] = plus(curve, &products[8], &products[8]);
+    assert_eq!(FixedBase::sums(curve, terms.len(), &layers).sums(), expected);
 }
 
 #[test]
@@ -124,7 +129,8 @@ fn ratios_are_true_and_short() {
 fn a_crowded_lane_spills() {
     fn check<C: Curve>(Domain { curve, generator, .. }: &Domain<C>) {
         let addends = vec![Addend { point: generator, lane: 5, negate: false }; 5000];
-        let (sums, counts) = ops::measure(|| sums::sum_lanes(curve, 100, &addends)).unwrap();
+        let bins = sums::by_lane(100, &addends);
+        let (sums, counts) = ops::measure(|| sums::sum_bins(curve, &bins)).unwrap();
         assert_eq!(sums[5], times(curve, &Uint::new(5000), generator));
         assert!(sums.iter().enumerate().all(|(lane, sum)| lane == 5 || *sum == curve.identity()));
         assert!((1..60).contains(&counts.invert), "{counts:?}");

@@ -1,0 +1,79 @@
+//! What a curve's operations cost, for choosing among layouts and algorithms.
+//!
+//! The unit is one product of single elements. The figures are operation counts, corrected by
+//! timings on an AMD Zen 3. They only ever decide how a verdict is reached, never what it is.
+
+use crate::engine::field::{Field, pack};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Costs {
+    /// Of projective points, one at a time.
+    pub alone: Steps,
+    /// For each of many lanes, apart from what they share.
+    pub in_lanes: Steps,
+    /// What the lanes of one step share.
+    pub shared: f64,
+    pub inversion: f64,
+    /// Finding a point from one coordinate: by itself, and among many.
+    pub lift: [f64; 2],
+    /// What many lifts share.
+    pub lift_setup: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Steps {
+    pub add: f64,
+    pub double: f64,
+    pub frobenius: f64,
+}
+
+impl Costs {
+    pub fn of_prime_curve<F: Field>() -> Self {
+        let (bits, is_packed) = (F::BITS as f64, pack::width::<F>() > 1);
+        let step = if is_packed { 4.0 } else { 7.0 };
+        let inversion = if F::BITS <= 256 { 100.0 } else { 60.0 };
+        // Where a high power of 2 divides p − 1, a root also takes a discrete logarithm.
+        let logarithm = 2.0 * f64::from((F::SIZE.word_at(1) == 0) as u8 * 96);
+        Self {
+            alone: Steps { add: 13.0, double: 10.0, frobenius: 0.0 },
+            in_lanes: Steps { add: step, double: 1.1 * step, frobenius: 0.0 },
+            shared: inversion + 25.0,
+            inversion,
+            lift: [0.9, if is_packed { 0.45 } else { 0.8 }].map(|each| each * bits + logarithm),
+            lift_setup: 16.0 * logarithm,
+        }
+    }
+
+    pub fn of_binary_curve<F: Field>() -> Self {
+        let (bits, is_packed) = (F::BITS as f64, pack::width::<F>() > 1);
+        let step = if is_packed { 3.0 } else { 5.5 };
+        let inversion = 1.2 * bits;
+        Self {
+            alone: Steps { add: 13.0, double: 8.0, frobenius: 2.0 },
+            in_lanes: Steps { add: step, double: step, frobenius: 0.15 * step },
+            shared: inversion + 25.0,
+            inversion,
+            lift: [2.0 * inversion, 25.0],
+            lift_setup: 0.6 * bits * bits,
+        }
+    }
+
+    pub fn of_edwards_curve<F: Field>() -> Self {
+        let scale = if pack::width::<F>() > 1 { 0.55 } else { 1.0 };
+        let alone = Steps { add: 9.0, double: 7.5, frobenius: 0.0 };
+        Self {
+            alone,
+            in_lanes: Steps { add: scale * alone.add, double: scale * alone.double, ..alone },
+            shared: 25.0,
+            ..Self::of_prime_curve::<F>()
+        }
+    }
+
+    /// From this many lanes up, it pays to advance them together.
+    pub fn fewest_lanes(&self) -> usize {
+        /// Most steps move only some of the lanes.
+        const MARGIN: f64 = 2.0;
+
+        (MARGIN * self.shared / (self.alone.add - self.in_lanes.add)) as usize
+    }
+}

@@ -1,0 +1,143 @@
+//! Edwards lanes in extended coordinates, a pack at a time. The law is complete, so there are no
+//! exceptions to sort out, and no inversion before the sums are read.
+
+use std::hint::select_unpredictable;
+
+use super::edwards::Extended;
+use super::lanes::Projective;
+use super::packed::{Packed, at, packs, strides};
+use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
+use crate::engine::arch::ops::{self, Op};
+use crate::engine::field::pack::{Job, Packer, divide_all, splat};
+use crate::engine::field::{PrimeField, Ring};
+
+pub fn new<F: PrimeField>(curve: Edwards<F>, count: usize) -> Box<dyn Lanes<Niels<F>>> {
+    struct New<F>(Edwards<F>, usize);
+
+    impl<F: PrimeField> Job<F> for New<F> {
+        type Output = Box<dyn Lanes<Niels<F>>>;
+
+        fn run<P: Packer<F>>(self, packer: P) -> Self::Output {
+            let sums = Packed::new(packer, self.1, [F::ZERO, F::ONE, F::ONE, F::ZERO]);
+            Box::new(Packs { curve: self.0, packer, sums })
+        }
+    }
+
+    if count < curve.costs().fewest_lanes() {
+        return Box::new(Projective::new(curve, count));
+    }
+    F::with_packer(New(curve, count))
+}
+
+struct Packs<F, P: Packer<F>> {
+    curve: Edwards<F>,
+    packer: P,
+    /// X, Y, Z and T.
+    sums: Packed<F, P, 4>,
+}
+
+impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
+    /// ±Q for each of a pack's addends.
+    #[inline(always)]
+    fn load<'a>(packer: P, addends: &[Addend<'a, Niels<F>>]) -> Niels<P::Pack> {
+        let half_sum = |i, swap: bool| {
+            let Addend { point, negate, .. } = at(addends, i);
+            select_unpredictable(negate != swap, &point.difference, &point.sum)
+        };
+        let dxy = packer.load(|i| &at(addends, i).point.dxy);
+        Niels {
+            sum: packer.load(|i| half_sum(i, false)),
+            difference: packer.load(|i| half_sum(i, true)),
+            dxy: packer.select(|i| at(addends, i).negate, -dxy, dxy),
+        }
+    }
+
+    /// Puts points into empty lanes. Cost: 1M each.
+    fn start(&mut self, addends: &[Addend<Niels<F>>]) {
+        let Self { curve, packer, sums } = self;
+        let inverse_d = splat(*packer, &curve.inverse_d);
+        sums.open(addends, |addend| addend.lane);
+        packer.run(
+            #[inline(always)]
+            || {
+                for (i, addends) in packs(addends, P::WIDTH) {
+                    // An empty lane has never moved, so its Z is still 1.
+                    let (q, [x, y, _, t]) = (Self::load(*packer, addends), sums.pack(i));
+                    (*x, *y) = ((q.sum - q.difference).tidy(), (q.sum + q.difference).tidy());
+                    *t = q.dxy * inverse_d;
+                }
+            },
+        );
+        sums.close();
+        addends.iter().for_each(|addend| sums.set_occupied(addend.lane, true));
+    }
+
+    fn advance(&mut self, addends: &[Addend<Niels<F>>]) {
+        ops::count(Op::PointAdd, addends.len());
+        let Self { packer, sums, .. } = self;
+        sums.open(addends, |addend| addend.lane);
+        packer.run(
+            #[inline(always)]
+            || {
+                for (i, addends) in packs(addends, P::WIDTH) {
+                    Extended::advance(sums.pack(i).each_mut(), &Self::load(*packer, addends));
+                }
+            },
+        );
+        sums.close();
+    }
+}
+
+impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
+    fn add(&mut self, addends: &[Addend<Niels<F>>]) {
+        for addends in strides(addends) {
+            let [firsts, others] = self.sums.sort_out(addends);
+            if !firsts.is_empty() {
+                self.start(&firsts);
+            }
+            self.advance(&others);
+        }
+    }
+
+    fn double(&mut self, times: usize) {
+        if times == 0 {
+            return;
+        }
+        let Self { packer, sums, .. } = self;
+        for lanes in strides(&sums.occupied()) {
+            ops::count(Op::PointDouble, times * lanes.len());
+            sums.open(lanes, |&lane| lane);
+            packer.run(
+                #[inline(always)]
+                || {
+                    for i in 0..lanes.len().div_ceil(P::WIDTH) {
+                        Extended::double(sums.pack(i).each_mut(), times);
+                    }
+                },
+            );
+            sums.close();
+        }
+    }
+
+    fn frobenius(&mut self, _: usize) {}
+
+    fn sums(&mut self) -> Vec<Niels<F>> {
+        let (packer, packs) = (self.packer, self.sums.all());
+        let [half, two_d] = [self.curve.half, self.curve.d.double()].map(|x| splat(packer, &x));
+        let mut scales: Vec<_> = packs.iter().map(|[_, _, z, _]| [half, *z]).collect();
+        assert!(divide_all(packer, &mut scales), "Z is never zero on a complete curve");
+        let mut points = vec![self.curve.identity(); packs.len() * P::WIDTH];
+        packer.run(
+            #[inline(always)]
+            || {
+                let places = points.chunks_exact_mut(P::WIDTH);
+                for ((&[x, y, _, t], &[w, _]), points) in packs.iter().zip(&scales).zip(places) {
+                    packer.store((y + x).trim() * w, |i, sum| points[i].sum = sum);
+                    packer.store((y - x) * w, |i, difference| points[i].difference = difference);
+                    packer.store(two_d * t * w, |i, dxy| points[i].dxy = dxy);
+                }
+            },
+        );
+        self.sums.with_empty_lanes_as(self.curve.identity(), points)
+    }
+}

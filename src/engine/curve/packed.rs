@@ -1,0 +1,159 @@
+//! Where lanes keep their points between steps: in packs, ready for the next product.
+//!
+//! A step *opens* the lanes that it moves. Neighbours that fill a pack are worked on where they
+//! lie. Others are first gathered into spare packs, and go back when the step *closes*.
+
+use std::borrow::Cow;
+
+use super::{Addend, LANES};
+use crate::engine::arch::cpu::prefetch;
+use crate::engine::field::Field;
+use crate::engine::field::pack::{MAX_WIDTH, Packer, splat, unpack};
+
+/// The fewest equal pieces, of at most [`LANES`] and in whole packs, that cover `items`.
+pub fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
+    let count = items.len().div_ceil(LANES).max(1);
+    items.chunks(items.len().div_ceil(count).max(1).next_multiple_of(MAX_WIDTH))
+}
+
+/// The addends a pack at a time, while the points of later ones are fetched: tables outgrow the cache.
+#[inline(always)]
+pub fn packs<'s, 'a, A>(addends: &'s [Addend<'a, A>], width: usize) -> impl Iterator<Item = (usize, &'s [Addend<'a, A>])> {
+    const AHEAD: usize = 16;
+    addends.iter().take(AHEAD).for_each(|addend| prefetch(addend.point));
+    addends.chunks(width).enumerate().inspect(#[inline(always)] move |(i, _)| {
+        let later = addends.get(i * width + AHEAD..).unwrap_or_default();
+        later.iter().take(width).for_each(|addend| prefetch(addend.point));
+    })
+}
+
+/// Place i of a pack. Spare places repeat the last item, and so just compute its result again.
+#[inline(always)]
+pub fn at<T: Copy>(pack: &[T], i: usize) -> T {
+    pack[i.min(pack.len() - 1)]
+}
+
+/// The lane for each place of a pack.
+type Places = [u32; MAX_WIDTH];
+
+/// Points of N coordinates.
+pub struct Packed<F, P: Packer<F>, const N: usize> {
+    packer: P,
+    /// The lanes' own packs, and then the spare ones.
+    packs: Vec<[P::Pack; N]>,
+    /// A lane is empty, and stands for the neutral element, until it is occupied.
+    is_occupied: Vec<bool>,
+    /// The open lanes in each spare pack.
+    borrowed: Vec<Places>,
+    /// The index of the pack that holds each group of open lanes.
+    open_packs: Vec<usize>,
+}
+
+impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
+    /// `count` empty lanes, which hold `filler`.
+    pub fn new(packer: P, count: usize, filler: [F; N]) -> Self {
+        Self {
+            packer,
+            packs: vec![filler.map(|x| splat(packer, &x)); count.div_ceil(P::WIDTH)],
+            is_occupied: vec![false; count],
+            borrowed: Vec::new(),
+            open_packs: Vec::new(),
+        }
+    }
+
+    fn own_packs(&self) -> usize {
+        self.is_occupied.len().div_ceil(P::WIDTH)
+    }
+
+    pub fn all(&mut self) -> &mut [[P::Pack; N]] {
+        let own = self.own_packs();
+        &mut self.packs[..own]
+    }
+
+    pub fn occupied(&self) -> Vec<u32> {
+        let mut lanes: Vec<_> = (0..self.is_occupied.len() as u32).collect();
+        lanes.retain(|&lane| self.is_occupied[lane as usize]);
+        lanes
+    }
+
+    pub fn set_occupied(&mut self, lane: u32, is_occupied: bool) {
+        self.is_occupied[lane as usize] = is_occupied;
+    }
+
+    pub fn read(&self, lane: u32) -> [F; N] {
+        let (pack, place) = (lane as usize / P::WIDTH, lane as usize % P::WIDTH);
+        self.packs[pack].each_ref().map(|coordinate| unpack(self.packer, coordinate)[place])
+    }
+
+    /// One point for each lane, given one for each place of [`Self::all`].
+    pub fn with_empty_lanes_as<A: Copy>(&self, neutral: A, mut points: Vec<A>) -> Vec<A> {
+        points.truncate(self.is_occupied.len());
+        for (point, _) in points.iter_mut().zip(&self.is_occupied).filter(|(_, own)| !**own) {
+            *point = neutral;
+        }
+        points
+    }
+
+    /// The addends for empty lanes, and the others.
+    #[inline(always)]
+    pub fn sort_out<'s, 'a, A>(&self, addends: &'s [Addend<'a, A>]) -> [Cow<'s, [Addend<'a, A>]>; 2] {
+        let is_occupied = |addend: &&Addend<A>| self.is_occupied[addend.lane as usize];
+        let occupied = addends.iter().filter(is_occupied).count();
+        if occupied == 0 || occupied == addends.len() {
+            let (others, firsts) = addends.split_at(occupied);
+            return [firsts.into(), others.into()];
+        }
+        let (others, firsts): (Vec<_>, Vec<_>) = addends.iter().partition(is_occupied);
+        [firsts.into(), others.into()]
+    }
+
+    /// Starts a step on the items' lanes, which must be distinct.
+    #[inline(always)]
+    pub fn open<T>(&mut self, items: &[T], lane: impl Fn(&T) -> u32) {
+        self.open_packs.clear();
+        self.borrowed.clear();
+        for items in items.chunks(P::WIDTH) {
+            let lanes: Places = std::array::from_fn(|i| lane(&items[i.min(items.len() - 1)]));
+            let home = lanes[0] as usize / P::WIDTH;
+            let is_home = (0..P::WIDTH).all(|i| lanes[i] as usize == home * P::WIDTH + i);
+            let pack = if is_home { home } else { self.gather(lanes) };
+            self.open_packs.push(pack);
+        }
+    }
+
+    /// Copies lanes into the next spare pack, and gives its index.
+    #[inline(never)]
+    fn gather(&mut self, lanes: Places) -> usize {
+        let spare = self.own_packs() + self.borrowed.len();
+        if spare == self.packs.len() {
+            self.packs.push(self.packs[0]);
+        }
+        let (own, spares) = self.packs.split_at_mut(spare);
+        for (i, lane) in lanes.into_iter().take(P::WIDTH).enumerate() {
+            for (to, from) in spares[0].iter_mut().zip(&own[lane as usize / P::WIDTH]) {
+                P::copy_place((to, i), (from, lane as usize % P::WIDTH));
+            }
+        }
+        self.borrowed.push(lanes);
+        spare
+    }
+
+    /// The pack that holds the i-th group of open lanes.
+    #[inline(always)]
+    pub fn pack(&mut self, i: usize) -> &mut [P::Pack; N] {
+        &mut self.packs[self.open_packs[i]]
+    }
+
+    /// Ends a step. One that has changed no pack may be dropped instead.
+    pub fn close(&mut self) {
+        let count = self.own_packs();
+        let (own, spares) = self.packs.split_at_mut(count);
+        for (lanes, spare) in self.borrowed.iter().zip(spares) {
+            for (i, &lane) in lanes.iter().take(P::WIDTH).enumerate() {
+                for (to, from) in own[lane as usize / P::WIDTH].iter_mut().zip(&*spare) {
+                    P::copy_place((to, lane as usize % P::WIDTH), (from, i));
+                }
+            }
+        }
+    }
+}
