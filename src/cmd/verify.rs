@@ -179,6 +179,9 @@ impl Args {
             for (algorithm, records) in &summary.algorithms {
                 output::note(format_args!("{algorithm}: {records} records"));
             }
+            for (suite, step) in verifier.plan() {
+                output::note(format_args!("plan for {suite}: {step}"));
+            }
         }
         Ok(if report.all_valid() { Answer::Yes } else { Answer::No })
     }

@@ -3,6 +3,7 @@
 //! Rayon's iterators compile anew for every closure type, and here that would mean for every field.
 //! These go through one `dyn` call instead, so their tasks should take a microsecond or more.
 
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -25,6 +26,13 @@ pub fn map<T: Send, U: Send>(
         slot.1 = slot.0.take().map(&task);
     });
     slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+}
+
+/// The length of equal pieces of `count` inputs that keep every thread busy, within `lengths` as far
+/// as `count` allows.
+pub fn even_piece(count: usize, lengths: RangeInclusive<usize>) -> usize {
+    let pieces = count.div_ceil(*lengths.end()).next_multiple_of(rayon::current_num_threads());
+    count.div_ceil(pieces.min(count / lengths.start()).max(1)).max(1)
 }
 
 /// Applies a bulk operation to pieces of `inputs`, and joins the results.

@@ -21,6 +21,8 @@ pub enum Algorithm {
     Antipa,
     /// Many at a time, with shared inversions and tables for keys that repeat
     Lockstep,
+    /// Finds the sign of every R in small blocks, and then tests one random sum
+    TwoPass,
     /// Takes the square roots, and searches for the signs
     N,
     /// One random sum over known R's (hinted ECDSA, Ed25519); also the other schemes' batch test
@@ -63,7 +65,7 @@ impl Algorithm {
     pub fn batch_sizes(self) -> Option<[usize; 2]> {
         match self {
             Self::Single | Self::SingleY | Self::Antipa | Self::Lockstep => None,
-            Self::Auto | Self::NPrime => None,
+            Self::Auto | Self::TwoPass | Self::NPrime => None,
             Self::N => Some([8, 16]),
             Self::S1 | Self::S2 => Some([3, 8]),
             Self::S1Prime | Self::S2Prime => Some([4, 8]),

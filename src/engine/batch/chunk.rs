@@ -3,9 +3,13 @@
 use foldhash::HashMap;
 use rand_chacha::ChaCha20Rng;
 
-use super::tables::Tables;
+use super::census::{Census, Form, History, Signers};
+use super::log::Log;
+use super::model::Model;
+use super::tables::{Bases, Demand, Tables};
 use super::{
     Algorithm, Attempt, Batch, Item, Test, antipa, lockstep, n_prime, signless, single, single_y,
+    two_pass,
 };
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, Multiples, Term};
@@ -15,61 +19,43 @@ use crate::engine::scheme::{Affine, Equation, Reason, Scheme, Signed, Verdict};
 /// The records or keys that one thread prepares together, sharing an inversion.
 pub const PIECE: usize = 256;
 
-/// The distinct keys of some records.
-pub struct Signers<'a> {
-    pub encoded: Vec<&'a [u8]>,
-    /// For each record, the index of its key.
-    of_item: Vec<u32>,
-}
-
-impl<'a> Signers<'a> {
-    fn of(records: &[Signed<'a>]) -> Self {
-        let (mut indices, mut encoded) = (HashMap::default(), Vec::new());
-        let mut previous = None;
-        let index = |record: &Signed<'a>| match previous {
-            Some((key, index)) if key == record.key => index,
-            _ => {
-                let index = *indices.entry(record.key).or_insert_with(|| {
-                    encoded.push(record.key);
-                    encoded.len() as u32 - 1
-                });
-                previous = Some((record.key, index));
-                index
-            }
-        };
-        let of_item = records.iter().map(index).collect();
-        Self { encoded, of_item }
-    }
-
-    pub fn index(&self, item: Item) -> usize {
-        self.of_item[item as usize] as usize
-    }
-}
-
 pub struct Chunk<'a, S: Scheme> {
     pub scheme: &'a S,
     pub multiples: &'a Multiples<S::Curve>,
-    pub signers: Signers<'a>,
+    pub census: Census<'a>,
     keys: Vec<Option<Affine<S>>>,
     /// In pieces of [`PIECE`].
     equations: Vec<Vec<Result<Equation<'a>, Reason>>>,
 }
 
 impl<'a, S: Scheme> Chunk<'a, S> {
-    pub fn new(scheme: &'a S, multiples: &'a Multiples<S::Curve>, records: &[Signed<'a>]) -> Self {
-        let signers = Signers::of(records);
+    /// With the verdicts that need no curve arithmetic. Only records that are `Ok` there are items.
+    pub fn new(
+        scheme: &'a S,
+        multiples: &'a Multiples<S::Curve>,
+        records: &[Signed<'a>],
+        history: &mut History,
+    ) -> (Self, Vec<Verdict>) {
+        let (signers, model) = (Signers::of(records), Model::of(scheme.domain()));
         let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
-        let equations = parallel::map(records.chunks(PIECE), |records| scheme.equations(records));
-        Self { scheme, multiples, signers, keys, equations }
-    }
-
-    /// The verdicts that need no curve arithmetic. Only records that are `Ok` here become items.
-    pub fn preliminary_verdicts(&self) -> Vec<Verdict> {
-        let verdict = |(item, equation): (Item, &Result<_, Reason>)| {
-            self.keys[self.signers.index(item)].as_ref().ok_or(Reason::Key)?;
-            equation.as_ref().map(|_| ()).map_err(|reason| *reason)
+        let reduce = |(records, first): (&[Signed<'a>], Item)| {
+            let equations = scheme.equations(records);
+            let form = |(equation, item): (&Result<Equation, Reason>, Item)| {
+                keys[signers.index(item)].as_ref().ok_or(Reason::Key)?;
+                let equation = equation.as_ref().map_err(|reason| *reason)?;
+                Ok(Form::of(equation, model.bits, scheme.claims_commitment(equation)))
+            };
+            let forms: Vec<_> = equations.iter().zip(first..).map(form).collect();
+            (equations, forms)
         };
-        (0..).zip(self.equations.iter().flatten()).map(verdict).collect()
+        let (equations, forms): (Vec<_>, Vec<_>) =
+            parallel::map(records.chunks(PIECE).zip((0..).step_by(PIECE)), reduce)
+                .into_iter()
+                .unzip();
+        let forms = forms.concat();
+        let verdicts = forms.iter().map(|form| form.map(drop)).collect();
+        let census = Census::new(model, signers, forms, history);
+        (Self { scheme, multiples, census, keys, equations }, verdicts)
     }
 
     pub fn equation(&self, item: Item) -> &Equation<'a> {
@@ -83,9 +69,7 @@ impl<'a, S: Scheme> Chunk<'a, S> {
 
     /// The verdicts, given each item's u·G + v·Q.
     pub fn judge(&self, items: &[Item], sums: &[Affine<S>]) -> Vec<Verdict> {
-        let pieces = items.chunks(PIECE).zip(sums.chunks(PIECE));
-        parallel::map(pieces, |(items, sums)| self.scheme.judge(&self.equations(items), sums))
-            .concat()
+        self.scheme.judge(&self.equations(items), sums)
     }
 
     /// Σ z·u, and Σ z·v·Q with one term for each signer.
@@ -97,9 +81,9 @@ impl<'a, S: Scheme> Chunk<'a, S> {
         let order = &self.scheme.domain().order;
         let (mut u, mut terms, mut place_of_signer) = (Uint::ZERO, Vec::new(), HashMap::default());
         for (&item, z) in items.iter().zip(coefficients) {
-            let (equation, signer, z) = (self.equation(item), self.signers.index(item), &z.value);
+            let (equation, signer, z) = (self.equation(item), self.census.signer(item), &z.value);
             let place = *place_of_signer.entry(signer).or_insert_with(|| {
-                terms.push(Term { scalar: Uint::ZERO, point: self.key(signer) });
+                terms.push(Term { scalar: Uint::ZERO, point: self.point(signer) });
                 terms.len() - 1
             });
             u = order.add(&u, &order.mul_lazily(&equation.u, z));
@@ -110,9 +94,22 @@ impl<'a, S: Scheme> Chunk<'a, S> {
         (order.restore(&u), terms)
     }
 
-    /// The Q of the signer with this index.
-    pub fn key(&self, signer: usize) -> &Affine<S> {
-        self.keys[signer].as_ref().expect("an item has a valid key")
+    /// The Q of the signer with this index, or G for the index after the last.
+    pub fn point(&self, index: usize) -> &Affine<S> {
+        match self.keys.get(index) {
+            Some(key) => key.as_ref().expect("an item has a valid key"),
+            None => &self.scheme.domain().generator,
+        }
+    }
+
+    /// The tables that a demand should use.
+    pub fn provide<'t>(
+        &'t self,
+        tables: &'t mut Tables<Affine<S>>,
+        demand: &Demand,
+        log: &mut Log,
+    ) -> Bases<'t, Affine<S>> {
+        tables.provide(&self.scheme.domain().curve, &self.census, &|i| self.point(i), demand, log)
     }
 }
 
@@ -120,19 +117,35 @@ impl<'a, S: Scheme> Chunk<'a, S> {
 pub struct Prepared<'a, S: Scheme> {
     pub chunk: Chunk<'a, S>,
     pub tables: &'a mut Tables<Affine<S>>,
+    /// By item, the R's that the first pass of `two-pass` has found.
+    pub proposed: Vec<Option<Affine<S>>>,
 }
 
 impl<S: Scheme> Batch for Prepared<'_, S> {
-    fn claims_commitment(&self, item: Item) -> bool {
-        self.chunk.scheme.claims_commitment(self.chunk.equation(item))
+    fn census(&self) -> Option<&Census<'_>> {
+        Some(&self.chunk.census)
     }
 
-    fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict> {
+    fn lacks_signs(&self) -> bool {
+        !S::SIGNS_COMMITMENT
+    }
+
+    fn propose(&mut self, batches: &[&[Item]], rng: &mut ChaCha20Rng, log: &mut Log) -> Vec<Item> {
+        if const { !S::SIGNS_COMMITMENT } {
+            self.proposed = two_pass::propose(&self.chunk, self.tables, batches, rng, log);
+        }
+        (0..).zip(&self.proposed).filter_map(|(item, point)| point.as_ref().map(|_| item)).collect()
+    }
+
+    fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict> {
+        let chunk = &self.chunk;
         match algorithm {
-            Algorithm::Single => single::verify(&self.chunk, items),
-            Algorithm::Antipa => antipa::verify(&self.chunk, items),
-            Algorithm::SingleY => single_y::verify(&self.chunk, items),
-            _ => self.chunk.judge(items, &lockstep::sums(&self.chunk, self.tables, items)),
+            Algorithm::Single => single::verify(chunk, items),
+            Algorithm::Antipa => antipa::verify(chunk, items),
+            Algorithm::SingleY => single_y::verify(chunk, items),
+            _ => lockstep::map_sums(chunk, self.tables, items, log, &|items, sums| {
+                chunk.judge(items, sums)
+            }),
         }
     }
 
@@ -142,12 +155,20 @@ impl<S: Scheme> Batch for Prepared<'_, S> {
         batches: &[&[Item]],
         rng: &mut ChaCha20Rng,
     ) -> Vec<Box<dyn Attempt<'_> + '_>> {
-        match test.algorithm {
-            Algorithm::NPrime => batches
-                .iter()
-                .map(|items| n_prime::attempt(&self.chunk, test, items, rng))
-                .collect(),
-            _ => signless::attempts(&self.chunk, test, batches, rng),
+        let chunk = &self.chunk;
+        if test.algorithm.is_signless() {
+            return signless::attempts(chunk, test, batches, rng);
         }
+        let attempt = |items: &&[Item]| {
+            let commitments = if test.algorithm == Algorithm::TwoPass && self.lacks_signs() {
+                items.iter().map(|&item| self.proposed[item as usize]).collect()
+            } else {
+                parallel::in_pieces(items, PIECE, |items| {
+                    chunk.scheme.commitments(&chunk.equations(items))
+                })
+            };
+            n_prime::attempt(chunk, test, items, commitments, rng)
+        };
+        batches.iter().map(attempt).collect()
     }
 }

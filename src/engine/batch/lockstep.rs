@@ -1,73 +1,88 @@
 //! Computes every u·G + v·Q, a thousand at a time, one lane each. Exact.
 //!
 //! On a Weierstrass curve the lanes share an inversion at each step, so they can stay affine.
-//! G, and each key that signs often enough, has a fixed-base table and needs no doublings.
+//! G, and each key that signs often enough, has a fixed-base table and needs few doublings.
 
 use super::Item;
 use super::chunk::Chunk;
-use super::tables::Tables;
-use crate::engine::curve::{Addend, Group};
-use crate::engine::mul::{FixedBase, Term};
-use crate::engine::parallel::in_pieces;
+use super::log::Log;
+use super::tables::{Bases, Demand, Tables};
+use crate::engine::curve::{Addend, LANES};
+use crate::engine::field::Uint;
+use crate::engine::mul::{FixedBase, Product, Term};
+use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Scheme};
 
-/// Fewer lanes make the inversions felt. More only leave threads idle.
-const LANES: std::ops::RangeInclusive<usize> = 256..=1024;
-
-pub fn sums<S: Scheme>(
+/// Gives `finish` some items and their u·G + v·Q, and collects its results in the items' order.
+pub fn map_sums<S: Scheme, T: Copy + Send>(
     chunk: &Chunk<S>,
     tables: &mut Tables<Affine<S>>,
     items: &[Item],
-) -> Vec<Affine<S>> {
-    let mut uses = vec![0; chunk.signers.encoded.len()];
-    items.iter().for_each(|&item| uses[chunk.signers.index(item)] += 1);
-    let (base, of_signer) =
-        tables.provide(chunk.scheme.domain(), &chunk.signers.encoded, &uses, |i| chunk.key(i));
+    log: &mut Log,
+    finish: &(dyn Fn(&[Item], &[Affine<S>]) -> Vec<T> + Sync),
+) -> Vec<T> {
+    let demand = Demand { sums: items.len(), of_key: chunk.census.uses(items) };
+    let bases = chunk.provide(tables, &demand, log);
 
     // Records whose keys have no table take far more steps, so they get lanes of their own.
-    let mut sums = vec![chunk.scheme.domain().curve.identity(); items.len()];
-    let has_table = |&place: &u32| of_signer[chunk.signers.index(items[place as usize])].is_some();
-    let groups: (Vec<_>, Vec<_>) = (0..items.len() as u32).partition(has_table);
-    for places in [groups.0, groups.1] {
-        let found = in_pieces(&places, lanes_for(places.len()), |places| {
-            let items: Vec<_> = places.iter().map(|&place| items[place as usize]).collect();
-            advance(chunk, base, &of_signer, &items)
-        });
-        places.iter().zip(found).for_each(|(&place, sum)| sums[place as usize] = sum);
-    }
-    sums
+    let has_table = |item: &&Item| bases[chunk.census.signer(**item)].is_some();
+    let groups: [Vec<_>; 2] = items.iter().partition(has_table).into();
+    let [mut tabled, mut loose] = groups.map(|items| {
+        let piece = parallel::even_piece(items.len(), LANES / 8..=LANES);
+        parallel::in_pieces(&items, piece, |items| {
+            finish(items, &sums(chunk, &bases, &mut items.chunks(1)))
+        })
+        .into_iter()
+    });
+    items
+        .iter()
+        .filter_map(|item| if has_table(&item) { tabled.next() } else { loose.next() })
+        .collect()
 }
 
-/// The size of equal groups that give every thread the same number.
-fn lanes_for(count: usize) -> usize {
-    let groups = count.div_ceil(*LANES.end()).next_multiple_of(rayon::current_num_threads());
-    count.div_ceil(groups.min(count / LANES.start()).max(1)).max(1)
-}
-
-fn advance<S: Scheme>(
+/// For each block of items, (Σ u)·G + Σ v·Q, with one term for each key.
+pub fn sums<S: Scheme>(
     chunk: &Chunk<S>,
-    base: &FixedBase<Affine<S>>,
-    of_signer: &[Option<&FixedBase<Affine<S>>>],
-    items: &[Item],
+    bases: &Bases<Affine<S>>,
+    blocks: &mut dyn Iterator<Item = &[Item]>,
 ) -> Vec<Affine<S>> {
-    let equations = chunk.equations(items);
-    let (mut tabled, mut loose, mut loose_lanes) = (Vec::new(), Vec::new(), Vec::new());
-    for ((lane, &item), equation) in (0..).zip(items).zip(&equations) {
-        let signer = chunk.signers.index(item);
-        if let Some(table) = of_signer[signer] {
-            tabled.push((lane, &equation.v, table));
-        } else {
-            loose.push(Term { scalar: equation.v, point: chunk.key(signer) });
-            loose_lanes.push(lane);
+    let domain = chunk.scheme.domain();
+    let (mut layers, mut loose, mut sizes) = (Vec::<Vec<_>>::new(), Vec::new(), Vec::new());
+    let mut scalars: Vec<(usize, Uint)> = Vec::new();
+    for (lane, block) in (0..).zip(blocks) {
+        scalars.clear();
+        for &item in block {
+            let equation = chunk.equation(item);
+            for (point, k) in
+                [(chunk.census.generator(), &equation.u), (chunk.census.signer(item), &equation.v)]
+            {
+                match scalars.iter_mut().find(|(known, _)| *known == point) {
+                    Some((_, sum)) => *sum = domain.order.add(sum, k),
+                    None => scalars.push((point, *k)),
+                }
+            }
         }
+        let (first_loose, mut layer) = (loose.len(), 0);
+        for &(point, scalar) in &scalars {
+            let Some(table) = bases[point] else {
+                loose.push(Term { scalar, point: chunk.point(point) });
+                continue;
+            };
+            if layer == layers.len() {
+                layers.push(Vec::with_capacity(LANES));
+            }
+            layers[layer].push(Product { lane, scalar, table });
+            layer += 1;
+        }
+        sizes.push(loose.len() - first_loose);
     }
 
-    let mut lanes = chunk.scheme.domain().curve.lanes(items.len());
-    let products = chunk.multiples.each(&loose);
-    let addend = |(point, lane)| Addend { point, lane, negate: false };
-    lanes.add(&products.iter().zip(loose_lanes).map(addend).collect::<Vec<_>>());
-    FixedBase::add_multiples(&mut *lanes, &tabled);
-    let by_base: Vec<_> = (0..).zip(&equations).map(|(lane, e)| (lane, &e.u, base)).collect();
-    FixedBase::add_multiples(&mut *lanes, &by_base);
+    if layers.is_empty() {
+        return chunk.multiples.each(&loose, &sizes);
+    }
+    let mut lanes = FixedBase::sums(&domain.curve, sizes.len(), &layers);
+    if !loose.is_empty() {
+        lanes.add(&Addend::each(chunk.multiples.each(&loose, &sizes).iter()));
+    }
     lanes.sums()
 }

@@ -6,12 +6,16 @@
 
 mod antipa;
 mod catalogue;
+mod census;
 mod chunk;
 mod driver;
 mod locate;
 mod lockstep;
+mod log;
+mod model;
 mod n_prime;
 mod other;
+mod plan;
 mod randomizer;
 mod search;
 mod settings;
@@ -22,10 +26,13 @@ mod spec;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod two_pass;
 mod verifier;
 
 pub use catalogue::{Algorithm, Combination, Randomizer};
+use census::Census;
 pub use driver::Summary;
+use log::Log;
 use rand_chacha::ChaCha20Rng;
 pub use randomizer::{Purpose, choose};
 use settings::Test;
@@ -40,14 +47,27 @@ type Item = u32;
 
 /// The prepared records of one curve, with the field type erased.
 trait Batch: Sync {
-    /// Whether the record says what R is, truly or not.
-    fn claims_commitment(&self, item: Item) -> bool;
+    /// What a plan is made from. Without it there is only `single`, and one test.
+    fn census(&self) -> Option<&Census<'_>> {
+        None
+    }
 
-    fn has_lockstep(&self) -> bool {
+    /// What stands in for a plan, where there is no census.
+    fn gains_from_test(&self, _: Item) -> bool {
         true
     }
 
-    fn exact(&mut self, algorithm: Algorithm, items: &[Item]) -> Vec<Verdict>;
+    /// Whether a signature leaves R's sign open, for [`Self::propose`] to find.
+    fn lacks_signs(&self) -> bool {
+        false
+    }
+
+    /// The first pass of `two-pass`. Gives the items that the second can take, in order.
+    fn propose(&mut self, _batches: &[&[Item]], _: &mut ChaCha20Rng, _: &mut Log) -> Vec<Item> {
+        Vec::new()
+    }
+
+    fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict>;
 
     /// Runs a batch test on each batch, or on those of its items that the test can take.
     fn attempts(

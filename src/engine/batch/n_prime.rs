@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use rand_chacha::ChaCha20Rng;
 
-use super::chunk::{Chunk, PIECE};
+use super::chunk::Chunk;
 use super::{Attempt, Item, Test};
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
@@ -37,14 +37,15 @@ struct Part<'a, S: Scheme> {
     sum: Point<S>,
 }
 
+/// Tests those of the items that have a commitment. The coefficients are drawn here, after those.
 pub fn attempt<'a, S: Scheme>(
     chunk: &'a Chunk<'a, S>,
     test: &Test,
     items: &[Item],
+    commitments: Vec<Option<Affine<S>>>,
     rng: &mut ChaCha20Rng,
 ) -> Box<dyn Attempt<'a> + 'a> {
     let (Chunk { scheme, multiples, .. }, randomization) = (chunk, &test.randomization);
-    let commitments = in_pieces(items, PIECE, |items| scheme.commitments(&chunk.equations(items)));
     let draw = |(&item, r): (&Item, Option<_>)| {
         let negated = scheme.domain().curve.signed(&r?, true);
         Some((item, multiples.draw(&randomization.coefficients, rng), negated))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rand_chacha::ChaCha20Rng;
 
 use super::driver::Driver;
-use super::{Algorithm, Attempt, Batch, Item, Summary, Test};
+use super::{Algorithm, Attempt, Batch, Item, Log, Summary, Test};
 use crate::engine::mul::Coefficient;
 use crate::engine::other_schemes::{Equations, SchemeId, Summation};
 use crate::engine::parallel;
@@ -26,15 +26,11 @@ pub fn verify(
 }
 
 impl Batch for Box<dyn Equations> {
-    fn claims_commitment(&self, item: Item) -> bool {
+    fn gains_from_test(&self, item: Item) -> bool {
         self.gains_from_batching(item)
     }
 
-    fn has_lockstep(&self) -> bool {
-        false
-    }
-
-    fn exact(&mut self, _: Algorithm, items: &[Item]) -> Vec<Verdict> {
+    fn exact(&mut self, _: Algorithm, items: &[Item], _: &mut Log) -> Vec<Verdict> {
         parallel::map(items, |&item| self.holds(item).then_some(()).ok_or(Reason::Equation))
     }
 

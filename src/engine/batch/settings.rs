@@ -14,8 +14,8 @@ use crate::engine::scheme::{EddsaRules, Rules};
 const DEFAULT_BITS: usize = 128;
 /// The least soundness that counts as safe.
 const SAFE_BITS: usize = 80;
-/// For `n-prime`. Larger sums are barely cheaper for each record, and dearer to search if they fail.
-const DEFAULT_BATCH_SIZE: usize = 8192;
+/// For `n-prime` and `two-pass`. Larger sums are barely cheaper for each record, and dearer to search if they fail.
+const DEFAULT_BATCH_SIZE: usize = 10_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -122,7 +122,7 @@ impl Settings {
         }
         if self.rules.strict_hints
             && (algorithm.is_signless()
-                || matches!(algorithm, Algorithm::SingleY | Algorithm::Antipa))
+                || matches!(algorithm, Algorithm::SingleY | Algorithm::Antipa | Algorithm::TwoPass))
         {
             return Err(SettingsError::StrictHints(algorithm));
         }
@@ -257,7 +257,7 @@ impl Settings {
 /// A batch has 2^`choice_bits` choices of signs and candidates.
 pub(super) fn lost_bits(algorithm: Algorithm, signs_are_signed: bool, choice_bits: usize) -> usize {
     match algorithm {
-        Algorithm::NPrime => REPEATED_TEST_BITS,
+        Algorithm::NPrime | Algorithm::TwoPass => REPEATED_TEST_BITS,
         _ if signs_are_signed && algorithm.learns_signs() => 0,
         _ => choice_bits,
     }

@@ -12,7 +12,8 @@
 use rand_chacha::ChaCha20Rng;
 
 use super::chunk::Chunk;
-use super::{Algorithm, Attempt, Item, Test, search};
+use super::search::{self, Puzzle, Solutions};
+use super::{Algorithm, Attempt, Item, Test};
 use crate::engine::algebra::summation::{self, RootTest};
 use crate::engine::algebra::{Cut, Problem, elimination, linearization};
 use crate::engine::curve::{Curve, Group, Model, Symbolic};
@@ -110,12 +111,11 @@ fn passes<S: Scheme>(
     {
         let points = whole_multiples(chunk, test, &products, &bits);
         if test.algorithm == Algorithm::N {
-            return Some(search::finds_signs(
-                curve,
-                &regroup(&points, &counts)?,
-                !S::SIGNS_COMMITMENT,
-                target,
-            ));
+            let lists = regroup(&points, &counts)?;
+            let puzzle =
+                Puzzle { lists: lists.iter().map(Vec::as_slice).collect(), target: *target };
+            let solutions = search::solve(curve, &[puzzle], !S::SIGNS_COMMITMENT);
+            return Some(!matches!(solutions[..], [Solutions::None]));
         }
         let finite = points.iter().map(|p| p.filter(|p| *p != curve.identity()));
         let halves: Vec<_> = finite.map(|p| Some(curve.split(&p?))).collect();

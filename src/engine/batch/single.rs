@@ -27,5 +27,5 @@ pub fn recompute<S: Scheme>(chunk: &Chunk<S>, item: Item) -> Verdict {
 }
 
 pub fn key_term<'a, S: Scheme>(chunk: &'a Chunk<S>, item: Item) -> Term<'a, Affine<S>> {
-    Term { scalar: chunk.equation(item).v, point: chunk.key(chunk.signers.index(item)) }
+    Term { scalar: chunk.equation(item).v, point: chunk.point(chunk.census.signer(item)) }
 }

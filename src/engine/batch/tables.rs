@@ -1,103 +1,134 @@
 //! Fixed-base tables for the generator and for busy signers, kept from chunk to chunk.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
 
-use crate::engine::curve::{Domain, Group};
+use foldhash::{HashMap, HashSet};
+
+use super::census::Census;
+use super::log::{Log, Step};
+use crate::engine::curve::{Group, LANES};
 use crate::engine::mul::{FixedBase, Shape};
 use crate::engine::parallel;
 
 /// The most memory that the signers' tables take.
 pub const BUDGET: usize = 64 << 20;
 
-/// From this many signatures, a key's table saves more doublings than it costs.
-const WORTH_A_TABLE: usize = 5;
+/// By each key's encoding. G has the empty one.
+pub struct Tables<A>(HashMap<Vec<u8>, FixedBase<A>>);
 
-struct Entry<A> {
-    table: FixedBase<A>,
-    /// How often it has been used: the best guess at how often it will be.
-    uses: usize,
-}
-
-pub struct Tables<A> {
-    generator: Option<Entry<A>>,
-    signers: HashMap<Vec<u8>, Entry<A>>,
-}
+/// The table of each key that has one, and last G's.
+pub type Bases<'a, A> = Vec<Option<&'a FixedBase<A>>>;
 
 impl<A> Default for Tables<A> {
     fn default() -> Self {
-        Self { generator: None, signers: HashMap::default() }
+        Self(HashMap::default())
     }
 }
 
-/// A table wanted for a chunk, and the one kept from earlier chunks.
-struct Need<'a, A> {
-    point: &'a A,
-    uses: usize,
-    shape: Shape,
-    kept: Option<FixedBase<A>>,
-}
-
-impl<'a, A: Copy + Send + Sync> Need<'a, A> {
-    /// Widens a kept table only if that would have paid for itself by now.
-    fn new(point: &'a A, bits: usize, new_uses: usize, kept: Option<Entry<A>>) -> Self {
-        let uses = new_uses + kept.as_ref().map_or(0, |entry| entry.uses);
-        let best = Shape::best(bits, uses);
-        let cost_of_best = best.cost_to_build() + uses * best.windows();
-        let kept = kept.map(|entry| entry.table);
-        let kept = kept.filter(|table| uses * table.shape().windows() <= cost_of_best);
-        Self { point, uses, shape: kept.as_ref().map_or(best, FixedBase::shape), kept }
-    }
-
-    fn meet<G: Group<Affine = A>>(self, group: &G) -> Entry<A> {
-        let table = self.kept.unwrap_or_else(|| FixedBase::new(group, self.point, self.shape));
-        Entry { table, uses: self.uses }
-    }
+/// The multiplications of some sums that will run in lockstep.
+pub struct Demand {
+    /// Each has one multiple of G.
+    pub sums: usize,
+    /// For each key, those that might do without doublings if it had a table.
+    pub of_key: Vec<usize>,
 }
 
 impl<A: Copy + Send + Sync> Tables<A> {
     pub fn bytes(&self) -> usize {
-        let entries = self.generator.iter().chain(self.signers.values());
-        entries.map(|entry| entry.table.shape().entries() * size_of::<A>()).sum()
+        self.0.values().map(|table| table.shape().entries() * size_of::<A>()).sum()
     }
 
-    /// The generator's table, and one for each signer that earns it, the busiest first while the
-    /// budget lasts. Signer i has the key `encoded[i]`, and `uses[i]` records to verify.
+    /// Builds the tables that the demand pays for, and gives those that it should use.
     pub fn provide<'a, G: Group<Affine = A>>(
         &'a mut self,
-        domain: &Domain<G>,
-        encoded: &[&[u8]],
-        uses: &[usize],
-        point: impl Fn(usize) -> &'a A,
-    ) -> (&'a FixedBase<A>, Vec<Option<&'a FixedBase<A>>>) {
-        let bits = domain.order.bits();
-        let earns_one = |&i: &usize| {
-            uses[i] >= WORTH_A_TABLE || (uses[i] > 0 && self.signers.contains_key(encoded[i]))
-        };
-        let mut busy: Vec<_> = (0..uses.len()).filter(earns_one).collect();
-        busy.sort_by_key(|&i| std::cmp::Reverse(uses[i]));
+        group: &G,
+        census: &Census,
+        locate: &dyn Fn(usize) -> &'a A,
+        demand: &Demand,
+        log: &mut Log,
+    ) -> Bases<'a, A> {
+        let name = |point: usize| census.signers.encoded.get(point).copied().unwrap_or_default();
+        let kept = |point: usize| self.0.get(name(point)).map(FixedBase::shape);
+        let wanted = choose(census, demand, &kept, log);
 
-        let mut needs = Vec::new();
-        let mut room = BUDGET;
-        busy.retain(|&i| {
-            let need = Need::new(point(i), bits, uses[i], self.signers.remove(encoded[i]));
-            let left = room.checked_sub(need.shape.entries() * size_of::<A>());
-            room = left.unwrap_or(room);
-            left.map(|_| needs.push(need)).is_some()
+        let mut to_build = BTreeMap::<_, Vec<_>>::new();
+        for &(point, shape) in &wanted {
+            if self.0.get(name(point)).map(FixedBase::shape) != Some(shape) {
+                self.0.remove(name(point));
+                to_build.entry(shape).or_default().push(point);
+            }
+        }
+        // Tables that this chunk has no use for stay, as far as there is room.
+        let names: HashSet<_> = wanted.iter().map(|&(point, _)| name(point)).collect();
+        let taken: usize = wanted.iter().map(|(_, shape)| shape.entries()).sum();
+        let mut room = (BUDGET / size_of::<A>()).saturating_sub(taken);
+        self.0.retain(|name, table| {
+            names.contains(&name[..])
+                || room.checked_sub(table.shape().entries()).map(|left| room = left).is_some()
         });
-        // Tables of signers who are absent from this chunk stay, as far as there is room.
-        self.signers.retain(|_, entry| {
-            let left = room.checked_sub(entry.table.shape().entries() * size_of::<A>());
-            room = left.unwrap_or(room);
-            left.is_some()
+
+        let tasks = to_build.iter().flat_map(|(&shape, all)| {
+            all.chunks(LANES)
+                .map(move |points| (shape, points.iter().copied().map(locate).collect::<Vec<_>>()))
         });
+        let built = parallel::map(tasks, |(shape, points)| FixedBase::many(group, &points, shape));
+        let names = to_build.values().flatten().map(|&point| name(point).to_vec());
+        self.0.extend(names.zip(built.into_iter().flatten()));
 
-        needs.push(Need::new(&domain.generator, bits, uses.iter().sum(), self.generator.take()));
-        let mut entries = parallel::map(needs, |need| need.meet(&domain.curve));
-        let generator = self.generator.insert(entries.pop().expect("the generator's is last"));
-        self.signers.extend(busy.iter().map(|&i| encoded[i].to_vec()).zip(entries));
-
-        let mut of_signer = vec![None; uses.len()];
-        busy.iter().for_each(|&i| of_signer[i] = Some(&self.signers[encoded[i]].table));
-        (&generator.table, of_signer)
+        let mut bases = vec![None; census.generator() + 1];
+        wanted.iter().for_each(|&(point, _)| bases[point] = self.0.get(name(point)));
+        bases
     }
+}
+
+/// The points that should have tables, and the shapes of those. The keys' fit the budget.
+fn choose(
+    census: &Census,
+    demand: &Demand,
+    kept: &dyn Fn(usize) -> Option<Shape>,
+    log: &mut Log,
+) -> Vec<(usize, Shape)> {
+    let model = &census.model;
+    let forecasts =
+        demand.of_key.iter().enumerate().map(|(key, &uses)| (key, census.forecast(key, uses)));
+    let mut busy: Vec<_> = forecasts.filter(|&(_, forecast)| forecast > 1).collect();
+    busy.sort_by_key(|&(_, forecast)| std::cmp::Reverse(forecast));
+    let repeating = busy.len();
+    busy.truncate(
+        busy.partition_point(|&(_, uses)| {
+            model.deserves_table(uses, repeating, demand.sums, false)
+        }),
+    );
+
+    // A kept table is replaced only by one that would have paid for itself by now.
+    let settle = |point, uses: usize, best: Shape| {
+        let cost_of_best = best.cost_to_build() + uses as f64 * best.cost_to_use();
+        kept(point).filter(|kept| uses as f64 * kept.cost_to_use() <= cost_of_best).unwrap_or(best)
+    };
+    let total = busy.iter().map(|(_, forecast)| forecast).sum();
+    let (mut wanted, mut room) = (Vec::new(), BUDGET / model.entry_size);
+    for alike in busy.chunk_by(|a, b| a.1.ilog2() == b.1.ilog2()) {
+        let (middle, least) = (alike[alike.len() / 2].1, alike[alike.len() - 1].1);
+        let best = Shape::best(model.bits, middle, census.room(least, total));
+        for &(key, forecast) in alike {
+            let shape = settle(key, forecast, best);
+            if let Some(left) = room.checked_sub(shape.entries()) {
+                room = left;
+                wanted.push((key, shape));
+                log.note(Step::KeyTable(shape), demand.of_key[key]);
+            }
+        }
+    }
+
+    let (generator, has_doublings) = (census.generator(), wanted.is_empty());
+    let uses = census.forecast(generator, demand.sums);
+    if kept(generator).is_some()
+        || !has_doublings
+        || model.deserves_table(uses, 1, demand.sums, true)
+    {
+        let shape = settle(generator, uses, Shape::best(model.bits, uses, usize::MAX));
+        wanted.push((generator, shape));
+        log.note(Step::GeneratorTable(shape), demand.sums);
+    }
+    wanted
 }

@@ -2,15 +2,16 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::chunk::{Chunk, PIECE, Prepared};
+use super::census::History;
+use super::chunk::{Chunk, Prepared};
 use super::driver::Driver;
+use super::log::Log;
 use super::tables::{BUDGET, Tables};
 use super::{Settings, SettingsError, Summary, Test, lockstep, other};
 use crate::engine::curve::{CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
 use crate::engine::other_schemes::{SchemeId, Suite};
-use crate::engine::parallel;
 use crate::engine::scheme::{
     Affine, Coordinates, Ecdsa, Eddsa, Reason, Rules, Scheme, Signed, Verdict,
 };
@@ -47,6 +48,15 @@ impl Verifier {
 
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// How each curve's or scheme's records were verified, as lines of text.
+    pub fn plan(&self) -> impl Iterator<Item = (Suite, String)> {
+        let curves = self.curves.iter().map(|(&curve, (_, driver))| (curve.into(), driver));
+        let schemes = self.schemes.iter().map(|(&scheme, driver)| (Suite::Scheme(scheme), driver));
+        curves
+            .chain(schemes)
+            .flat_map(|(suite, driver)| driver.log.lines().map(move |line| (suite, line)))
     }
 
     /// The verdicts on the next records of a curve or scheme.
@@ -132,12 +142,13 @@ struct State<S: Scheme> {
     scheme: S,
     multiples: Multiples<S::Curve>,
     tables: Tables<Affine<S>>,
+    history: History,
 }
 
 impl<S: Scheme> State<S> {
     fn boxed(scheme: S) -> Box<dyn Engine> {
         let multiples = Multiples::new(scheme.domain());
-        Box::new(Self { scheme, multiples, tables: Tables::default() })
+        Box::new(Self { scheme, multiples, tables: Tables::default(), history: History::default() })
     }
 }
 
@@ -148,25 +159,29 @@ impl<S: Scheme> Engine for State<S> {
         records: &[Signed],
         summary: &mut Summary,
     ) -> Result<Vec<Verdict>, getrandom::Error> {
-        let chunk = Chunk::new(&self.scheme, &self.multiples, records);
-        let mut verdicts = chunk.preliminary_verdicts();
-        driver.run(&mut Prepared { chunk, tables: &mut self.tables }, &mut verdicts, summary)?;
+        let (chunk, mut verdicts) =
+            Chunk::new(&self.scheme, &self.multiples, records, &mut self.history);
+        let mut prepared = Prepared { chunk, tables: &mut self.tables, proposed: Vec::new() };
+        driver.run(&mut prepared, &mut verdicts, summary)?;
         Ok(verdicts)
     }
 
     fn recover(&mut self, records: &[Signed]) -> Vec<Recovered> {
-        let (chunk, curve) =
-            (Chunk::new(&self.scheme, &self.multiples, records), &self.scheme.domain().curve);
-        let preliminary = chunk.preliminary_verdicts();
+        let (chunk, preliminary) =
+            Chunk::new(&self.scheme, &self.multiples, records, &mut self.history);
         let items: Vec<_> =
             (0..).zip(&preliminary).filter(|(_, v)| v.is_ok()).map(|(item, _)| item).collect();
-        let sums = lockstep::sums(&chunk, &mut self.tables, &items);
-        let both: Vec<_> = sums.iter().flat_map(|p| [*p, curve.signed(p, true)]).collect();
-        let both = parallel::in_pieces(&both, PIECE, |points| Coordinates::of(curve, points));
-        let mut found = chunk.judge(&items, &sums).into_iter().zip(both.as_chunks().0);
-        let mut next = |()| {
-            found.next().map(|(verdict, both)| verdict.map(|()| *both)).expect("one for each item")
+        let curve = &self.scheme.domain().curve;
+        let recover = |items: &[_], sums: &[_]| {
+            let both: Vec<_> = sums.iter().flat_map(|p| [*p, curve.signed(p, true)]).collect();
+            let both = Coordinates::of(curve, &both);
+            let found = chunk.judge(items, sums).into_iter().zip(both.as_chunks().0);
+            found.map(|(verdict, both)| verdict.map(|()| *both)).collect()
         };
+        let found =
+            lockstep::map_sums(&chunk, &mut self.tables, &items, &mut Log::default(), &recover);
+        let mut found = found.into_iter();
+        let mut next = |()| found.next().expect("one for each item");
         preliminary.into_iter().map(|verdict| verdict.and_then(&mut next)).collect()
     }
 

@@ -107,7 +107,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             },
         );
         sums.close();
-        addends.iter().for_each(|addend| sums.set_occupied(addend.lane, !addend.point.is_infinity()));
+        addends
+            .iter()
+            .for_each(|addend| sums.set_occupied(addend.lane, !addend.point.is_infinity()));
     }
 
     /// Adds points to lanes that are not empty.
@@ -180,7 +182,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         let Self { curve, packer, sums, slopes } = self;
         if !slopes.is_empty() && !divide_all(*packer, slopes) {
             let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
-            return Err(runs.flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH)).collect());
+            return Err(runs
+                .flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH))
+                .collect());
         }
         let [a, zero] = [curve.a(), Field::ZERO].map(|x| splat(*packer, &x));
         packer.run(

@@ -18,13 +18,19 @@ pub fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
 
 /// The addends a pack at a time, while the points of later ones are fetched: tables outgrow the cache.
 #[inline(always)]
-pub fn packs<'s, 'a, A>(addends: &'s [Addend<'a, A>], width: usize) -> impl Iterator<Item = (usize, &'s [Addend<'a, A>])> {
+pub fn packs<'s, 'a, A>(
+    addends: &'s [Addend<'a, A>],
+    width: usize,
+) -> impl Iterator<Item = (usize, &'s [Addend<'a, A>])> {
     const AHEAD: usize = 16;
     addends.iter().take(AHEAD).for_each(|addend| prefetch(addend.point));
-    addends.chunks(width).enumerate().inspect(#[inline(always)] move |(i, _)| {
-        let later = addends.get(i * width + AHEAD..).unwrap_or_default();
-        later.iter().take(width).for_each(|addend| prefetch(addend.point));
-    })
+    addends.chunks(width).enumerate().inspect(
+        #[inline(always)]
+        move |(i, _)| {
+            let later = addends.get(i * width + AHEAD..).unwrap_or_default();
+            later.iter().take(width).for_each(|addend| prefetch(addend.point));
+        },
+    )
 }
 
 /// Place i of a pack. Spare places repeat the last item, and so just compute its result again.
@@ -96,7 +102,10 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
 
     /// The addends for empty lanes, and the others.
     #[inline(always)]
-    pub fn sort_out<'s, 'a, A>(&self, addends: &'s [Addend<'a, A>]) -> [Cow<'s, [Addend<'a, A>]>; 2] {
+    pub fn sort_out<'s, 'a, A>(
+        &self,
+        addends: &'s [Addend<'a, A>],
+    ) -> [Cow<'s, [Addend<'a, A>]>; 2] {
         let is_occupied = |addend: &&Addend<A>| self.is_occupied[addend.lane as usize];
         let occupied = addends.iter().filter(is_occupied).count();
         if occupied == 0 || occupied == addends.len() {

@@ -5,6 +5,7 @@
 //! every sum of ±2^(d·j)·P over its teeth j. So a multiplication takes d steps of Horner's rule,
 //! each with one addition for each block, and none of them is ever skipped: lanes stay full.
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::engine::curve::{Addend, Group, LANES, Lanes, lanes_of};
@@ -18,7 +19,7 @@ pub struct FixedBase<A> {
     blocks: Vec<Vec<A>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shape {
     /// d.
     spacing: usize,
@@ -45,8 +46,17 @@ impl Shape {
         let widths = 1..=(uses.max(1).ilog2() as usize + 6).min(Self::MOST_TEETH);
         let shapes = widths.flat_map(|w| [1, 2, 3, 4, 5, 6, 8].map(|n| Self::new(bits, w, n)));
         let cost = |shape: &Self| shape.cost_to_build() + uses as f64 * shape.cost_to_use();
-        let small = shapes.filter(|shape| shape.entries() <= most_entries.clamp(1, Self::MOST_ENTRIES));
-        small.map(|shape| (cost(&shape) as u64, shape)).min_by_key(|&(cost, _)| cost).expect("one entry fits").1
+        let small =
+            shapes.filter(|shape| shape.entries() <= most_entries.clamp(1, Self::MOST_ENTRIES));
+        small
+            .map(|shape| (cost(&shape) as u64, shape))
+            .min_by_key(|&(cost, _)| cost)
+            .expect("one entry fits")
+            .1
+    }
+
+    pub fn teeth(self) -> usize {
+        self.teeth
     }
 
     pub fn entries(self) -> usize {
@@ -65,7 +75,8 @@ impl Shape {
 
     /// The first blocks have one tooth more.
     fn teeth_of(self, block: usize) -> Range<usize> {
-        let start = |block: usize| block * (self.teeth / self.blocks) + block.min(self.teeth % self.blocks);
+        let start =
+            |block: usize| block * (self.teeth / self.blocks) + block.min(self.teeth % self.blocks);
         start(block)..start(block + 1)
     }
 
@@ -87,8 +98,10 @@ impl Shape {
         for block in 0..self.blocks {
             let teeth = self.teeth_of(block);
             for first in (0..self.spacing).step_by(4) {
-                let spread = |tooth| (four_bits(tooth * self.spacing + first + 1) * SPREAD) & FIELDS;
-                let fields = teeth.clone().rev().fold(0, |fields, tooth| 2 * fields + spread(tooth));
+                let spread =
+                    |tooth| (four_bits(tooth * self.spacing + first + 1) * SPREAD) & FIELDS;
+                let fields =
+                    teeth.clone().rev().fold(0, |fields, tooth| 2 * fields + spread(tooth));
                 for step in first..self.spacing.min(first + 4) {
                     let is_top = teeth.end == self.teeth && step + 1 == self.spacing;
                     let top = u16::from(is_top) << (teeth.len() - 1);
@@ -99,10 +112,17 @@ impl Shape {
     }
 }
 
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (entries, window) = (self.entries(), self.teeth.div_ceil(self.blocks));
+        write!(f, "a table of {entries} points, in windows of {window} bits")
+    }
+}
+
 /// `scalar` times the point of a table, for a lane.
 pub struct Product<'a, A> {
     pub lane: u32,
-    pub scalar: &'a Uint,
+    pub scalar: Uint,
     pub table: &'a FixedBase<A>,
 }
 
@@ -127,12 +147,18 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         lanes.double(1);
         let doubles = lanes.sums();
 
-        let places = |i| (0..shape.blocks).map(move |block| shape.teeth_of(block).map(move |j| j * points.len() + i));
+        let places = |i| {
+            (0..shape.blocks)
+                .map(move |block| shape.teeth_of(block).map(move |j| j * points.len() + i))
+        };
         let blocks: Vec<Vec<_>> = (0..points.len()).flat_map(places).map(Vec::from_iter).collect();
         let together = TASK_SIZE.div_ceil(shape.entries() / shape.blocks);
-        let blocks = parallel::map(blocks.chunks(together), |blocks| tabulate(group, &teeth, &doubles, blocks));
+        let blocks = parallel::map(blocks.chunks(together), |blocks| {
+            tabulate(group, &teeth, &doubles, blocks)
+        });
         let mut blocks = blocks.into_iter().flatten();
-        let table = |&&point| Self { shape, point, blocks: blocks.by_ref().take(shape.blocks).collect() };
+        let table =
+            |&&point| Self { shape, point, blocks: blocks.by_ref().take(shape.blocks).collect() };
         points.iter().map(table).collect()
     }
 
@@ -149,7 +175,11 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
     }
 
     /// `count` lanes, each with the sum of its products. A layer may name a lane only once.
-    pub fn sums<G: Group<Affine = A>>(group: &G, count: usize, layers: &[Vec<Product<A>>]) -> Box<dyn Lanes<A>> {
+    pub fn sums<G: Group<Affine = A>>(
+        group: &G,
+        count: usize,
+        layers: &[Vec<Product<A>>],
+    ) -> Box<dyn Lanes<A>> {
         let combed: Vec<_> = layers.iter().map(|products| Combed::new(products)).collect();
         let (mut lanes, mut addends) = (group.lanes(count), Vec::with_capacity(count));
         for step in (0..combed.iter().map(|layer| layer.steps).max().unwrap_or(0)).rev() {
@@ -165,7 +195,11 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         for products in layers {
             let even = products.iter().filter(|product| !product.scalar.bit(0));
             addends.clear();
-            addends.extend(even.map(|&Product { lane, table, .. }| Addend { point: &table.point, lane, negate: true }));
+            addends.extend(even.map(|&Product { lane, table, .. }| Addend {
+                point: &table.point,
+                lane,
+                negate: true,
+            }));
             lanes.add(&addends);
         }
         lanes
@@ -182,11 +216,14 @@ struct Combed<'a, A> {
 
 impl<'a, A: Copy + Send + Sync> Combed<'a, A> {
     fn new(products: &'a [Product<'a, A>]) -> Self {
-        let most = |of: fn(Shape) -> usize| products.iter().map(|p| of(p.table.shape)).max().unwrap_or(0);
+        let most =
+            |of: fn(Shape) -> usize| products.iter().map(|p| of(p.table.shape)).max().unwrap_or(0);
         let (steps, blocks) = (most(|shape| shape.spacing), most(|shape| shape.blocks));
         let mut signs = vec![0; steps * blocks * products.len()];
         for (i, Product { scalar, table, .. }) in products.iter().enumerate() {
-            table.shape.comb(scalar, |block, step, own| signs[(step * blocks + block) * products.len() + i] = own);
+            table.shape.comb(scalar, |block, step, own| {
+                signs[(step * blocks + block) * products.len() + i] = own
+            });
         }
         Self { products, steps, blocks, signs }
     }
@@ -205,11 +242,18 @@ impl<'a, A: Copy + Send + Sync> Combed<'a, A> {
 }
 
 /// The table of each block, which is given by the places of its teeth.
-fn tabulate<G: Group>(group: &G, teeth: &[G::Affine], doubles: &[G::Affine], blocks: &[Vec<usize>]) -> Vec<Vec<G::Affine>> {
+fn tabulate<G: Group>(
+    group: &G,
+    teeth: &[G::Affine],
+    doubles: &[G::Affine],
+    blocks: &[Vec<usize>],
+) -> Vec<Vec<G::Affine>> {
     let widest = blocks.iter().map(Vec::len).max().unwrap_or(0);
     let mut lanes = group.lanes(blocks.len());
     for j in 0..widest {
-        let addend = |(lane, own): (u32, &Vec<usize>)| Some(Addend { point: &teeth[*own.get(j)?], lane, negate: j + 1 < own.len() });
+        let addend = |(lane, own): (u32, &Vec<usize>)| {
+            Some(Addend { point: &teeth[*own.get(j)?], lane, negate: j + 1 < own.len() })
+        };
         lanes.add(&(0..).zip(blocks).filter_map(addend).collect::<Vec<_>>());
     }
     let start = |(first, own): (_, &Vec<_>)| {
@@ -222,7 +266,8 @@ fn tabulate<G: Group>(group: &G, teeth: &[G::Affine], doubles: &[G::Affine], blo
     // Turning tooth j from − to + doubles the length of a table.
     for j in 0..widest - 1 {
         let growing: Vec<_> = (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()).collect();
-        let entries: Vec<_> = growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect();
+        let entries: Vec<_> =
+            growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect();
         for entries in entries.chunks(LANES) {
             let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
             lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));

@@ -29,6 +29,9 @@ pub use strings::Strings;
 use super::curve::{Curve, Domain, Group};
 use super::field::{Factor, Field, Uint};
 
+/// Below this many terms, summing the buckets costs more than tables would.
+pub const PIPPENGER_FROM: usize = 64;
+
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
     pub scalar: Uint,
@@ -161,8 +164,6 @@ impl<C: Group> Multiples<C> {
 
     /// Σ scalar·point.
     pub fn sum(&self, terms: &[Term<C::Affine>], msm: Msm) -> C::Point {
-        /// Below this many terms, summing the buckets costs more than tables would.
-        const PIPPENGER_FROM: usize = 64;
         /// Straus's tables take memory for every term, so a long sum is cut into pieces.
         const STRAUS_PIECE: usize = 256;
 
@@ -223,6 +224,9 @@ impl<C: Group> Multiples<C> {
 type Evaluate<'a, A, T> = &'a dyn Fn(Base, &[Row<A>]) -> T;
 
 /// Each term's scalar, with its point's row of the table.
-fn with_rows<'a, A: Copy>(terms: &'a [Term<A>], table: &'a OddMultiples<A>) -> Vec<(&'a Uint, &'a [A])> {
+fn with_rows<'a, A: Copy>(
+    terms: &'a [Term<A>],
+    table: &'a OddMultiples<A>,
+) -> Vec<(&'a Uint, &'a [A])> {
     terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i))).collect()
 }

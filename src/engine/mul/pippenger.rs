@@ -86,7 +86,12 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
 }
 
 /// Σ k·Bₖ for each of the windows.
-fn evaluate<G: Group>(group: &G, terms: &[&Term<G::Affine>], points: &[&G::Affine], windows: &[Window]) -> Vec<G::Point> {
+fn evaluate<G: Group>(
+    group: &G,
+    terms: &[&Term<G::Affine>],
+    points: &[&G::Affine],
+    windows: &[Window],
+) -> Vec<G::Point> {
     let digits = |&Window { position, width, terms: count }| {
         terms[..count].iter().map(|term| window(&term.scalar, position, width)).collect()
     };

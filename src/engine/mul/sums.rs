@@ -54,7 +54,9 @@ impl<T: Copy> Bins<T> {
 
 /// Addends, binned by the lanes that they name.
 pub fn by_lane<'a, A>(count: usize, addends: &[Addend<'a, A>]) -> Bins<Addend<'a, A>> {
-    Bins::new(count, |bins| addends.iter().for_each(|addend| bins.put(addend.lane as usize, *addend)))
+    Bins::new(count, |bins| {
+        addends.iter().for_each(|addend| bins.put(addend.lane as usize, *addend))
+    })
 }
 
 /// The sum of each bin.
@@ -80,7 +82,12 @@ pub fn sum_bins<G: Group>(group: &G, bins: &Bins<Addend<G::Affine>>) -> Vec<G::A
         for step in 0..parts[0].1.len() {
             let moving = &parts[..parts.partition_point(|(_, part, _)| step < part.len())];
             addends.clear();
-            addends.extend(moving.iter().enumerate().map(|(lane, (_, part, _))| Addend { lane: lane as u32, ..part[step] }));
+            addends.extend(
+                moving
+                    .iter()
+                    .enumerate()
+                    .map(|(lane, (_, part, _))| Addend { lane: lane as u32, ..part[step] }),
+            );
             lanes.add(&addends);
         }
         for (&(bin, _, is_whole), sum) in parts.iter().zip(lanes.sums()) {
@@ -88,7 +95,8 @@ pub fn sum_bins<G: Group>(group: &G, bins: &Bins<Addend<G::Affine>>) -> Vec<G::A
         }
     }
     if !partial.is_empty() {
-        let addends = partial.iter().map(|(lane, point)| Addend { point, lane: *lane, negate: false });
+        let addends =
+            partial.iter().map(|(lane, point)| Addend { point, lane: *lane, negate: false });
         let totals = sum_bins(group, &by_lane(sums.len(), &addends.collect::<Vec<_>>()));
         partial.iter().for_each(|&(bin, _)| sums[bin as usize] = totals[bin as usize]);
     }

@@ -160,6 +160,19 @@ impl<C: Weierstrass> Scheme for Ecdsa<C> {
         all.into_iter().map(|known| Candidates { known, sign: None }).collect()
     }
 
+    fn lifts(&self, equations: &[&Equation]) -> Vec<(usize, Xy<C::F>)> {
+        let curve = &self.domain.curve;
+        let is_plausible = |x: &C::F| self.rules.skip_sanity_check || curve.is_plausible(*x);
+        let (mut owners, mut compressed) = (Vec::new(), Vec::new());
+        for (i, equation) in equations.iter().enumerate() {
+            compressed.extend(self.abscissas(equation.r).filter(is_plausible).map(|x| (x, false)));
+            owners.resize(compressed.len(), i);
+        }
+        let mut points = curve.lift(&compressed);
+        self.check_sanity(&mut points);
+        owners.into_iter().zip(points).filter_map(|(i, point)| Some((i, point?))).collect()
+    }
+
     fn clearing_doublings(&self) -> usize {
         0
     }

@@ -165,6 +165,12 @@ pub trait Scheme: Send + Sync + 'static {
     /// has none.
     fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<Coordinate<Self>>>;
 
+    /// Every point that each R can be, up to its sign, and that passes the sanity check. Each comes
+    /// after the index of its equation, in order. A scheme that signs its commitment needs none.
+    fn lifts(&self, _equations: &[&Equation]) -> Vec<(usize, Affine<Self>)> {
+        Vec::new()
+    }
+
     /// The two sides of an equation count as equal if they are after this many doublings.
     fn clearing_doublings(&self) -> usize;
 

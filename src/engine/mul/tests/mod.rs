@@ -66,7 +66,8 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
     let tables = [(1, 1), (4, 3), (7, 8)]
         .map(|(width, blocks)| Shape::new(order.bits(), width, blocks))
         .map(|shape| FixedBase::many(curve, &points.iter().collect::<Vec<_>>(), shape));
-    let product = |i: usize| Product { lane: i as u32, scalar: &scalars[i], table: &tables[i % 3][i % 7] };
+    let product =
+        |i: usize| Product { lane: i as u32, scalar: scalars[i], table: &tables[i % 3][i % 7] };
     let layers = [(0..terms.len()).map(product).collect(), vec![product(8)]];
     let mut expected = products.clone();
     expected[8] = plus(curve, &products[8], &products[8]);
