@@ -25,6 +25,7 @@ mod list;
 mod mutation;
 mod openssl;
 mod other_schemes;
+mod planning;
 mod properties;
 #[cfg(target_os = "linux")]
 mod recipes;
@@ -40,4 +41,5 @@ mod support;
 mod terminal;
 mod tokens;
 mod trust;
+mod two_pass;
 mod vectors;

@@ -174,6 +174,16 @@ impl I64x4 {
         Self(unsafe { enabled(self.0) })
     }
 
+    /// The lanes of `yes` where these are negative, and elsewhere those of `no`.
+    #[inline(always)]
+    pub fn select(self, yes: Self, no: Self) -> Self {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe {
+            let (yes, no) = (_mm256_castsi256_pd(yes.0), _mm256_castsi256_pd(no.0));
+            Self(_mm256_castpd_si256(_mm256_blendv_pd(no, yes, _mm256_castsi256_pd(self.0))))
+        }
+    }
+
     #[inline(always)]
     pub fn any_negative(self) -> bool {
         // SAFETY: `self` shows that the CPU has AVX2.

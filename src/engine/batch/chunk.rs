@@ -1,6 +1,6 @@
 //! One curve's share of a chunk of input, reduced to equations over decoded keys.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use rand_chacha::ChaCha20Rng;
 
 use super::census::{Census, Form, History, Signers};
@@ -79,16 +79,22 @@ impl<'a, S: Scheme> Chunk<'a, S> {
         coefficients: &[Coefficient],
     ) -> (Uint, Vec<Term<'_, Affine<S>>>) {
         let order = &self.scheme.domain().order;
-        let (mut u, mut terms, mut place_of_signer) = (Uint::ZERO, Vec::new(), HashMap::default());
+        let most = items.len().min(self.keys.len());
+        let mut place_of_signer = HashMap::with_capacity(most);
+        // There is room for the terms that the caller adds.
+        let (mut u, mut terms) = (Uint::ZERO, Vec::with_capacity(most + items.len() + 1));
+        let mut last = None;
         for (&item, z) in items.iter().zip(coefficients) {
             let (equation, signer, z) = (self.equation(item), self.census.signer(item), &z.value);
-            let place = *place_of_signer.entry(signer).or_insert_with(|| {
+            let known = last.filter(|&(last, _)| last == signer).map(|(_, place)| place);
+            let place =
+                known.unwrap_or_else(|| *place_of_signer.entry(signer).or_insert(terms.len()));
+            if place == terms.len() {
                 terms.push(Term { scalar: Uint::ZERO, point: self.point(signer) });
-                terms.len() - 1
-            });
-            u = order.add(&u, &order.mul_lazily(&equation.u, z));
-            terms[place].scalar =
-                order.add(&terms[place].scalar, &order.mul_lazily(&equation.v, z));
+            }
+            last = Some((signer, place));
+            order.add_lazily(&mut u, &equation.u, z);
+            order.add_lazily(&mut terms[place].scalar, &equation.v, z);
         }
         terms.iter_mut().for_each(|term| term.scalar = order.restore(&term.scalar));
         (order.restore(&u), terms)

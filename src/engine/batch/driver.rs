@@ -126,7 +126,8 @@ impl Driver {
         const TEST_FROM: usize = 3;
 
         let Some(census) = batch.census() else {
-            let (tested, alone): (Vec<_>, _) = items.iter().partition(|&&item| batch.gains_from_test(item));
+            let (tested, alone): (Vec<_>, _) =
+                items.iter().partition(|&&item| batch.gains_from_test(item));
             return match tests.first().filter(|_| tested.len() >= TEST_FROM) {
                 Some(&test) => Plan::from([(test, tested), (Algorithm::Single, alone)]),
                 None => Plan::from([(Algorithm::Single, items.to_vec())]),
@@ -168,16 +169,13 @@ impl Driver {
         let mut rest = &batches[..];
         while !rest.is_empty() {
             // The first batch goes alone, and then one for each thread, to find out early if most are bad.
-            let count = match census {
-                Some(_) if self.settings.batch_size.is_none() => {
-                    if rest.len() == batches.len() {
-                        1
-                    } else {
-                        rayon::current_num_threads()
+            let count =
+                match census {
+                    Some(_) if self.settings.batch_size.is_none() => {
+                        if rest.len() == batches.len() { 1 } else { rayon::current_num_threads() }
                     }
-                }
-                _ => rest.len(),
-            };
+                    _ => rest.len(),
+                };
             let wave = rest.split_off(..count.min(rest.len())).expect("no more than there are");
             let Leftovers { suspects, untested, faults } =
                 self.run_batches(batch, census, test, wave)?;

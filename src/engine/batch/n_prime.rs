@@ -46,22 +46,21 @@ pub fn attempt<'a, S: Scheme>(
     rng: &mut ChaCha20Rng,
 ) -> Box<dyn Attempt<'a> + 'a> {
     let (Chunk { scheme, multiples, .. }, randomization) = (chunk, &test.randomization);
-    let draw = |(&item, r): (&Item, Option<_>)| {
-        let negated = scheme.domain().curve.signed(&r?, true);
-        Some((item, multiples.draw(&randomization.coefficients, rng), negated))
-    };
-    let mut rows: Vec<_> = items.iter().zip(commitments).filter_map(draw).collect();
+    let known = items.iter().zip(&commitments).filter(|(_, r)| r.is_some());
+    let mut items: Vec<_> = known.map(|(&item, _)| item).collect();
+    let mut points = Vec::with_capacity(items.len());
+    points
+        .extend(commitments.into_iter().flatten().map(|r| scheme.domain().curve.signed(&r, true)));
+    let mut coefficients: Vec<_> =
+        items.iter().map(|_| multiples.draw(&randomization.coefficients, rng)).collect();
     if randomization.method != Method::Numeric {
-        let products: Vec<_> = rows.iter().map(|(_, z, r)| (z, *r)).collect();
-        let mut products =
-            in_pieces(&products, 16, |piece| multiples.products(randomization, piece, 0))
-                .into_iter();
-        rows.retain_mut(|(.., point)| {
-            products.next().flatten().map(|product| *point = product).is_some()
-        });
+        let factors: Vec<_> = coefficients.iter().zip(points).collect();
+        let products = in_pieces(&factors, 16, |piece| multiples.products(randomization, piece, 0));
+        let rows = items.into_iter().zip(coefficients).zip(products);
+        (items, coefficients, points) =
+            rows.filter_map(|((item, z), product)| Some((item, z, product?))).collect();
     }
 
-    let (items, coefficients, points): (Vec<_>, _, _) = rows.into_iter().collect();
     let range = 0..items.len();
     let rows = Arc::new(Rows { chunk, test: *test, items, coefficients, points });
     Box::new(Part { sum: rows.sum(range.clone()), rows, range })

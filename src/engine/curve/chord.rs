@@ -4,7 +4,7 @@
 //! then costs 5M + 1S, about half of a projective addition.
 
 use super::lanes::Projective;
-use super::packed::{Packed, at, packs, strides};
+use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
@@ -87,10 +87,9 @@ struct Affine<C: Curve, P: Packer<C::F>> {
 impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     /// ±Q for each of a pack's addends.
     #[inline(always)]
-    fn load(packer: P, addends: &[Addend<Xy<C::F>>]) -> Xy<P::Pack> {
-        let (x, y) =
-            (packer.load(|i| &at(addends, i).point.x), packer.load(|i| &at(addends, i).point.y));
-        Xy { x, y: packer.select(|i| at(addends, i).negate, C::negated_y(&Xy { x, y }), y) }
+    fn load(packer: P, addends: PackOf<Xy<C::F>>) -> Xy<P::Pack> {
+        let (x, y) = (packer.load(|i| &addends[i].point.x), packer.load(|i| &addends[i].point.y));
+        Xy { x, y: packer.select(|i| addends[i].negate, C::negated_y(&Xy { x, y }), y) }
     }
 
     /// Puts points into empty lanes.
@@ -100,10 +99,15 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (i, addends) in packs(addends, P::WIDTH) {
-                    let q = Self::load(*packer, addends);
-                    *sums.pack(i) = [q.x, q.y.tidy()];
-                }
+                for_each_pack(
+                    addends,
+                    P::WIDTH,
+                    #[inline(always)]
+                    |i, addends| {
+                        let q = Self::load(*packer, addends);
+                        *sums.pack(i) = [q.x, q.y.tidy()];
+                    },
+                );
             },
         );
         sums.close();
@@ -116,23 +120,28 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
         let Self { packer, sums, slopes, .. } = self;
         sums.open(addends, |addend| addend.lane);
-        slopes.clear();
+        let slopes = room(slopes, *packer, addends.len());
         let mut are_finite = true;
         packer.run(
             #[inline(always)]
             || {
-                for (i, addends) in packs(addends, P::WIDTH) {
-                    are_finite &= (0..P::WIDTH).all(|i| !at(addends, i).point.is_infinity());
-                    let (q, [x, y]) = (Self::load(*packer, addends), sums.pack(i));
-                    slopes.push([(q.y - *y).trim(), q.x - *x]);
-                }
+                for_each_pack(
+                    addends,
+                    P::WIDTH,
+                    #[inline(always)]
+                    |i, addends| {
+                        are_finite &= (0..P::WIDTH).all(|i| !addends[i].point.is_infinity());
+                        let (q, [x, y]) = (Self::load(*packer, addends), sums.pack(i));
+                        slopes[i] = [(q.y - *y).trim(), q.x - *x];
+                    },
+                );
             },
         );
         if !are_finite {
             let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
             return self.follow_chords(&finite.copied().collect::<Vec<_>>());
         }
-        let Err(is_vertical) = self.follow(Line::Chord) else {
+        let Err(is_vertical) = self.follow(Line::Chord, addends.len()) else {
             return ops::count(Op::PointAdd, addends.len());
         };
         // Where the abscissas are equal, the points are equal or opposite.
@@ -156,17 +165,17 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         let Self { curve, packer, sums, slopes } = self;
         let a = splat(*packer, &curve.a());
         sums.open(lanes, |&lane| lane);
-        slopes.clear();
+        let slopes = room(slopes, *packer, lanes.len());
         packer.run(
             #[inline(always)]
             || {
-                for i in 0..lanes.len().div_ceil(P::WIDTH) {
+                for (i, slope) in slopes.iter_mut().enumerate() {
                     let [x, y] = *sums.pack(i);
-                    slopes.push(C::tangent(a, &Xy { x, y }));
+                    *slope = C::tangent(a, &Xy { x, y });
                 }
             },
         );
-        let Err(is_vertical) = self.follow(Line::Tangent) else {
+        let Err(is_vertical) = self.follow(Line::Tangent, lanes.len()) else {
             return ops::count(Op::PointDouble, lanes.len());
         };
         let mut others = Vec::new();
@@ -178,8 +187,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
 
     /// Moves the open lanes along their lines. One vertical line spoils the shared inversion: then
     /// nothing moves, and the error says which lines are.
-    fn follow(&mut self, line: Line) -> Result<(), Vec<bool>> {
+    fn follow(&mut self, line: Line, count: usize) -> Result<(), Vec<bool>> {
         let Self { curve, packer, sums, slopes } = self;
+        let slopes = room(slopes, *packer, count);
         if !slopes.is_empty() && !divide_all(*packer, slopes) {
             let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
             return Err(runs
@@ -199,6 +209,19 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         sums.close();
         Ok(())
     }
+}
+
+/// The slopes of `count` lanes.
+fn room<F: Field, P: Packer<F>>(
+    slopes: &mut Vec<[P::Pack; 2]>,
+    packer: P,
+    count: usize,
+) -> &mut [[P::Pack; 2]] {
+    let packs = count.div_ceil(P::WIDTH);
+    if slopes.len() < packs {
+        slopes.resize(packs, [splat(packer, &F::ZERO); 2]);
+    }
+    &mut slopes[..packs]
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

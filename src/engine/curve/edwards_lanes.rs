@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 
 use super::edwards::Extended;
 use super::lanes::Projective;
-use super::packed::{Packed, at, packs, strides};
+use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::pack::{Job, Packer, divide_all, splat};
@@ -39,16 +39,16 @@ struct Packs<F, P: Packer<F>> {
 impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
     /// ±Q for each of a pack's addends.
     #[inline(always)]
-    fn load<'a>(packer: P, addends: &[Addend<'a, Niels<F>>]) -> Niels<P::Pack> {
-        let half_sum = |i, swap: bool| {
-            let Addend { point, negate, .. } = at(addends, i);
+    fn load(packer: P, addends: PackOf<Niels<F>>) -> Niels<P::Pack> {
+        let half_sum = |i: usize, swap: bool| {
+            let Addend { point, negate, .. } = *addends[i];
             select_unpredictable(negate != swap, &point.difference, &point.sum)
         };
-        let dxy = packer.load(|i| &at(addends, i).point.dxy);
+        let dxy = packer.load(|i| &addends[i].point.dxy);
         Niels {
             sum: packer.load(|i| half_sum(i, false)),
             difference: packer.load(|i| half_sum(i, true)),
-            dxy: packer.select(|i| at(addends, i).negate, -dxy, dxy),
+            dxy: packer.select(|i| addends[i].negate, -dxy, dxy),
         }
     }
 
@@ -60,12 +60,17 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (i, addends) in packs(addends, P::WIDTH) {
-                    // An empty lane has never moved, so its Z is still 1.
-                    let (q, [x, y, _, t]) = (Self::load(*packer, addends), sums.pack(i));
-                    (*x, *y) = ((q.sum - q.difference).tidy(), (q.sum + q.difference).tidy());
-                    *t = q.dxy * inverse_d;
-                }
+                for_each_pack(
+                    addends,
+                    P::WIDTH,
+                    #[inline(always)]
+                    |i, addends| {
+                        // An empty lane has never moved, so its Z is still 1.
+                        let (q, [x, y, _, t]) = (Self::load(*packer, addends), sums.pack(i));
+                        (*x, *y) = ((q.sum - q.difference).tidy(), (q.sum + q.difference).tidy());
+                        *t = q.dxy * inverse_d;
+                    },
+                );
             },
         );
         sums.close();
@@ -79,9 +84,14 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (i, addends) in packs(addends, P::WIDTH) {
-                    Extended::advance(sums.pack(i).each_mut(), &Self::load(*packer, addends));
-                }
+                for_each_pack(
+                    addends,
+                    P::WIDTH,
+                    #[inline(always)]
+                    |i, addends| {
+                        Extended::advance(sums.pack(i).each_mut(), &Self::load(*packer, addends));
+                    },
+                );
             },
         );
         sums.close();

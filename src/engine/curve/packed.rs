@@ -16,27 +16,35 @@ pub fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
     items.chunks(items.len().div_ceil(count).max(1).next_multiple_of(MAX_WIDTH))
 }
 
-/// The addends a pack at a time, while the points of later ones are fetched: tables outgrow the cache.
+/// The addends of a pack. Spare places repeat the last, and so just compute its result again.
+pub type PackOf<'s, 'a, A> = [&'s Addend<'a, A>; MAX_WIDTH];
+
+/// Gives `take` the addends a pack at a time, with the pack's index. Meanwhile the points of later
+/// ones are fetched: tables outgrow the cache.
 #[inline(always)]
-pub fn packs<'s, 'a, A>(
+pub fn for_each_pack<'s, 'a, A>(
     addends: &'s [Addend<'a, A>],
     width: usize,
-) -> impl Iterator<Item = (usize, &'s [Addend<'a, A>])> {
-    const AHEAD: usize = 16;
-    addends.iter().take(AHEAD).for_each(|addend| prefetch(addend.point));
-    addends.chunks(width).enumerate().inspect(
-        #[inline(always)]
-        move |(i, _)| {
-            let later = addends.get(i * width + AHEAD..).unwrap_or_default();
-            later.iter().take(width).for_each(|addend| prefetch(addend.point));
-        },
-    )
-}
+    mut take: impl FnMut(usize, PackOf<'s, 'a, A>),
+) {
+    const AHEAD: usize = 24;
 
-/// Place i of a pack. Spare places repeat the last item, and so just compute its result again.
-#[inline(always)]
-pub fn at<T: Copy>(pack: &[T], i: usize) -> T {
-    pack[i.min(pack.len() - 1)]
+    let Some(last) = addends.last() else { return };
+    addends.iter().take(AHEAD).for_each(|addend| prefetch(addend.point));
+    for (i, own) in addends.chunks(width).enumerate() {
+        if let Some(later) = addends.get(i * width + AHEAD..(i + 1) * width + AHEAD) {
+            (0..width).for_each(|place| prefetch(later[place].point));
+        }
+        take(
+            i,
+            [
+                &own[0],
+                own.get(1).unwrap_or(last),
+                own.get(2).unwrap_or(last),
+                own.get(3).unwrap_or(last),
+            ],
+        );
+    }
 }
 
 /// The lane for each place of a pack.

@@ -192,10 +192,10 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
 
     #[inline(always)]
     fn advance<R: Ring>(_: &R, slope: &R, [x1, y1]: &mut [R; 2], run: R) {
-        let x = (slope.square() - x1.double() - run).tidy();
+        let x = slope.square_less(&(x1.double() + run));
         let gap = *x1 - x;
         *x1 = x;
-        *y1 = (slope.times(&gap) - *y1).tidy();
+        *y1 = slope.times_less(&gap, y1);
     }
 
     fn has_x(&self, p: &Jacobian<F>, x: F) -> bool {

@@ -79,8 +79,12 @@ impl Order {
         self.product(&sum.unwrap_or_default(), &Uint::ONE)
     }
 
+    #[inline]
     pub fn add(&self, a: &Uint, b: &Uint) -> Uint {
-        Uint(limbs::add_mod(&a.0, &b.0, &self.n.0))
+        match self.limbs {
+            ..=4 => Uint::from_limbs(&limbs::add_mod::<4>(&a.low(), &b.low(), &self.n.low())),
+            _ => Uint(limbs::add_mod(&a.0, &b.0, &self.n.0)),
+        }
     }
 
     pub fn mul(&self, a: &Uint, b: &Uint) -> Uint {
@@ -95,9 +99,9 @@ impl Order {
         self.product(x, &factor.0)
     }
 
-    /// a·b/R. A sum of these takes a single [`Self::restore`], and so half the products of `mul`.
-    pub fn mul_lazily(&self, a: &Uint, b: &Uint) -> Uint {
-        self.product(a, b)
+    /// Adds a·b/R to a sum. It takes a single [`Self::restore`], and so half the products of `mul`.
+    pub fn add_lazily(&self, sum: &mut Uint, a: &Uint, b: &Uint) {
+        *sum = self.add(sum, &self.product(a, b));
     }
 
     pub fn restore(&self, lazy: &Uint) -> Uint {

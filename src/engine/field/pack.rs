@@ -19,6 +19,18 @@ pub trait Ring:
         *self * *other
     }
 
+    /// self·`other` − `less`, tidy. `less` may be any small sum.
+    #[inline(always)]
+    fn times_less(&self, other: &Self, less: &Self) -> Self {
+        *self * *other - *less
+    }
+
+    /// self² − `less`, likewise.
+    #[inline(always)]
+    fn square_less(&self, less: &Self) -> Self {
+        self.square() - *less
+    }
+
     /// The same value, made as small as it can be.
     #[inline(always)]
     fn tidy(self) -> Self {

@@ -150,18 +150,20 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         });
     }
 
+    /// a·b − `less`. The difference shares the product's carries.
     #[inline(always)]
-    fn product<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+    fn product<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
+        debug_assert!(a.can_multiply(b));
         if const { Self::MONTGOMERY } {
-            Self::montgomery::<SQUARE>(a, b)
+            Self::montgomery::<SQUARE>(a, b, less)
         } else {
-            Self::fold::<SQUARE>(a, b)
+            Self::fold::<SQUARE>(a, b, less)
         }
     }
 
     /// As p ≡ ±1 mod 2^B, each low limb m is cleared by adding ∓m·p.
     #[inline(always)]
-    fn montgomery<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+    fn montgomery<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
         let mut carry = Carry::new(a.cpu(), Self::BITS);
         let mut wide = [[carry.bias(); K]; 2];
         let columns = wide.as_flattened_mut();
@@ -171,10 +173,17 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
             Self::add_multiple::<I>(columns, m);
         });
         let [_, mut limbs] = wide;
+        limbs[K - 1] = a.cpu().splat(0);
+        if let Some(less) = less {
+            let k = less.quotient();
+            unroll!(I in 0..K, long => {
+                limbs[I] = Self::add_times(limbs[I] - less.0[I], k, Self::P[I]);
+            });
+        }
         unroll!(I in 0..K - 1, long => {
             limbs[I] = carry.push_biased(limbs[I]);
         });
-        limbs[K - 1] = carry.rest();
+        limbs[K - 1] = limbs[K - 1] + carry.rest();
         Self::new(limbs)
     }
 
@@ -191,7 +200,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
 
     /// For p = 2^n − c, so that R ≡ c·2^(K·B − n).
     #[inline(always)]
-    fn fold<const SQUARE: bool>(a: &Self, b: &Self) -> Self {
+    fn fold<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
         let r = -Self::P[0] << (Self::BITS - Self::TOP_BITS);
         let mut carry = Carry::new(a.cpu(), Self::BITS);
         let mut wide = [[carry.bias(); K]; 2];
@@ -201,6 +210,9 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
 
         // The top column of the low half goes first, so that little is left to carry out of it.
         let ([mut low, high], mut low_carry) = (wide, Carry::new(a.cpu(), Self::BITS));
+        if let Some(less) = less {
+            low = (Self::new(low) - *less).0;
+        }
         let top = carry.push_biased(low[K - 1]);
         unroll!(I in 0..K - 1, long => {
             low[I] = low_carry.push_biased(Self::add_times(low[I], carry.push_biased(high[I]), r));
@@ -229,33 +241,49 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         self
     }
 
-    /// Whether a column has room for `terms` products of these limbs, and for the reduction.
-    fn can_multiply(&self, other: &Self, terms: usize) -> bool {
+    /// Whether a column has room for K products of these limbs, and for the reduction.
+    fn can_multiply(&self, other: &Self) -> bool {
         let sizes = |x: &Self| x.0.map(|limb| limb.store().map(|l| (l as i64).unsigned_abs()));
         let [a, b] = [self, other].map(|x| sizes(x).into_iter().flatten().max().unwrap_or(0));
-        a.max(b) < 1 << 31 && a * b < ((1 << 63) - (2 << (2 * Self::BITS))) / terms as u64
+        a.max(b) < 1 << 31 && a * b < ((1 << 63) - (2 << (2 * Self::BITS))) / K as u64
     }
 }
 
 impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Quad<M, N, K> {
     #[inline(always)]
     fn square(self) -> Self {
-        debug_assert!(self.can_multiply(&self, K));
         let a = &self.apart();
         Self::dispatch(
             a.cpu(),
             #[inline(always)]
-            || Self::product::<true>(a, a),
+            || Self::product::<true>(a, a, None),
         )
     }
 
     #[inline(always)]
     fn times(&self, other: &Self) -> Self {
-        debug_assert!(self.can_multiply(other, K));
         Self::dispatch(
             self.cpu(),
             #[inline(always)]
-            || Self::product::<false>(self, other),
+            || Self::product::<false>(self, other, None),
+        )
+    }
+
+    #[inline(always)]
+    fn times_less(&self, other: &Self, less: &Self) -> Self {
+        Self::dispatch(
+            self.cpu(),
+            #[inline(always)]
+            || Self::product::<false>(self, other, Some(less)),
+        )
+    }
+
+    #[inline(always)]
+    fn square_less(&self, less: &Self) -> Self {
+        Self::dispatch(
+            self.cpu(),
+            #[inline(always)]
+            || Self::product::<true>(self, self, Some(less)),
         )
     }
 
@@ -405,7 +433,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for Quads<M
         let mask = |place| u64::from(condition(place)).wrapping_neg();
         let mask = self.0.load([mask(0), mask(1), mask(2), mask(3)]);
         unroll!(I in 0..K, long => {
-            no.0[I] = no.0[I] ^ (mask & (no.0[I] ^ yes.0[I]));
+            no.0[I] = mask.select(yes.0[I], no.0[I]);
         });
         no
     }

@@ -72,10 +72,11 @@ fn check_inverses<F: Field>(values: &[F]) {
 
 /// Packs against single elements, on sums as lazy as their contract allows.
 fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
-    fn formulas<R: Ring>(a: R, b: R) -> [R; 7] {
+    fn formulas<R: Ring>(a: R, b: R) -> [R; 8] {
         let chain = (0..20).fold(a, |x, _| (-a - b).trim() * (x.square() - b));
         let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
-        [a, a * b, a.square(), (a - b).square(), differences, sum, chain]
+        let fused = (0..9).fold(a, |x, _| (b - x).times_less(&x.square_less(&(a + b + x)), &x));
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused]
     }
     for group in pairs(values).collect::<Vec<_>>().chunks_exact(P::WIDTH) {
         let (a, b) = (packer.load(|i| &group[i].0), packer.load(|i| &group[i].1));

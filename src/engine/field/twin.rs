@@ -125,7 +125,7 @@ impl<P: Polynomial<H>, const H: usize> Packer<Gf2<P, H>> for Vpclmul {
         let mask = |place| u64::from(condition(place)).wrapping_neg();
         let mask = self.avx2().load([mask(0), mask(0), mask(1), mask(1)]);
         for i in 0..H {
-            no.pairs[i] = no.pairs[i] ^ (mask & (no.pairs[i] ^ yes.pairs[i]));
+            no.pairs[i] = mask.select(yes.pairs[i], no.pairs[i]);
         }
         no
     }

@@ -12,8 +12,9 @@ pub fn members<'a>(
 ) -> Option<()> {
     let line = line.trim_ascii_end();
     // A fold with no early exit is vectorized.
-    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'\\');
-    if !line.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
+    let (least, most) =
+        line.bytes().fold((b' ', b'~'), |(least, most), byte| (least.min(byte), most.max(byte)));
+    if (least, most) != (b' ', b'~') || memchr::memchr(b'\\', line.as_bytes()).is_some() {
         return None;
     }
     let mut rest = line.strip_prefix('{')?;

@@ -79,37 +79,6 @@ impl Shape {
             |block: usize| block * (self.teeth / self.blocks) + block.min(self.teeth % self.blocks);
         start(block)..start(block + 1)
     }
-
-    /// Gives `put` the signs of each block's teeth at each step, for the scalar k | 1.
-    #[inline]
-    fn comb(self, k: &Uint, mut put: impl FnMut(usize, usize, u16)) {
-        /// Multiplying four bits by this puts one at the bottom of each 16-bit field.
-        const SPREAD: u64 = 1 | 1 << 15 | 1 << 30 | 1 << 45;
-        const FIELDS: u64 = 1 | 1 << 16 | 1 << 32 | 1 << 48;
-
-        // The teeth can reach past the top of k.
-        let mut words = [[0; 8]; 17];
-        words.iter_mut().zip(k.0).for_each(|(bytes, limb)| *bytes = limb.to_le_bytes());
-        let bytes = words.as_flattened();
-        let four_bits = |position: usize| {
-            let pair = bytes[position / 8 % 128..].first_chunk().expect("a word to spare");
-            u64::from(u16::from_le_bytes(*pair) >> (position % 8) & 15)
-        };
-        for block in 0..self.blocks {
-            let teeth = self.teeth_of(block);
-            for first in (0..self.spacing).step_by(4) {
-                let spread =
-                    |tooth| (four_bits(tooth * self.spacing + first + 1) * SPREAD) & FIELDS;
-                let fields =
-                    teeth.clone().rev().fold(0, |fields, tooth| 2 * fields + spread(tooth));
-                for step in first..self.spacing.min(first + 4) {
-                    let is_top = teeth.end == self.teeth && step + 1 == self.spacing;
-                    let top = u16::from(is_top) << (teeth.len() - 1);
-                    put(block, step, (fields >> (16 * (step - first))) as u16 | top);
-                }
-            }
-        }
-    }
 }
 
 impl fmt::Display for Shape {
@@ -180,13 +149,15 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         count: usize,
         layers: &[Vec<Product<A>>],
     ) -> Box<dyn Lanes<A>> {
-        let combed: Vec<_> = layers.iter().map(|products| Combed::new(products)).collect();
+        let runs: Vec<_> = layers.iter().map(|layer| Run::all_of(layer)).collect();
+        let most = |of: fn(Shape) -> usize| runs.iter().flatten().map(|run| of(run.shape)).max();
         let (mut lanes, mut addends) = (group.lanes(count), Vec::with_capacity(count));
-        for step in (0..combed.iter().map(|layer| layer.steps).max().unwrap_or(0)).rev() {
+        for step in (0..most(|shape| shape.spacing).unwrap_or(0)).rev() {
             lanes.double(1);
-            for layer in combed.iter().filter(|layer| step < layer.steps) {
-                for block in 0..layer.blocks {
-                    layer.round(block, step, &mut addends);
+            for block in 0..most(|shape| shape.blocks).unwrap_or(0) {
+                for layer in &runs {
+                    addends.clear();
+                    layer.iter().for_each(|run| run.push_addends(block, step, &mut addends));
                     lanes.add(&addends);
                 }
             }
@@ -206,38 +177,52 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
     }
 }
 
-/// The signs of a layer's products, in the order in which they are used.
-struct Combed<'a, A> {
-    products: &'a [Product<'a, A>],
-    steps: usize,
-    blocks: usize,
-    signs: Vec<u16>,
+/// The products of a layer whose tables have one shape.
+struct Run<'a, A> {
+    shape: Shape,
+    products: Vec<&'a Product<'a, A>>,
+    /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
+    rows: Vec<Vec<u16>>,
 }
 
-impl<'a, A: Copy + Send + Sync> Combed<'a, A> {
-    fn new(products: &'a [Product<'a, A>]) -> Self {
-        let most =
-            |of: fn(Shape) -> usize| products.iter().map(|p| of(p.table.shape)).max().unwrap_or(0);
-        let (steps, blocks) = (most(|shape| shape.spacing), most(|shape| shape.blocks));
-        let mut signs = vec![0; steps * blocks * products.len()];
-        for (i, Product { scalar, table, .. }) in products.iter().enumerate() {
-            table.shape.comb(scalar, |block, step, own| {
-                signs[(step * blocks + block) * products.len() + i] = own
-            });
-        }
-        Self { products, steps, blocks, signs }
+impl<'a, A: Copy + Send + Sync> Run<'a, A> {
+    fn all_of(layer: &'a [Product<'a, A>]) -> Vec<Self> {
+        let mut products: Vec<_> = layer.iter().collect();
+        products.sort_by_key(|product| product.table.shape);
+        let run = |products: &[&'a Product<'a, A>]| {
+            let shape = products[0].table.shape;
+            let row = |i: usize| {
+                products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect()
+            };
+            let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
+            Self { shape, products: products.to_vec(), rows: (0..rows).map(row).collect() }
+        };
+        products.chunk_by(|a, b| a.table.shape == b.table.shape).map(run).collect()
     }
 
-    fn round(&self, block: usize, step: usize, addends: &mut Vec<Addend<'a, A>>) {
-        let signs = &self.signs[(step * self.blocks + block) * self.products.len()..];
-        let addend = |(&Product { lane, table, .. }, &signs): (&Product<'a, A>, _)| {
-            (step < table.shape.spacing && block < table.shape.blocks).then(|| {
-                let (point, negate) = table.look_up(block, signs);
-                Addend { point, lane, negate }
-            })
-        };
-        addends.clear();
-        addends.extend(self.products.iter().zip(signs).filter_map(addend));
+    /// Appends what a block adds at a step, for the scalars k | 1.
+    fn push_addends(&self, block: usize, step: usize, addends: &mut Vec<Addend<'a, A>>) {
+        let Shape { spacing, teeth, blocks } = self.shape;
+        if block >= blocks || step >= spacing {
+            return;
+        }
+        let mut signs = vec![0_u16; self.products.len()];
+        for (j, tooth) in self.shape.teeth_of(block).enumerate() {
+            let position = tooth * spacing + step + 1;
+            if position == teeth * spacing {
+                signs.iter_mut().for_each(|signs| *signs |= 1 << j);
+            } else if let Some(row) = self.rows.get(position / 16) {
+                let shift = position % 16;
+                signs
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
+            }
+        }
+        addends.extend(self.products.iter().zip(signs).map(|(product, signs)| {
+            let (point, negate) = product.table.look_up(block, signs);
+            Addend { point, lane: product.lane, negate }
+        }));
     }
 }
 

@@ -4,7 +4,7 @@
 //! window is worth Σ k·Bₖ. Cost: one addition for each term and window, and two for each bucket.
 
 use super::Term;
-use super::recode::window;
+use super::recode::centered;
 use super::sums::{Bins, by_lane, sum_bins};
 use crate::engine::curve::{Addend, Group};
 use crate::engine::field::Uint;
@@ -35,9 +35,10 @@ impl Window {
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect());
-    let (lengths, terms): (Vec<_>, Vec<_>) =
-        longest_first.iter().map(|&(bits, i)| (bits, &terms[i])).unzip();
-    let points: Vec<_> = terms.iter().map(|term| term.point).collect();
+    let lengths: Vec<_> = longest_first.iter().map(|&(bits, _)| bits).collect();
+    let points: Vec<_> = longest_first.iter().map(|&(_, i)| terms[i].point).collect();
+    let mut scalars = Scalars::new(&lengths);
+    longest_first.iter().for_each(|&(_, i)| scalars.push(&terms[i].scalar));
     let windows = tile(&lengths);
 
     let mut load = 0;
@@ -45,10 +46,43 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
         load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
         load >= TASK_SIZE
     });
-    let values = parallel::map(tasks, |task| evaluate(group, &terms, &points, task)).concat();
+    let values = parallel::map(tasks, |task| evaluate(group, &scalars, &points, task)).concat();
     windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
         group.add(&group.double(&sum, window.width), &value)
     })
+}
+
+/// Row i has bits 32·i − 1 and up of each scalar that reaches them, so that reading a window of
+/// them all is one pass over one row.
+struct Scalars(Vec<(usize, Vec<u64>)>);
+
+impl Scalars {
+    /// Room for scalars of these lengths, the longest first.
+    fn new(lengths: &[usize]) -> Self {
+        let counts = (0..).map(|i| lengths.partition_point(|&bits| bits >= 32 * i));
+        Self(
+            counts
+                .take_while(|&count| count > 0)
+                .map(|count| (count, Vec::with_capacity(count)))
+                .collect(),
+        )
+    }
+
+    fn push(&mut self, k: &Uint) {
+        for (i, (_, row)) in
+            self.0.iter_mut().enumerate().take_while(|(_, (count, row))| row.len() < *count)
+        {
+            row.push(if i == 0 { k.0[0] << 1 } else { k.word_at(32 * i - 1) });
+        }
+    }
+
+    /// Booth's signed digits, at most 2^(width − 1) in size. They need no carry, so windows can be
+    /// read in any order and have any widths. Those that tile the bits of k, and one more, sum to k.
+    fn digits(&self, &Window { position, width, terms }: &Window) -> Vec<i32> {
+        let digit =
+            |&bits: &u64| (centered((bits >> (position % 32)) as i64, width + 1) as i32 + 1) >> 1;
+        self.0[position / 32].1.iter().take(terms).map(digit).collect()
+    }
 }
 
 /// Each length with its index, the longest first.
@@ -88,14 +122,11 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
 /// Σ k·Bₖ for each of the windows.
 fn evaluate<G: Group>(
     group: &G,
-    terms: &[&Term<G::Affine>],
+    scalars: &Scalars,
     points: &[&G::Affine],
     windows: &[Window],
 ) -> Vec<G::Point> {
-    let digits = |&Window { position, width, terms: count }| {
-        terms[..count].iter().map(|term| window(&term.scalar, position, width)).collect()
-    };
-    let digits: Vec<Vec<_>> = windows.iter().map(digits).collect();
+    let digits: Vec<_> = windows.iter().map(|window| scalars.digits(window)).collect();
     let bins = Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
         let mut first = 0;
         for (w, digits) in windows.iter().zip(&digits) {

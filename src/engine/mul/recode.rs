@@ -142,12 +142,3 @@ fn binary_form(set: DigitSet, k: &Uint) -> Vec<Digit> {
     }
     digits
 }
-
-/// Booth's signed digit for the `width` bits of k from `position` up: at most 2^(`width` − 1) in
-/// size. It needs no carry, so windows can be read in any order and have any widths. Those that
-/// tile the bits of k, and one bit more, sum to k.
-#[inline]
-pub fn window(k: &Uint, position: usize, width: usize) -> i32 {
-    let with_bit_below = if position == 0 { k.0[0] << 1 } else { k.word_at(position - 1) };
-    (centered(with_bit_below as i64, width + 1) as i32 + 1) >> 1
-}

@@ -6,7 +6,10 @@ use std::num::NonZeroUsize;
 
 use universe::{Case, Universe};
 
+use super::search::{Puzzle, Solutions};
 use super::*;
+use crate::engine::curve::{Domain, Edwards, Symbolic, Visitor, Weierstrass, toy};
+use crate::engine::field::PrimeField;
 use crate::engine::mul::{Base, Coefficients, DigitSet, Method, Msm, Randomization};
 use crate::engine::scheme::{EddsaRules, Rules};
 
@@ -75,6 +78,12 @@ fn check_exhaustively(rules: Rules) {
         let test = Some(longest_test(&universe, Algorithm::NPrime, Method::Numeric, 1));
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);
+        if !rules.strict_hints {
+            let test = test.map(|test| Test { algorithm: Algorithm::TwoPass, ..test });
+            let (found, summary) = universe.verify(&settings(Algorithm::TwoPass, 1), test, &cases);
+            assert!(found == verdicts, "two-pass on {}", universe.name);
+            assert!(summary.soundness_bits.is_some() || rules.eddsa == EddsaRules::Cofactorless);
+        }
     }
 }
 
@@ -138,6 +147,59 @@ fn one_sum_accepts_all_true_records_and_finds_a_false_one() {
             }
         }
     }
+}
+
+/// On a toy curve sums collide all the time, so the search meets every kind of exception.
+#[test]
+fn the_search_counts_solutions_as_trying_all_signs_does() {
+    fn check<C: Symbolic>(Domain { curve, .. }: &Domain<C>) {
+        let points = toy::points(curve);
+        let pick = |i: usize| &points[i * i * 7919 % (points.len() - 1)..];
+        for either_sign in [false, true] {
+            let lists = |i: usize| {
+                (0..=i % 4).map(|j| &pick(i + 50 * j)[..1 + (i / 4 + j) % 3 / 2]).collect()
+            };
+            let puzzles: Vec<_> =
+                (0..400).map(|i| Puzzle { lists: lists(i), target: pick(3 * i)[0] }).collect();
+            let mut kinds = [false; 3];
+            for (puzzle, found) in puzzles.iter().zip(search::solve(curve, &puzzles, either_sign)) {
+                let extend = |choices: Vec<Vec<_>>, list: &&[_]| {
+                    let signs = [false, true].into_iter().take(1 + usize::from(either_sign));
+                    let options =
+                        signs.flat_map(|negate| list.iter().map(move |p| curve.signed(p, negate)));
+                    options
+                        .flat_map(|p| choices.iter().map(move |own| [&own[..], &[p]].concat()))
+                        .collect()
+                };
+                let mut all = puzzle.lists.iter().fold(vec![Vec::new()], extend);
+                all.retain(|own| {
+                    own.iter().fold(points[0], |sum, p| toy::plus(curve, &sum, p)) == puzzle.target
+                });
+                kinds[all.len().min(2)] = true;
+                match found {
+                    Solutions::None => assert!(all.is_empty()),
+                    Solutions::One(points) => assert_eq!(all, [points]),
+                    Solutions::Several => assert!(all.len() > 1),
+                }
+            }
+            assert!(!either_sign || kinds == [true; 3]);
+        }
+    }
+
+    #[derive(Clone)]
+    struct Check;
+    impl Visitor for Check {
+        type Output = ();
+
+        fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) {
+            check(&domain)
+        }
+
+        fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) {
+            check(&domain)
+        }
+    }
+    toy::visit_all(Check);
 }
 
 /// A batch of one leaves nothing to cancel against, so its verdict is exact.

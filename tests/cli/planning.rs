@@ -1,0 +1,68 @@
+//! What `auto` plans, and how it backs off when records are bad.
+
+use serde_json::{Value, json};
+
+use crate::support::{ecbv, generate, invalid_indices, with};
+
+/// The report, and the notes of `--verbose`.
+fn verify(records: &[Value]) -> (Value, String) {
+    let run = ecbv("verify --verbose --format json --threads 1").batch(records).run();
+    (serde_json::from_str(&run.stdout).unwrap(), run.stderr)
+}
+
+#[test]
+fn the_plan_follows_the_input() {
+    for (flags, algorithm) in [
+        ("--curve P-256 --count 1", "single"),
+        ("--curve P-256 --count 2000 --signers 1", "lockstep"),
+        ("--curve P-256 --count 500 --signers all", "two-pass"),
+        ("--curve P-256 --count 500 --signers all --hint recid", "n-prime"),
+        ("--curve P-256 --count 500 --signers 1 --hint point", "n-prime"),
+        ("--curve B-283 --count 500 --signers all", "two-pass"),
+        ("--curve Ed25519 --count 500 --signers all", "n-prime"),
+    ] {
+        let (report, notes) = verify(&generate(flags));
+        assert_eq!(report["algorithms"], json!([algorithm]), "{flags}");
+        assert!(notes.contains(&format!("{} records for {algorithm}", report["total"])), "{notes}");
+    }
+}
+
+#[test]
+fn each_key_gets_its_own_algorithm() {
+    let mix = [
+        "--count 3000 --signers 1",
+        "--count 700 --signers all",
+        "--count 500 --signers all --hint recid",
+    ];
+    let (report, notes) =
+        verify(&mix.map(|flags| generate(&format!("--curve P-256 {flags}"))).concat());
+    assert_eq!(report["valid"], 4200);
+    for share in
+        ["3000 records for lockstep", "700 records for two-pass", "500 records for n-prime"]
+    {
+        assert!(notes.contains(&format!("plan for P-256: {share}")), "{notes}");
+    }
+}
+
+#[test]
+fn false_hints_send_the_untested_records_to_two_pass() {
+    let flip = |record: &Value| with(record, "recid", record["recid"].as_u64().unwrap() ^ 1);
+    let records = generate("--curve P-192 --count 6200 --signers all --hint recid --corrupt 6000");
+    let (report, notes) = verify(&records.iter().map(flip).collect::<Vec<_>>());
+    assert_eq!(invalid_indices(&report), [6000]);
+    assert!(
+        notes.contains("5432 records not batched") && notes.contains("5432 records for two-pass"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn the_search_for_signs_is_given_up_when_most_blocks_fail() {
+    let spoil = |(i, record): (usize, &Value)| {
+        if i % 4 == 0 { with(record, "msg", "00") } else { record.clone() }
+    };
+    let records = generate("--curve B-163 --count 8000 --signers all");
+    let (report, notes) = verify(&records.iter().enumerate().map(spoil).collect::<Vec<_>>());
+    assert_eq!(invalid_indices(&report), (0..8000).step_by(4).collect::<Vec<_>>());
+    assert!(notes.contains("records not batched"), "{notes}");
+}
