@@ -26,6 +26,7 @@ mod spec;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod two_pass;
 mod verifier;
 

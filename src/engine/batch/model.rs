@@ -33,6 +33,13 @@ pub struct Load {
     pub room: usize,
 }
 
+impl Load {
+    /// With no earlier chunk, and room for any table.
+    pub fn fresh(records: f64, uses: f64) -> Self {
+        Self { records, uses, history: 1.0, room: usize::MAX }
+    }
+}
+
 impl Model {
     /// From this many records up, a key's records share blocks in `two-pass`.
     pub const GROUPED_FROM: usize = 8;
@@ -93,6 +100,9 @@ impl Model {
     /// One of `uses` multiplications by a table, with its share of the building. `tables` are built
     /// side by side.
     fn tabled(&self, uses: f64, tables: f64, lanes: f64, room: usize) -> f64 {
+        if uses < 2.0 {
+            return f64::INFINITY;
+        }
         let shape = Shape::best(self.bits, uses as usize, room);
         let teeth = shape.teeth() as f64 * self.costs.inversion / tables;
         let entries = shape.cost_to_build() * self.addition(tables * shape.entries() as f64 / 8.0);
@@ -111,9 +121,8 @@ impl Model {
     ) -> bool {
         let (tables, lanes) = (tables.max(1) as f64, lanes.max(1) as f64);
         let shifts = if has_doublings { 0.0 } else { self.shifts(lanes, self.is_tau_adic) };
-        uses > 1
-            && self.tabled(uses as f64, tables, lanes, usize::MAX)
-                < self.term(self.bits, lanes, 1.0) + shifts
+        self.tabled(uses as f64, tables, lanes, usize::MAX)
+            < self.term(self.bits, lanes, 1.0) + shifts
     }
 
     /// u·G + v·Q, as one of `lanes` sums of which `uses` name Q.
@@ -208,7 +217,9 @@ impl Model {
             let uses = if is_grouped { (load.uses / size).max(1.0) } else { 1.0 / load.history };
             (search + further + self.right_side(blocks, uses, load)) / size
         };
-        let options = (3..=Self::MOST_BLOCK_BITS).step_by(2).map(|bits| (lifts + cost(bits), bits));
+        let options = (3..=Self::MOST_BLOCK_BITS.min((load.records * bits_each) as usize + 2))
+            .step_by(2)
+            .map(|bits| (lifts + cost(bits), bits));
         options.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are sizes")
     }
 }

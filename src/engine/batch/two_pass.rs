@@ -97,7 +97,7 @@ fn arrange(census: &Census, batches: &[&[Item]], rng: &mut ChaCha20Rng) -> ([Que
         let mut keys: Vec<_> = members.iter().map(|&(_, item)| census.signer(item)).collect();
         keys.dedup();
         let (records, keys) = (members.len().max(1) as f64, keys.len().max(1) as f64);
-        let load = Load { records, uses: records / keys, history: 1.0, room: usize::MAX };
+        let load = Load::fresh(records, records / keys);
         let block_bits = if members.is_empty() { 1 } else { census.model.sign_search(load).1 };
         Queue { members, block_bits }
     });

@@ -101,7 +101,7 @@ fields! {
 }
 
 /// The value of a field that should be a string.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Value<'a> {
     field: &'static str,
     json: &'a str,
@@ -205,7 +205,8 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// `None` for a blank line.
     pub fn parse(line: &'a [u8]) -> Result<Option<Self>, RecordError> {
-        let line = str::from_utf8(line).map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
+        let line = simdutf8::compat::from_utf8(line)
+            .map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
         let line = line.strip_prefix('\u{feff}').unwrap_or(line);
         match line.trim_ascii_start().bytes().next() {
             None => return Ok(None),

@@ -42,12 +42,13 @@ impl Shape {
 
     /// The shape that does `uses` multiplications for the least work, building included.
     pub fn best(bits: usize, uses: usize, most_entries: usize) -> Self {
-        // No block is worth many more entries than it is read.
-        let widths = 1..=(uses.max(1).ilog2() as usize + 6).min(Self::MOST_TEETH);
+        // No block is worth many more entries than it is read, or far fewer.
+        let most_entries = most_entries.clamp(1, Self::MOST_ENTRIES);
+        let widest = (uses.max(1).ilog2() + 6).min(most_entries.ilog2() + 1) as usize;
+        let widths = widest.saturating_sub(8).max(1)..=widest.min(Self::MOST_TEETH);
         let shapes = widths.flat_map(|w| [1, 2, 3, 4, 5, 6, 8].map(|n| Self::new(bits, w, n)));
         let cost = |shape: &Self| shape.cost_to_build() + uses as f64 * shape.cost_to_use();
-        let small =
-            shapes.filter(|shape| shape.entries() <= most_entries.clamp(1, Self::MOST_ENTRIES));
+        let small = shapes.filter(|shape| shape.entries() <= most_entries);
         small
             .map(|shape| (cost(&shape) as u64, shape))
             .min_by_key(|&(cost, _)| cost)

@@ -10,7 +10,7 @@ use super::Trust;
 use super::input::unreadable;
 use crate::engine::format::json;
 use crate::engine::format::lines::Block;
-use crate::engine::format::record::{Form, Record, RecordError};
+use crate::engine::format::record::{Form, Record, RecordError, Value};
 use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{Hash, Hasher, Hint, Reason, Signed};
 
@@ -79,6 +79,18 @@ struct Deferred {
     hasher: Hasher,
 }
 
+/// What passes from one record of a block to the next.
+#[derive(Default)]
+struct Scratch<'a> {
+    message: Vec<u8>,
+    /// A run of records under one key decodes it once.
+    last_key: Option<(Value<'a>, DecodedKey)>,
+    deferred: Vec<Deferred>,
+}
+
+/// A place in [`Parsed::bytes`], and what the key's own format says it is for.
+type DecodedKey = (Range<usize>, Option<Suite>);
+
 /// The records of a block, up to the first line that is in error.
 #[derive(Default)]
 pub struct Parsed {
@@ -90,11 +102,12 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(block: &Block, policy: &Policy) -> Self {
-        let mut parsed =
-            Self { bytes: Vec::with_capacity(block.text.len() / 2), ..Self::default() };
-        let (mut scratch, mut deferred) = (Vec::new(), Vec::new());
+        let (bytes, entries) =
+            (Vec::with_capacity(block.text.len() / 2), Vec::with_capacity(block.line_count));
+        let (mut parsed, mut scratch) =
+            (Self { bytes, entries, ..Self::default() }, Scratch::default());
         for (line, text) in block.lines() {
-            if let Err(error) = parsed.take(line, text, policy, &mut scratch, &mut deferred) {
+            if let Err(error) = parsed.take(line, text, policy, &mut scratch) {
                 let further = match error {
                     IntakeError::Record(RecordError::Json { line, .. }) => line,
                     _ => 0,
@@ -103,7 +116,8 @@ impl Parsed {
                 break;
             }
         }
-        parsed.hash_files(deferred);
+        parsed.hash_files(scratch.deferred);
+        parsed.bytes.shrink_to_fit();
         if let Some(item) = block.first_item.map(|first| first + parsed.entries.len() as u64) {
             parsed.error = parsed.error.map(|(line, e)| (line, IntakeError::Item(item, e.into())));
         }
@@ -127,16 +141,15 @@ impl Parsed {
         self.entries.iter().map(|entry| (entry.line, entry.id.clone().map(|id| &self.ids[id])))
     }
 
-    fn take(
+    fn take<'a>(
         &mut self,
         line: u64,
-        text: &[u8],
+        text: &'a [u8],
         policy: &Policy,
-        scratch: &mut Vec<u8>,
-        deferred: &mut Vec<Deferred>,
+        scratch: &mut Scratch<'a>,
     ) -> Result<(), IntakeError> {
         let Some(record) = Record::parse(text)? else { return Ok(()) };
-        let spans = self.resolve(&record, policy, scratch, deferred)?;
+        let spans = self.resolve(&record, policy, scratch)?;
         let id = record.id.map(|id| {
             let start = self.ids.len();
             self.ids.push_str(&json::on_one_line(id));
@@ -146,17 +159,19 @@ impl Parsed {
         Ok(())
     }
 
-    fn resolve(
+    fn resolve<'a>(
         &mut self,
-        record: &Record,
+        record: &Record<'a>,
         policy: &Policy,
-        scratch: &mut Vec<u8>,
-        deferred: &mut Vec<Deferred>,
+        Scratch { message: scratch, last_key, deferred }: &mut Scratch<'a>,
     ) -> Result<Result<Spans, Reason>, IntakeError> {
         let bytes = &mut self.bytes;
         let signature = record.signature.decode_hex(bytes)?;
         let (key, suite_of_key) = match (record.key, policy.trust.as_ref().map(Trust::keys)) {
-            (Some(key), _) => key.decode_key(bytes)?,
+            (Some(key), _) => match last_key.as_ref().filter(|(last, _)| *last == key) {
+                Some((_, decoded)) => decoded.clone(),
+                None => last_key.insert((key, key.decode_key(bytes)?)).1.clone(),
+            },
             (None, Some([(_, only)])) => (append(bytes, only), None),
             (None, _) => return Err(IntakeError::NoKey),
         };
