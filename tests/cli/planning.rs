@@ -30,15 +30,15 @@ fn the_plan_follows_the_input() {
 #[test]
 fn each_key_gets_its_own_algorithm() {
     let mix = [
-        "--count 3000 --signers 1",
+        "--count 9000 --signers 1",
         "--count 700 --signers all",
         "--count 500 --signers all --hint recid",
     ];
     let (report, notes) =
         verify(&mix.map(|flags| generate(&format!("--curve P-256 {flags}"))).concat());
-    assert_eq!(report["valid"], 4200);
+    assert_eq!(report["valid"], 10_200);
     for share in
-        ["3000 records for lockstep", "700 records for two-pass", "500 records for n-prime"]
+        ["9000 records for lockstep", "700 records for two-pass", "500 records for n-prime"]
     {
         assert!(notes.contains(&format!("plan for P-256: {share}")), "{notes}");
     }

@@ -109,7 +109,9 @@ fn kernels_can_be_turned_off() {
     assert!(ecbv("--version").cpu(Cpu::Portable).ok().ends_with("\nkernels: portable\n"));
     let verbose = ecbv("verify -v --threads 3 --algorithm lockstep fixtures/mixed.jsonl");
     let notes = verbose.cpu(Cpu::Portable).exits(0).stderr;
-    assert_eq!(notes, "threads: 3; kernels: portable\nlockstep: 64 records\n");
+    let (totals, plan) = notes.split_once("plan for ").unwrap();
+    assert_eq!(totals, "threads: 3; kernels: portable\nlockstep: 64 records\n");
+    assert!(plan.starts_with("P-192: 4 records for lockstep\n"), "{plan}");
     ecbv("list curves").env("ECBV_CPU", "fast").fails("ECBV_CPU has an unknown", "`portable`");
 }
 

@@ -203,6 +203,9 @@ impl Model {
 
     /// The first pass of `two-pass` with its best blocks, which have 2^b choices: the cost, and b.
     pub fn sign_search(&self, load: Load) -> (f64, usize) {
+        /// Shuffling a record, and carrying its points from step to step.
+        const HANDLING: f64 = 40.0;
+
         let bits_each = self.choice_bits();
         let lifts = (self.abscissas / 2.0).max(1.0) * self.lift(load.records);
         let cost = |bits: usize| {
@@ -219,7 +222,7 @@ impl Model {
         };
         let options = (3..=Self::MOST_BLOCK_BITS.min((load.records * bits_each) as usize + 2))
             .step_by(2)
-            .map(|bits| (lifts + cost(bits), bits));
+            .map(|bits| (HANDLING + lifts + cost(bits), bits));
         options.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are sizes")
     }
 }
