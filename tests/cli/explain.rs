@@ -110,7 +110,9 @@ fn mistakes_in_the_bytes() {
         (with(high, "pub", &key[2..]), "with 04 before the coordinates"),
         (with(high, "pub", format!("06{}", &key[2..])), "hybrid form"),
         (with(&eddsa, "sig", format!("{}0a", field(&eddsa, "sig"))), "1 trailing byte after"),
-        (with(high, "sig", ""), NONE_FITS),
+        (with(high, "sig", "0102"), "fits: it has 2 bytes, and a signature on P-256 has 64"),
+        (with(high, "sig", field(&signed("P-384", "a", ""), "sig")), "from a larger curve"),
+        (with(high, "pub", "0102"), "the key's 2 bytes are meant for P-256"),
     ];
     explains("", &cases);
     explains("--sig-format raw", &[(high.clone(), "as raw r‖s")]);

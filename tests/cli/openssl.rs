@@ -137,6 +137,15 @@ fn explicit_parameters_stand_for_their_curve() {
     }
 }
 
+/// Its first bytes are much like those of a PKCS#12 file.
+#[test]
+fn a_tiny_certificate_with_serial_number_3_is_a_certificate() {
+    let Some(scratch) = openssl_keys("Ed25519") else { return };
+    openssl(&scratch, "x509 -new -key key.pem -subj /CN=a -set_serial 3 -outform DER -out cert");
+    scratch.ecbv("sign --key key.pem --detached message").ok();
+    assert_eq!(scratch.ecbv("verify --key cert --detached message").verdicts(), [VALID]);
+}
+
 #[test]
 fn parameters_before_a_key_are_passed_over() {
     let Some(scratch) = openssl_keys("P-256") else { return };

@@ -20,7 +20,9 @@ pub enum RecordError {
         "byte {0} is not UTF-8\nhint: a batch is a text file of JSON objects, in UTF-8 or UTF-16"
     )]
     Encoding(usize),
-    #[error("not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}")]
+    #[error(
+        "not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}; a token needs --jwt, and a signed file --sig or --detached"
+    )]
     NotAnObject,
     /// `line` counts from the record's first, which is 0.
     #[error("bad JSON at column {column}: {cause}\nhint: {LAYOUT}")]

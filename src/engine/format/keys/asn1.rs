@@ -32,7 +32,7 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
     use Tag::{BitString, Integer, OctetString, Sequence};
 
     // A key store starts with version 3, and may be in BER.
-    if der.windows(4).take(7).any(|bytes| bytes == [2, 1, 3, 0x30]) {
+    if let [0x30, 0x80, 2, 1, 3, 0x30, ..] | [0x30, 0x82, _, _, 2, 1, 3, 0x30, ..] = der {
         return Err(error::PKCS12);
     }
     let whole = AnyRef::from_der(der)?;
@@ -41,6 +41,7 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
         [Sequence, Sequence, BitString] => Certificate::new(der).ok_or(error::REQUEST)?.key(),
         [Integer, Sequence, OctetString, ..] => pkcs8(der),
         [Integer, OctetString, ..] => sec1(whole, None),
+        [Integer, Sequence, Sequence] => Err(error::PKCS12),
         [Sequence, OctetString] => Err(error::ENCRYPTED),
         [Integer, Integer, ..] => rsa::pkcs1(whole),
         _ => Err(KeyError::NoKey),

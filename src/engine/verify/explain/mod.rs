@@ -18,6 +18,7 @@ use super::stream::Piece;
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::record::{Form, Record};
+use crate::engine::format::signature;
 use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Signed, Verdict};
 
@@ -74,7 +75,8 @@ pub fn each<'a>(
     let rules = Rules { eddsa, signature_format, ..Rules::default() };
     let is_open = |&i: &usize| matches!(verdicts[i], Err(Key | Signature | Range | Equation));
     let open: Vec<_> = (0..verdicts.len()).filter(is_open).collect();
-    let explain = |trials: &mut Trials, &i| Some((i, trials.explain(&suspect(i)?)?));
+    let explain =
+        |trials: &mut Trials, &i| Some((i, trials.explain(&suspect(i)?, verdicts[i].err()?)?));
     let explained: Vec<_> = open.par_iter().map_init(|| Trials::new(rules), explain).collect();
     Explanations(explained.into_iter().flatten().collect())
 }
@@ -108,6 +110,25 @@ pub fn in_chunk(
     each(verdicts, policy, verifier, &suspect)
 }
 
+/// Where to look, when no mistake fits.
+fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
+    let (found, raw) = (record.signature.len(), 2 * curve.n.bits().div_ceil(8));
+    let der = if curve.is_edwards() { "" } else { ", or is DER" };
+    match reason {
+        Reason::Key => {
+            format!("check that the key's {} bytes are meant for {curve}", record.key.len())
+        }
+        Reason::Signature if found > signature::MAX_FILE => "the signature is far too long".into(),
+        Reason::Signature => {
+            format!("it has {found} bytes, and a signature on {curve} has {raw}{der}")
+        }
+        Reason::Range if !curve.is_edwards() => {
+            format!("it may be from a larger curve than {curve}")
+        }
+        _ => "check the message, key and signature".into(),
+    }
+}
+
 struct Trials {
     rules: Rules,
     /// Under the user's Ed25519 rules first, and then under the others, with their names.
@@ -130,7 +151,7 @@ impl Trials {
     }
 
     /// The mistakes are those of ECDSA and Ed25519, so other schemes get no sentence.
-    fn explain(&mut self, suspect: &Suspect) -> Option<String> {
+    fn explain(&mut self, suspect: &Suspect, reason: Reason) -> Option<String> {
         // ECDSA keys share their digests, so that a large file is read once.
         let mut known = foldhash::HashMap::default();
         for (suite, record) in &suspect.records {
@@ -147,8 +168,10 @@ impl Trials {
             Source::Gone => " that can be tried without the message",
             _ => "",
         };
-        let advice = "check the message, key and signature";
-        (!known.is_empty()).then(|| format!("none of the usual mistakes{how_far} fits: {advice}"))
+        let on_curve =
+            |(suite, record): &(Suite, Signed)| Some(advice(suite.curve()?, record, reason));
+        let advice = suspect.records.iter().find_map(on_curve)?;
+        Some(format!("none of the usual mistakes{how_far} fits: {advice}"))
     }
 
     fn first_fit(
