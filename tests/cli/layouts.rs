@@ -90,6 +90,7 @@ fn an_error_is_reported_at_its_own_line() {
         (format!("[{good},\n{good}"), "2: bad JSON array: after 2 records, the file ends before"),
         (format!("[{good} {good}]"), "1: bad JSON array: after 1 records, expected `,` or `]`"),
         (format!("[{good},]"), "1: bad JSON array: after 1 records, a comma comes before"),
+        (format!("[\x0c{good}]"), "1: bad JSON array: after 0 records, what comes next is not"),
         (format!("[[{good}]]"), "1: bad JSON array: after 0 records, what comes next is not"),
         (format!("[{good}]\n{good}"), "2: bad JSON array: after 1 records, something follows"),
     ] {

@@ -149,7 +149,7 @@ impl<R: Read> Frames<R> {
     }
 
     fn in_array(&mut self, rest: &[u8]) -> Result<Option<Step>, LineError> {
-        let indent = rest.len() - rest.trim_ascii_start().len();
+        let indent = rest.iter().take_while(|byte| b" \t\r\n".contains(byte)).count();
         // Indentation stays with its item, so that the columns of errors are the file's.
         if let Some(last) = memrchr(b'\n', &rest[..indent]) {
             return Ok(Some(Step::over(&rest[..=last], None)));
