@@ -25,12 +25,14 @@ Command = tuple[str, ...]
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_CRATE = ROOT / "scripts" / "peers"
-PEER_LIBRARIES = ("aws-lc-rs", "p192", "ed25519-zebra", "solana-ed25519")
+PEER_LIBRARIES = ("aws-lc-rs", "p192", "secp256k1", "ed25519-zebra", "solana-ed25519")
 
 CURVES = (
     *(f"P-{bits}" for bits in (192, 224, 256, 384, 521)),
     *(f"{kind}-{bits}" for kind in "KB" for bits in (163, 233, 283, 409, 571)),
     "Ed25519",
+    *(f"brainpoolP{bits}r1" for bits in (256, 384, 512)),
+    "secp256k1",
 )
 
 # The one-at-a-time peers of each curve, besides OpenSSL, which has every curve.
@@ -39,6 +41,7 @@ OTHER_PEERS = {
     "P-256": ("aws-lc",),
     "P-384": ("aws-lc",),
     "P-521": ("aws-lc",),
+    "secp256k1": ("libsecp256k1",),
     "Ed25519": ("solana", "zebra-single", "aws-lc"),
 }
 
@@ -82,6 +85,8 @@ TARGETS = {
     Workload("P-256", "all", hint="recid"): 7,
     Workload("P-384", "1"): 8,
     Workload("P-521", "1"): 8,
+    Workload("secp256k1", "1"): 8,
+    Workload("secp256k1", "all", hint="recid"): 5,
     Workload("K-233", "1"): 40,
     Workload("B-283", "1"): 40,
     Workload("Ed25519", "1"): 1.2,

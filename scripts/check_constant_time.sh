@@ -8,7 +8,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # B-m shares its field and ladder with K-m, and differs in the constant b.
-readonly CURVES=(P-192 P-224 P-256 P-384 P-521 K-163 K-233 B-283 K-409 B-571 Ed25519)
+readonly CURVES=(
+    P-192 P-224 P-256 P-384 P-521 K-163 K-233 B-283 K-409 B-571 Ed25519
+    brainpoolP256r1 brainpoolP384r1 brainpoolP512r1 secp256k1
+)
 readonly PLANTED_CURVES=(P-256 B-283 Ed25519)
 # `antipa` differs from `separate` in public work only, and ECMQV's `combined` covers all the rest.
 readonly AGREEMENTS=(ecdh/separate ecmqv/combined)

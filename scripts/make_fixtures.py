@@ -49,6 +49,12 @@ CURVES = (
     Curve("B-571", 72, "SHA-512"),
     ED25519,
 )
+OTHER_CURVES = (
+    Curve("brainpoolP256r1", 32, "SHA-256"),
+    Curve("brainpoolP384r1", 48, "SHA-384"),
+    Curve("brainpoolP512r1", 64, "SHA-512"),
+    Curve("secp256k1", 32, "SHA-256"),
+)
 
 
 @dataclass(frozen=True)
@@ -179,10 +185,10 @@ def mixed_records(curve: Curve, turn: int, scratch: Path) -> list[Record]:
     ]
 
 
-def write_mixed(out: Path, scratch: Path) -> None:
-    by_curve = [mixed_records(c, turn, scratch) for turn, c in enumerate(CURVES)]
+def write_mixed(path: Path, curves: Iterable[Curve], scratch: Path) -> None:
+    by_curve = [mixed_records(c, turn, scratch) for turn, c in enumerate(curves)]
     interleaved = (record for row in zip(*by_curve, strict=True) for record in row)
-    write_batch(out / "mixed.jsonl", interleaved)
+    write_batch(path, interleaved)
 
 
 def write_one_signer(out: Path, scratch: Path) -> None:
@@ -202,7 +208,7 @@ def write_one_bad(out: Path, scratch: Path) -> None:
 def write_keys(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "message.txt").write_bytes(DETACHED_MESSAGE)
-    for curve in CURVES:
+    for curve in CURVES + OTHER_CURVES:
         signer = Signer.generate(curve, folder / f"{curve.name}.pem")
         signature = signer.sign(DETACHED_MESSAGE, curve.default_hash)
         (folder / f"{curve.name}.pub.pem").write_bytes(signer.public_pem())
@@ -222,7 +228,8 @@ def main() -> int:
     try:
         write_keys(out / "keys")
         with tempfile.TemporaryDirectory() as scratch:
-            write_mixed(out, Path(scratch))
+            write_mixed(out / "mixed.jsonl", CURVES, Path(scratch))
+            write_mixed(out / "other-curves.jsonl", OTHER_CURVES, Path(scratch))
             write_one_signer(out, Path(scratch))
             write_one_bad(out, Path(scratch))
     except (OSError, subprocess.CalledProcessError) as error:

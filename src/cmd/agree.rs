@@ -22,8 +22,8 @@ use crate::engine::verify::{Input, InputError, read_keys_on};
     ecbv agree --scheme ecdh --key alice.pem --peer bob.pub\n  \
     ecbv sign --key ca.pem --hint point < bob.pub > bob.certs\n  \
     ecbv agree --scheme ecdh --key alice.pem --peer bob.pub --certs bob.certs --ca ca.pub \\\n      \
-    --method combined --confirm BOBS_TAG\n\n\
-    Each side sends its `our_tag` to the other, who gives it to --confirm.")]
+    --method combined\n\n\
+    Each side sends its `our_tag` to the other, who adds --confirm TAG to get a confirmed key.")]
 pub struct Args {
     /// The scheme of SP 800-56A
     #[arg(long, value_enum, default_value_t)]

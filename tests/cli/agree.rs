@@ -140,7 +140,7 @@ fn ecmqv_gives_the_published_answers_that_conform() {
 
 #[test]
 fn every_method_gives_the_same_key_and_refuses_a_bad_signature() {
-    for curve in ["P-224", "P-521", "K-233", "B-163"] {
+    for curve in ["P-224", "P-521", "K-233", "B-163", "secp256k1"] {
         let keys = Keys::named(curve, "a b x y ca sub");
         let direct = [keys.certify("ca", "b")];
         let chain = [keys.certify("ca", "sub"), keys.sign("sub", "recid", keys.point("b"))];

@@ -8,13 +8,14 @@ const ALGORITHMS: [&str; 4] = ["auto", "single", "lockstep", "n-prime"];
 
 #[test]
 fn the_mixed_batch_is_valid_on_every_curve() {
-    let records = read_records("fixtures/mixed.jsonl");
+    let files = ["fixtures/mixed.jsonl", "fixtures/other-curves.jsonl"];
+    let records = files.map(read_records).concat();
     for curve in CURVES {
         assert_eq!(records.iter().filter(|record| record["curve"] == curve).count(), 4, "{curve}");
     }
     for algorithm in ALGORITHMS {
-        let verify = ecbv(&format!("verify fixtures/mixed.jsonl --algorithm {algorithm}"));
-        assert_eq!(verify.verdicts(), [VALID; 64], "{algorithm}");
+        let verify = ecbv(&format!("verify {} --algorithm {algorithm}", files.join(" ")));
+        assert_eq!(verify.verdicts(), [VALID; 80], "{algorithm}");
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{CURVES, VALID, ecbv, read_records};
+use crate::support::{PUBLISHED, VALID, ecbv, read_records};
 
 const UNRANDOMIZED: &str = "verify --algorithm n-prime --randomizer none --unsafe";
 
@@ -54,7 +54,7 @@ fn every_record_says_its_role_and_what_verify_finds() {
 #[test]
 fn the_catalogue_matches_the_edge_vectors() {
     let Some(edge) = crate::vectors::folder().map(|folder| folder.join("edge")) else { return };
-    for curve in CURVES {
+    for &curve in PUBLISHED {
         let stem = |entry: fs::DirEntry| entry.path().file_stem().unwrap().display().to_string();
         let mut kinds: BTreeSet<_> =
             fs::read_dir(edge.join(curve)).unwrap().flatten().map(stem).collect();

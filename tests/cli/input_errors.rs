@@ -74,7 +74,7 @@ fn values_of_the_wrong_kind() {
         ("pub", "04 01", "`pub` is not hex: character 3 is ' '", "two hex digits"),
         ("msg", "0x0x00", "`msg` is not hex: character 4 is 'x'", "`text`"),
         ("curve", "P-265", "unknown curve \"P-265\"", "did you mean P-256?"),
-        ("curve", "secp256k1", "unknown curve \"secp256k1\"", "ecbv list curves"),
+        ("curve", "Ed448", "unknown curve \"Ed448\"", "ecbv list curves"),
         ("hash", "MD5", "unknown hash \"MD5\"", "SHA-224"),
         ("scheme", "ECDSA", "unknown scheme \"ECDSA\"", "`curve`"),
         ("scheme", "RSA", "both `curve` and `scheme`", "drop `curve`"),

@@ -127,7 +127,7 @@ fn lists_of_ssh_keys_may_have_options_comments_and_other_keys() {
 
 #[test]
 fn node_and_java_keys_sign_and_verify() {
-    let node = ["P-256", "P-384", "P-521", "Ed25519"].map(|c| {
+    let node = ["P-256", "P-384", "P-521", "Ed25519", "secp256k1"].map(|c| {
         [format!("node/{c}.jwk"), "node/jwks.json".into(), format!("node/{c}.sig.b64url")]
     });
     let java = ["P-256", "P-521", "Ed25519"]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{CURVES, Cpu, Scratch, read_records, read_text};
+use crate::support::{Cpu, PUBLISHED, Scratch, read_records, read_text};
 use crate::vectors;
 
 fn bytes(record: &Value, field: &str) -> Vec<u8> {
@@ -46,7 +46,7 @@ fn reproduce(curve: &str, vectors: &[Value]) {
 #[test]
 fn rfc6979() {
     let Some(folder) = vectors::folder() else { return };
-    for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
+    for curve in PUBLISHED.iter().filter(|&&curve| curve != "Ed25519") {
         let vectors = read_records(folder.join(format!("rfc6979/{curve}.jsonl")));
         assert_eq!(vectors.len(), 10);
         reproduce(curve, &vectors);

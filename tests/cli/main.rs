@@ -24,6 +24,7 @@ mod layouts;
 mod list;
 mod mutation;
 mod openssl;
+mod other_curves;
 mod other_schemes;
 mod planning;
 mod properties;

@@ -52,10 +52,10 @@ fn openssl_keys(curve: &str) -> Option<Scratch> {
 
 /// The flags of `pkeyutl` for signing `message` with the curve's default hash.
 fn message_flags(curve: &str) -> &'static str {
-    match &curve[2..] {
+    match curve.trim_start_matches(|c: char| !c.is_ascii_digit()) {
         "25519" => "-rawin -in message",
-        "384" | "409" => "-rawin -in message -digest sha384",
-        "521" | "571" => "-rawin -in message -digest sha512",
+        "384" | "384r1" | "409" => "-rawin -in message -digest sha384",
+        "512r1" | "521" | "571" => "-rawin -in message -digest sha512",
         _ => "-rawin -in message -digest sha256",
     }
 }

@@ -7,10 +7,31 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const CURVES: [&str; 16] = [
-    "P-192", "P-224", "P-256", "P-384", "P-521", "K-163", "K-233", "K-283", "K-409", "K-571",
-    "B-163", "B-233", "B-283", "B-409", "B-571", "Ed25519",
+pub const CURVES: [&str; 20] = [
+    "P-192",
+    "P-224",
+    "P-256",
+    "P-384",
+    "P-521",
+    "K-163",
+    "K-233",
+    "K-283",
+    "K-409",
+    "K-571",
+    "B-163",
+    "B-233",
+    "B-283",
+    "B-409",
+    "B-571",
+    "Ed25519",
+    "brainpoolP256r1",
+    "brainpoolP384r1",
+    "brainpoolP512r1",
+    "secp256k1",
 ];
+
+/// NIST's curves and Ed25519, which have published vectors.
+pub const PUBLISHED: &[&str] = CURVES.split_at(16).0;
 
 /// What [`Ecbv::verdicts`] gives for a valid record. An invalid one gives its reason.
 pub const VALID: &str = "valid";

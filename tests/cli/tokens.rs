@@ -23,9 +23,9 @@ fn token(header: &Value, flags: &str) -> String {
 
 #[test]
 fn nodes_tokens_are_valid_under_its_key_set() {
-    let text = tokens()[..4].join("\n\n").replacen("ey", "Bearer ey", 1);
+    let text = tokens().join("\n\n").replacen("ey", "Bearer ey", 1);
     for form in windows_forms(&text).into_iter().chain([text.into()]) {
-        assert_eq!(verify("jwks.json", form).verdicts(), [VALID; 4]);
+        assert_eq!(verify("jwks.json", form).verdicts(), [VALID; 5]);
     }
 }
 

@@ -6,6 +6,7 @@
 mod aws_lc;
 mod dalek;
 mod key_cache;
+mod libsecp256k1;
 mod openssl;
 mod p192;
 mod record;
@@ -21,8 +22,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use record::Record;
 
-const NAMES: &str =
-    "aws-lc, dalek-batch, dalek-single, openssl, p192, solana, zebra-batch, zebra-single";
+const NAMES: &str = "aws-lc, dalek-batch, dalek-single, libsecp256k1, openssl, p192, solana, \
+     zebra-batch, zebra-single";
 
 /// A library under comparison.
 trait Peer {
@@ -59,6 +60,7 @@ fn run(args: &[String]) -> Result<bool> {
             "aws-lc" => all_valid(aws_lc::AwsLc::default(), path),
             "dalek-batch" => all_valid(dalek::Batch::default(), path),
             "dalek-single" => all_valid(dalek::Single::default(), path),
+            "libsecp256k1" => all_valid(libsecp256k1::Libsecp256k1::default(), path),
             "openssl" => all_valid(openssl::OpenSsl::default(), path),
             "p192" => all_valid(p192::P192::default(), path),
             "solana" => all_valid(solana::Solana::default(), path),

@@ -1,4 +1,4 @@
-//! The system's OpenSSL: the 15 NIST curves and Ed25519.
+//! The system's OpenSSL: all of ecbv's curves.
 //!
 //! ECDSA goes through the low-level calls, which skip EVP's look-up of a provider for each
 //! signature. Keys are checked to be on the curve but not to have order n: on a binary curve that
@@ -18,7 +18,7 @@ use openssl::sign::Verifier;
 
 use crate::{Peer, key_cache::KeyCache, record::Record};
 
-const CURVES: [(&str, Nid); 15] = [
+const CURVES: [(&str, Nid); 19] = [
     ("P-192", Nid::X9_62_PRIME192V1),
     ("P-224", Nid::SECP224R1),
     ("P-256", Nid::X9_62_PRIME256V1),
@@ -34,6 +34,10 @@ const CURVES: [(&str, Nid); 15] = [
     ("B-283", Nid::SECT283R1),
     ("B-409", Nid::SECT409R1),
     ("B-571", Nid::SECT571R1),
+    ("brainpoolP256r1", Nid::BRAINPOOL_P256R1),
+    ("brainpoolP384r1", Nid::BRAINPOOL_P384R1),
+    ("brainpoolP512r1", Nid::BRAINPOOL_P512R1),
+    ("secp256k1", Nid::SECP256K1),
 ];
 
 #[derive(Default)]

@@ -14,6 +14,8 @@ pub struct Model {
     pub bits: usize,
     /// Whether Frobenius maps stand in for the doublings of a variable base.
     is_tau_adic: bool,
+    /// Whether an endomorphism splits scalars, and so halves those doublings.
+    is_split: bool,
     /// How many values x(R) can have for one r, before the sanity check.
     abscissas: f64,
     /// The bytes in a table entry.
@@ -56,6 +58,7 @@ impl Model {
             costs: domain.curve.costs(),
             bits,
             is_tau_adic: domain.curve.frobenius_trace().is_some(),
+            is_split: domain.curve.rotation().is_some(),
             abscissas: (1 << C::F::BITS.saturating_sub(bits)).into(),
             entry_size: size_of::<C::Affine>(),
         }
@@ -77,6 +80,11 @@ impl Model {
 
     /// The doublings, or Frobenius maps, of one sum among so many.
     fn shifts(&self, lanes: f64, is_tau_adic: bool) -> f64 {
+        self.all_shifts(lanes, is_tau_adic) / if self.is_split { 2.0 } else { 1.0 }
+    }
+
+    /// One for each bit of a scalar.
+    fn all_shifts(&self, lanes: f64, is_tau_adic: bool) -> f64 {
         let steps = if self.has_lanes(lanes) { self.costs.in_lanes } else { self.costs.alone };
         let doubling = steps.double + self.addition(lanes) - steps.add;
         self.bits as f64 * if is_tau_adic { steps.frobenius } else { doubling }
@@ -106,7 +114,7 @@ impl Model {
         let shape = Shape::best(self.bits, uses as usize, room);
         let teeth = shape.teeth() as f64 * self.costs.inversion / tables;
         let entries = shape.cost_to_build() * self.addition(tables * shape.entries() as f64 / 8.0);
-        let building = self.shifts(tables, false) + teeth + entries;
+        let building = self.all_shifts(tables, false) + teeth + entries;
         building / uses + shape.cost_to_use() * self.addition(lanes)
     }
 

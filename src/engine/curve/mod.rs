@@ -92,9 +92,20 @@ pub trait Curve: Group {
     /// What its operations cost on this CPU.
     fn costs(&self) -> Costs;
 
+    /// The endomorphism of order 3 that y² = x³ + b has.
+    fn rotation(&self) -> Option<Rotation<Self::Affine>> {
+        None
+    }
+
     /// The coordinates of k·p, in time that depends only on `bits`. Needs p of odd order n, and
     /// k < 2^`bits`; on a Weierstrass curve also k ≢ 0 mod n.
     fn mul_ct(&self, p: &Self::Affine, k: &Uint, bits: usize) -> [Self::F; 2];
+}
+
+/// (x, y) ↦ (β·x, y), for a cube root β ≠ 1 of 1.
+pub struct Rotation<A> {
+    pub beta: Uint,
+    pub apply: Box<dyn Fn(&A) -> A + Send + Sync>,
 }
 
 /// A curve with a base point of prime order.

@@ -3,7 +3,7 @@
 use super::chord::{self, Weierstrass, Xy};
 use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Costs, Curve, Group, Image, Lanes, Model, Symbolic};
+use super::{Costs, Curve, Group, Image, Lanes, Model, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
@@ -11,7 +11,15 @@ use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 pub struct PrimeCurve<F> {
     a: F,
     b: F,
-    a_is_minus_three: bool,
+    shape: ShapeOfA,
+}
+
+/// The values of a that save products.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ShapeOfA {
+    MinusThree,
+    Zero,
+    Any,
 }
 
 /// (x, y) = (X/Z², Y/Z³), with Z = 0 at infinity.
@@ -30,7 +38,12 @@ fn triple<R: Ring>(x: R) -> R {
 impl<F: PrimeField> PrimeCurve<F> {
     /// Needs b ≠ 0.
     pub fn new(a: F, b: F) -> Self {
-        Self { a, b, a_is_minus_three: a == -triple(F::ONE) }
+        let shape = match a {
+            _ if a == -triple(F::ONE) => ShapeOfA::MinusThree,
+            _ if a.is_zero() => ShapeOfA::Zero,
+            _ => ShapeOfA::Any,
+        };
+        Self { a, b, shape }
     }
 
     fn y_squared(&self, x: F) -> F {
@@ -110,18 +123,21 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
         self.add_co_z(p, q.x * z2, yz * z2)
     }
 
-    /// Cost: 4M + 4S each. Unless a = −3, a·Z⁴ is carried along, and costs 2S to start.
+    /// Cost: 4M + 4S each, or 3M + 4S if a = 0. For any other a than −3, a·Z⁴ is carried along, and costs 2S to start.
     #[inline(never)]
     fn double(&self, p: &Jacobian<F>, times: usize) -> Jacobian<F> {
         ops::count(Op::PointDouble, times);
         let Jacobian { mut x, mut y, mut z } = *p;
         // a·Z⁴ is the product of these, which is put off in case no doubling needs it.
-        let mut factors = [self.a, if self.a_is_minus_three { z } else { z.square().square() }];
+        let mut factors =
+            [self.a, if self.shape == ShapeOfA::Any { z.square().square() } else { z }];
         for _ in 0..times {
             let two_y2 = y.square().double();
-            let rise = if self.a_is_minus_three {
+            let rise = if self.shape == ShapeOfA::MinusThree {
                 let z2 = z.square();
                 triple((x - z2) * (x + z2))
+            } else if self.shape == ShapeOfA::Zero {
+                triple(x.square())
             } else {
                 factors[0] = factors[0] * factors[1];
                 triple(x.square()) + factors[0]
@@ -130,7 +146,7 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
             let (x1, y1) = (x.double() * two_y2, two_y2.square().double());
             x = rise.square() - x1.double();
             y = rise * (x1 - x) - y1;
-            if !self.a_is_minus_three {
+            if self.shape == ShapeOfA::Any {
                 factors[1] = y1.double();
             }
         }
@@ -168,6 +184,17 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
 
     fn costs(&self) -> Costs {
         Costs::of_prime_curve::<F>()
+    }
+
+    /// β = (√−3 − 1)/2.
+    fn rotation(&self) -> Option<Rotation<Xy<F>>> {
+        let minus_three = (self.shape == ShapeOfA::Zero).then(|| -triple(F::ONE))?;
+        let root = minus_three * F::inverse_roots(&[minus_three])[0]?;
+        let beta = (root - F::ONE) * F::ONE.double().invert();
+        Some(Rotation {
+            beta: beta.to_uint(),
+            apply: Box::new(move |p| Xy { x: beta * p.x, y: p.y }),
+        })
     }
 
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
@@ -260,9 +287,13 @@ impl<F: PrimeField> Complete<F> for PrimeCurve<F> {
     const NEUTRAL: [F; 3] = [F::ZERO, F::ONE, F::ZERO];
 
     /// Bosma and Lenstra's law, as arranged by Renes, Costello and Batina (2016, §3.1). It has no
-    /// exception on a curve of odd order. Cost: 17M, or 14M if a = −3.
+    /// exception on a curve of odd order. Cost: 17M, or 14M if a is −3 or 0.
     fn add_ct(&self, &[x1, y1, z1]: &[F; 3], &[x2, y2, z2]: &[F; 3]) -> [F; 3] {
-        let times_a = |x: F| if self.a_is_minus_three { -triple(x) } else { self.a * x };
+        let times_a = |x: F| match self.shape {
+            ShapeOfA::MinusThree => -triple(x),
+            ShapeOfA::Zero => F::ZERO,
+            ShapeOfA::Any => self.a * x,
+        };
         let b3 = triple(self.b);
         let (xx, yy, zz) = (x1 * x2, y1 * y2, z1 * z2);
         let xy = (x1 + y1) * (x2 + y2) - xx - yy;

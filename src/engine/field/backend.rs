@@ -71,7 +71,7 @@ impl<M: Modulus<N>, const N: usize> Limbs<M, N> {
     }
 
     /// Inlined, a product of up to four limbs stays in registers. Longer ones are worth a call.
-    const INLINE: bool = N <= 4 && !cfg!(debug_assertions);
+    const INLINE: bool = <M::Reduction as Reduction<N>>::IS_SHORT && !cfg!(debug_assertions);
 
     #[inline(always)]
     fn mul(a: [u64; N], b: [u64; N]) -> [u64; N] {

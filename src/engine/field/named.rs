@@ -56,6 +56,40 @@ prime_field! {
     }
 }
 
+prime_field! {
+    /// brainpoolP256r1's p, which has no shape.
+    Fbp256(Bp256) {
+        limbs: 4, reduction: reduction::Generic, generator: 11,
+        p: "a9fb57dba1eea9bc3e660a909d838d726e3bf623d52620282013481d1f6e5377",
+    }
+}
+
+prime_field! {
+    /// brainpoolP384r1's p, which has no shape.
+    Fbp384(Bp384) {
+        limbs: 6, reduction: reduction::Generic, generator: 3,
+        p: "8cb91e82a3386d280f5d6f7e50e641df152f7109ed5456b4
+            12b1da197fb71123acd3a729901d1a71874700133107ec53",
+    }
+}
+
+prime_field! {
+    /// brainpoolP512r1's p, which has no shape.
+    Fbp512(Bp512) {
+        limbs: 8, reduction: reduction::Generic, generator: 2,
+        p: "aadd9db8dbe9c48b3fd4e6ae33c9fc07cb308db3b3c9d20ed6639cca70330871
+            7d4d9b009bc66842aecda12ae6a380e62881ff2f2d82c68528aa6056583a48f3",
+    }
+}
+
+prime_field! {
+    /// p = 2^256 − 2^32 − 977.
+    Fp256k1(P256k1) {
+        limbs: 4, avx2_limbs: 9, reduction: reduction::P256k1, generator: 3,
+        p: "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f",
+    }
+}
+
 binary_field!(F2m163(T163): 163, 7, 6, 3, 0);
 binary_field!(F2m233(T233): 233, 74, 0);
 binary_field!(F2m283(T283): 283, 12, 7, 5, 0);

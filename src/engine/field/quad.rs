@@ -198,10 +198,11 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         });
     }
 
-    /// For p = 2^n − c, so that R ≡ c·2^(K·B − n).
+    /// For p = 2^n − c, so that R ≡ c·2^(K·B − n), which may have two small digits r₀ and r₁.
     #[inline(always)]
     fn fold<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
-        let r = -Self::P[0] << (Self::BITS - Self::TOP_BITS);
+        let shift = Self::BITS - Self::TOP_BITS;
+        let (r0, r1) = (-Self::P[0] << shift, -Self::P[1] << shift);
         let mut carry = Carry::new(a.cpu(), Self::BITS);
         let mut wide = [[carry.bias(); K]; 2];
         unroll!(I in 0..K, long => {
@@ -214,11 +215,27 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
             low = (Self::new(low) - *less).0;
         }
         let top = carry.push_biased(low[K - 1]);
+        let mut below = a.cpu().splat(0);
         unroll!(I in 0..K - 1, long => {
-            low[I] = low_carry.push_biased(Self::add_times(low[I], carry.push_biased(high[I]), r));
+            let limb = carry.push_biased(high[I]);
+            low[I] = low_carry.push_biased(Self::add_times(Self::add_times(low[I], limb, r0), below, r1));
+            below = limb;
         });
-        low[K - 1] = low_carry.push(Self::add_times(top, carry.rest(), r));
-        low[0] = Self::add_times(low[0], low_carry.rest(), r);
+        let last = carry.rest();
+        low[K - 1] = low_carry.push(Self::add_times(Self::add_times(top, last, r0), below, r1));
+        let excess = Self::add_times(low_carry.rest(), last, r1);
+        if r1 == 0 {
+            low[0] = Self::add_times(low[0], excess, r0);
+            return Self::new(low);
+        }
+
+        // The excess has two limbs, and its fold is carried as far as the third.
+        let (mut split, mut carry) =
+            (Carry::new(a.cpu(), Self::BITS), Carry::new(a.cpu(), Self::BITS));
+        let (e0, e1) = (split.push(excess), split.rest());
+        low[0] = carry.push(Self::add_times(low[0], e0, r0));
+        low[1] = carry.push(Self::add_times(Self::add_times(low[1], e0, r1), e1, r0));
+        low[2] = Self::add_times(low[2] + carry.rest(), e1, r1);
         Self::new(low)
     }
 

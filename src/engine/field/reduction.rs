@@ -9,6 +9,9 @@ pub trait Reduction<const N: usize>: 'static {
     /// R = 2^`SHIFT`. An element x is stored as x·R.
     const SHIFT: usize = 64 * N;
 
+    /// Whether it is short enough to be worth a copy at every product.
+    const IS_SHORT: bool = N <= 4;
+
     /// `inverse` is −1/p mod 2^64.
     fn reduce(cpu: impl Multiplier, t: Wide<N>, p: &[u64; N], inverse: u64) -> [u64; N];
 }
@@ -51,6 +54,8 @@ fn shift_in<const N: usize>(mut t: [u64; N], top: u64) -> [u64; N] {
 pub struct Generic;
 
 impl<const N: usize> Reduction<N> for Generic {
+    const IS_SHORT: bool = false;
+
     #[inline(always)]
     fn reduce(cpu: impl Multiplier, t: Wide<N>, p: &[u64; N], inverse: u64) -> [u64; N] {
         montgomery(
@@ -171,5 +176,22 @@ impl Reduction<4> for P25519 {
         let below_p = Mask::new(t[3] >> 63 == 0);
         t[3] &= p[3];
         sub(&t, &below_p.select(&[19, 0, 0, 0], &[0; 4])).0
+    }
+}
+
+/// p = 2^256 − c for c = 2^32 + 977, so 2^256 ≡ c.
+pub struct P256k1;
+
+impl Reduction<4> for P256k1 {
+    const SHIFT: usize = 0;
+
+    #[inline(always)]
+    fn reduce(cpu: impl Multiplier, [mut t, high]: Wide<4>, p: &[u64; 4], _: u64) -> [u64; 4] {
+        let c = p[0].wrapping_neg();
+        let top = cpu.row::<4, 0>(&mut t, &high, c);
+        // v = t + c·top is below 2p, and v ≥ p exactly when v + c reaches bit 256.
+        let [low, high] = cpu.word(top + 1, c);
+        let (t, reaches_p) = add(&t, &[low, high, 0, 0]);
+        sub(&t, &Mask::new(reaches_p).select(&[0; 4], &[c, 0, 0, 0])).0
     }
 }

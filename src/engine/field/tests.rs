@@ -183,15 +183,15 @@ fn check_binary<P: Polynomial<H>, const H: usize>() {
 }
 
 macro_rules! prime_tests {
-    ($($name:ident: $modulus:ty, $n:literal, $k:literal;)*) => {$(
+    ($($name:ident: $modulus:ty, $n:literal $(, $k:literal)?;)*) => {$(
         #[test]
         fn $name() {
             let values = check_prime::<$modulus, $n>();
             check_packs(Alone, &values[..8]);
-            #[cfg(target_arch = "x86_64")]
+            $(#[cfg(target_arch = "x86_64")]
             if let Some(avx2) = or_note(crate::engine::arch::avx2::Avx2::supported(), "AVX2") {
                 check_packs(quad::Quads::<$modulus, $n, $k>(avx2, Default::default()), &values[..70]);
-            }
+            })?
         }
     )*};
 }
@@ -202,6 +202,10 @@ prime_tests! {
     p384: P384, 6, 14;
     p521: P521, 9, 18;
     p25519: P25519, 4, 9;
+    p256k1: P256k1, 4, 9;
+    bp256: Bp256, 4;
+    bp384: Bp384, 6;
+    bp512: Bp512, 8;
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::engine::field::Uint;
 
 /// A small order, above 2, of a point on the twist with 0 < x < n. The twists of P-384, K-283 and
 /// K-571 have none below 2^24.
-const TWIST_ORDERS: [(&str, u32); 12] = [
+const TWIST_ORDERS: [(&str, u32); 16] = [
     ("P-192", 23),
     ("P-224", 3),
     ("P-256", 3),
@@ -25,6 +25,10 @@ const TWIST_ORDERS: [(&str, u32); 12] = [
     ("B-283", 4),
     ("B-409", 13),
     ("B-571", 7),
+    ("brainpoolP256r1", 5),
+    ("brainpoolP384r1", 7),
+    ("brainpoolP512r1", 19),
+    ("secp256k1", 13),
 ];
 
 /// An affine point, or `None` for O.

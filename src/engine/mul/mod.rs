@@ -3,6 +3,8 @@
 mod bos_coster;
 mod coefficients;
 mod fixed;
+mod glv;
+mod lattice;
 mod pippenger;
 mod ratio;
 mod recode;
@@ -19,6 +21,7 @@ use std::sync::OnceLock;
 
 pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
 pub use fixed::{FixedBase, Product, Shape};
+use glv::Glv;
 use recode::Radix;
 pub use recode::{Base, DigitSet};
 pub use spread::naf;
@@ -52,13 +55,14 @@ pub enum Msm {
     BosCoster,
 }
 
-/// Multiplies points of a domain, with the fastest radix that its curve allows.
+/// Multiplies points of a domain, with the endomorphism that its curve has, if any.
 ///
 /// On a Koblitz curve every point must have order n. Elsewhere scalars act as integers, on any
 /// point of the curve.
 pub struct Multiples<C: Group> {
     domain: Domain<C>,
     radix: Radix,
+    glv: Option<Glv<C::Affine>>,
     generator_table: OnceLock<OddMultiples<C::Affine>>,
     /// For 2^h·G, where h is half the length of n.
     shifted_table: OnceLock<OddMultiples<C::Affine>>,
@@ -72,7 +76,8 @@ impl<C: Curve> Multiples<C> {
             .curve
             .frobenius_trace()
             .map(|mu| tau::Tau::new(mu, C::F::BITS, domain.order.n()));
-        Self { radix: Radix(tau), ..Self::by_doubling(domain) }
+        let glv = domain.curve.rotation().and_then(|phi| Glv::new(phi, &C::F::SIZE, &domain.order));
+        Self { radix: Radix(tau), glv, ..Self::by_doubling(domain) }
     }
 }
 
@@ -85,6 +90,7 @@ impl<C: Group> Multiples<C> {
         Self {
             domain: domain.clone(),
             radix: Radix(None),
+            glv: None,
             generator_table: OnceLock::new(),
             shifted_table: OnceLock::new(),
             powers: Default::default(),
@@ -155,8 +161,7 @@ impl<C: Group> Multiples<C> {
             let pair =
                 |i: usize| [(&us[i], self.generator_row()), (&terms[i].scalar, table.row(i))];
             let products: Vec<_> = (0..us.len()).flat_map(pair).collect();
-            let each = |base, rows: &[Row<_>]| straus::each(curve, base, rows, &vec![2; us.len()]);
-            return self.with_digits(self.radix.fastest(), &products, &each);
+            return self.each_of_rows(&products, &vec![2; us.len()]);
         }
         let sum = |(u, terms)| curve.double(&self.sum_with_base(&u, terms, msm), doublings);
         curve.normalize(&sums.into_iter().map(sum).collect::<Vec<_>>())
@@ -170,8 +175,8 @@ impl<C: Group> Multiples<C> {
         let curve = &self.domain.curve;
         match msm {
             Msm::BosCoster => bos_coster::sum(curve, terms),
-            Msm::Pippenger => pippenger::sum(curve, terms),
-            Msm::Auto if terms.len() >= PIPPENGER_FROM => pippenger::sum(curve, terms),
+            Msm::Pippenger => self.by_buckets(terms),
+            Msm::Auto if terms.len() >= PIPPENGER_FROM => self.by_buckets(terms),
             Msm::Auto | Msm::Straus => {
                 terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
                     let table = self.tabulate(terms);
@@ -184,8 +189,16 @@ impl<C: Group> Multiples<C> {
 
     /// Many sums, all advancing in lockstep. Sum i is of the next `sizes[i]` terms.
     pub fn each(&self, terms: &[Term<C::Affine>], sizes: &[usize]) -> Vec<C::Affine> {
-        let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, sizes);
-        self.with_digits(self.radix.fastest(), &with_rows(terms, &self.tabulate(terms)), &each)
+        self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes)
+    }
+
+    /// Twice the terms at half the length take as many additions, but only half the buckets.
+    fn by_buckets(&self, terms: &[Term<C::Affine>]) -> C::Point {
+        let curve = &self.domain.curve;
+        let Some(glv) = &self.glv else { return pippenger::sum(curve, terms) };
+        let short = glv.shorten(curve, terms);
+        let terms: Vec<_> = short.iter().map(|(k, point)| Term { scalar: *k, point }).collect();
+        pippenger::sum(curve, &terms)
     }
 
     fn generator_row(&self) -> &[C::Affine] {
@@ -204,17 +217,28 @@ impl<C: Group> Multiples<C> {
         self.with_digits(base, products, &|base, rows| straus::sum(&self.domain.curve, base, rows))
     }
 
-    /// Recodes each scalar to suit its point's row of odd multiples.
+    fn each_of_rows(&self, products: &[(&Uint, &[C::Affine])], sizes: &[usize]) -> Vec<C::Affine> {
+        let sizes: Vec<_> = sizes.iter().map(|size| size << u8::from(self.glv.is_some())).collect();
+        let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, &sizes);
+        self.with_digits(self.radix.fastest(), products, &each)
+    }
+
+    /// Recodes each scalar to suit its point's row of odd multiples. With [`Glv`] it takes two rows.
     fn with_digits<T>(
         &self,
         base: Base,
         products: &[(&Uint, &[C::Affine])],
         evaluate: Evaluate<C::Affine, T>,
     ) -> T {
-        let expand = |&(k, row): &(_, &[_])| {
-            self.radix.expand_in(DigitSet { base, signed: true, row_len: row.len() }, k)
-        };
-        let digits: Vec<_> = products.iter().map(expand).collect();
+        let expand =
+            |k: &Uint, row_len| self.radix.expand_in(DigitSet { base, signed: true, row_len }, k);
+        if let Some(glv) = &self.glv {
+            let split = |&(k, row): &(_, &[_])| glv.split(k, row, &|half| expand(half, row.len()));
+            let halves: Vec<_> = products.iter().map(split).collect();
+            let rows = halves.iter().zip(products).flat_map(|(halves, (_, row))| halves.rows(row));
+            return evaluate(base, &rows.collect::<Vec<_>>());
+        }
+        let digits: Vec<_> = products.iter().map(|(k, row)| expand(k, row.len())).collect();
         let rows: Vec<_> =
             digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect();
         evaluate(base, &rows)

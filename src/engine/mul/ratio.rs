@@ -10,7 +10,7 @@ pub struct Signed {
 }
 
 impl Signed {
-    fn from_twos_complement(x: Uint) -> Self {
+    pub fn from_twos_complement(x: Uint) -> Self {
         let negative = x.bit(Uint::BITS - 1);
         Self { size: if negative { Uint::ZERO - x } else { x }, negative }
     }

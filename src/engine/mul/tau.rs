@@ -3,13 +3,11 @@
 //! The digits are the odd integers, as in base 2, so both radices share their tables. An expansion
 //! equals the scalar only modulo δ = (τ^m − 1)/(τ − 1), which kills just the points of order n.
 
-use num_bigint::{BigInt, BigUint, Sign};
+use num_bigint::{BigInt, BigUint};
 
+use super::lattice::Lattice;
 use super::recode::{Digit, centered};
 use crate::engine::field::Uint;
-
-/// r₀ + r₁τ, in two's complement.
-type Element = [Uint; 2];
 
 /// How many digits are read from the low words before the long numbers are updated.
 const STRIDE: usize = 32;
@@ -21,10 +19,8 @@ pub struct Tau {
     m: usize,
     /// λ, with τ(P) = λ·P for P of order n: it makes δ vanish modulo n.
     pub eigenvalue: Uint,
-    /// δ and τδ: a basis of the multiples of δ.
-    basis: [Element; 2],
-    /// The coordinates of 1/δ as 576-bit fractions, each with whether it is negative.
-    reciprocal: [(Uint, bool); 2],
+    /// The multiples of δ.
+    lattice: Lattice<{ Uint::LIMBS }>,
 }
 
 impl Tau {
@@ -35,33 +31,16 @@ impl Tau {
             let [r0, r1] = times_tau(&sum);
             [r0 + 1, r1]
         });
-        let conjugate = [&delta[0] + mu * &delta[1], -&delta[1]];
-        let fraction = |x: BigInt| {
-            let size = (x.magnitude() << Uint::BITS) / BigUint::from(*n);
-            (Uint::from(&size), x.sign() == Sign::Minus)
-        };
-        let wrap = |x: BigInt| negate_if(x.sign() == Sign::Minus, Uint::from(x.magnitude()));
-        let basis = [delta.clone().map(wrap), times_tau(&delta).map(wrap)];
         let modulus = BigInt::from(BigUint::from(*n));
         let inverse = delta[1].modinv(&modulus).expect("δ's coordinates are below n");
-        let eigenvalue = wrap((-&delta[0] * inverse % &modulus + &modulus) % &modulus);
-        Self { mu, m, eigenvalue, basis, reciprocal: conjugate.map(fraction) }
+        let eigenvalue = (-&delta[0] * inverse % &modulus + &modulus) % &modulus;
+        let lattice = Lattice::new([delta.clone(), times_tau(&delta)]);
+        Self { mu, m, eigenvalue: Uint::from(eigenvalue.magnitude()), lattice }
     }
 
     /// About how many positions the expansion of an integer of this many bits has.
     pub fn length(&self, bits: usize) -> usize {
         self.m.clamp(bits, 2 * bits)
-    }
-
-    /// k − round(k/δ)·δ, whose coordinates have about m/2 bits.
-    fn reduce(&self, k: &Uint) -> Element {
-        let mut r = [*k, Uint::ZERO];
-        for ((fraction, is_negative), vector) in self.reciprocal.iter().zip(&self.basis) {
-            let [below, whole] = k.widening_mul(fraction);
-            let quotient = negate_if(*is_negative, whole + (below >> (Uint::BITS - 1)));
-            r = [0, 1].map(|i| r[i] - quotient.widening_mul(&vector[i])[0]);
-        }
-        r
     }
 
     pub fn expand(&self, k: &Uint, width: usize) -> Vec<Digit> {
@@ -80,11 +59,11 @@ impl Tau {
             [r1 + mu * (r0 >> 1), -(r0 >> 1)]
         };
 
-        // Split r as low + 2^48·high. A stride of steps runs on low alone, and takes 2^48 to
+        // Split r = r₀ + r₁τ as low + 2^48·high. A stride of steps runs on low alone, and takes 2^48 to
         // 2^48/τ^32, which is small.
         let divide = |[r0, r1]: [i64; 2], _| [r1 + mu * (r0 >> 1), -(r0 >> 1)];
         let [c0, c1] = (0..STRIDE).fold([1 << LOW_BITS, 0], divide);
-        let mut r = self.reduce(k);
+        let mut r = self.lattice.reduce(k);
         while !r.iter().all(fits_a_word) {
             let low = r.map(|x| x.0[0] as i64 & ((1 << LOW_BITS) - 1));
             let low = (0..STRIDE).fold(low, |low, _| step(low, width));
@@ -103,10 +82,6 @@ impl Tau {
         }
         digits
     }
-}
-
-fn negate_if(negate: bool, x: Uint) -> Uint {
-    if negate { Uint::ZERO - x } else { x }
 }
 
 /// Whether −2^60 ≤ x < 2^60, which leaves a word room for a step.

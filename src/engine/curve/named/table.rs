@@ -1,4 +1,4 @@
-//! The constants of the named curves: FIPS 186-4 appendix D, and RFC 8032 §5.1.
+//! The constants of the named curves: FIPS 186-4 appendix D, RFC 8032 §5.1, RFC 5639 §3 and SEC 2.
 
 use der::asn1::ObjectIdentifier;
 
@@ -10,7 +10,7 @@ const fn hex(digits: &str) -> Uint {
 }
 
 #[rustfmt::skip]
-pub static CURVES: [Named; 16] = [
+pub static CURVES: [Named; 20] = [
     Named {
         name: "P-192", aliases: &["secp192r1", "prime192v1", "nistp192"],
         oid: ObjectIdentifier::new_unwrap("1.2.840.10045.3.1.1"),
@@ -225,6 +225,64 @@ pub static CURVES: [Named; 16] = [
         generator: [
             hex("216936d3cd6e53fec0a4e231fdd6dc5c692cc7609525a7b2c9562d608f25d51a"),
             hex("6666666666666666666666666666666666666666666666666666666666666658"),
+        ],
+    },
+    Named {
+        name: "brainpoolP256r1", aliases: &["bp256r1", "BP-256"],
+        oid: ObjectIdentifier::new_unwrap("1.3.36.3.3.2.8.1.1.7"),
+        family: Family::Prime, field: BaseField::Fbp256, bits: 256, cofactor: 1,
+        a: hex("7d5a0975fc2c3057eef67530417affe7fb8055c126dc5c6ce94a4b44f330b5d9"),
+        b: hex("26dc5c6ce94a4b44f330b5d9bbd77cbf958416295cf7e1ce6bccdc18ff8c07b6"),
+        n: hex("a9fb57dba1eea9bc3e660a909d838d718c397aa3b561a6f7901e0e82974856a7"),
+        generator: [
+            hex("8bd2aeb9cb7e57cb2c4b482ffc81b7afb9de27e1e3bd23c23a4453bd9ace3262"),
+            hex("547ef835c3dac4fd97f8461a14611dc9c27745132ded8e545c1d54c72f046997"),
+        ],
+    },
+    Named {
+        name: "brainpoolP384r1", aliases: &["bp384r1", "BP-384"],
+        oid: ObjectIdentifier::new_unwrap("1.3.36.3.3.2.8.1.1.11"),
+        family: Family::Prime, field: BaseField::Fbp384, bits: 384, cofactor: 1,
+        a: hex("7bc382c63d8c150c3c72080ace05afa0c2bea28e4fb22787
+                139165efba91f90f8aa5814a503ad4eb04a8c7dd22ce2826"),
+        b: hex("4a8c7dd22ce28268b39b55416f0447c2fb77de107dcd2a6
+                2e880ea53eeb62d57cb4390295dbc9943ab78696fa504c11"),
+        n: hex("8cb91e82a3386d280f5d6f7e50e641df152f7109ed5456b3
+                1f166e6cac0425a7cf3ab6af6b7fc3103b883202e9046565"),
+        generator: [
+            hex("1d1c64f068cf45ffa2a63a81b7c13f6b8847a3e77ef14fe3
+                 db7fcafe0cbd10e8e826e03436d646aaef87b2e247d4af1e"),
+            hex("8abe1d7520f9c2a45cb1eb8e95cfd55262b70b29feec5864
+                 e19c054ff99129280e4646217791811142820341263c5315"),
+        ],
+    },
+    Named {
+        name: "brainpoolP512r1", aliases: &["bp512r1", "BP-512"],
+        oid: ObjectIdentifier::new_unwrap("1.3.36.3.3.2.8.1.1.13"),
+        family: Family::Prime, field: BaseField::Fbp512, bits: 512, cofactor: 1,
+        a: hex("7830a3318b603b89e2327145ac234cc594cbdd8d3df91610a83441caea9863bc
+                2ded5d5aa8253aa10a2ef1c98b9ac8b57f1117a72bf2c7b9e7c1ac4d77fc94ca"),
+        b: hex("3df91610a83441caea9863bc2ded5d5aa8253aa10a2ef1c98b9ac8b57f1117a7
+                2bf2c7b9e7c1ac4d77fc94cadc083e67984050b75ebae5dd2809bd638016f723"),
+        n: hex("aadd9db8dbe9c48b3fd4e6ae33c9fc07cb308db3b3c9d20ed6639cca70330870
+                553e5c414ca92619418661197fac10471db1d381085ddaddb58796829ca90069"),
+        generator: [
+            hex("81aee4bdd82ed9645a21322e9c4c6a9385ed9f70b5d916c1b43b62eef4d0098e
+                 ff3b1f78e2d0d48d50d1687b93b97d5f7c6d5047406a5e688b352209bcb9f822"),
+            hex("7dde385d566332ecc0eabfa9cf7822fdf209f70024a57b1aa000c55b881f8111
+                 b2dcde494a5f485e5bca4bd88a2763aed1ca2b2fa8f0540678cd1e0f3ad80892"),
+        ],
+    },
+    Named {
+        name: "secp256k1", aliases: &["ansip256k1", "P-256K"],
+        oid: ObjectIdentifier::new_unwrap("1.3.132.0.10"),
+        family: Family::Prime, field: BaseField::Fp256k1, bits: 256, cofactor: 1,
+        a: hex("0"),
+        b: hex("7"),
+        n: hex("fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141"),
+        generator: [
+            hex("79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798"),
+            hex("483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8"),
         ],
     },
 ];
