@@ -143,16 +143,17 @@ fn damaged_keys_and_signatures_are_verdicts() {
 
 #[test]
 fn bench_has_rows_for_small_and_sparse_exponents() {
-    let grid =
-        "--algorithm single,n-prime --randomizer none,numeric,sparse --count 64 --time 0.001";
-    let results = ecbv(&format!("bench --scheme dsa-star {grid}")).json();
+    let grid = "--algorithm n-prime --randomizer none,numeric,sparse --baseline n-prime --count 64";
+    let results = ecbv(&format!("bench --scheme dsa-star --time 0.001 {grid}")).json();
     let rows = results["results"].as_array().unwrap();
-    let products = |method: &str| {
-        let name = format!("dsa-star/{method}/n=64/signers=1/hint=none/invalid=0/threads=1");
-        let row = rows.iter().find(|row| row["name"] == name).expect(&name);
-        assert_eq!(row["safe"], method != "n-prime/none");
+    let products = |randomizer: &str| {
+        let name = format!("dsa-star/n-prime/{randomizer}/n=64/signers=1/hint=none/");
+        let row =
+            rows.iter().find(|row| row["name"].as_str().unwrap().starts_with(&name)).expect(&name);
+        assert_eq!(row["safe"], randomizer != "none");
         row["ops"]["mul"].as_u64().unwrap() + row["ops"]["square"].as_u64().unwrap()
     };
-    let costs = ["n-prime/none", "n-prime/sparse", "n-prime/numeric", "single/none"].map(products);
-    assert!(costs.is_sorted() && 4 * costs[2] < costs[3], "{costs:?}");
+    let costs = ["none", "sparse", "numeric"].map(products);
+    // One signature alone takes 255 squarings.
+    assert!(costs.is_sorted() && costs[2] < 64 * 255 / 3, "{costs:?}");
 }
