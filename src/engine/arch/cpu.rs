@@ -104,9 +104,11 @@ fn change_suspensions(change: isize) {
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+    for line in 0..size_of::<T>().div_ceil(64) + 1 {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        let address = std::ptr::from_ref(value)
+            .cast::<i8>()
+            .wrapping_add((64 * line).min(size_of::<T>() - 1));
         // SAFETY: SSE is part of x86-64, and a prefetch has no effect that a program can see.
         unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
     }

@@ -121,7 +121,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         let Self { packer, sums, slopes, .. } = self;
         sums.open(addends, |addend| addend.lane);
         let slopes = room(slopes, *packer, addends.len());
-        let mut are_finite = true;
+        let mut is_doubtful = false;
         packer.run(
             #[inline(always)]
             || {
@@ -130,14 +130,15 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
                     P::WIDTH,
                     #[inline(always)]
                     |i, addends| {
-                        are_finite &= (0..P::WIDTH).all(|i| !addends[i].point.is_infinity());
+                        is_doubtful |= (0..P::WIDTH)
+                            .fold(false, |any, i| any | (addends[i].point.x.glimpse() == 0));
                         let (q, [x, y]) = (Self::load(*packer, addends), sums.pack(i));
                         slopes[i] = [(q.y - *y).trim(), q.x - *x];
                     },
                 );
             },
         );
-        if !are_finite {
+        if is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()) {
             let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
             return self.follow_chords(&finite.copied().collect::<Vec<_>>());
         }

@@ -11,7 +11,7 @@ use super::{BinaryField, Field, Mask, Uint};
 use crate::engine::arch::carryless::OnePair;
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::product::Portable;
-use crate::engine::arch::{cpu, limbs};
+use crate::engine::arch::{cpu, limbs, unroll};
 
 /// An irreducible f = t^m + tail, with H = ⌈m/128⌉. [`binary_field`] implements it.
 pub trait Polynomial<const H: usize>: Copy + Eq + Send + Sync + 'static {
@@ -85,14 +85,18 @@ impl<P: Polynomial<H>, const H: usize> Gf2<P, H> {
     #[inline(always)]
     fn load<C: OnePair>(&self, cpu: C) -> [C::Pair; H] {
         let mut pairs = [cpu.load([0; 2]); H];
-        pairs.iter_mut().zip(&self.0).for_each(|(pair, &words)| *pair = cpu.load(words));
+        unroll!(I in 0..H => {
+            pairs[I] = cpu.load(self.0[I]);
+        });
         pairs
     }
 
     #[inline(always)]
     fn store<C: OnePair>(cpu: C, pairs: [C::Pair; H]) -> Self {
         let mut element = Self::ZERO;
-        element.0.iter_mut().zip(&pairs).for_each(|(words, &pair)| *words = cpu.store(pair));
+        unroll!(I in 0..H => {
+            element.0[I] = cpu.store(pairs[I]);
+        });
         element
     }
 

@@ -71,6 +71,8 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
     const MONTGOMERY: bool = Limbs::<M, N>::SHIFT != 0;
     /// B.
     const BITS: usize = if 28 * K >= M::P.bits() + 5 { 28 } else { 29 };
+    /// Whether one factor of a product can be a sum.
+    const HAS_HEADROOM: bool = 3 * K <= 1 << (63 - 2 * Self::BITS);
     /// The bits of p in its top limb.
     const TOP_BITS: usize = M::P.bits() - Self::BITS * (K - 1);
     /// Our R is 2^this times that of a single element.
@@ -258,11 +260,22 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Quad<M, N, K> {
         self
     }
 
-    /// Whether a column has room for K products of these limbs, and for the reduction.
+    /// Whether these are factors of the sizes that the bounds above assume.
+    #[inline(always)]
     fn can_multiply(&self, other: &Self) -> bool {
-        let sizes = |x: &Self| x.0.map(|limb| limb.store().map(|l| (l as i64).unsigned_abs()));
-        let [a, b] = [self, other].map(|x| sizes(x).into_iter().flatten().max().unwrap_or(0));
-        a.max(b) < 1 << 31 && a * b < ((1 << 63) - (2 << (2 * Self::BITS))) / K as u64
+        let sum = if Self::HAS_HEADROOM { 9 } else { 5 };
+        (self.fits(sum) && other.fits(5)) || (self.fits(5) && other.fits(sum))
+    }
+
+    /// Whether no limb is larger than so many quarters of 2^B.
+    #[inline(always)]
+    fn fits(&self, quarters: i64) -> bool {
+        let limit = self.cpu().splat(quarters << (Self::BITS - 2));
+        let mut signs = limit;
+        for &limb in &self.0 {
+            signs = signs | (limit - limb) | (limit + limb);
+        }
+        !signs.any_negative()
     }
 }
 
@@ -311,7 +324,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Quad<M, N, K> {
 
     #[inline(always)]
     fn trim(self) -> Self {
-        if const { 3 * K <= 1 << (63 - 2 * Self::BITS) } { self } else { self.tidy() }
+        if Self::HAS_HEADROOM { self } else { self.tidy() }
     }
 }
 

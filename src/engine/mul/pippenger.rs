@@ -5,13 +5,13 @@
 
 use super::Term;
 use super::recode::centered;
-use super::sums::{Bins, by_lane, sum_bins};
-use crate::engine::curve::{Addend, Group};
+use super::sums::{Bins, Pick, sum_bins};
+use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 use crate::engine::parallel;
 
 /// About how many additions a group of windows should have, to fill its lanes and stay in cache.
-const TASK_SIZE: usize = 16_384;
+const TASK_SIZE: usize = 32_768;
 
 #[derive(Clone, Copy)]
 struct Window {
@@ -31,12 +31,20 @@ impl Window {
     fn column_bits(&self) -> usize {
         self.width / 2
     }
+
+    fn columns(&self) -> usize {
+        1 << self.column_bits()
+    }
+
+    fn rows(&self) -> usize {
+        (self.buckets() >> self.column_bits()) + 1
+    }
 }
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect());
     let lengths: Vec<_> = longest_first.iter().map(|&(bits, _)| bits).collect();
-    let points: Vec<_> = longest_first.iter().map(|&(_, i)| terms[i].point).collect();
+    let points: Vec<_> = longest_first.iter().map(|&(_, i)| *terms[i].point).collect();
     let mut scalars = Scalars::new(&lengths);
     longest_first.iter().for_each(|&(_, i)| scalars.push(&terms[i].scalar));
     let windows = tile(&lengths);
@@ -119,52 +127,55 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
     windows
 }
 
+/// The buckets of all the windows, one after another.
+fn buckets(scalars: &Scalars, windows: &[Window]) -> Bins<Pick> {
+    let digits: Vec<_> = windows.iter().map(|window| scalars.digits(window)).collect();
+    Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
+        let mut first = 0;
+        for (w, digits) in windows.iter().zip(&digits) {
+            for (i, &digit) in digits.iter().enumerate().filter(|(_, digit)| **digit != 0) {
+                bins.put(first + digit.unsigned_abs() as usize, Pick::new(i, digit < 0));
+            }
+            first += w.buckets();
+        }
+    })
+}
+
+/// For each window, the columns and then the rows of its buckets that are not empty.
+///
+/// With k = row·2^c + column, Σ k·Bₖ = 2^c·Σ row·(row's sum) + Σ column·(column's sum). Those
+/// sums can run in lanes, where the usual running total over all the buckets cannot.
+fn lines(buckets: &Bins<Pick>, windows: &[Window]) -> Bins<Pick> {
+    Bins::new(windows.iter().map(|w| w.columns() + w.rows()).sum(), |lines| {
+        let (mut buckets, mut first) = (buckets.iter().enumerate(), 0);
+        for w in windows {
+            let own = buckets.by_ref().take(w.buckets()).enumerate();
+            for (k, (i, _)) in own.filter(|(_, (_, picks))| !picks.is_empty()) {
+                for (offset, index) in [(0, k % w.columns()), (w.columns(), k / w.columns())] {
+                    if index != 0 {
+                        lines.put(first + offset + index, Pick::new(i, false));
+                    }
+                }
+            }
+            first += w.columns() + w.rows();
+        }
+    })
+}
+
 /// Σ k·Bₖ for each of the windows.
 fn evaluate<G: Group>(
     group: &G,
     scalars: &Scalars,
-    points: &[&G::Affine],
+    points: &[G::Affine],
     windows: &[Window],
 ) -> Vec<G::Point> {
-    let digits: Vec<_> = windows.iter().map(|window| scalars.digits(window)).collect();
-    let bins = Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
-        let mut first = 0;
-        for (w, digits) in windows.iter().zip(&digits) {
-            for (&point, &digit) in points.iter().zip(digits).filter(|(_, digit)| **digit != 0) {
-                let bucket = first + digit.unsigned_abs() as usize;
-                bins.put(bucket, Addend { point, lane: 0, negate: digit < 0 });
-            }
-            first += w.buckets();
-        }
-    });
-    let buckets = sum_bins(group, &bins);
-
-    // With k = row·2^c + column, Σ k·Bₖ = 2^c·Σ row·(row's sum) + Σ column·(column's sum). Those
-    // sums can run in lanes, where the usual running total over all the buckets cannot.
-    let shape = |w: &Window| (1 << w.column_bits(), (w.buckets() >> w.column_bits()) + 1);
-    let (mut addends, identity) = (Vec::with_capacity(2 * buckets.len()), group.identity());
-    let (mut rest, mut first) = (&buckets[..], 0);
-    for w in windows {
-        let (columns, rows) = shape(w);
-        let own = rest.split_off(..w.buckets()).expect("a bucket for each digit");
-        for (k, point) in own.iter().enumerate().filter(|(_, point)| **point != identity) {
-            for (offset, index) in [(0, k & (columns - 1)), (columns, k >> w.column_bits())] {
-                if index != 0 {
-                    let lane = (first + offset + index) as u32;
-                    addends.push(Addend { point, lane, negate: false });
-                }
-            }
-        }
-        first += columns + rows;
-    }
-    let lines = sum_bins(group, &by_lane(first, &addends));
-
+    let buckets = buckets(scalars, windows);
+    let lines = sum_bins(group, &sum_bins(group, points, &buckets), &lines(&buckets, windows));
     let mut rest = &lines[..];
     let value = |w: &Window| {
-        let (columns, rows) = shape(w);
-        let own = rest.split_off(..columns + rows).expect("a lane for each line");
-        let by_row = group.double(&weighted(group, &own[columns..]), w.column_bits());
-        group.add(&by_row, &weighted(group, &own[..columns]))
+        let own = rest.split_off(..w.columns() + w.rows()).expect("a sum for each line");
+        let (columns, rows) = own.split_at(w.columns());
+        group.add(&group.double(&weighted(group, rows), w.column_bits()), &weighted(group, columns))
     };
     windows.iter().map(value).collect()
 }

@@ -52,11 +52,50 @@ impl<T: Copy> Bins<T> {
     }
 }
 
-/// Addends, binned by the lanes that they name.
-pub fn by_lane<'a, A>(count: usize, addends: &[Addend<'a, A>]) -> Bins<Addend<'a, A>> {
-    Bins::new(count, |bins| {
-        addends.iter().for_each(|addend| bins.put(addend.lane as usize, *addend))
-    })
+/// ±one of some points: twice its index, plus 1 to negate it. So many of these fit the cache.
+#[derive(Clone, Copy)]
+pub struct Pick(u32);
+
+impl Pick {
+    #[inline(always)]
+    pub fn new(index: usize, negate: bool) -> Self {
+        Self(2 * index as u32 + u32::from(negate))
+    }
+
+    #[inline(always)]
+    fn addend<A>(self, points: &[A], lane: usize) -> Addend<'_, A> {
+        Addend { point: &points[self.0 as usize / 2], lane: lane as u32, negate: self.0 % 2 == 1 }
+    }
+}
+
+/// Some or all of a bin.
+#[derive(Clone, Copy)]
+struct Part {
+    bin: u32,
+    start: u32,
+    len: u16,
+    is_whole: bool,
+}
+
+impl Bins<Pick> {
+    /// The bins in parts that are short enough for there to be many, the longest first.
+    fn parts(&self) -> Vec<Part> {
+        let longest = (self.items.len() / LANES).clamp(4, 32) as u32;
+        let parts = Bins::new(longest as usize, |parts| {
+            for (bin, bounds) in (0..).zip(self.bounds.windows(2)) {
+                let (mut start, is_whole) = (bounds[0], bounds[1] - bounds[0] <= longest);
+                while start < bounds[1] {
+                    let len = longest.min(bounds[1] - start);
+                    parts.put(
+                        (longest - len) as usize,
+                        Part { bin, start, len: len as u16, is_whole },
+                    );
+                    start += len;
+                }
+            }
+        });
+        parts.items
+    }
 }
 
 /// The sum of each bin.
@@ -64,41 +103,35 @@ pub fn by_lane<'a, A>(count: usize, addends: &[Addend<'a, A>]) -> Bins<Addend<'a
 /// Sums of like length share lanes, the longest first, so that every step moves a solid run of
 /// them. A long sum is cut into parts, which a further pass adds up. So the number of steps grows
 /// with the logarithm of the longest sum, even when one bin holds everything.
-pub fn sum_bins<G: Group>(group: &G, bins: &Bins<Addend<G::Affine>>) -> Vec<G::Affine> {
-    let longest = (bins.items.len() / LANES).clamp(4, 32);
-    let parts = Bins::new(longest, |parts| {
-        for (bin, all) in bins.iter().enumerate() {
-            for part in all.chunks(longest) {
-                parts.put(longest - part.len(), (bin as u32, part, part.len() == all.len()));
-            }
-        }
-    });
-    let parts = parts.into_items();
-
-    let (mut sums, mut partial) = (vec![group.identity(); bins.iter().len()], Vec::new());
-    let mut addends = Vec::with_capacity(LANES.min(parts.len()));
+pub fn sum_bins<G: Group>(group: &G, points: &[G::Affine], bins: &Bins<Pick>) -> Vec<G::Affine> {
+    let (parts, mut sums) = (bins.parts(), vec![group.identity(); bins.iter().len()]);
+    let (mut addends, mut partial_sums, mut their_bins) = (Vec::new(), Vec::new(), Vec::new());
     for parts in parts.chunks(parts.len().div_ceil(parts.len().div_ceil(LANES).max(1)).max(1)) {
         let mut lanes = group.lanes(parts.len());
-        for step in 0..parts[0].1.len() {
-            let moving = &parts[..parts.partition_point(|(_, part, _)| step < part.len())];
+        for step in 0..parts[0].len {
+            let moving = &parts[..parts.partition_point(|part| step < part.len)];
+            let pick = |part: &Part| bins.items[part.start as usize + usize::from(step)];
             addends.clear();
             addends.extend(
-                moving
-                    .iter()
-                    .enumerate()
-                    .map(|(lane, (_, part, _))| Addend { lane: lane as u32, ..part[step] }),
+                moving.iter().enumerate().map(|(lane, part)| pick(part).addend(points, lane)),
             );
             lanes.add(&addends);
         }
-        for (&(bin, _, is_whole), sum) in parts.iter().zip(lanes.sums()) {
-            if is_whole { sums[bin as usize] = sum } else { partial.push((bin, sum)) }
+        for (part, sum) in parts.iter().zip(lanes.sums()) {
+            if part.is_whole {
+                sums[part.bin as usize] = sum;
+            } else {
+                partial_sums.push(sum);
+                their_bins.push(part.bin as usize);
+            }
         }
     }
-    if !partial.is_empty() {
-        let addends =
-            partial.iter().map(|(lane, point)| Addend { point, lane: *lane, negate: false });
-        let totals = sum_bins(group, &by_lane(sums.len(), &addends.collect::<Vec<_>>()));
-        partial.iter().for_each(|&(bin, _)| sums[bin as usize] = totals[bin as usize]);
+    if !partial_sums.is_empty() {
+        let again = Bins::new(sums.len(), |again| {
+            their_bins.iter().enumerate().for_each(|(i, &bin)| again.put(bin, Pick::new(i, false)));
+        });
+        let totals = sum_bins(group, &partial_sums, &again);
+        their_bins.iter().for_each(|&bin| sums[bin] = totals[bin]);
     }
     sums
 }

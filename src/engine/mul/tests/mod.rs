@@ -6,9 +6,9 @@ use rand_chacha::rand_core::SeedableRng;
 
 use super::*;
 use crate::engine::arch::ops;
+use crate::engine::curve::CurveId;
 use crate::engine::curve::tests::on_every_family;
 use crate::engine::curve::toy::{self, affine, plus, times};
-use crate::engine::curve::{Addend, CurveId};
 use crate::engine::field::Order;
 
 /// Scalars below n: the ends, long runs of ones, short ones, and random ones.
@@ -129,9 +129,9 @@ fn ratios_are_true_and_short() {
 #[test]
 fn a_crowded_lane_spills() {
     fn check<C: Curve>(Domain { curve, generator, .. }: &Domain<C>) {
-        let addends = vec![Addend { point: generator, lane: 5, negate: false }; 5000];
-        let bins = sums::by_lane(100, &addends);
-        let (sums, counts) = ops::measure(|| sums::sum_bins(curve, &bins)).unwrap();
+        let pick = sums::Pick::new(0, false);
+        let bins = sums::Bins::new(100, |bins| (0..5000).for_each(|_| bins.put(5, pick)));
+        let (sums, counts) = ops::measure(|| sums::sum_bins(curve, &[*generator], &bins)).unwrap();
         assert_eq!(sums[5], times(curve, &Uint::new(5000), generator));
         assert!(sums.iter().enumerate().all(|(lane, sum)| lane == 5 || *sum == curve.identity()));
         assert!((1..60).contains(&counts.invert), "{counts:?}");
