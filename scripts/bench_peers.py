@@ -45,8 +45,9 @@ OTHER_PEERS = {
     "Ed25519": ("solana", "zebra-single", "aws-lc"),
 }
 
-# A peer that takes this many times as long as the best in its first run is not timed.
+# A peer that takes this many times as long as the best on a sample is not timed.
 OUTCLASSED = 2.0
+SAMPLE = 300
 
 
 class BenchError(Exception):
@@ -56,17 +57,20 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Workload:
     curve: str
-    signers: Literal["1", "all"]
+    signers: Literal["1", "100", "all"]
     hint: Literal["none", "recid", "point"] = "none"
     algorithm: Literal["auto", "single"] = "auto"
+    count: int = 20_000
 
     @property
     def name(self) -> str:
         parts = [
             self.curve,
             "plain" if self.hint == "none" else self.hint,
-            "one signer" if self.signers == "1" else "distinct",
+            {"1": "one signer", "100": "100 signers", "all": "distinct"}[self.signers],
         ]
+        if self.count != Workload.count:
+            parts.append(f"{self.count:,} signatures")
         if self.algorithm != "auto":
             parts.append(f"--algorithm {self.algorithm}")
         return ", ".join(parts)
@@ -78,19 +82,28 @@ class Workload:
         return (*OTHER_PEERS.get(self.curve, ()), "openssl")
 
 
+def plain(curves: Sequence[str], one: float, distinct: float) -> dict[Workload, float]:
+    """The same targets on each curve, for one signer and for distinct ones."""
+    ones = {Workload(curve, "1"): one for curve in curves}
+    both = ones | {Workload(curve, "all"): distinct for curve in curves}
+    return dict(sorted(both.items(), key=lambda row: curves.index(row[0].curve)))
+
+
 # ecbv should be at least this many times as fast as the fastest peer.
-TARGETS = {
-    Workload("P-256", "1"): 10,
-    Workload("P-256", "all"): 1.3,
-    Workload("P-256", "all", hint="recid"): 7,
-    Workload("P-384", "1"): 8,
-    Workload("P-521", "1"): 8,
+TARGETS: dict[Workload, float] = {
+    Workload("P-256", "1"): 14,
+    Workload("P-256", "all"): 4,
+    Workload("P-256", "all", hint="recid"): 10,
+    Workload("P-256", "1", hint="point"): 25,
+    Workload("P-256", "100"): 7,
+    Workload("P-256", "1", count=1000): 7,
+    Workload("P-256", "all", count=1000): 2.5,
+    **plain(["P-224", "P-384", "P-521"], 12, 3.5),
+    **plain(["P-192"], 25, 8),
+    **plain([curve for curve in CURVES if curve[:2] in ("K-", "B-")], 90, 40),
+    **plain(["Ed25519"], 2, 2),
     Workload("secp256k1", "1"): 8,
     Workload("secp256k1", "all", hint="recid"): 5,
-    Workload("K-233", "1"): 40,
-    Workload("B-283", "1"): 40,
-    Workload("Ed25519", "1"): 1.2,
-    Workload("Ed25519", "all"): 1.2,
     Workload("P-256", "1", algorithm="single"): 0.75,
     Workload("P-256", "all", algorithm="single"): 0.75,
     Workload("Ed25519", "1", algorithm="single"): 0.75,
@@ -137,7 +150,8 @@ class Bench:
     ecbv: Path
     peer: Path
     scratch: Path
-    count: int
+    count: int | None
+    peer_seconds: float | None
     rounds: int
 
     def generate(self, workload: Workload, file: Path, *options: str) -> None:
@@ -146,40 +160,48 @@ class Bench:
         with file.open("wb") as batch:
             subprocess.run([*command, "--seed", "1"], stdout=batch, check=True)
 
-    def commands(self, workload: Workload, file: Path) -> dict[str, Command]:
-        ecbv: Command = (
-            str(self.ecbv),
-            "verify",
-            "--threads",
-            "1",
-            "--quiet",
-            str(file),
-        )
-        if workload.algorithm != "auto":
-            ecbv += ("--algorithm", workload.algorithm)
-        peers = {name: (str(self.peer), name, str(file)) for name in workload.peers}
-        return {"ecbv": ecbv, **peers}
+    def command(self, workload: Workload, name: str, file: Path) -> Command:
+        if name != "ecbv":
+            return (str(self.peer), name, str(file))
+        flags = () if workload.algorithm == "auto" else ("--algorithm", "single")
+        return (str(self.ecbv), "verify", "--threads", "1", "-q", *flags, str(file))
 
-    def contenders(self, workload: Workload) -> dict[str, Command]:
-        """Check that every command tells good from bad; return those worth timing."""
-        good, bad = self.scratch / "good.jsonl", self.scratch / "bad.jsonl"
-        self.generate(workload, good, "--count", str(self.count))
+    def contenders(self, workload: Workload) -> dict[str, tuple[Command, int]]:
+        """Check that every command tells good from bad; return those worth timing,
+        each with its number of signatures."""
+        good, bad, start = (self.scratch / name for name in ("good", "bad", "start"))
+        count = self.count or workload.count
+        self.generate(workload, good, "--count", str(count))
         self.generate(workload, bad, "--count", "8", "--corrupt", "3")
-        commands = self.commands(workload, good)
-        first_run = {name: cpu_seconds(command) for name, command in commands.items()}
-        for command in self.commands(workload, bad).values():
-            cpu_seconds(command, expect=1)
-        limit = OUTCLASSED * min(first_run[name] for name in workload.peers)
-        close = [name for name in workload.peers if first_run[name] <= limit]
-        return {name: commands[name] for name in ("ecbv", *close)}
+        for name in ("ecbv", *workload.peers):
+            cpu_seconds(self.command(workload, name, bad), expect=1)
+
+        lines = good.read_bytes().splitlines(keepends=True)
+        start.write_bytes(b"".join(lines[:SAMPLE]))
+        each = {
+            name: cpu_seconds(self.command(workload, name, start)) / min(count, SAMPLE)
+            for name in workload.peers
+        }
+        best = min(each.values())
+        share = count
+        if self.peer_seconds and best * count > 2 * self.peer_seconds:
+            share = max(int(self.peer_seconds / best), 1)
+        start.write_bytes(b"".join(lines[:share]))
+        peers = {
+            name: (self.command(workload, name, start), share)
+            for name in workload.peers
+            if each[name] <= OUTCLASSED * best
+        }
+        return {"ecbv": (self.command(workload, "ecbv", good), count), **peers}
 
     def measure(self, workload: Workload) -> Result:
-        commands = self.contenders(workload)
-        times: dict[str, list[float]] = {name: [] for name in commands}
-        order = list(commands)
+        contenders = self.contenders(workload)
+        times: dict[str, list[float]] = {name: [] for name in contenders}
+        order = list(contenders)
         for _ in range(self.rounds):
             for name in order:
-                times[name].append(cpu_seconds(commands[name]) * 1e6 / self.count)
+                command, count = contenders[name]
+                times[name].append(cpu_seconds(command) * 1e6 / count)
             order.reverse()
         ecbv_times = times.pop("ecbv")
         if min(ecbv_times) == 0:
@@ -216,12 +238,14 @@ def describe_setup(bench: Bench) -> str:
     locked = {package["name"]: package["version"] for package in lock["package"]}
     libraries = [f"{name} {locked[name]}" for name in PEER_LIBRARIES]
     libraries += output_of(bench.peer, "--versions").splitlines()
+    limit = f"; slow peers stop after {bench.peer_seconds} s" * bool(bench.peer_seconds)
     return (
         f"- CPU: {cpu_model()}\n"
         f"- Build: {output_of(bench.ecbv, '--version')}, {output_of('rustc', '--version')}\n"
         f"- Peers: {', '.join(libraries)}\n"
-        f"- Method: CPU time of a whole process on one thread, {bench.count:,} "
-        f"signatures, median of {bench.rounds} interleaved rounds\n"
+        f"- Method: CPU time of a whole process on one thread, "
+        f"{bench.count or Workload.count:,} signatures, "
+        f"median of {bench.rounds} interleaved rounds{limit}\n"
     )
 
 
@@ -251,8 +275,8 @@ def table_row(result: Result) -> str:
 def select(only: str, *, all_curves: bool) -> list[Workload]:
     workloads = list(TARGETS)
     if all_curves:
-        plain = (w for c in CURVES for w in (Workload(c, "1"), Workload(c, "all")))
-        workloads += [workload for workload in plain if workload not in TARGETS]
+        rows = (w for c in CURVES for w in (Workload(c, "1"), Workload(c, "all")))
+        workloads += [workload for workload in rows if workload not in TARGETS]
     chosen = [w for w in workloads if only.casefold() in w.name.casefold()]
     if not chosen:
         names = "".join(f"\n  {workload.name}" for workload in workloads)
@@ -275,9 +299,15 @@ def parse_args() -> argparse.Namespace:
     add(
         "--count",
         type=positive,
-        default=20_000,
         metavar="N",
-        help="signatures in each workload (default: %(default)s)",
+        help="signatures in each workload (default: 20,000, or as the row says)",
+    )
+    add(
+        "--peer-seconds",
+        type=float,
+        metavar="S",
+        help="give a peer that would take over twice this long only the start of the "
+        "file, for about S seconds; OpenSSL needs over a minute a run on K-571",
     )
     add(
         "--rounds",
@@ -316,7 +346,9 @@ def run(args: argparse.Namespace) -> int:
     peer = release_binary(PEER_CRATE, "peer", build=build)
     missed = False
     with tempfile.TemporaryDirectory(prefix="ecbv-bench-") as scratch:
-        bench = Bench(ecbv, peer, Path(scratch), args.count, args.rounds)
+        bench = Bench(
+            ecbv, peer, Path(scratch), args.count, args.peer_seconds, args.rounds
+        )
         print(describe_setup(bench), TABLE_HEAD, sep="\n", flush=True)
         for workload in workloads:
             result = bench.measure(workload)

@@ -50,7 +50,11 @@ def sieved(first: int, q: int) -> Iterator[int]:
 def main() -> None:
     q = next(filter(is_probable_prime, itertools.count(start(b"q", Q_BITS), 2)))
     candidates = sieved(start(b"r", P_BITS - Q_BITS - 1), q)
-    r = next(r for r in candidates if is_probable_prime(r) and is_probable_prime(2 * q * r + 1))
+    r = next(
+        r
+        for r in candidates
+        if is_probable_prime(r) and is_probable_prime(2 * q * r + 1)
+    )
     p = 2 * q * r + 1
     print(f"p = {p:x}\nq = {q:x}\ng = {pow(2, 2 * r, p):x}")
 

@@ -13,13 +13,16 @@ use crate::engine::mul::{FixedBase, Product, Term};
 use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Scheme};
 
-/// Gives `finish` some items and their u·G + v·Q, and collects its results in the items' order.
+/// Takes some items and their u·G + v·Q to a result for each.
+type Finish<'a, A, T> = &'a (dyn Fn(&[Item], &[A]) -> Vec<T> + Sync);
+
+/// The results of `finish`, in the items' order.
 pub fn map_sums<S: Scheme, T: Copy + Send>(
     chunk: &Chunk<S>,
     tables: &mut Tables<Affine<S>>,
     items: &[Item],
     log: &mut Log,
-    finish: &(dyn Fn(&[Item], &[Affine<S>]) -> Vec<T> + Sync),
+    finish: Finish<Affine<S>, T>,
 ) -> Vec<T> {
     let demand = Demand { sums: items.len(), of_key: chunk.census.uses(items) };
     let bases = chunk.provide(tables, &demand, log);
