@@ -1,6 +1,8 @@
 //! Keys as OpenSSL, ssh-keygen, Node and Java write them, and as people then keep them.
 
 use base64ct::{Base64UrlUnpadded, Encoding};
+use der::asn1::AnyRef;
+use der::{Encode, Tag};
 use serde_json::{Value, json};
 
 use crate::support::{Ecbv, VALID, tool_file, tool_text, windows_forms, with, with_tools, without};
@@ -59,6 +61,83 @@ fn a_chain_of_certificates_trusts_its_first_and_a_bundle_all() {
     assert_eq!(by_ca(bundle).verdicts(), [VALID]);
 }
 
+/// A certificate for the key in a PEM file, with nothing in the fields that ecbv does not read.
+fn certificate(subject: &str, issuer: &str, key: &str) -> String {
+    let sequence = |body: &[u8]| AnyRef::new(Tag::Sequence, body).unwrap().to_der().unwrap();
+    let spki = der::pem::decode_vec(tool_text(key).as_bytes()).unwrap().1;
+    let [subject, issuer, empty] = [subject, issuer, ""].map(|name| sequence(name.as_bytes()));
+    let signed = [vec![2, 1, 1], empty.clone(), issuer, empty.clone(), subject, spki].concat();
+    let der = sequence(&[sequence(&signed), empty, vec![3, 1, 0]].concat());
+    der::pem::encode_string("CERTIFICATE", der::pem::LineEnding::LF, &der).unwrap()
+}
+
+#[test]
+fn an_authority_is_no_signer_wherever_it_stands() {
+    let signers = ["ssh-keygen/P-256", "ssh-keygen/P-384", "ssh-keygen/P-521"];
+    let [a, b, c] = signers.map(|key| format!("{key}.pub.pem"));
+    let (leaf, middle) = (certificate("leaf", "middle", &a), certificate("Middle", "root", &b));
+    let (root, cross) = (certificate("root", "root", &c), certificate("middle", "other", &b));
+    let (key, renamed) = (tool_text(&a), certificate("renamed", "renamed", &b));
+    for file in [
+        format!("{root}{middle}{leaf}"),
+        format!("{leaf}{root}{middle}"),
+        format!("{leaf}{key}{middle}"),
+        format!("{leaf}{middle}{middle}{root}{root}"),
+        format!("{leaf}{middle}{cross}{renamed}"),
+    ] {
+        assert_eq!(trusts(&file, &signers), [VALID, UNTRUSTED, UNTRUSTED], "{file}");
+    }
+    let unrelated = format!("{leaf}{root}{root}");
+    assert_eq!(trusts(&unrelated, &signers), [VALID, UNTRUSTED, VALID]);
+
+    let unclear = "the certificates' names do not tell a signer";
+    under(certificate("root", "root", &a) + &root).fails(&format!("stdin:1: {unclear}"), "its own");
+    under(certificate("root", "middle", &a) + &middle)
+        .fails(&format!("stdin: {unclear}"), "its own");
+    under(certificate(&key, "root", &a)).fails("stdin:1: the certificate has a PEM block", "x509");
+}
+
+#[test]
+fn no_key_is_read_from_a_comment_or_a_dump() {
+    let signers = ["ssh-keygen/P-256", "ssh-keygen/P-384"];
+    let [ssh, other_ssh] = signers.map(|key| tool_text(&format!("{key}.pub")));
+    let [pem, other_pem] = signers.map(|key| tool_text(&format!("{key}.pub.pem")));
+    let (line, flat) = (ssh.trim_end(), other_pem.replace('\n', " "));
+    for file in [
+        format!("Subject: L = x {other_ssh}{pem}"),
+        format!("Comment:\n    {other_ssh}{pem}"),
+        format!("Subject: L = {flat}\n{pem}"),
+        format!("{pem}{}", tool_text("ssh-keygen/rsa.pub")),
+        format!("Our key: {pem}"),
+        format!("{line} {flat}\n"),
+        format!("{line}\r{other_ssh}"),
+        format!("{line}\r{}\n", other_pem.replace('\n', "\r")),
+    ] {
+        assert_eq!(trusts(&file, &signers), [VALID, UNTRUSTED], "{file}");
+    }
+    let record = with(&signed(signers[0])[0], "pub", pem);
+    under(format!("# c\n{record}\n")).fails("stdin:2: the JWK is damaged", "");
+    under(format!("c\n{record}\n")).fails("stdin: no key found", "");
+}
+
+#[test]
+fn every_text_format_has_comments() {
+    for (public, private) in
+        [("node/P-256.jwk", "node/P-256.jwk"), ("java/P-256.pub.b64", "java/P-256.pkcs8")]
+    {
+        let file = format!("# ours\n{}\n  # the end", tool_text(public));
+        assert_eq!(trusts(&file, &[private]), [VALID], "{public}");
+    }
+}
+
+#[test]
+fn wrappers_of_keys_are_named_with_their_remedies() {
+    let bundle = tool_text("openssl/pub.pem").replace("PUBLIC KEY", "PKCS7");
+    under(bundle).fails("stdin:1: this is a PKCS#7 bundle", "openssl pkcs7 -print_certs");
+    under("ssh-ed25519-cert-v01@openssh.com AAAA")
+        .fails("stdin:1: the key is for", "ssh-keygen -y");
+}
+
 #[test]
 fn pem_survives_editors_mail_and_environment_variables() {
     let pem = tool_text("openssl/pub.pem");
@@ -115,7 +194,7 @@ fn lists_of_ssh_keys_may_have_options_comments_and_other_keys() {
         assert_eq!(trusts(&list, &signers), [VALID, UNTRUSTED, UNTRUSTED, VALID]);
     }
     let mixed = format!("{a}{}{d}", tool_text("ssh-keygen/P-384.pub.pem"));
-    assert_eq!(trusts(&mixed, &signers), [VALID, VALID, UNTRUSTED, VALID]);
+    assert_eq!(trusts(&mixed, &signers), [UNTRUSTED, VALID, UNTRUSTED, UNTRUSTED]);
 
     for marker in ["@revoked *", "no-pty,cert-authority"] {
         under(format!("{a}{marker} {b}")).fails("stdin:2: the line marks its key as", "leave");
@@ -183,7 +262,7 @@ fn a_key_that_cannot_be_used_is_named_with_its_remedy() {
         ("openssl/secp160r1.explicit.pem:1", "the key does not name its curve", "named_curve"),
         ("openssl/secp160r1.pem:1", &unsupported("secp160r1"), "ecbv keygen"),
         ("openssl/ed448.pem:1", &unsupported("Ed448"), "ecbv keygen"),
-        ("ssh-keygen/rsa.pub:1", &unsupported("ssh-rsa"), "ecbv keygen"),
+        ("ssh-keygen/rsa.pub:1", &unsupported("ssh-rsa"), "ssh-keygen -e -m PKCS8"),
     ] {
         for command in ["verify", "sign"] {
             let run = with_tools(command).arg("--key").arg(file.trim_end_matches(":1"));

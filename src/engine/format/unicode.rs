@@ -44,11 +44,12 @@ pub fn decode(file: &[u8]) -> Zeroizing<String> {
         transcode(file, order, &mut transcoded);
         &transcoded
     });
+    // Among lines that end in LF, a lone CR is part of one, as it is to the tools that wrote them.
+    let line_end = if utf8.contains(&b'\n') { "\r\n" } else { "\r" };
     // Files that were joined have byte order marks in the middle.
     let mut text = Zeroizing::new(String::with_capacity(utf8.len()));
     for part in utf8.utf8_chunks() {
-        let lines = part.valid().split("\r\n").flat_map(|line| line.split('\r'));
-        for (i, line) in lines.enumerate() {
+        for (i, line) in part.valid().split(line_end).enumerate() {
             text.extend((i > 0).then_some('\n'));
             text.extend(line.split('\u{feff}'));
         }

@@ -117,7 +117,7 @@ fn sec1(sequence: AnyRef, outer_curve: Option<CurveId>) -> Result<Material, KeyE
 pub struct Certificate<'a> {
     pub issuer: &'a [u8],
     pub subject: &'a [u8],
-    key: AnyRef<'a>,
+    pub key: AnyRef<'a>,
 }
 
 impl<'a> Certificate<'a> {

@@ -34,11 +34,7 @@ pub enum KeyError {
         "a PEM block of type {0:?} is not a key that ecbv reads\nhint: convert it to PKCS#8 or SPKI"
     )]
     Label(String),
-    #[error(
-        "the key is for an unsupported curve or algorithm: {0}\n\
-         hint: no command converts a key to another curve; `ecbv list curves` shows the supported \
-         ones, and `ecbv keygen --curve P-256` makes a new key"
-    )]
+    #[error("the key is for an unsupported curve or algorithm: {0}\nhint: {hint}", hint = remedy(.0))]
     Unsupported(String),
     #[error(
         "the key does not name its curve, and its parameters are those of no supported curve\n\
@@ -76,6 +72,21 @@ pub enum KeyError {
     Mismatch,
 }
 
+/// For an unsupported key of this kind.
+fn remedy(kind: &str) -> &'static str {
+    match kind {
+        "ssh-rsa" => "to verify with it, convert it with `ssh-keygen -e -m PKCS8 -f KEY`",
+        _ if kind.ends_with("-cert-v01@openssh.com") => {
+            "this is a certificate; use the key that it certifies, which is KEY.pub beside \
+             KEY-cert.pub, and which `ssh-keygen -y -f KEY` prints"
+        }
+        _ => {
+            "no command converts a key to another curve; `ecbv list curves` shows the supported \
+             ones, and `ecbv keygen --curve P-256` makes a new key"
+        }
+    }
+}
+
 const fn foreign(what: &'static str, remedy: &'static str) -> KeyError {
     KeyError::Foreign { what, remedy }
 }
@@ -97,6 +108,18 @@ pub const JAVA_KEY_STORE: KeyError = foreign(
 pub const REQUEST: KeyError = foreign(
     "this is a certificate request or a revocation list",
     "take a request's key out with `openssl req -in FILE -noout -pubkey`",
+);
+pub const PKCS7: KeyError = foreign(
+    "this is a PKCS#7 bundle",
+    "take its certificates out with `openssl pkcs7 -print_certs -in FILE`",
+);
+pub const UNCLEAR_SIGNER: KeyError = foreign(
+    "the certificates' names do not tell a signer from its authority",
+    "give each signer's certificate in a file of its own",
+);
+pub const NESTED_PEM: KeyError = foreign(
+    "the certificate has a PEM block in one of its fields",
+    "take its key out of the original with `openssl x509 -in FILE -noout -pubkey`",
 );
 pub const PUTTY: KeyError = foreign(
     "the key is in PuTTY's format",

@@ -5,6 +5,7 @@
 
 mod asn1;
 mod bare;
+mod certificates;
 mod error;
 mod explicit;
 mod jwk;
@@ -133,17 +134,18 @@ pub fn signers(file: &[u8], suite: Option<Suite>) -> Result<Vec<Signer>, Placed<
     materials(file, suite)?.into_iter().map(check).collect()
 }
 
+/// A file has one format, so that no comment or name in it can be taken for a key in another.
 pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
     if asn1::is_der(file) {
         return place(None, asn1::read(file));
     }
-    let text = unicode::decode(file);
+    let text = without_comments(&unicode::decode(file));
     let found = match text.trim_start() {
         _ if file.starts_with(b"\xfe\xed\xfe\xed") => Err((None, error::JAVA_KEY_STORE)),
         start if start.starts_with("PuTTY-User-Key-File") => Err((None, error::PUTTY)),
         start if start.starts_with("---- BEGIN SSH2") => Err((None, error::RFC_4716)),
         start if jwk::is_json(start) => jwk::read(&text),
-        start if start.contains(pem::BEGIN) => pem::read(&text),
+        start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
         _ => bare::read(&text, suite),
     }?;
@@ -152,16 +154,28 @@ pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
 
 /// The kind and the bytes of one public key in PEM. They are not checked.
 pub fn pem_point(text: &str) -> Result<(Suite, Vec<u8>), KeyError> {
-    match <[_; 1]>::try_from(pem::read(text).map_err(|(_, error)| error)?) {
+    match <[_; 1]>::try_from(pem::read(&without_comments(text)).map_err(|(_, error)| error)?) {
         Ok([(_, Material { suite, secret: None, point: Some(point) })]) => Ok((suite, point)),
         _ => Err(KeyError::NotOnePublicKey),
     }
 }
 
-/// The lines that are neither blank nor comments, trimmed, with their numbers.
+/// The text with its `#` lines left blank.
+fn without_comments(text: &str) -> Zeroizing<String> {
+    let mut kept = Zeroizing::new(String::with_capacity(text.len()));
+    for line in text.split_inclusive('\n') {
+        match line.trim_start().starts_with('#') {
+            true => kept.extend(line.ends_with('\n').then_some('\n')),
+            false => kept.push_str(line),
+        }
+    }
+    kept
+}
+
+/// The lines that are not blank, trimmed, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     let numbered = (1..).zip(text.lines().map(str::trim));
-    numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    numbered.filter(|(_, line)| !line.is_empty())
 }
 
 /// Tells the lines of ever later places in a text.

@@ -22,7 +22,7 @@ fn split(line: &str) -> Option<(&str, &str, bool)> {
         c.is_whitespace() && !is_quoted
     };
     let mut words = line.split(ends_word).filter(|word| !word.is_empty());
-    let (mut kind, mut is_barred) = (words.next().filter(|word| !word.starts_with('#'))?, false);
+    let (mut kind, mut is_barred) = (words.next()?, false);
     for word in words {
         let is_kind = ["ssh-", "ecdsa-sha2-", "sk-"].iter().any(|start| kind.starts_with(start));
         if is_kind && word.starts_with("AAAA") {
@@ -43,7 +43,7 @@ pub fn read_lines(text: &str) -> Found {
     supported(lines(text).map(|(number, line)| (Some(number), public_key(line))))
 }
 
-pub fn public_key(line: &str) -> Result<Material, KeyError> {
+fn public_key(line: &str) -> Result<Material, KeyError> {
     let (kind, base64, is_barred) = split(line).ok_or_else(|| damaged("the line has no key"))?;
     if is_barred {
         return Err(error::NOT_A_SIGNER);

@@ -1,33 +1,47 @@
 //! PEM, read by the lax grammar of RFC 7468: any white space may stand anywhere in a block, and
-//! any text between blocks.
+//! any text between blocks. No key is ever read from that text.
 
 use super::asn1::{self, Certificate};
-use super::{Found, KeyError, LineCounter, Material, error, openssh, place};
+use super::certificates::{self, Entry};
+use super::{Found, KeyError, LineCounter, Material, error, openssh};
 use crate::engine::format::armor;
 
-pub const BEGIN: &str = "-----BEGIN ";
+const BEGIN: &str = "-----BEGIN ";
+
+/// The text from its first block on. A marker must start or end its line: one in the middle is
+/// quoted, as in a comment or a name.
+pub fn first_block(mut text: &str) -> Option<&str> {
+    loop {
+        let (before, block) = text.split_at(text.find(BEGIN)?);
+        let start = before.rsplit('\n').next().unwrap_or_default();
+        if start.split("\\n").flat_map(|part| part.split("\\r")).all(|s| s.trim().is_empty()) {
+            return Some(block);
+        }
+        let (line, rest) = block.split_once('\n')?;
+        if line[BEGIN.len()..].split_once("-----").is_some_and(|(_, end)| end.trim().is_empty()) {
+            return Some(block);
+        }
+        text = rest;
+    }
+}
 
 pub fn read(text: &str) -> Found {
-    let (mut found, mut counter, mut issuer) = (Vec::new(), LineCounter::new(text), None);
+    let (mut found, mut entries, mut counter) = (Vec::new(), Vec::new(), LineCounter::new(text));
     let mut rest = text;
-    loop {
-        let (between, block) = rest.split_at(rest.find(BEGIN).unwrap_or(rest.len()));
-        for line in between.lines().filter(|line| openssh::has_key(line)) {
-            found.extend(place(Some(counter.line_of(line)), openssh::public_key(line))?);
-        }
-        if block.is_empty() {
-            return Ok(found);
-        }
-        if between.rsplit('\n').next().is_some_and(|start| start.trim_start().starts_with('#')) {
-            rest = block.split_once('\n').map_or("", |(_, after)| after);
-            continue;
-        }
+    while let Some(block) = first_block(rest) {
         let line = Some(counter.line_of(block));
         let (label, body, after) = split(block).map_err(|error| (line, error))?;
-        let material = read_block(label, body, &mut issuer).map_err(|error| (line, error))?;
-        found.extend(material.map(|material| (line, material)));
+        if matches!(label, "CERTIFICATE" | "X509 CERTIFICATE" | "TRUSTED CERTIFICATE") {
+            entries.push(read_certificate(line, body).map_err(|error| (line, error))?);
+        } else {
+            let material = read_key(label, body).map_err(|error| (line, error))?;
+            found.extend(material.map(|material| (line, material)));
+        }
         rest = after;
     }
+    found.extend(certificates::signers(entries)?);
+    found.sort_by_key(|&(line, _)| line);
+    Ok(found)
 }
 
 /// The label and the body of the block that starts the text, and what follows it.
@@ -39,14 +53,20 @@ fn split(text: &str) -> Result<(&str, &str, &str), KeyError> {
     Ok((label, body, after.ok_or_else(unended)?))
 }
 
-/// `issuer` is that of the certificate just before. In a chain, only the first is a signer's.
-fn read_block(
-    label: &str,
-    body: &str,
-    issuer: &mut Option<Vec<u8>>,
-) -> Result<Option<Material>, KeyError> {
-    let der = || armor::base64(body).ok_or(KeyError::Pem("its body is not base64"));
-    let awaited = issuer.take();
+const NOT_BASE64: KeyError = KeyError::Pem("its body is not base64");
+
+fn read_certificate(line: Option<u64>, body: &str) -> Result<Entry, KeyError> {
+    let der = armor::base64(body).ok_or(NOT_BASE64)?;
+    // A dump of the certificate would show such a block as if it were one of the file's own.
+    let ascii: String = der.iter().filter(|b| matches!(b, 1..0x80)).map(|&b| b as char).collect();
+    if ascii.contains(BEGIN) {
+        return Err(error::NESTED_PEM);
+    }
+    Ok(Entry::new(line, &Certificate::new(&der).ok_or(KeyError::Pem("it is no certificate"))?))
+}
+
+fn read_key(label: &str, body: &str) -> Result<Option<Material>, KeyError> {
+    let der = || armor::base64(body).ok_or(NOT_BASE64);
     match label {
         _ if body.contains("4,ENCRYPTED") => Err(error::ENCRYPTED),
         "ENCRYPTED PRIVATE KEY" => Err(error::ENCRYPTED),
@@ -54,15 +74,7 @@ fn read_block(
         "PUBLIC KEY" | "PRIVATE KEY" | "EC PUBLIC KEY" | "EC PRIVATE KEY" | "RSA PUBLIC KEY"
         | "RSA PRIVATE KEY" => asn1::read(&der()?).map(Some),
         "OPENSSH PRIVATE KEY" => openssh::private_key(&der()?).map(Some),
-        "CERTIFICATE" | "X509 CERTIFICATE" | "TRUSTED CERTIFICATE" => {
-            let der = der()?;
-            let certificate =
-                Certificate::new(&der).ok_or(KeyError::Pem("it is no certificate"))?;
-            *issuer =
-                (certificate.issuer != certificate.subject).then(|| certificate.issuer.into());
-            let is_authority = awaited.as_deref() == Some(certificate.subject);
-            (!is_authority).then(|| certificate.key()).transpose()
-        }
+        "PKCS7" => Err(error::PKCS7),
         "CERTIFICATE REQUEST" | "NEW CERTIFICATE REQUEST" => Err(error::REQUEST),
         "DSA PRIVATE KEY" | "SM2 PRIVATE KEY" => Err(KeyError::unsupported(&label[..3])),
         _ => Err(KeyError::Label(format!("{label:.60}"))),
