@@ -229,8 +229,7 @@ fn a_certificate_may_sign_any_form_of_the_key() {
     let pem = der::pem::encode_string("PUBLIC KEY", der::pem::LineEnding::LF, &der).unwrap();
     let hex = const_hex::encode(&point) + "\n";
     let forms = [point, compressed, der, pem.into(), hex.into()];
-    let by_name = keys.scratch.ecbv("sign --key ca.key --hint recid b.pub").records();
-    for certificate in forms.map(|form| keys.sign("ca", "recid", form)).into_iter().chain(by_name) {
+    for certificate in forms.map(|form| keys.sign("ca", "recid", form)) {
         assert_eq!(keys.confirmed(ECDH, "combined", &[certificate])["confirmed"], true);
     }
 }
@@ -308,6 +307,8 @@ fn bad_input_is_an_error() {
         ("two", vec![keys.certify("ca", "ca"), good.clone()]),
         ("plain", without(std::slice::from_ref(&good), &["R"])),
         ("digest", vec![digest]),
+        ("file", scratch.ecbv("sign --key ca.key --hint point b.pub").records()),
+        ("scheme", without(&[with(&good, "scheme", "rsa")], &["curve"])),
         ("text", vec![keys.sign("ca", "point", "no key")]),
         ("curve", vec![with(&good, "curve", "B-163")]),
     ] {
@@ -335,6 +336,8 @@ fn bad_input_is_an_error() {
         ("--ca small.pub --certs two", "small.pub: not a valid", ""),
         ("--ca ca.pub --certs empty", "empty: no records", "ecbv sign"),
         ("--ca ca.pub --certs digest", "digest:1: a `digest` certifies no key", "`msg`"),
+        ("--ca ca.pub --certs file", "file:1: a certificate comes from the peer", "< PUB"),
+        ("--ca ca.pub --certs scheme", "scheme:1: the certificate is in rsa", "one curve"),
         ("--ca ca.pub --certs text", "text:1: the message is not a valid K-163", "SEC 1"),
         ("--ca ca.pub --certs curve", "curve:1: the certificate is on B-163", "one curve"),
     ] {

@@ -1,17 +1,16 @@
 //! Certificates: records whose message is a public key. In a chain, the CA signs the first one's
 //! key, that key signs the next, and the last key is the peer's.
 
-use std::io::{self, Read};
-
 use super::Refusal;
 use crate::engine::curve::CurveId;
 use crate::engine::format::frames::Frames;
 use crate::engine::format::keys::{self, Key};
 use crate::engine::format::record::{Form, Record, RecordError, Value};
+use crate::engine::other_schemes::SchemeId;
 use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
 use crate::engine::verify::{Input, InputError};
 
-/// Of a chain's file, and of a file that one of its records names.
+/// Of a chain's file.
 const MOST_BYTES: usize = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -24,11 +23,18 @@ enum ChainError {
     Empty,
     #[error(
         "a `digest` certifies no key, since anyone can forge a signature on a digest of their own \
-         making\nhint: give the key that was signed in `msg`, `text` or `file`"
+         making\nhint: give the key that was signed in `msg` or `text`"
     )]
     Digest,
-    #[error("`file` {path:?}: cannot read: {error}\nhint: give the signed key in `msg`")]
-    File { path: String, error: io::Error },
+    #[error(
+        "a certificate comes from the peer, and so may not name a `file` here\n\
+         hint: sign the key on stdin, as in `ecbv sign --key CA --hint point < PUB`"
+    )]
+    File,
+    #[error(
+        "the certificate is in {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
+    )]
+    Scheme(SchemeId, CurveId),
     #[error(
         "the certificate is on {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
     )]
@@ -121,6 +127,9 @@ impl Certificate {
         if let Some(other) = record.curve.filter(|&own| own != curve) {
             return Err(ChainError::Curve(other, curve));
         }
+        if let Some(scheme) = record.scheme {
+            return Err(ChainError::Scheme(scheme, curve));
+        }
         let hex = |value: Value| {
             let mut bytes = Vec::new();
             value.decode_hex(&mut bytes).map(|_| bytes)
@@ -132,10 +141,7 @@ impl Certificate {
         let message = match record.message {
             (Form::Hex, value) => hex(value)?,
             (Form::Text, value) => value.text()?.as_bytes().to_vec(),
-            (Form::File, value) => {
-                let path = value.text()?.into_owned();
-                read_file(&path).map_err(|error| ChainError::File { path, error })?
-            }
+            (Form::File, _) => return Err(ChainError::File),
             (Form::Digest, _) => return Err(ChainError::Digest),
         };
         let mut hasher = Hasher::new(record.hash.unwrap_or(Hash::default_for(curve)));
@@ -162,16 +168,4 @@ fn key_in(message: &[u8], curve: CurveId) -> Option<PublicKey> {
         _ => None,
     };
     PublicKey::decode(curve, message).or_else(in_hex).or_else(in_file)
-}
-
-/// The chain comes from the peer, and a pipe or a device could keep us reading forever.
-fn read_file(path: &str) -> io::Result<Vec<u8>> {
-    if !std::fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("not a regular file"));
-    }
-    let mut bytes = Vec::new();
-    match std::fs::File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? {
-        ..=MOST_BYTES => Ok(bytes),
-        _ => Err(io::Error::other("too large for a key")),
-    }
 }
