@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::engine::audit::AuditError;
 use crate::engine::batch::{SettingsError, VerifierError};
 use crate::engine::bench::{BenchError, CompareError};
-use crate::engine::forge::ForgeError;
+use crate::engine::forge::{ForgeError, spec};
 use crate::engine::format::printable;
 use crate::engine::verify::{InputError, VerifyError};
 
@@ -23,6 +23,8 @@ pub enum Error {
     Verifier(#[from] VerifierError),
     #[error(transparent)]
     Forge(#[from] ForgeError),
+    #[error(transparent)]
+    Attack(#[from] spec::Error),
     #[error(transparent)]
     Audit(#[from] AuditError),
     #[error(transparent)]

@@ -14,14 +14,16 @@ use serde_json::Value;
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
 use crate::engine::bench::{Counts, Invalid, Threshold};
 use crate::engine::curve::CurveId;
-use crate::engine::forge::Signers;
+use crate::engine::forge::spec::{self, Files, Spec};
+use crate::engine::forge::{Prediction, Signers};
 use crate::engine::format::frames::Frames;
 use crate::engine::format::record::Record;
 use crate::engine::format::token::{self, Token};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::format::{json, keys, names, printable, rewrite, signature};
-use crate::engine::scheme::{Encoded, Hash};
-use crate::engine::verify::signature_repairs;
+use crate::engine::other_schemes::SchemeId;
+use crate::engine::scheme::{Encoded, Hash, PublicKey};
+use crate::engine::verify::{Input, InputError, signature_repairs};
 
 /// A message may go to a terminal, whatever it quotes.
 fn check_message(error: impl ToString) {
@@ -122,4 +124,38 @@ pub fn flags(value: &[u8]) {
     let _ = (value.parse::<AlgorithmSpec>(), value.parse::<RandomizerSpec>());
     let _ = (value.parse::<Counts>(), value.parse::<Invalid>());
     let _ = (value.parse::<Signers>(), value.parse::<Threshold>());
+    attack(value);
+}
+
+/// Stands for every file that an attack names.
+struct OneFile<'a>(&'a str);
+
+impl Files for OneFile<'_> {
+    fn exists(&self, _: &str) -> bool {
+        false
+    }
+
+    fn keys(&self, _: &Input) -> Result<Vec<PublicKey>, InputError> {
+        Ok(Vec::new())
+    }
+
+    fn text(&self, _: &Input) -> Result<String, InputError> {
+        Ok(self.0.into())
+    }
+}
+
+/// An attack on the first line, and its file on the others. No coefficient is lost.
+fn attack(value: &str) {
+    let (text, file) = value.split_once('\n').unwrap_or((value, ""));
+    for scheme in SchemeId::all() {
+        let _ = spec::in_scheme(text, scheme).map_err(check_message);
+    }
+    let curve = CurveId::from_name("P-256").unwrap();
+    let Ok(spec) = Spec::parse_among(&OneFile(file), text, curve).map_err(check_message) else {
+        return;
+    };
+    assert_eq!(text.split(':').next(), Some(spec.attack.name));
+    if let Prediction::List(list) = spec.parameters.prediction {
+        assert_eq!(list.len(), file.lines().filter(|line| !line.trim().is_empty()).count());
+    }
 }

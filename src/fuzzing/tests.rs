@@ -48,3 +48,12 @@ fn flags() {
     let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all";
     holds_near(&values.split(' ').map(Vec::from).collect::<Vec<_>>(), super::flags);
 }
+
+#[test]
+fn attacks() {
+    let values = [
+        "known-coefficients:file=z\n1\n0xff\n\n340282366920938463463374607431768211456\n",
+        "known-coefficients:model=counter:start=7:at=0+3",
+    ];
+    holds_near(&values.map(Vec::from), super::flags);
+}

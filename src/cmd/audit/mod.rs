@@ -10,11 +10,12 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use process::Runner;
 
-use super::forge::{SetupFlags, Spec};
+use super::forge::SetupFlags;
 use super::output::{self, Access, Staged};
 use super::{Answer, Error, flags};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
 use crate::engine::curve::CurveId;
+use crate::engine::forge::spec::Spec;
 use crate::engine::forge::{Forms, Parameters, Signers};
 use crate::engine::format::{names, printable};
 

@@ -1,9 +1,6 @@
 //! `ecbv forge`, the flags that it shares with `audit`, and `ecbv list attacks`.
 
-mod spec;
-
 use serde_json::{Value, json};
-pub use spec::Spec;
 
 use super::flags::StyleFlags;
 use super::suite::SuiteFlags;
@@ -11,6 +8,7 @@ use super::{Error, output};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::attacks::{self, Attack, Need};
 use crate::engine::forge::other::{self, Keyring};
+use crate::engine::forge::spec::{self, Spec};
 use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers};
 use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::{EddsaRules, HintForm, Rules};

@@ -14,6 +14,7 @@ pub mod model;
 mod notation;
 pub mod other;
 mod sibling;
+pub mod spec;
 #[cfg(test)]
 pub mod tests;
 

@@ -2,18 +2,54 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::Path;
 
 use num_bigint::BigUint;
 
-use crate::cmd::Error;
+use super::attacks::{self, Attack};
+use super::{MAX_COUNT, Parameters, Prediction, other};
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
-use crate::engine::forge::attacks::{self, Attack};
-use crate::engine::forge::{MAX_COUNT, Parameters, Prediction, other};
 use crate::engine::other_schemes::SchemeId;
 use crate::engine::scheme::{Coordinates, PublicKey};
-use crate::engine::verify::{Input, read_keys};
+use crate::engine::verify::{Input, InputError, read_keys};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{cause}\nhint: {hint}")]
+    Usage { cause: String, hint: String },
+    #[error(transparent)]
+    Input(#[from] InputError),
+}
+
+impl Error {
+    fn usage(cause: impl Display, hint: impl Display) -> Self {
+        Self::Usage { cause: cause.to_string(), hint: hint.to_string() }
+    }
+}
+
+/// Where the files that parameters name are. The fuzzer has none on disk.
+pub trait Files {
+    fn exists(&self, name: &str) -> bool;
+    fn keys(&self, input: &Input) -> Result<Vec<PublicKey>, InputError>;
+    fn text(&self, input: &Input) -> Result<String, InputError>;
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn exists(&self, name: &str) -> bool {
+        Path::new(name).exists()
+    }
+
+    fn keys(&self, input: &Input) -> Result<Vec<PublicKey>, InputError> {
+        Ok(read_keys(input)?.iter().map(|key| key.public()).collect())
+    }
+
+    fn text(&self, input: &Input) -> Result<String, InputError> {
+        input.read_text(64)
+    }
+}
 
 pub struct Spec {
     pub attack: &'static Attack,
@@ -29,6 +65,10 @@ struct Setting<'a> {
 
 impl Spec {
     pub fn parse(text: &str, curve: CurveId) -> Result<Self, Error> {
+        Self::parse_among(&Disk, text, curve)
+    }
+
+    pub fn parse_among(files: &dyn Files, text: &str, curve: CurveId) -> Result<Self, Error> {
         let mut parts = text.split(':');
         let attack = find(parts.next().unwrap_or_default())?;
         let (mut parameters, mut seen) = (Parameters::default(), BTreeSet::new());
@@ -37,7 +77,7 @@ impl Spec {
             if !seen.insert(setting.name) {
                 return Err(setting.error("is given twice", "drop one"));
             }
-            setting.apply(&mut parameters, curve)?;
+            setting.apply(&mut parameters, curve, files)?;
         }
         let is_counter = matches!(parameters.prediction, Prediction::Counter { .. });
         if seen.contains("file") && seen.contains("model") || seen.contains("start") && !is_counter
@@ -102,15 +142,22 @@ impl<'a> Setting<'a> {
     }
 
     /// A prediction other than a counter outlasts `start`, so that the conflict can be seen.
-    fn apply(&self, parameters: &mut Parameters, curve: CurveId) -> Result<(), Error> {
+    fn apply(
+        &self,
+        parameters: &mut Parameters,
+        curve: CurveId,
+        files: &dyn Files,
+    ) -> Result<(), Error> {
         match (self.name, self.value) {
             ("at", _) => parameters.places = Some(self.places()?),
-            ("key", _) => parameters.victim = Some(self.key(curve)?),
+            ("key", _) => parameters.victim = Some(self.key(curve, files)?),
             ("msg", hex) => {
                 let not_hex = |_| self.error("is not hex", "write each byte as two hex digits");
                 parameters.message = Some(const_hex::decode(hex).map_err(not_hex)?);
             }
-            ("file", _) => parameters.prediction = Prediction::List(self.coefficients(curve)?),
+            ("file", _) => {
+                parameters.prediction = Prediction::List(self.coefficients(curve, files)?)
+            }
             ("model", "counter") => {}
             ("model", "constant") => parameters.prediction = Prediction::Constant,
             ("model", _) => return Err(self.error("is unknown", "give `counter` or `constant`")),
@@ -134,11 +181,12 @@ impl<'a> Setting<'a> {
         })
     }
 
-    fn key(&self, curve: CurveId) -> Result<Coordinates, Error> {
-        let path = PathBuf::from(self.value);
+    fn key(&self, curve: CurveId, files: &dyn Files) -> Result<Coordinates, Error> {
         let keys = match const_hex::decode(self.value) {
-            Ok(bytes) if !path.exists() => PublicKey::decode(curve, &bytes).into_iter().collect(),
-            _ => read_keys(&Input::from(&path))?.iter().map(|key| key.public()).collect::<Vec<_>>(),
+            Ok(bytes) if !files.exists(self.value) => {
+                PublicKey::decode(curve, &bytes).into_iter().collect()
+            }
+            _ => files.keys(&Input::from(self.value))?,
         };
         match keys[..] {
             [key] if key.curve == curve => Ok(key.point),
@@ -150,9 +198,9 @@ impl<'a> Setting<'a> {
     }
 
     /// Integers in decimal, or in hex after `0x`, reduced modulo n.
-    fn coefficients(&self, curve: CurveId) -> Result<Vec<Uint>, Error> {
-        let input = Input::from(&PathBuf::from(self.value));
-        let text = input.read_text(64)?;
+    fn coefficients(&self, curve: CurveId, files: &dyn Files) -> Result<Vec<Uint>, Error> {
+        let input = Input::from(self.value);
+        let text = files.text(&input)?;
         let read = |(line, text): (u64, &str)| {
             let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |hex| (hex, 16));
             let cause = "not a coefficient\nhint: write one a line, in decimal, or in hex after 0x";
