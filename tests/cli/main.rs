@@ -8,6 +8,7 @@ mod audit;
 mod bench;
 mod compare;
 mod detached;
+mod escapes;
 mod explain;
 mod failed_writes;
 mod faults;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::statistics::Interval;
 use super::table::Table;
 use crate::engine::arch::{cpu, ops};
+use crate::engine::format::printable;
 use crate::engine::verify::{Input, InputError};
 
 const FORMAT: u64 = 1;
@@ -124,8 +125,10 @@ impl Results {
         match parse::<Header>(input, text)?.format {
             None => return Err(fault("no `format`")),
             Some(format) if format != FORMAT => {
+                let format = format.to_string();
+                let format = printable(&format);
                 let cause = format!(
-                    "`format` is {format}, and this release reads {FORMAT}\n\
+                    "`format` is {format:.40}, and this release reads {FORMAT}\n\
                      hint: use the release that wrote the file, or a later one"
                 );
                 return Err(input.error(None, cause));
@@ -159,6 +162,7 @@ fn parse<T: DeserializeOwned>(input: &Input, text: &str) -> Result<T, InputError
     serde_json::from_str(text).map_err(|error| {
         let (message, column) = (error.to_string(), error.column());
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        input.error(Some(error.line() as u64), format!("{cause}, at column {column}\n{HINT}"))
+        let cause = printable(cause);
+        input.error(Some(error.line() as u64), format!("{cause:.200}, at column {column}\n{HINT}"))
     })
 }

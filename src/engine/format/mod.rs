@@ -24,7 +24,8 @@ fn is_unsafe(c: char) -> bool {
 }
 
 fn escaped(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(is_unsafe) {
         return text.into();
     }
     text.chars().map(|c| if is_unsafe(c) { escape(c) } else { c.to_string() }).collect()
@@ -36,6 +37,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// The same for JSON, which keeps its value. A tab or a line end in it can only be white space.
-fn printable_json(json: &str) -> Cow<'_, str> {
+pub fn printable_json(json: &str) -> Cow<'_, str> {
     escaped(json, |c| if c < ' ' { " ".into() } else { format!("\\u{:04x}", u32::from(c)) })
 }

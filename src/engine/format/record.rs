@@ -6,10 +6,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::flat;
 use super::json::{self, MAX_DEPTH};
 use super::keys::{self, KeyError};
 use super::names::{self, NameError};
+use super::{flat, printable_json};
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::{SchemeId, Suite};
 use crate::engine::scheme::{Encoded, Hash};
@@ -321,7 +321,8 @@ impl NewRecord<'_> {
             point: self.signature.point.as_ref().map(const_hex::encode),
             extra,
         };
-        serde_json::to_writer(&mut *out, &line).expect("a vector takes every write");
+        let json = serde_json::to_string(&line).expect("all keys are strings");
+        out.extend_from_slice(printable_json(&json).as_bytes());
         out.push(b'\n');
     }
 }

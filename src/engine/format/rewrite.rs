@@ -7,8 +7,8 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json;
 use super::unicode::without_bom;
+use super::{json, printable_json};
 use crate::engine::scheme::Encoded;
 
 /// Reads an object's members in order, repeated ones too.
@@ -34,6 +34,7 @@ pub fn write_rehinted(
 ) -> io::Result<()> {
     let record = String::from_utf8_lossy(without_bom(record).trim_ascii());
     let line = json::on_one_line(&record);
+    let line = printable_json(&line);
     let Some(Encoded { signature, recid, point }) = encoded else {
         return writeln!(out, "{line}");
     };
@@ -42,7 +43,11 @@ pub fn write_rehinted(
         match &*name {
             "recid" | "R" => continue,
             "sig" => write!(out, r#"{separator}"sig":"{}""#, const_hex::encode(signature))?,
-            _ => write!(out, "{separator}{}:{value}", Value::from(name))?,
+            _ => write!(
+                out,
+                "{separator}{}:{value}",
+                printable_json(&Value::from(name).to_string())
+            )?,
         }
         separator = ',';
     }

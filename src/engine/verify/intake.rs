@@ -48,7 +48,7 @@ pub enum IntakeError {
          hint: pass --allow-digest if you computed the digests yourself"
     )]
     UntrustedDigest,
-    #[error("`file` {path:?}: {}", unreadable(error))]
+    #[error("`file` {:?}: {}", format!("{path:.200}"), unreadable(error))]
     File { path: String, error: io::Error },
     /// A whole array may be on one line, so the line does not say enough.
     #[error("record {0} of the array: {1}")]

@@ -15,6 +15,7 @@ pub use verdicts::comparison;
 use super::results::{Results, Row};
 use super::statistics::Interval;
 use super::table::{self, Cell, Table};
+use crate::engine::format::printable_json;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
@@ -42,7 +43,8 @@ pub fn results(results: &Results, format: Format) -> String {
 }
 
 pub fn json(document: &impl serde::Serialize) -> String {
-    serde_json::to_string(document).expect("all keys are strings") + "\n"
+    let json = serde_json::to_string(document).expect("all keys are strings");
+    format!("{}\n", printable_json(&json))
 }
 
 /// A cell that has a value.
