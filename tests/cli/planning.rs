@@ -51,7 +51,8 @@ fn false_hints_send_the_untested_records_to_two_pass() {
     let (report, notes) = verify(&records.iter().map(flip).collect::<Vec<_>>());
     assert_eq!(invalid_indices(&report), [6000]);
     assert!(
-        notes.contains("5432 records not batched") && notes.contains("5432 records for two-pass"),
+        notes.contains("5432 records taken from n-prime")
+            && notes.contains("5432 records for two-pass"),
         "{notes}"
     );
 }
@@ -64,5 +65,25 @@ fn the_search_for_signs_is_given_up_when_most_blocks_fail() {
     let records = generate("--curve B-163 --count 8000 --signers all");
     let (report, notes) = verify(&records.iter().enumerate().map(spoil).collect::<Vec<_>>());
     assert_eq!(invalid_indices(&report), (0..8000).step_by(4).collect::<Vec<_>>());
-    assert!(notes.contains("records not batched"), "{notes}");
+    assert!(notes.contains("records taken from two-pass"), "{notes}");
+}
+
+#[test]
+fn one_signers_fault_does_not_stop_the_search_for_others() {
+    let mix = ["--count 1500 --signers all", "--count 8 --signers 1 --corrupt 3"];
+    let (report, notes) =
+        verify(&mix.map(|flags| generate(&format!("--curve P-192 {flags}"))).concat());
+    assert_eq!(invalid_indices(&report), [1503]);
+    assert!(
+        notes.contains("1508 records for two-pass") && !notes.contains("taken from"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn stated_batches_are_given_up_too() {
+    let records = generate("--curve Ed25519 --count 2000");
+    let spoiled: Vec<_> = records.iter().map(|record| with(record, "msg", "00")).collect();
+    let run = ecbv("verify --verbose --quiet --threads 1 --batch-size 64").batch(&spoiled).exits(1);
+    assert!(run.stderr.contains("1232 records taken from n-prime"), "{}", run.stderr);
 }

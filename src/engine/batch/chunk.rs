@@ -36,7 +36,7 @@ impl<'a, S: Scheme> Chunk<'a, S> {
         records: &[Signed<'a>],
         history: &mut History,
     ) -> (Self, Vec<Verdict>) {
-        let (signers, model) = (Signers::of(records), Model::of(scheme.domain()));
+        let (signers, model) = (Signers::of(records), Model::of(scheme));
         let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
         let reduce = |(records, first): (&[Signed<'a>], Item)| {
             let equations = scheme.equations(records);

@@ -18,13 +18,13 @@ const HALVINGS: [usize; (1 << REPEATED_TEST_BITS) - 1] = [1, 1, 1, 1, 2, 2, 2];
 /// A part this small is verified exactly about as fast as it is split again.
 const LEAF: usize = 8;
 
-/// What a search may spend. Each record that it clears adds to that what it has saved, so a search
-/// and the exact verification after it cost little more than exact verification of all would.
+/// What a search may spend. Each record that it clears adds what that has saved, so a search and the
+/// exact verification after it cost at most the allowance more than exact verification of all.
 pub struct Budget<'a> {
     /// For each record of the batch.
     pub allowance: f64,
-    /// The cost of verifying a record exactly.
-    pub exact: f64,
+    /// For each record that is cleared.
+    pub saving: f64,
     /// The cost of a sum over so many records.
     pub sum: &'a (dyn Fn(usize) -> f64 + Sync),
 }
@@ -43,11 +43,11 @@ pub fn suspects<'a>(attempt: Box<dyn Attempt<'a> + 'a>, budget: Option<&Budget>)
         if is_dense || failed.is_empty() || size <= LEAF {
             break;
         }
-        if let Some(Budget { allowance, exact, sum }) = budget {
+        if let Some(Budget { allowance, saving, sum }) = budget {
             let each: f64 =
                 (0..halvings).map(|i| f64::from(1 << i) * sum(size.div_ceil(2 << i))).sum();
             spent += each * failed.len() as f64;
-            let earned = allowance * total as f64 + exact * (total - records(&failed)) as f64;
+            let earned = allowance * total as f64 + saving * (total - records(&failed)) as f64;
             if spent > earned {
                 break;
             }

@@ -17,7 +17,7 @@ pub enum Step {
     Sums(usize),
     Unmatched,
     Suspected,
-    Abandoned,
+    Abandoned(Algorithm),
 }
 
 /// How many records or multiplications took each step.
@@ -46,7 +46,9 @@ impl fmt::Display for Step {
             Self::Sums(size) => write!(f, "records in random sums of up to {size}"),
             Self::Unmatched => write!(f, "records whose signs were not found"),
             Self::Suspected => write!(f, "records left in doubt by a failed sum"),
-            Self::Abandoned => write!(f, "records not batched, since too many others were bad"),
+            Self::Abandoned(test) => {
+                write!(f, "records taken from {test}, since too many others were bad")
+            }
         }
     }
 }

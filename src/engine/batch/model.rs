@@ -3,9 +3,9 @@
 //! The formulas count the point operations that the algorithms really make, and price them by
 //! [`Costs`]. Work that every algorithm does alike, such as parsing, is left out.
 
-use crate::engine::curve::{Costs, Curve, Domain, LANES};
-use crate::engine::field::Field;
-use crate::engine::mul::{PIPPENGER_FROM, Shape, best_width};
+use crate::engine::curve::{Costs, Curve, Group, LANES};
+use crate::engine::mul::{Shape, best_width};
+use crate::engine::scheme::{Affine, Scheme};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Model {
@@ -16,6 +16,9 @@ pub struct Model {
     is_tau_adic: bool,
     /// Whether an endomorphism splits scalars, and so halves those doublings.
     is_split: bool,
+    /// Whether R is part of a signature, so that `single` can halve its scalars.
+    signs_commitment: bool,
+    buckets_from: f64,
     /// How many values x(R) can have for one r, before the sanity check.
     abscissas: f64,
     /// The bytes in a table entry.
@@ -52,15 +55,18 @@ impl Model {
     /// Moving only some of the lanes costs this much more for each.
     const SCATTERED: f64 = 1.35;
 
-    pub fn of<C: Curve>(domain: &Domain<C>) -> Self {
+    pub fn of<S: Scheme>(scheme: &S) -> Self {
+        let domain = scheme.domain();
         let bits = domain.order.bits();
         Self {
             costs: domain.curve.costs(),
             bits,
             is_tau_adic: domain.curve.frobenius_trace().is_some(),
             is_split: domain.curve.rotation().is_some(),
-            abscissas: (1 << C::F::BITS.saturating_sub(bits)).into(),
-            entry_size: size_of::<C::Affine>(),
+            signs_commitment: S::SIGNS_COMMITMENT,
+            abscissas: domain.cofactor.into(),
+            buckets_from: S::Curve::BUCKETS_FROM as f64,
+            entry_size: size_of::<Affine<S>>(),
         }
     }
 
@@ -150,17 +156,19 @@ impl Model {
         if records < 3.0 { alone } else { (among_many + setup).min(alone) }
     }
 
-    /// G's odd multiples, which `single` and short sums build once.
-    fn generator_row(&self) -> f64 {
-        128.0 * 1.6 * self.costs.alone.add + self.costs.inversion
-    }
-
-    pub fn single(&self, records: f64) -> f64 {
+    pub fn single(&self) -> f64 {
         let of_base = self.bits as f64 / 10.0 * self.costs.alone.add;
-        self.shifts(1.0, self.is_tau_adic)
-            + self.term(self.bits, 1.0, 1.0)
-            + of_base
-            + self.generator_row() / records
+        let shifts = self.shifts(1.0, self.is_tau_adic);
+        if self.signs_commitment {
+            /// Writing v as a ratio.
+            const RATIO: f64 = 150.0;
+            return of_base
+                + shifts / 2.0
+                + 2.0 * self.term(self.bits / 2, 1.0, 2.0)
+                + self.lift(8.0)
+                + RATIO;
+        }
+        of_base + shifts + self.term(self.bits, 1.0, 1.0)
     }
 
     pub fn lockstep(&self, load: Load) -> f64 {
@@ -174,7 +182,7 @@ impl Model {
 
         let short = Self::COEFFICIENT_BITS.min(self.bits);
         let all = records + keys + 1.0;
-        let terms = if all < PIPPENGER_FROM as f64 {
+        let terms = if all < self.buckets_from {
             let term = |bits| self.term(bits, 1.0, all);
             let is_tau_adic = self.is_tau_adic && all < 8.0;
             let of_points = term(if is_tau_adic { self.bits } else { short });
@@ -191,7 +199,7 @@ impl Model {
     fn buckets(&self, terms: f64, bits: usize) -> f64 {
         let by_width = (1..=16).map(|width| {
             let buckets = f64::from(1 << (width - 1));
-            let in_lanes = (1.25 * terms + 1.5 * buckets) * self.addition(LANES as f64 / 2.0);
+            let in_lanes = (1.25 * terms + 2.0 * buckets) * self.addition(LANES as f64 / 2.0);
             let weighting = 5.0 * buckets.sqrt() * self.costs.alone.add;
             bits as f64 / f64::from(width) * (in_lanes + weighting)
         });

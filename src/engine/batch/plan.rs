@@ -31,7 +31,7 @@ pub fn plan(census: &Census, items: &[Item], tests: &[Algorithm], batch_size: us
             (&census.model, Load { records, uses: class.load.uses.min(records), ..class.load });
         let sum = || model.n_prime(load, batch_size as f64);
         match (algorithm, class.form) {
-            (Algorithm::Single, _) => model.single(records),
+            (Algorithm::Single, _) => model.single(),
             // Short scalars cost `single` too little for anything else to be sure to match it.
             (_, Form::Short) => f64::INFINITY,
             (Algorithm::Lockstep, _) => model.lockstep(load),

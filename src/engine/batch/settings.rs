@@ -14,8 +14,6 @@ use crate::engine::scheme::{EddsaRules, Rules};
 const DEFAULT_BITS: usize = 128;
 /// The least soundness that counts as safe.
 const SAFE_BITS: usize = 80;
-/// For `n-prime` and `two-pass`. Larger sums are barely cheaper for each record, and dearer to search if they fail.
-const DEFAULT_BATCH_SIZE: usize = 10_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -201,7 +199,7 @@ impl Settings {
         let algorithm =
             if self.algorithm == Algorithm::Auto { Algorithm::NPrime } else { self.algorithm };
         let default_size =
-            algorithm.batch_sizes().map_or(DEFAULT_BATCH_SIZE, |[default, _]| default);
+            algorithm.batch_sizes().map_or(default_sum_size(suite), |[default, _]| default);
         let batch_size = self.batch_size.map_or(default_size, NonZeroUsize::get);
         // An honest r has up to four candidates where the cofactor is 4, and elsewhere only a
         // crafted one has two. Algorithms that start over for each combination take fewer.
@@ -250,6 +248,15 @@ impl Settings {
             (true, Some(_)) => Err(SettingsError::TooShort { suite, asked, most }),
             (false, _) => Err(SettingsError::OutOfReach { suite, asked, most }),
         }
+    }
+}
+
+/// For `n-prime` and `two-pass`. Larger sums are barely cheaper for each record, and dearer to search
+/// if they fail. On binary curves and long ones the sums are most of the work, so that weighs more.
+fn default_sum_size(suite: Suite) -> usize {
+    match suite.curve() {
+        Some(curve) if curve.is_binary() || curve.bits > 256 => 7000,
+        _ => 10_000,
     }
 }
 

@@ -66,13 +66,15 @@ impl Trial<'_> {
         let may_give_up = matches!(self.settings.algorithm, Algorithm::Auto | Algorithm::TwoPass);
         let census = batch.census().filter(|_| may_give_up);
         let stated = self.stated_batches(items);
-        let in_waves = census.is_some() && stated.is_none();
-        let probe =
-            (in_waves && items.len() >= 8 * PROBE).then(|| items.split_off(..PROBE)).flatten();
+        let has_probe = census.is_some() && stated.is_none() && items.len() >= 8 * PROBE;
+        let probe = has_probe.then(|| items.split_off(..PROBE)).flatten();
         let count = items.len().div_ceil(self.test.batch_size).max(1);
         let batches =
             stated.unwrap_or_else(|| items.chunks(items.len().div_ceil(count).max(1)).collect());
-        let width = if in_waves { rayon::current_num_threads() } else { usize::MAX };
+        let width = match census {
+            Some(_) => rayon::current_num_threads().max(PROBE / self.test.batch_size),
+            None => usize::MAX,
+        };
 
         let mut waves = probe.as_slice().chunks(1).chain(batches.chunks(width));
         let mut left = Leftovers::default();
@@ -82,9 +84,9 @@ impl Trial<'_> {
             log.note(Step::Sums(self.test.batch_size), tested);
             log.note(Step::Suspected, own.suspects.len());
             let is_crowded = own.faults > 2 && tested < RECORDS_PER_FAULT * own.faults;
-            if is_crowded || 2 * own.suspects.len() > tested {
+            if is_crowded || (tested >= PROBE / 2 && 2 * own.suspects.len() > tested) {
                 let abandoned: Vec<_> = waves.by_ref().flat_map(<[_]>::concat).collect();
-                log.note(Step::Abandoned, abandoned.len());
+                log.note(Step::Abandoned(self.test.algorithm), abandoned.len());
                 left.untested.extend(abandoned);
             }
             left = left.and(own);
@@ -136,16 +138,22 @@ impl Trial<'_> {
 
 /// The parts of a failed batch that stay in doubt.
 fn search<'a>(attempt: Box<dyn Attempt<'a> + 'a>, census: Option<&Census>) -> Vec<Vec<Item>> {
-    /// The share of `single`'s cost that a search may spend before it has cleared anything.
-    const ALLOWANCE: f64 = 0.2;
+    /// The failed sum, the search and exact verification may together cost this much of `single`.
+    const CEILING: f64 = 1.05;
+    /// Where that leaves nothing, a search for a few faults is still worth this much of `single`.
+    const LEAST_ALLOWANCE: f64 = 0.1;
+    /// What clearing a record is sure to save, of the predicted cost of verifying it.
+    const SAVING: f64 = 0.7;
 
     let Some(census) = census else { return locate::suspects(attempt, None) };
     let (model, records) = (&census.model, attempt.items().len() as f64);
     let keys = census.keys_among(attempt.items()) as f64;
-    let single = model.single(f64::INFINITY);
+    let single = model.single();
     let exact = model.lockstep(Load::fresh(records, records / keys)).min(single);
     let sum = &|size| model.sum(size as f64, keys.min(size as f64));
-    locate::suspects(attempt, Some(&Budget { allowance: ALLOWANCE * single, exact, sum }))
+    let spent = model.lift(records) + model.sum(records, keys) / records;
+    let allowance = (CEILING * single - spent - exact).max(LEAST_ALLOWANCE * single);
+    locate::suspects(attempt, Some(&Budget { allowance, saving: SAVING * exact, sum }))
 }
 
 /// `items` less some of them, which come in the same order.

@@ -18,7 +18,7 @@ use super::log::{Log, Step};
 use super::model::{Load, Model};
 use super::search::{self, Puzzle, Solutions};
 use super::tables::{Bases, Demand, Tables};
-use super::{Item, lockstep};
+use super::{Algorithm, Item, lockstep};
 use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Scheme};
 
@@ -33,6 +33,13 @@ struct Queue {
     block_bits: usize,
 }
 
+/// The records of a queue that have been searched so far, and those whose signs were not found.
+#[derive(Default)]
+struct Tally {
+    tried: AtomicUsize,
+    failed: AtomicUsize,
+}
+
 /// For each record of the chunk, its proposed R if it is in a batch and one was found.
 pub fn propose<S: Scheme>(
     chunk: &Chunk<S>,
@@ -44,29 +51,31 @@ pub fn propose<S: Scheme>(
     let (queues, demand) = arrange(&chunk.census, batches, rng);
     let bases = chunk.provide(tables, &demand, log);
 
-    let [tried, failed, abandoned] = [0; 3].map(AtomicUsize::new);
-    let run = |(members, block_bits): (&[_], usize)| {
-        // With half of the blocks failing, what is left is cheaper to verify exactly.
-        if 2 * failed.load(Relaxed) > tried.load(Relaxed) {
-            abandoned.fetch_add(members.len(), Relaxed);
+    let mut proposed = vec![None; chunk.census.records()];
+    let tallies = [Tally::default(), Tally::default()];
+    let tasks = queues
+        .iter()
+        .zip(&tallies)
+        .flat_map(|(queue, tally)| queue.tasks().map(move |task| (task, tally)));
+    let run = |((members, block_bits), tally): ((&[_], usize), &Tally)| {
+        // With half of a queue's blocks failing, the rest of it is cheaper to verify exactly.
+        if 2 * tally.failed.load(Relaxed) > tally.tried.load(Relaxed) {
             return Vec::new();
         }
         let found = search_blocks(chunk, &bases, members, block_bits);
-        tried.fetch_add(members.len(), Relaxed);
-        failed.fetch_add(members.len() - found.len(), Relaxed);
+        tally.tried.fetch_add(members.len(), Relaxed);
+        tally.failed.fetch_add(members.len() - found.len(), Relaxed);
         found
     };
-    let mut proposed = vec![None; chunk.census.records()];
-    for (item, point) in
-        parallel::map(queues.iter().flat_map(Queue::tasks), run).into_iter().flatten()
-    {
+    for (item, point) in parallel::map(tasks, run).into_iter().flatten() {
         proposed[item as usize] = Some(point);
     }
-    queues.iter().for_each(|queue| {
-        log.note(Step::Blocks(queue.block_size(&chunk.census.model)), queue.members.len())
-    });
-    log.note(Step::Unmatched, failed.into_inner());
-    log.note(Step::Abandoned, abandoned.into_inner());
+    for (queue, Tally { tried, failed }) in queues.iter().zip(tallies) {
+        let tried = tried.into_inner();
+        log.note(Step::Blocks(queue.block_size(&chunk.census.model)), tried);
+        log.note(Step::Unmatched, failed.into_inner());
+        log.note(Step::Abandoned(Algorithm::TwoPass), queue.members.len() - tried);
+    }
     proposed
 }
 

@@ -105,6 +105,9 @@ impl<F: PrimeField> Group for Edwards<F> {
     type Affine = Niels<F>;
     type Point = Extended<F>;
 
+    const BUCKETS_FROM: usize = 180;
+    const DOUBLES_IN_RUNS: bool = true;
+
     fn identity(&self) -> Niels<F> {
         Niels { sum: self.half, difference: self.half, dxy: F::ZERO }
     }

@@ -37,6 +37,11 @@ pub trait Group: Copy + Send + Sync + 'static {
     /// A form that can be added to without inversions.
     type Point: Copy + Send + Sync;
 
+    /// Below this many terms, the tables of a sum cost less than its buckets would.
+    const BUCKETS_FROM: usize = 64;
+    /// Whether lanes double faster several times in a row, so that digits are best evenly spaced.
+    const DOUBLES_IN_RUNS: bool = false;
+
     fn identity(&self) -> Self::Affine;
     fn is_identity(&self, p: &Self::Point) -> bool;
     fn project(&self, p: &Self::Affine) -> Self::Point;

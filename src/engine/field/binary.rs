@@ -225,9 +225,7 @@ impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
 
     /// Itoh–Tsujii: x^(2^m − 2), doubling the k in x^(2^k − 1). Cost: (m − 1)S and about 12M.
     fn invert_ct(self) -> Self {
-        ops::count_as(Op::Invert, 1, || {
-            super::power::power_all(Alone, [self], &(Self::SIZE - Uint::new(2)))[0]
-        })
+        ops::count_as(Op::Invert, 1, || super::power::power(self, &(Self::SIZE - Uint::new(2))))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Powers with a fixed public exponent, in time that does not depend on the base.
 
-use super::pack::{Alone, Job, Packer};
+use super::pack::{Alone, Job, Packer, unpack};
 use super::{Field, Ring, Uint};
 
 /// The job of raising many bases to one exponent.
@@ -13,58 +13,65 @@ impl<F: Field> Job<F> for Powers<'_, F> {
     type Output = Vec<F>;
 
     fn run<P: Packer<F>>(self, packer: P) -> Vec<F> {
-        let mut powers = self.bases.to_vec();
-        for group in powers.chunks_mut(2 * P::WIDTH) {
+        /// The packs that are raised together. They stay in the nearest cache.
+        const TOGETHER: usize = 8;
+
+        let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
+        for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
             if group.len() <= P::WIDTH.div_ceil(2) {
-                group.iter_mut().for_each(|x| [*x] = power_all(Alone, [*x], self.exponent));
+                raise(Alone, group, self.exponent);
                 continue;
             }
-            // Spare places repeat the last element.
-            let last = group.len() - 1;
-            let place = |pack: usize, i: usize| last.min(pack * P::WIDTH + i);
-            let load = |pack| {
-                packer.run(
-                    #[inline(always)]
-                    || packer.load(|i| &group[place(pack, i)]),
-                )
-            };
-            for (pack, power) in
-                power_all(packer, [0, 1].map(load), self.exponent).into_iter().enumerate()
-            {
-                packer.run(
-                    #[inline(always)]
-                    || packer.store(power, |i, x| group[place(pack, i)] = x),
-                );
+            packs.clear();
+            packer.run(
+                #[inline(always)]
+                || {
+                    // Spare places repeat the last element.
+                    for own in group.chunks(P::WIDTH) {
+                        packs.push(packer.load(|i| &own[i.min(own.len() - 1)]));
+                    }
+                },
+            );
+            raise(packer, &mut packs, self.exponent);
+            for (own, pack) in group.chunks_mut(P::WIDTH).zip(&packs) {
+                own.copy_from_slice(&unpack(packer, pack)[..own.len()]);
             }
         }
         powers
     }
 }
 
-/// Raises each base to a non-zero `exponent`. The CPU overlaps the K chains of squarings.
+/// x^`exponent`, for a non-zero exponent.
+pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
+    let mut values = [x];
+    raise(Alone, &mut values, exponent);
+    values[0]
+}
+
+/// Raises each value to a non-zero `exponent`. The CPU overlaps the chains of squarings.
 ///
 /// The exponents of roots and inverses modulo our primes are a few long runs of ones. The first
 /// run is built by doubling its length, and the shorter runs met on the way cover the later ones.
 /// Cost: 1S for each bit and about a dozen M.
-pub fn power_all<F, P: Packer<F>, const K: usize>(
-    packer: P,
-    bases: [P::Pack; K],
-    exponent: &Uint,
-) -> [P::Pack; K] {
+fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint) {
     let run_below = |top: usize| (0..top).rev().take_while(|&i| exponent.bit(i)).count();
     let mut position = exponent.bits();
     let first = run_below(position);
 
-    // Each entry is (k, base^(2^k − 1)).
-    let mut runs = vec![(1, bases)];
-    let mut power = bases;
+    // For each length k, the values to the power 2^k − 1.
+    let count = values.len();
+    let (mut lengths, mut runs) =
+        (vec![1], Vec::with_capacity(2 * count * (first.ilog2() as usize + 1)));
+    runs.extend_from_slice(values);
     for step in (0..first.ilog2()).rev() {
-        let (length, half) = (first >> step, power);
-        shift_and_mul(packer, &mut power, length / 2, &half);
-        runs.push((length & !1, power));
+        let length = first >> step;
+        shift_and_mul(packer, values, length / 2, &runs[runs.len() - count..]);
+        lengths.push(length & !1);
+        runs.extend_from_slice(values);
         if length % 2 == 1 {
-            shift_and_mul(packer, &mut power, 1, &bases);
-            runs.push((length, power));
+            shift_and_mul(packer, values, 1, &runs[..count]);
+            lengths.push(length);
+            runs.extend_from_slice(values);
         }
     }
 
@@ -72,12 +79,11 @@ pub fn power_all<F, P: Packer<F>, const K: usize>(
     while position > 0 {
         let zeros = (0..position).rev().take_while(|&i| !exponent.bit(i)).count();
         let ones = run_below(position - zeros);
-        let run = runs.iter().rfind(|(length, _)| *length <= ones);
-        let shift = zeros + run.map_or(0, |(length, _)| *length);
-        shift_and_mul(packer, &mut power, shift, run.map_or(&[], |(_, factors)| factors));
+        let run = lengths.iter().rposition(|&length| length <= ones);
+        let shift = zeros + run.map_or(0, |i| lengths[i]);
+        shift_and_mul(packer, values, shift, run.map_or(&[], |i| &runs[i * count..][..count]));
         position -= shift;
     }
-    power
 }
 
 /// x ↦ x^(2^`shift`), times its factor if there are any.

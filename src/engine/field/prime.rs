@@ -8,8 +8,8 @@ use ark_ff::{BigInt, FpConfig};
 
 use super::backend::{Ark, Backend, Limbs};
 use super::inverse::is_square;
-use super::pack::{Alone, Job, Ring};
-use super::power::power_all;
+use super::pack::{Job, Ring};
+use super::power::power;
 use super::reduction::Reduction;
 use super::roots::Roots;
 use super::{Field, Mask, PrimeField, Uint};
@@ -124,7 +124,7 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
     }
 
     fn invert_ct(self) -> Self {
-        ops::count_as(Op::Invert, 1, || power_all(Alone, [self], &(M::P - Uint::new(2)))[0])
+        ops::count_as(Op::Invert, 1, || power(self, &(M::P - Uint::new(2))))
     }
 }
 

@@ -22,8 +22,8 @@ use std::sync::OnceLock;
 pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
 pub use fixed::{FixedBase, Product, Shape};
 use glv::Glv;
-use recode::Radix;
 pub use recode::{Base, DigitSet};
+use recode::{Radix, regular_form};
 pub use spread::naf;
 pub use straus::best_width;
 use straus::{OddMultiples, Row};
@@ -31,9 +31,6 @@ pub use strings::Strings;
 
 use super::curve::{Curve, Domain, Group};
 use super::field::{Factor, Field, Uint};
-
-/// Below this many terms, summing the buckets costs more than tables would.
-pub const PIPPENGER_FROM: usize = 64;
 
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
@@ -176,7 +173,7 @@ impl<C: Group> Multiples<C> {
         match msm {
             Msm::BosCoster => bos_coster::sum(curve, terms),
             Msm::Pippenger => self.by_buckets(terms),
-            Msm::Auto if terms.len() >= PIPPENGER_FROM => self.by_buckets(terms),
+            Msm::Auto if terms.len() >= C::BUCKETS_FROM => self.by_buckets(terms),
             Msm::Auto | Msm::Straus => {
                 terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
                     let table = self.tabulate(terms);
@@ -218,6 +215,21 @@ impl<C: Group> Multiples<C> {
     }
 
     fn each_of_rows(&self, products: &[(&Uint, &[C::Affine])], sizes: &[usize]) -> Vec<C::Affine> {
+        let is_one_each = sizes.iter().all(|&size| size == 1);
+        if const { C::DOUBLES_IN_RUNS } && is_one_each {
+            let digits: Vec<_> =
+                products.iter().map(|(k, row)| regular_form(k, row.len())).collect();
+            let rows = digits
+                .iter()
+                .zip(products)
+                .flat_map(|(parts, &(_, row))| parts.each_ref().map(|part| (&part[..], row)));
+            return straus::each(
+                &self.domain.curve,
+                Base::Two,
+                &rows.collect::<Vec<_>>(),
+                &vec![2; sizes.len()],
+            );
+        }
         let sizes: Vec<_> = sizes.iter().map(|size| size << u8::from(self.glv.is_some())).collect();
         let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, &sizes);
         self.with_digits(self.radix.fastest(), products, &each)

@@ -142,3 +142,17 @@ fn binary_form(set: DigitSet, k: &Uint) -> Vec<Digit> {
     }
     digits
 }
+
+/// An odd digit in every window, for k | 1; and what takes that back to k. These are more digits
+/// than a w-NAF has, but all scalars have theirs at the same positions.
+pub fn regular_form(k: &Uint, row_len: usize) -> [Vec<Digit>; 2] {
+    let width = row_len.ilog2() as usize + 1;
+    let windows = k.bits().div_ceil(width).max(1);
+    let digit = |i: usize| {
+        let odd = (k.word_at(i * width) as i16 | 1) & ((2 << width) - 1);
+        let borrowed = if i + 1 < windows { 1 << width } else { 0 };
+        Digit { position: (i * width) as u16, value: odd - borrowed }
+    };
+    let excess = (!k.bit(0)).then_some(Digit { position: 0, value: -1 });
+    [(0..windows).map(digit).collect(), excess.into_iter().collect()]
+}
