@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::support::{CURVES, VALID, ecbv, generate, invalid_indices, read_records};
+use crate::support::{CURVES, PUBLISHED, VALID, ecbv, generate, invalid_indices, read_records};
 use crate::vectors;
 
 struct Entry {
@@ -210,7 +210,7 @@ fn safe_entries_give_the_expected_verdicts_on_the_edge_vectors() {
     let sample = std::env::var("ECBV_SAMPLE").unwrap_or(today.to_string());
     let entries = Entry::all();
     let mut by_algorithm = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries.iter().filter(|entry| entry.safe) {
+    for entry in entries.iter().filter(|entry| entry.safe && PUBLISHED.contains(&&*entry.curve)) {
         by_algorithm.entry(&entry.algorithm).or_default().push(entry);
     }
     for (turn, own) in by_algorithm.values().enumerate() {

@@ -31,14 +31,14 @@ fn the_plan_follows_the_input() {
 fn each_key_gets_its_own_algorithm() {
     let mix = [
         "--count 9000 --signers 1",
-        "--count 700 --signers all",
+        "--count 2000 --signers all",
         "--count 500 --signers all --hint recid",
     ];
     let (report, notes) =
         verify(&mix.map(|flags| generate(&format!("--curve P-256 {flags}"))).concat());
-    assert_eq!(report["valid"], 10_200);
+    assert_eq!(report["valid"], 11_500);
     for share in
-        ["9000 records for lockstep", "700 records for two-pass", "500 records for n-prime"]
+        ["9000 records for lockstep", "2000 records for two-pass", "500 records for n-prime"]
     {
         assert!(notes.contains(&format!("plan for P-256: {share}")), "{notes}");
     }
@@ -82,7 +82,7 @@ fn one_signers_fault_does_not_stop_the_search_for_others() {
 
 #[test]
 fn stated_batches_are_given_up_too() {
-    let records = generate("--curve Ed25519 --count 2000");
+    let records = generate("--curve Ed25519 --count 2000 --signers all");
     let spoiled: Vec<_> = records.iter().map(|record| with(record, "msg", "00")).collect();
     let run = ecbv("verify --verbose --quiet --threads 1 --batch-size 64").batch(&spoiled).exits(1);
     assert!(run.stderr.contains("1232 records taken from n-prime"), "{}", run.stderr);

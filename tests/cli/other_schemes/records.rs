@@ -76,7 +76,7 @@ fn auto_batches_only_the_authorities_that_repeat() {
         |seed, count| ecbv(&format!("gen --scheme ibs --seed {seed} --count {count}")).records();
     let batch = [by(1, 1), by(2, 3), by(3, 3)].concat();
     let run = ecbv("verify --verbose").batch(&batch).exits(0);
-    assert!(run.stderr.ends_with("single: 1 records\nn-prime: 6 records\n"), "{}", run.stderr);
+    assert!(run.stderr.contains("\nsingle: 1 records\nn-prime: 6 records\nplan"), "{}", run.stderr);
 }
 
 #[test]
