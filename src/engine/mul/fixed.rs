@@ -188,8 +188,8 @@ struct Run<'a, A> {
 
 impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     fn all_of(layer: &'a [Product<'a, A>]) -> Vec<Self> {
-        let mut products: Vec<_> = layer.iter().collect();
-        products.sort_by_key(|product| product.table.shape);
+        let order = by_shape(layer.iter().map(|product| product.table.shape).zip(0..).collect());
+        let products: Vec<_> = order.iter().map(|&(_, i)| &layer[i]).collect();
         let run = |products: &[&'a Product<'a, A>]| {
             let shape = products[0].table.shape;
             let row = |i: usize| {
@@ -225,6 +225,12 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
             Addend { point, lane: product.lane, negate }
         }));
     }
+}
+
+/// Apart from its caller, so that the sort is compiled once and not for every field.
+fn by_shape(mut indexed: Vec<(Shape, usize)>) -> Vec<(Shape, usize)> {
+    indexed.sort_unstable();
+    indexed
 }
 
 /// The table of each block, which is given by the places of its teeth.
