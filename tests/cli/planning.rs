@@ -10,6 +10,12 @@ fn verify(records: &[Value]) -> (Value, String) {
     (serde_json::from_str(&run.stdout).unwrap(), run.stderr)
 }
 
+/// Several batches in one. Those with the same seed would share keys.
+fn mixed(curve: &str, batches: &[&str]) -> Vec<Value> {
+    let records = |flags| ecbv(&format!("gen --curve {curve} {flags}")).records();
+    batches.iter().flat_map(records).collect()
+}
+
 #[test]
 fn the_plan_follows_the_input() {
     for (flags, algorithm) in [
@@ -30,12 +36,11 @@ fn the_plan_follows_the_input() {
 #[test]
 fn each_key_gets_its_own_algorithm() {
     let mix = [
-        "--count 9000 --signers 1",
-        "--count 2000 --signers all",
-        "--count 500 --signers all --hint recid",
+        "--seed 1 --count 9000 --signers 1",
+        "--seed 2 --count 2000 --signers all",
+        "--seed 3 --count 500 --signers all --hint recid",
     ];
-    let (report, notes) =
-        verify(&mix.map(|flags| generate(&format!("--curve P-256 {flags}"))).concat());
+    let (report, notes) = verify(&mixed("P-256", &mix));
     assert_eq!(report["valid"], 11_500);
     for share in
         ["9000 records for lockstep", "2000 records for two-pass", "500 records for n-prime"]
@@ -70,9 +75,8 @@ fn the_search_for_signs_is_given_up_when_most_blocks_fail() {
 
 #[test]
 fn one_signers_fault_does_not_stop_the_search_for_others() {
-    let mix = ["--count 1500 --signers all", "--count 8 --signers 1 --corrupt 3"];
-    let (report, notes) =
-        verify(&mix.map(|flags| generate(&format!("--curve P-192 {flags}"))).concat());
+    let mix = ["--seed 1 --count 1500 --signers all", "--seed 2 --count 8 --signers 1 --corrupt 3"];
+    let (report, notes) = verify(&mixed("P-192", &mix));
     assert_eq!(invalid_indices(&report), [1503]);
     assert!(
         notes.contains("1508 records for two-pass") && !notes.contains("taken from"),
