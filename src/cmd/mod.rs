@@ -102,7 +102,7 @@ fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
     let threads =
         threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
-    Ok(pool.use_current_thread().build_global()?)
+    Ok(pool.start_handler(|_| heap::prepare_thread()).use_current_thread().build_global()?)
 }
 
 impl Command {

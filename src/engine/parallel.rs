@@ -11,7 +11,8 @@ use rayon::prelude::*;
 fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     match count {
         1 => task(0),
-        _ => (0..count).into_par_iter().for_each(task),
+        // Left to itself, rayon joins tasks into runs, and one thread ends long after the others.
+        _ => (0..count).into_par_iter().with_max_len(1).for_each(task),
     }
 }
 
