@@ -28,6 +28,7 @@ pub fn add_product<F: Field>(sum: &mut [F], a: &[F], b: &[F]) {
 }
 
 impl<F: Field> Polynomial<F> {
+    #[inline(never)]
     pub fn times(&self, other: &[F]) -> Self {
         let mut product = vec![F::ZERO; self.0.len() + other.len() - 1];
         add_product(&mut product, other, &self.0);

@@ -5,6 +5,8 @@
 //!
 //! Choosing a root for each symbol maps the ring onto F. An element can be inverted exactly when
 //! no choice sends it to zero, and its norm down to F is the product over all the choices.
+//!
+//! Every operation allocates, so inlining it would gain nothing, and cost build time for each field.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -18,6 +20,7 @@ pub struct Element<'t, F> {
 }
 
 impl<'t, F: Field> Element<'t, F> {
+    #[inline(never)]
     pub fn constant(relations: &'t [Relation<F>], value: F) -> Self {
         let mut coefficients = vec![F::ZERO; 1 << relations.len()];
         coefficients[0] = value;
@@ -44,6 +47,7 @@ impl<'t, F: Field> Element<'t, F> {
     }
 
     /// The same element in a larger tower, where its symbols come after `offset` others.
+    #[inline(never)]
     pub fn embed<'u>(&self, relations: &'u [Relation<F>], offset: usize) -> Element<'u, F> {
         let mut embedded = Element::constant(relations, F::ZERO);
         for (index, &coefficient) in self.coefficients.iter().enumerate() {
@@ -53,12 +57,14 @@ impl<'t, F: Field> Element<'t, F> {
     }
 
     /// The last symbol's relation, and [v, u] in the tower without it, where this is u·y + v.
+    #[inline(never)]
     pub fn split(&self) -> (Relation<F>, [Self; 2]) {
         let (&last, relations) = self.relations.split_last().expect("a symbol to split off");
         let (v, u) = self.coefficients.split_at(self.coefficients.len() / 2);
         (last, [v, u].map(|half| Self { relations, coefficients: half.to_vec() }))
     }
 
+    #[inline(never)]
     pub fn scale(&self, factor: F) -> Self {
         self.map(|coefficient| product(coefficient, factor))
     }
@@ -150,6 +156,7 @@ fn multiply<F: Field>(
 impl<'t, F: Field> Mul for &Element<'t, F> {
     type Output = Element<'t, F>;
 
+    #[inline(never)]
     fn mul(self, other: Self) -> Element<'t, F> {
         let len = self.coefficients.len();
         let mut coefficients = vec![F::ZERO; 4 * len];
@@ -163,6 +170,7 @@ impl<'t, F: Field> Mul for &Element<'t, F> {
 impl<'t, F: Field> Add for &Element<'t, F> {
     type Output = Element<'t, F>;
 
+    #[inline(never)]
     fn add(self, other: Self) -> Element<'t, F> {
         self.zip_with(other, F::add)
     }
@@ -171,6 +179,7 @@ impl<'t, F: Field> Add for &Element<'t, F> {
 impl<'t, F: Field> Sub for &Element<'t, F> {
     type Output = Element<'t, F>;
 
+    #[inline(never)]
     fn sub(self, other: Self) -> Element<'t, F> {
         self.zip_with(other, F::sub)
     }
@@ -179,6 +188,7 @@ impl<'t, F: Field> Sub for &Element<'t, F> {
 impl<'t, F: Field> Neg for &Element<'t, F> {
     type Output = Element<'t, F>;
 
+    #[inline(never)]
     fn neg(self) -> Element<'t, F> {
         self.map(F::neg)
     }
