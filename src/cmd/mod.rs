@@ -92,11 +92,11 @@ pub fn run() -> ExitCode {
 fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
     const MAX_THREADS: usize = 1024;
 
-    if std::env::var_os(cpu::VARIABLE)
-        .is_some_and(|value| !value.is_empty() && value != cpu::PORTABLE)
-    {
+    let setting = std::env::var_os(cpu::VARIABLE).unwrap_or_default();
+    if !["", cpu::PORTABLE, cpu::AVX2].iter().any(|&known| setting == known) {
         let cause = format!("{} has an unknown value", cpu::VARIABLE);
-        return Err(Error::usage(cause, format!("set it to `{}`, or unset it", cpu::PORTABLE)));
+        let remedy = format!("set it to `{}` or `{}`, or unset it", cpu::PORTABLE, cpu::AVX2);
+        return Err(Error::usage(cause, remedy));
     }
     heap::tune();
     let threads =

@@ -25,8 +25,8 @@ fn each_kind_of_algorithm_gives_the_expected_verdicts_on_every_attack() {
         // The other curves have no code of their own but their fields'.
         let is_special = *curve == "secp256k1";
         for algorithm in common.iter().chain(&batches[..if is_special { 4 } else { 0 }]) {
-            for cpu in &Cpu::BOTH[..1 + usize::from(is_special)] {
-                let verify = ecbv(&format!("verify --algorithm {algorithm}")).cpu(*cpu);
+            for cpu in if is_special { Cpu::all_for(curve) } else { vec![Cpu::Tuned] } {
+                let verify = ecbv(&format!("verify --algorithm {algorithm}")).cpu(cpu);
                 let found = verify.batch(&records).verdicts();
                 let found: Vec<_> = found.iter().map(|verdict| verdict == VALID).collect();
                 assert_eq!(found, expected, "{curve} {algorithm} {cpu:?}");

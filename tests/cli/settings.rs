@@ -107,6 +107,8 @@ fn settings_that_contradict_each_other_are_errors() {
 #[test]
 fn kernels_can_be_turned_off() {
     assert!(ecbv("--version").cpu(Cpu::Portable).ok().ends_with("\nkernels: portable\n"));
+    let without_avx512 = ecbv("--version").ok().replace(" ifma", "");
+    assert_eq!(ecbv("--version").cpu(Cpu::Avx2).ok(), without_avx512);
     let verbose = ecbv("verify -v --threads 3 --algorithm lockstep fixtures/mixed.jsonl");
     let notes = verbose.cpu(Cpu::Portable).exits(0).stderr;
     let (totals, plan) = notes.split_once("plan for ").unwrap();

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -39,11 +40,19 @@ pub const VALID: &str = "valid";
 #[derive(Clone, Copy, Debug)]
 pub enum Cpu {
     Tuned,
+    Avx2,
     Portable,
 }
 
 impl Cpu {
     pub const BOTH: [Self; 2] = [Self::Tuned, Self::Portable];
+
+    /// Every setting under which this CPU verifies many records on `curve` with different code.
+    pub fn all_for(curve: &str) -> Vec<Self> {
+        static HAS_IFMA: LazyLock<bool> = LazyLock::new(|| ecbv("--version").ok().contains("ifma"));
+        let is_binary = curve.starts_with(['K', 'B']);
+        Self::BOTH.into_iter().chain((*HAS_IFMA && !is_binary).then_some(Self::Avx2)).collect()
+    }
 }
 
 /// A command that has not run yet.
@@ -94,6 +103,7 @@ impl Ecbv {
     pub fn cpu(self, cpu: Cpu) -> Self {
         match cpu {
             Cpu::Tuned => self,
+            Cpu::Avx2 => self.env("ECBV_CPU", "avx2"),
             Cpu::Portable => self.env("ECBV_CPU", "portable"),
         }
     }

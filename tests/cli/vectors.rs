@@ -128,7 +128,7 @@ impl Suite {
         let settings = self.settings();
         for records in self.forms(&records, &expected) {
             for flags in &settings {
-                for cpu in Cpu::BOTH {
+                for cpu in Cpu::all_for(self.curve) {
                     self.require(flags, cpu, &records, &expected);
                 }
             }
@@ -170,7 +170,7 @@ impl Suite {
         let honest = hinted.iter().zip(strict).filter(|(_, verdict)| verdict == VALID);
         let honest: Vec<_> = honest.map(|(record, _)| record.clone()).collect();
         assert!(honest.len() > 64, "{}", honest.len());
-        for cpu in Cpu::BOTH {
+        for cpu in Cpu::all_for(self.curve) {
             let verify = ecbv("verify --algorithm n-prime --rules").arg(self.rules).cpu(cpu);
             let report = verify.batch(&[&honest[..]; 5].concat()).json();
             assert_eq!(report["valid"], 5 * honest.len(), "{cpu:?}");

@@ -6,29 +6,33 @@
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, Once, PoisonError};
 
-/// The environment variable that turns every kernel off when it is set to [`PORTABLE`].
+/// The environment variable that turns kernels off: all of them if it is set to [`PORTABLE`], and
+/// those that need AVX-512 if it is set to [`AVX2`].
 pub const VARIABLE: &str = "ECBV_CPU";
 pub const PORTABLE: &str = "portable";
+pub const AVX2: &str = "avx2";
 
 /// An instruction set that some kernel needs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kernel {
     Adx = 1,
     Pclmul = 2,
     Avx2 = 4,
     Vpclmul = 8,
+    Ifma = 16,
 }
 
 static ACTIVE: AtomicU8 = AtomicU8::new(0);
 static SUSPENSIONS: Mutex<usize> = Mutex::new(0);
 
 static ALLOWED: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
-    let portable = std::env::var_os(VARIABLE).is_some_and(|value| value == PORTABLE);
-    Kernel::ALL.into_iter().filter(|kernel| !portable && kernel.is_supported()).collect()
+    let setting = std::env::var_os(VARIABLE).unwrap_or_default();
+    let is_off = |kernel| setting == PORTABLE || (setting == AVX2 && kernel == Kernel::Ifma);
+    Kernel::ALL.into_iter().filter(|&kernel| !is_off(kernel) && kernel.is_supported()).collect()
 });
 
 impl Kernel {
-    const ALL: [Self; 4] = [Self::Adx, Self::Pclmul, Self::Avx2, Self::Vpclmul];
+    const ALL: [Self; 5] = [Self::Adx, Self::Pclmul, Self::Avx2, Self::Vpclmul, Self::Ifma];
 
     fn name(self) -> &'static str {
         match self {
@@ -36,6 +40,7 @@ impl Kernel {
             Self::Pclmul => "pclmul",
             Self::Avx2 => "avx2",
             Self::Vpclmul => "vpclmul",
+            Self::Ifma => "ifma",
         }
     }
 
@@ -51,6 +56,11 @@ impl Kernel {
             Self::Pclmul => is_x86_feature_detected!("pclmulqdq"),
             Self::Avx2 => is_x86_feature_detected!("avx2"),
             Self::Vpclmul => Self::Avx2.is_supported() && is_x86_feature_detected!("vpclmulqdq"),
+            Self::Ifma => {
+                is_x86_feature_detected!("avx512f")
+                    && is_x86_feature_detected!("avx512dq")
+                    && is_x86_feature_detected!("avx512ifma")
+            }
         }
         #[cfg(not(target_arch = "x86_64"))]
         false

@@ -12,6 +12,8 @@ pub mod avx2;
 pub mod carryless;
 pub mod cpu;
 pub mod heap;
+#[cfg(target_arch = "x86_64")]
+pub mod ifma;
 pub mod limbs;
 pub mod ops;
 #[cfg(target_arch = "x86_64")]

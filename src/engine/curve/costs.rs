@@ -1,7 +1,8 @@
 //! What a curve's operations cost, for choosing among layouts and algorithms.
 //!
 //! The unit is one product of single elements. The figures are operation counts, corrected by
-//! timings on an AMD Zen 3. They only ever decide how a verdict is reached, never what it is.
+//! timings on an AMD Zen 3 and, for packs of eight, an Intel Ice Lake. They only ever decide how a
+//! verdict is reached, never what it is.
 
 use crate::engine::field::{Field, pack};
 
@@ -29,8 +30,12 @@ pub struct Steps {
 
 impl Costs {
     pub fn of_prime_curve<F: Field>() -> Self {
-        let (bits, is_packed) = (F::BITS as f64, pack::width::<F>() > 1);
-        let step = if is_packed { 4.0 } else { 7.0 };
+        let bits = F::BITS as f64;
+        let (step, packed_square) = match pack::width::<F>() {
+            1 => (7.0, 0.8),
+            4 => (4.0, 0.45),
+            _ => (2.2, 0.18),
+        };
         let inversion = if F::BITS <= 256 { 100.0 } else { 60.0 };
         // Where a high power of 2 divides p − 1, a root also takes a discrete logarithm.
         let logarithm = 2.0 * f64::from((F::SIZE.word_at(1) == 0) as u8 * 96);
@@ -39,7 +44,7 @@ impl Costs {
             in_lanes: Steps { add: step, double: 1.1 * step, frobenius: 0.0 },
             shared: inversion + 25.0,
             inversion,
-            lift: [0.9, if is_packed { 0.45 } else { 0.8 }].map(|each| each * bits + logarithm),
+            lift: [0.9, packed_square].map(|each| each * bits + logarithm),
             lift_setup: 16.0 * logarithm,
         }
     }
@@ -59,7 +64,11 @@ impl Costs {
     }
 
     pub fn of_edwards_curve<F: Field>() -> Self {
-        let scale = if pack::width::<F>() > 1 { 0.55 } else { 1.0 };
+        let scale = match pack::width::<F>() {
+            1 => 1.0,
+            4 => 0.55,
+            _ => 0.3,
+        };
         let alone = Steps { add: 9.0, double: 7.5, frobenius: 0.0 };
         Self {
             alone,

@@ -35,15 +35,11 @@ pub fn for_each_pack<'s, 'a, A>(
         if let Some(later) = addends.get(i * width + AHEAD..(i + 1) * width + AHEAD) {
             (0..width).for_each(|place| prefetch(later[place].point));
         }
-        take(
-            i,
-            [
-                &own[0],
-                own.get(1).unwrap_or(last),
-                own.get(2).unwrap_or(last),
-                own.get(3).unwrap_or(last),
-            ],
-        );
+        let mut pack = [last; MAX_WIDTH];
+        for (place, addend) in pack.iter_mut().enumerate().take(width) {
+            *addend = own.get(place).unwrap_or(last);
+        }
+        take(i, pack);
     }
 }
 

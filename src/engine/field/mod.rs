@@ -7,6 +7,8 @@ mod backend;
 mod binary;
 mod inverse;
 pub mod named;
+#[cfg(target_arch = "x86_64")]
+mod octet;
 mod order;
 pub mod pack;
 mod polynomial;

@@ -19,7 +19,7 @@ pub trait Ring:
         *self * *other
     }
 
-    /// self·`other` − `less`, tidy. `less` may be any small sum.
+    /// self·`other` − `less`, tidy. `less` may be a sum of three tidy values, or differences.
     #[inline(always)]
     fn times_less(&self, other: &Self, less: &Self) -> Self {
         *self * *other - *less
@@ -50,7 +50,7 @@ pub trait Ring:
 }
 
 /// The most elements in a pack.
-pub const MAX_WIDTH: usize = 4;
+pub const MAX_WIDTH: usize = 8;
 
 /// A way to pack elements of F, which this CPU supports.
 pub trait Packer<F>: Copy + Send + Sync + 'static {
@@ -139,7 +139,7 @@ pub fn divide_all<F: Field, P: Packer<F>>(packer: P, fractions: &mut [[P::Pack; 
     if inverses[..P::WIDTH].contains(&F::ZERO) {
         return false;
     }
-    invert_all(&mut inverses);
+    invert_all(&mut inverses[..P::WIDTH]);
     packer.run(
         #[inline(always)]
         || {
@@ -186,3 +186,19 @@ impl<F: Field> Packer<F> for Alone {
         F::select_ct(Mask::new(condition(0)), &yes, &no)
     }
 }
+
+/// Makes a vector packer and its pack `Copy`. Deriving would ask the same of the marker type M.
+#[cfg(target_arch = "x86_64")]
+macro_rules! copyable {
+    ($($type:ident),*) => {$(
+        impl<M, const N: usize, const K: usize> Clone for $type<M, N, K> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<M, const N: usize, const K: usize> Copy for $type<M, N, K> {}
+    )*};
+}
+#[cfg(target_arch = "x86_64")]
+pub(super) use copyable;

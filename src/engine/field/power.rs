@@ -18,7 +18,7 @@ impl<F: Field> Job<F> for Powers<'_, F> {
 
         let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
         for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
-            if group.len() <= P::WIDTH.div_ceil(2) {
+            if group.len() <= P::WIDTH.div_ceil(2).min(2) {
                 raise(Alone, group, self.exponent);
                 continue;
             }

@@ -35,7 +35,8 @@ pub struct Gf<M: Modulus<N>, const N: usize>(Ark<M, N>);
 /// Declares a prime field. The root of unity may be left out where it is −1, as for p ≡ 3 mod 4.
 macro_rules! prime_field {
     ($(#[$doc:meta])* $name:ident($modulus:ident) {
-        limbs: $n:literal, $(avx2_limbs: $k:literal,)? reduction: $reduction:ty, generator: $generator:literal,
+        limbs: $n:literal, $(avx2_limbs: $k:literal,)? $(ifma_limbs: $l:literal,)?
+        reduction: $reduction:ty, generator: $generator:literal,
         p: $p:literal $(, root_of_unity: $root:literal)? $(,)?
     }) => {
         $(#[$doc])*
@@ -55,6 +56,10 @@ macro_rules! prime_field {
 
             fn with_packer<J: pack::Job<$name>>(job: J) -> J::Output {
                 $(#[cfg(target_arch = "x86_64")]
+                if let Some(ifma) = crate::engine::arch::ifma::Ifma::active() {
+                    return job.run(super::octet::Octets::<Self, $n, $l>(ifma, std::marker::PhantomData));
+                })?
+                $(#[cfg(target_arch = "x86_64")]
                 if let Some(avx2) = crate::engine::arch::avx2::Avx2::active() {
                     return job.run(super::quad::Quads::<Self, $n, $k>(avx2, std::marker::PhantomData));
                 })?
@@ -70,6 +75,15 @@ impl<M: Modulus<N>, const N: usize> Gf<M, N> {
     #[inline(always)]
     pub(super) fn limbs(&self) -> &[u64; N] {
         &self.0.0.0
+    }
+
+    /// One group of four of those limbs, filled up with zeros.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn four_limbs(&self, group: usize) -> [u64; 4] {
+        let (mut four, own) = ([0; 4], &self.limbs()[4 * group..N.min(4 * group + 4)]);
+        four[..own.len()].copy_from_slice(own);
+        four
     }
 
     #[inline(always)]

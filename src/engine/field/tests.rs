@@ -183,11 +183,15 @@ fn check_binary<P: Polynomial<H>, const H: usize>() {
 }
 
 macro_rules! prime_tests {
-    ($($name:ident: $modulus:ty, $n:literal $(, $k:literal)?;)*) => {$(
+    ($($name:ident: $modulus:ty, $n:literal, $l:literal $(, $k:literal)?;)*) => {$(
         #[test]
         fn $name() {
             let values = check_prime::<$modulus, $n>();
             check_packs(Alone, &values[..8]);
+            #[cfg(target_arch = "x86_64")]
+            if let Some(ifma) = or_note(crate::engine::arch::ifma::Ifma::supported(), "AVX-512 IFMA") {
+                check_packs(octet::Octets::<$modulus, $n, $l>(ifma, Default::default()), &values[..72]);
+            }
             $(#[cfg(target_arch = "x86_64")]
             if let Some(avx2) = or_note(crate::engine::arch::avx2::Avx2::supported(), "AVX2") {
                 check_packs(quad::Quads::<$modulus, $n, $k>(avx2, Default::default()), &values[..70]);
@@ -196,16 +200,16 @@ macro_rules! prime_tests {
     )*};
 }
 prime_tests! {
-    p192: P192, 3, 7;
-    p224: P224, 4, 8;
-    p256: P256, 4, 9;
-    p384: P384, 6, 14;
-    p521: P521, 9, 18;
-    p25519: P25519, 4, 9;
-    p256k1: P256k1, 4, 9;
-    bp256: Bp256, 4;
-    bp384: Bp384, 6;
-    bp512: Bp512, 8;
+    p192: P192, 3, 4, 7;
+    p224: P224, 4, 5, 8;
+    p256: P256, 4, 5, 9;
+    p384: P384, 6, 8, 14;
+    p521: P521, 9, 11, 18;
+    p25519: P25519, 4, 5, 9;
+    p256k1: P256k1, 4, 5, 9;
+    bp256: Bp256, 4, 5;
+    bp384: Bp384, 6, 8;
+    bp512: Bp512, 8, 10;
 }
 
 #[test]

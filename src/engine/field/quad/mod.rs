@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::backend::Limbs;
-use super::pack::Ring;
+use super::pack::{Ring, copyable};
 use super::prime::Modulus;
 use crate::engine::arch::avx2::{Avx2, I64x4};
 use crate::engine::arch::unroll;
@@ -23,6 +23,8 @@ use crate::engine::arch::unroll;
 pub struct Quads<M, const N: usize, const K: usize>(pub Avx2, pub PhantomData<M>);
 
 pub struct Quad<M, const N: usize, const K: usize>([I64x4; K], PhantomData<M>);
+
+copyable!(Quad, Quads);
 
 /// A carry that runs up a number's columns.
 ///
@@ -360,17 +362,3 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Neg for Quad<M, N, K> {
         Self::new([self.cpu().splat(0); K]) - self
     }
 }
-
-// Deriving these would ask the same of the marker type M.
-macro_rules! copyable {
-    ($($type:ident),*) => {$(
-        impl<M, const N: usize, const K: usize> Clone for $type<M, N, K> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<M, const N: usize, const K: usize> Copy for $type<M, N, K> {}
-    )*};
-}
-copyable!(Quad, Quads);

@@ -27,10 +27,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for Quads<M
         unroll!(GROUP in 0..N.div_ceil(4) => {
             let mut rows = [cpu.splat(0); 4];
             for (row, element) in rows.iter_mut().zip(elements) {
-                let mut group = [0; 4];
-                let own = &element.limbs()[4 * GROUP..N.min(4 * GROUP + 4)];
-                group[..own.len()].copy_from_slice(own);
-                *row = cpu.load(group);
+                *row = cpu.load(element.four_limbs(GROUP));
             }
             words[4 * GROUP..][..4].copy_from_slice(&I64x4::transpose(rows));
         });
