@@ -31,7 +31,7 @@ pub trait Ring:
         self.square() - *less
     }
 
-    /// The same value, made as small as it can be.
+    /// The same value, made as small as it can be. It may be a sum of four tidy ones.
     #[inline(always)]
     fn tidy(self) -> Self {
         self

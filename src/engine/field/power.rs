@@ -15,10 +15,12 @@ impl<F: Field> Job<F> for Powers<'_, F> {
     fn run<P: Packer<F>>(self, packer: P) -> Vec<F> {
         /// The packs that are raised together. They stay in the nearest cache.
         const TOGETHER: usize = 8;
+        // A lone pack waits on its own products, and takes about as long as two single elements.
+        let most_alone = if P::WIDTH > 2 { 2 } else { 1 };
 
         let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
         for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
-            if group.len() <= P::WIDTH.div_ceil(2).min(2) {
+            if group.len() <= most_alone {
                 raise(Alone, group, self.exponent);
                 continue;
             }

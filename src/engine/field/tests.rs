@@ -17,7 +17,7 @@ use crate::engine::curve::CurveId;
 
 /// The kernel, or else a note that this CPU cannot test it.
 #[cfg(target_arch = "x86_64")]
-fn or_note<T>(kernel: Option<T>, name: &str) -> Option<T> {
+pub(super) fn or_note<T>(kernel: Option<T>, name: &str) -> Option<T> {
     use std::io::Write;
 
     if kernel.is_none() {
@@ -72,11 +72,12 @@ fn check_inverses<F: Field>(values: &[F]) {
 
 /// Packs against single elements, on sums as lazy as their contract allows.
 fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
-    fn formulas<R: Ring>(a: R, b: R) -> [R; 8] {
+    fn formulas<R: Ring>(a: R, b: R) -> [R; 10] {
         let chain = (0..20).fold(a, |x, _| (-a - b).trim() * (x.square() - b));
         let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
         let fused = (0..9).fold(a, |x, _| (b - x).times_less(&x.square_less(&(a + b + x)), &x));
-        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused]
+        let (four, two) = ((a.square().double() + a.square() + b).tidy() * a, (a + b).trim() * b);
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two]
     }
     for group in pairs(values).collect::<Vec<_>>().chunks_exact(P::WIDTH) {
         let (a, b) = (packer.load(|i| &group[i].0), packer.load(|i| &group[i].1));

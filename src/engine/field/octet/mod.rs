@@ -1,4 +1,4 @@
-//! Eight elements of GF(p) on AVX-512 IFMA, each as K limbs of 52 bits, for any p up to 2^(52K)/16.
+//! Eight elements of GF(p) on AVX-512 IFMA, each as K limbs of 52 bits.
 //!
 //! A product is Montgomery's, with R = 2^(52K), unless the field keeps plain values; then R is a
 //! small number modulo p, and the high half is folded onto the low one. Either way p is used in
@@ -6,12 +6,14 @@
 //!
 //! Bounds. The CPU multiplies only limbs from 0 to 2^52 − 1. So, unlike a sum, a difference is
 //! tidied at once, and trimming is carrying. A tidy value has such limbs and lies from 0 to
-//! 2p + 128U, where U = 2^(52(K−1)) is the unit of the top limb; only for p = 2^521 − 1, a plain
-//! field, does U matter beside p. Montgomery's product of a tidy value and a trimmed one is below
-//! 8p²/R + p ≤ 1.5p. Folding leaves a tidy value, whatever the factors were. Before its carries, a
-//! limb is a sum of fewer than 64 terms of 52 bits, of which fewer than 16 are negative.
+//! 1.6p + 32U, where U = 2^(52(K−1)) is the unit of the top limb; only for p = 2^521 − 1, a plain
+//! field, does U matter beside p. As R ≥ 16p, Montgomery's product of a tidy value and a trimmed
+//! one is below 1.6·3.2p²/R + p < 1.4p, and folding leaves less than 2^n + 30U. Tidying takes up to
+//! four tidy values, less up to three.
 
 mod packer;
+#[cfg(test)]
+mod tests;
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
@@ -57,7 +59,10 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Octet<M, N, K> {
     /// The bits of p in its top limb.
     const TOP_BITS: usize = M::P.bits() - BITS * (K - 1);
     /// Our R is 2^this times that of a single element.
-    const RESCALE: usize = if Self::MONTGOMERY { BITS * K - Limbs::<M, N>::SHIFT } else { 0 };
+    const RESCALE: usize = match Limbs::<M, N>::SHIFT {
+        0 => 0,
+        shift => (BITS * K).checked_sub(shift).expect("R must be at least a single element's"),
+    };
     /// −1/p mod 2^52.
     const INVERSE: i64 = (negated_inverse(M::P.0[0]) % (1 << BITS)) as i64;
     /// ⌊R/p⌋, or rarely one less.
@@ -65,10 +70,16 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Octet<M, N, K> {
         let top = M::P.word_at(M::P.bits() - 64) as u128 + 1;
         ((1 << (64 + BITS - Self::TOP_BITS)) / top) as i64
     };
-    /// This many times p is more than three tidy values and [`Self::MARGIN`] together.
-    const OFFSET: i64 = if Self::TOP_BITS >= 16 { 8 } else { 256 };
-    /// The lower limbs of a value take less than this many U off its top limb.
-    const MARGIN: i64 = 16;
+    /// The largest top limb of a tidy value.
+    const TIDY_TOP: i64 = Self::P[K - 1] * 8 / 5 + 31;
+    /// More than the lower limbs of three subtracted values can borrow from the top one.
+    const MARGIN: i64 = 4;
+    /// Adding this many times p makes what is tidied positive, and leaves it below R.
+    const OFFSET: i64 = {
+        let least = (3 * Self::TIDY_TOP + Self::MARGIN) / Self::P[K - 1] + 1;
+        assert!(least * Self::P[K - 1] + 4 * Self::TIDY_TOP < 1 << BITS);
+        least
+    };
     /// The digits of p. One that is just under 2^52 is written as a negative number.
     const P: [i64; K] = {
         assert!(1 <= Self::TOP_BITS && Self::TOP_BITS <= BITS - 4, "R must be at least 16p");
@@ -78,7 +89,14 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Octet<M, N, K> {
             let digit = (M::P.word_at(BITS * i) % (1 << BITS)) as i64 + carry;
             carry = (digit >= (1 << BITS) - (1 << 48)) as i64;
             digits[i] = digit - (carry << BITS);
+            assert!(Self::MONTGOMERY || i == 0 || i == K - 1 || digits[i] == 0, "c is too long");
             i += 1;
+        }
+        if !Self::MONTGOMERY {
+            let c = -digits[0];
+            assert!(0 < c && digits[K - 1] == 1 << Self::TOP_BITS, "p must be 2^n − c");
+            assert!(c < 1 << Self::TOP_BITS, "R mod p must be a single digit");
+            assert!(c == 1 || Self::TOP_BITS >= 8, "the excess of a fold must be a single digit");
         }
         digits
     };
@@ -156,7 +174,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Octet<M, N, K> {
         }
     }
 
-    /// For p = 2^n − c, so that R ≡ c·2^(52K − n), which must be a single digit.
+    /// For p = 2^n − c, so that R ≡ c·2^(52K − n).
     #[inline(always)]
     fn fold([low, mut high]: [[I64x8; K]; 2]) -> Self {
         let (c, shift) = (-Self::P[0], BITS - Self::TOP_BITS);

@@ -93,6 +93,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Octets<M, N, K> {
         let rescale = Octet::<M, N, K>::RESCALE;
         let mut pack = pack.carried().shrunk();
         if rescale > 0 {
+            // Add the multiple of p that makes the value divisible by 2^rescale.
             let k = Octet::<M, N, K>::clearing_factor(pack.0[0]).low_bits(rescale);
             pack = pack.plus_multiple::<1>(k);
         }
