@@ -231,7 +231,9 @@ impl Model {
             let search = sums * 1.4 * self.addition(blocks * sums / 8.0)
                 + 8.0 * self.costs.inversion / blocks;
             let is_grouped = load.uses >= Self::GROUPED_FROM as f64 || load.records <= size;
-            let keys = if is_grouped { (size / load.uses).max(1.0) } else { size };
+            // Each key after the first begins inside some block.
+            let further_keys = (load.records / load.uses - 1.0).max(0.0);
+            let keys = if is_grouped { 1.0 + further_keys / blocks } else { size };
             let further = (keys - 1.0) * self.term(self.bits, blocks, keys);
             let uses = if is_grouped { (load.uses / size).max(1.0) } else { 1.0 / load.history };
             (search + further + self.right_side(blocks, uses, load)) / size
