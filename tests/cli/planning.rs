@@ -21,7 +21,7 @@ fn the_plan_follows_the_input() {
     for (flags, algorithm) in [
         ("--curve P-256 --count 1", "single"),
         ("--curve P-256 --count 2000 --signers 1", "lockstep"),
-        ("--curve P-256 --count 500 --signers all", "two-pass"),
+        ("--curve P-256 --count 4000 --signers all", "two-pass"),
         ("--curve P-256 --count 500 --signers all --hint recid", "n-prime"),
         ("--curve P-256 --count 500 --signers 1 --hint point", "n-prime"),
         ("--curve B-283 --count 500 --signers all", "two-pass"),
