@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use super::{Answer, Error, flags, output};
 use crate::engine::agree::{Agreement, Chain, Exchange, Method, Outcome, Refusal, Tag};
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::format::keys::Key;
 use crate::engine::format::printable;
@@ -27,7 +28,7 @@ use crate::engine::verify::{Input, InputError, read_keys_on};
 pub struct Args {
     /// The scheme of SP 800-56A
     #[arg(long, value_enum, default_value_t)]
-    scheme: Scheme,
+    scheme: Protocol,
     /// Our static private key
     #[arg(long)]
     key: PathBuf,
@@ -61,7 +62,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Scheme {
+enum Protocol {
     /// Static cofactor Diffie-Hellman
     #[default]
     Ecdh,
@@ -112,7 +113,7 @@ impl Args {
         let theirs =
             self.peer_ephemeral.as_ref().map(|path| public_key(path, curve)).transpose()?;
         let ephemerals = (&**ours.as_ref().unwrap_or(&key), theirs.as_ref().unwrap_or(&peer));
-        let ephemerals = (self.scheme == Scheme::Ecmqv).then_some(ephemerals);
+        let ephemerals = (self.scheme == Protocol::Ecmqv).then_some(ephemerals);
         let exchange = Exchange { key: &key, peer: &peer, ephemerals };
         if self.confirm.is_some() && matches!(exchange.sides(), [ours, theirs] if ours == theirs) {
             let cause = "the peer's keys are our own, so our tag would confirm itself";
@@ -152,14 +153,14 @@ impl Args {
         let has_ephemeral = self.ephemeral.is_some() || self.peer_ephemeral.is_some();
         let is_naf = self.method == Method::CombinedNaf;
         let (cause, hint) = match self.scheme {
-            Scheme::Ecdh if has_ephemeral => {
+            Protocol::Ecdh if has_ephemeral => {
                 ("ecdh takes no ephemeral keys", "use --scheme ecmqv, or drop them")
             }
-            Scheme::Ecmqv if !has_ephemeral => (
+            Protocol::Ecmqv if !has_ephemeral => (
                 "ecmqv needs ephemeral keys",
                 "give --ephemeral and --peer-ephemeral, or for one pass just one of them",
             ),
-            Scheme::Ecmqv if is_naf => ("combined-naf is for ecdh only", "use --method combined"),
+            Protocol::Ecmqv if is_naf => ("combined-naf is for ecdh only", "use --method combined"),
             _ if is_naf && !self.allow_unsafe => {
                 (LEAK, "use --method combined, or pass --unsafe to run it anyway")
             }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use crate::engine::audit::AuditError;
 use crate::engine::batch::{SettingsError, VerifierError};
 use crate::engine::bench::{BenchError, CompareError};
+use crate::engine::features::LeftOut;
 use crate::engine::forge::{ForgeError, spec};
 use crate::engine::format::printable;
 use crate::engine::verify::{InputError, VerifyError};
@@ -17,6 +18,8 @@ pub enum Error {
     Usage { cause: String, hint: String },
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    #[error(transparent)]
+    LeftOut(#[from] LeftOut),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]

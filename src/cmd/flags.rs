@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Error;
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
+use crate::engine::suite::Suite;
 use crate::engine::verify::Input;
 
 #[derive(clap::Args)]

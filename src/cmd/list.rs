@@ -7,10 +7,12 @@ use tabled::settings::Style;
 
 use super::{Error, output};
 use crate::engine::batch::{Algorithm, Combination, Randomizer};
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Hash;
+use crate::engine::suite::Suite;
 
 /// Show the curves, schemes, algorithms and randomizers, which go together, and the attacks
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ pub struct Args {
     curve: Option<CurveId>,
     /// What applies to this scheme, in place of the curves
     #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
-    scheme: Option<SchemeId>,
+    scheme: Option<OtherScheme>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -64,7 +66,7 @@ impl Args {
             },
             Topic::Schemes => Listing {
                 columns: &["name", "order_bits", "safe_batch", "summary"],
-                items: SchemeId::all().filter(|&id| is_wanted(id.into())).map(scheme).collect(),
+                items: OtherScheme::all().filter(|&id| is_wanted(id.into())).map(scheme).collect(),
             },
             Topic::Algorithms => Listing {
                 columns: &[
@@ -75,7 +77,7 @@ impl Args {
                     "summary",
                     "parameters",
                 ],
-                items: Algorithm::value_variants()
+                items: Algorithm::ALL
                     .iter()
                     .filter(|a| only.is_none_or(|id| a.runs_on(id)))
                     .map(algorithm)
@@ -83,7 +85,7 @@ impl Args {
             },
             Topic::Randomizers => Listing {
                 columns: &["name", "summary", "parameters"],
-                items: Randomizer::value_variants()
+                items: Randomizer::ALL
                     .iter()
                     .filter(|z| only.is_none_or(|id| z.runs_on(id)))
                     .map(randomizer)
@@ -108,10 +110,6 @@ impl Args {
     }
 }
 
-fn summary(value: &impl ValueEnum) -> Option<String> {
-    Some(value.to_possible_value()?.get_help()?.to_string())
-}
-
 fn curve(curve: CurveId) -> Value {
     json!({
         "name": curve.name,
@@ -124,13 +122,13 @@ fn curve(curve: CurveId) -> Value {
     })
 }
 
-fn scheme(scheme: SchemeId) -> Value {
+fn scheme(scheme: OtherScheme) -> Value {
     let has_order = !Suite::from(scheme).only_screens();
     json!({
         "name": scheme.name(),
         "order_bits": has_order.then(|| scheme.order().bits()),
         "safe_batch": has_order,
-        "summary": summary(&scheme),
+        "summary": scheme.summary(),
     })
 }
 
@@ -144,7 +142,7 @@ fn algorithm(algorithm: &Algorithm) -> Value {
         "exact": algorithm.is_exact(),
         "default_batch_size": algorithm.batch_sizes().map(|[default, _]| default),
         "max_batch_size": algorithm.max_batch_size(),
-        "summary": summary(algorithm),
+        "summary": algorithm.summary(),
         "parameters": parameters(algorithm.parameters()),
     })
 }
@@ -152,7 +150,7 @@ fn algorithm(algorithm: &Algorithm) -> Value {
 fn randomizer(randomizer: &Randomizer) -> Value {
     json!({
         "name": randomizer.to_string(),
-        "summary": summary(randomizer),
+        "summary": randomizer.summary(),
         "parameters": parameters(randomizer.parameters()),
     })
 }

@@ -3,6 +3,7 @@
 mod agree;
 mod audit;
 mod bench;
+mod choices;
 mod compare;
 mod completions;
 mod error;

@@ -2,7 +2,8 @@
 
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::suite::Suite;
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
@@ -12,7 +13,7 @@ pub struct SuiteFlags {
     curve: Option<CurveId>,
     /// A scheme other than ECDSA and Ed25519; see `ecbv list schemes`
     #[arg(long, value_parser = names::scheme)]
-    scheme: Option<SchemeId>,
+    scheme: Option<OtherScheme>,
 }
 
 impl SuiteFlags {

@@ -12,8 +12,9 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
 use crate::engine::mul::Msm;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
+use crate::engine::suite::Suite;
 use crate::engine::verify::{
     Detached, Input, Policy, Trust, verify_batches, verify_detached, verify_tokens,
 };
@@ -47,7 +48,7 @@ pub struct Args {
     curve: Option<CurveId>,
     /// The same for another scheme; see `ecbv list schemes`
     #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
-    scheme: Option<SchemeId>,
+    scheme: Option<OtherScheme>,
     /// The hash of ECDSA, DSA and RSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,

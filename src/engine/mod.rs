@@ -16,6 +16,8 @@ pub mod format;
 
 pub mod batch;
 
+pub mod suite;
+
 pub mod other_schemes;
 
 pub mod scheme;
@@ -28,4 +30,6 @@ pub mod curve;
 pub mod field;
 
 pub mod arch;
+pub mod choice;
+pub mod features;
 pub mod parallel;

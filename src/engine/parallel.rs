@@ -1,10 +1,10 @@
 //! Parallel maps for code that is generic over the curve.
 //!
 //! Rayon's iterators compile anew for every closure type, and here that would mean for every field.
-//! These go through one `dyn` call instead, so their tasks should take a microsecond or more.
+//! These go through `dyn` calls instead, so their tasks should take a microsecond or more.
 
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -16,17 +16,60 @@ fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     }
 }
 
+/// `task` of 0, 1, …, `count` − 1.
+fn by_index<U: Send>(count: usize, task: &(dyn Fn(usize) -> U + Sync)) -> Vec<U> {
+    const NO_PANIC: &str = "a panic in a task has ended the run by now";
+
+    let mut slots = Vec::with_capacity(count);
+    for _ in 0..count {
+        slots.push(Mutex::new(None));
+    }
+    for_each(count, &|i| *slots[i].lock().expect(NO_PANIC) = Some(task(i)));
+    let mut results = Vec::with_capacity(count);
+    for slot in &mut slots {
+        results.push(slot.get_mut().expect(NO_PANIC).take().expect("every task has run"));
+    }
+    results
+}
+
 /// `task` of each input, in order.
-pub fn map<T: Send, U: Send>(
-    inputs: impl IntoIterator<Item = T>,
-    task: impl Fn(T) -> U + Sync,
+#[inline]
+pub fn map<'a, T: Sync, U: Send>(inputs: &'a [T], task: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
+    by_index(inputs.len(), &|i| task(&inputs[i]))
+}
+
+/// `task` of each piece of `len` inputs, in order.
+#[inline]
+pub fn map_pieces<'a, T: Sync, U: Send>(
+    inputs: &'a [T],
+    len: usize,
+    task: impl Fn(&'a [T]) -> U + Sync,
 ) -> Vec<U> {
-    let slots: Vec<_> = inputs.into_iter().map(|input| Mutex::new((Some(input), None))).collect();
-    for_each(slots.len(), &|i| {
-        let mut slot = slots[i].lock().unwrap_or_else(PoisonError::into_inner);
-        slot.1 = slot.0.take().map(&task);
-    });
-    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+    by_index(inputs.len().div_ceil(len), &|i| {
+        task(&inputs[i * len..inputs.len().min((i + 1) * len)])
+    })
+}
+
+/// Applies a bulk operation to pieces of `len` inputs, and joins the results.
+#[inline]
+pub fn in_pieces<'a, T: Sync, U: Send>(
+    inputs: &'a [T],
+    len: usize,
+    operation: impl Fn(&'a [T]) -> Vec<U> + Sync,
+) -> Vec<U> {
+    joined(map_pieces(inputs, len, operation))
+}
+
+fn joined<U>(mut pieces: Vec<Vec<U>>) -> Vec<U> {
+    let mut total = 0;
+    for piece in &pieces {
+        total += piece.len();
+    }
+    let mut all = Vec::with_capacity(total);
+    for piece in &mut pieces {
+        all.append(piece);
+    }
+    all
 }
 
 /// The length of equal pieces of `count` inputs that keep every thread busy, within `lengths` as far
@@ -34,13 +77,4 @@ pub fn map<T: Send, U: Send>(
 pub fn even_piece(count: usize, lengths: RangeInclusive<usize>) -> usize {
     let pieces = count.div_ceil(*lengths.end()).next_multiple_of(rayon::current_num_threads());
     count.div_ceil(pieces.min(count / lengths.start()).max(1)).max(1)
-}
-
-/// Applies a bulk operation to pieces of `inputs`, and joins the results.
-pub fn in_pieces<T: Sync, U: Clone + Send>(
-    inputs: &[T],
-    piece: usize,
-    operation: impl Fn(&[T]) -> Vec<U> + Sync,
-) -> Vec<U> {
-    map(inputs.chunks(piece), operation).concat()
 }

@@ -21,7 +21,7 @@ use crate::engine::format::record::Record;
 use crate::engine::format::token::{self, Token};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::format::{json, keys, names, printable, rewrite, signature};
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Encoded, Hash, PublicKey};
 use crate::engine::verify::{Input, InputError, signature_repairs};
 
@@ -71,7 +71,7 @@ fn records_of(file: &[u8]) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error>> {
 
 /// A key file gives a key or an error at one of its lines.
 pub fn keys(file: &[u8]) {
-    for curve in [None, CurveId::from_name("P-384")] {
+    for curve in [None, CurveId::known("P-384").ok()] {
         match keys::materials(file, curve.map(Into::into)) {
             Ok(found) => assert!(!found.is_empty()),
             Err((line, error)) => {
@@ -147,10 +147,10 @@ impl Files for OneFile<'_> {
 /// An attack on the first line, and its file on the others. No coefficient is lost.
 fn attack(value: &str) {
     let (text, file) = value.split_once('\n').unwrap_or((value, ""));
-    for scheme in SchemeId::all() {
+    for scheme in OtherScheme::all() {
         let _ = spec::in_scheme(text, scheme).map_err(check_message);
     }
-    let curve = CurveId::from_name("P-256").unwrap();
+    let curve = CurveId::known("P-256").unwrap();
     let Ok(spec) = Spec::parse_among(&OneFile(file), text, curve).map_err(check_message) else {
         return;
     };

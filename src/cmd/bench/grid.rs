@@ -9,8 +9,8 @@ use crate::engine::bench::{Counts, Grid, Invalid, Method, Peer, Plan, Spelled};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
 use crate::engine::mul::Msm;
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, HintForm, SignatureFormat};
+use crate::engine::suite::Suite;
 
 #[derive(clap::Args)]
 #[group(id = "grid", conflicts_with_all = ["preset", "from"])]
@@ -71,9 +71,8 @@ impl GridFlags {
         })
     }
 
-    pub fn plan(self, suites: &[Suite], threads: &[NonZeroUsize]) -> Plan {
-        let usual = CurveId::from_name("P-256").map(Suite::from);
-        let suites = if suites.is_empty() { usual.as_slice() } else { suites };
+    pub fn plan(self, suites: &[Suite], threads: &[NonZeroUsize]) -> Result<Plan, Error> {
+        let suites = if suites.is_empty() { &[CurveId::known("P-256")?.into()] } else { suites };
         let baseline = |algorithm| Method { algorithm, randomizer: Spelled::known("auto") };
         let baselines: Vec<_> = self.baseline.into_iter().map(baseline).collect();
         let tasks = Grid::tasks(&self.peer, &self.algorithm, &self.randomizer, &baselines);
@@ -94,6 +93,6 @@ impl GridFlags {
             .across(&counts, |case, count| case.count = count);
         let mut plan = Plan::new(Duration::from_secs(1));
         plan.add_grid(grid);
-        plan
+        Ok(plan)
     }
 }

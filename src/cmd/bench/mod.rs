@@ -20,7 +20,8 @@ use crate::engine::bench::render::{self, Format};
 use crate::engine::bench::{Bench, BenchError, Host, Plan, Preset, Results, Sampler};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::suite::Suite;
 use crate::engine::verify::Input;
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -40,7 +41,7 @@ pub struct Args {
     curve: Vec<CurveId>,
     /// The other schemes, in the same way; see `ecbv list schemes`
     #[arg(long, value_name = "S,...", value_delimiter = ',', value_parser = names::scheme)]
-    scheme: Vec<SchemeId>,
+    scheme: Vec<OtherScheme>,
     /// How many threads to verify on; a preset takes one number [default: 1]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     threads: Vec<NonZeroUsize>,
@@ -93,9 +94,9 @@ impl Args {
         let suites: Vec<_> = curves.chain(self.scheme.iter().copied().map(Suite::from)).collect();
         let preset = self.preset.take().unwrap_or_default();
         let mut plan = match (self.grid.take(), &self.threads[..]) {
-            (Some(grid), threads) => grid.plan(&suites, threads),
-            (None, []) => preset.plan(&suites, NonZeroUsize::MIN),
-            (None, &[threads]) => preset.plan(&suites, threads),
+            (Some(grid), threads) => grid.plan(&suites, threads)?,
+            (None, []) => preset.plan(&suites, NonZeroUsize::MIN)?,
+            (None, &[threads]) => preset.plan(&suites, threads)?,
             (None, _) => {
                 let hint = "give one, or span a grid with --algorithm or --count";
                 return Err(Error::usage("a preset takes one number of --threads", hint));

@@ -5,13 +5,15 @@ use serde_json::{Value, json};
 use super::flags::StyleFlags;
 use super::suite::SuiteFlags;
 use super::{Error, output};
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::forge::attacks::{self, Attack, Need};
 use crate::engine::forge::other::{self, Keyring};
 use crate::engine::forge::spec::{self, Spec};
 use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers};
-use crate::engine::other_schemes::{SchemeId, Suite};
-use crate::engine::scheme::{EddsaRules, HintForm, Rules};
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::scheme::{EddsaRules, HintForm, Rules, Scheme};
+use crate::engine::suite::Suite;
 
 /// Print a batch that is aimed at one fault of batch verifiers
 #[derive(clap::Args)]
@@ -73,7 +75,7 @@ impl Args {
         let outline = Outline { count, placement: Placement::Random, signers: self.signers };
         output::print(&match self.suite.suite() {
             Suite::Curve(curve) => self.on_curve(curve, outline)?,
-            Suite::Scheme(scheme) => {
+            Suite::Other(scheme) => {
                 let (attack, places) = spec::in_scheme(&self.attack, scheme)?;
                 attack.lines(
                     &Keyring::new(scheme, self.setup.seed()?),
@@ -98,7 +100,7 @@ impl Args {
 
 /// The items of `ecbv list attacks`.
 pub fn catalogue(only: Option<Suite>) -> Vec<Value> {
-    if let Some(Suite::Scheme(scheme)) = only {
+    if let Some(Suite::Other(scheme)) = only {
         return other::Attack::on(scheme).map(|attack| describe_in(scheme, attack)).collect();
     }
     let only = only.and_then(Suite::curve);
@@ -121,7 +123,7 @@ fn describe(attack: &Attack) -> Value {
     })
 }
 
-fn describe_in(scheme: SchemeId, attack: &other::Attack) -> Value {
+fn describe_in(scheme: OtherScheme, attack: &other::Attack) -> Value {
     let (name, meaning) = attacks::AT;
     json!({
         "name": attack.name,
@@ -150,7 +152,7 @@ fn in_brief(curves: &[CurveId]) -> String {
     let descriptions = [
         list(curves),
         as_group("all", |_| true),
-        as_group("ECDSA", |id| !id.is_edwards()),
+        as_group("ECDSA", |&id| Scheme::of(id) == Scheme::Ecdsa),
         as_group("binary", |id| id.is_binary()),
     ];
     descriptions.into_iter().min_by_key(String::len).expect("four of them")

@@ -8,7 +8,7 @@ use crate::engine::arch::valgrind::declassify;
 use crate::engine::curve::{CurveId, Domain, Edwards, Visitor, Weierstrass, Xy, sum_ct};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{Multiples, Term};
-use crate::engine::scheme::{Ecdsa, Reason, Rules, Scheme, Signed};
+use crate::engine::scheme::{CurveScheme, Ecdsa, Reason, Rules, Signed};
 
 /// The coordinates of a point of order n.
 pub type Place = [Uint; 2];

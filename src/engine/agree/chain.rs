@@ -6,7 +6,7 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::frames::Frames;
 use crate::engine::format::keys::{self, Key};
 use crate::engine::format::record::{Form, Record, RecordError, Value};
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
 use crate::engine::verify::{Input, InputError};
 
@@ -34,7 +34,7 @@ enum ChainError {
     #[error(
         "the certificate is in {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
     )]
-    Scheme(SchemeId, CurveId),
+    Scheme(OtherScheme, CurveId),
     #[error(
         "the certificate is on {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
     )]

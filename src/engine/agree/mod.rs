@@ -23,25 +23,23 @@ use rand_chacha::ChaCha20Rng;
 use super::batch::{Algorithm, Settings, Verifier, VerifierError};
 use super::curve::CurveId;
 use super::scheme::{Reason, wiping};
+use crate::engine::choice::choices;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Method {
-    /// Verify the certificates, then compute the key
-    #[default]
-    Separate,
-    /// The same, verifying with half-length scalars
-    Antipa,
-    /// One multiplication for both; the key needs --confirm
-    Combined,
-    /// The same for ECDH with one certificate, sharing additions too; needs --unsafe
-    CombinedNaf,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum Method {
+        /// Verify the certificates, then compute the key
+        Separate = "separate" as default,
+        /// The same, verifying with half-length scalars
+        Antipa = "antipa",
+        /// One multiplication for both; the key needs --confirm
+        Combined = "combined",
+        /// The same for ECDH with one certificate, sharing additions too; needs --unsafe
+        CombinedNaf = "combined-naf",
+    }
 }
 
 impl Method {
-    pub fn name(self) -> &'static str {
-        ["separate", "antipa", "combined", "combined-naf"][self as usize]
-    }
-
     /// Whether a bad certificate only gives a wrong key.
     pub fn is_combined(self) -> bool {
         matches!(self, Self::Combined | Self::CombinedNaf)

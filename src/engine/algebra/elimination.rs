@@ -25,7 +25,7 @@ fn norms<F: Field>(difference: Element<F>) -> Option<Vec<Element<F>>> {
 
 /// Whether the elimination shows that some choice of signs works.
 pub fn accepts<F: Field>(problem: Problem<F>, cut: Cut) -> bool {
-    let relations = problem.model.relations(problem.known);
+    let relations = problem.equation.relations(problem.known);
     let norms = Sides::new(problem, &relations, cut).and_then(|sides| {
         let [known, _] = sides.differences(&relations);
         norms(known)
@@ -38,7 +38,7 @@ pub fn accepts<F: Field>(problem: Problem<F>, cut: Cut) -> bool {
 /// The thesis takes a square root to start the substitution. Here the difference ψ in the other
 /// coordinate is carried down beside φ instead, and ends as a linear equation in the first symbol.
 pub fn reconstruct<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
-    let relations = problem.model.relations(problem.known);
+    let relations = problem.equation.relations(problem.known);
     let sides = Sides::new(problem, &relations, cut)?;
     let [known, mut other] = sides.differences(&relations);
     let mut equations = norms(known)?;

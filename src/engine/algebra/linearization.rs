@@ -12,9 +12,9 @@ use crate::engine::field::Field;
 
 /// The symbols' values, if the system determines them and they satisfy the batch equation.
 pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
-    let relations = problem.model.relations(problem.known);
+    let relations = problem.equation.relations(problem.known);
     let sides = Sides::new(problem, &relations, cut)?;
-    let by_parity = problem.model.negates_symbol();
+    let by_parity = problem.equation.negates_symbol();
     let [left, right] =
         [&sides.left, &sides.right].map(|p| if by_parity { &p.known } else { &p.symbol });
 

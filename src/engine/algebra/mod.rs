@@ -2,7 +2,7 @@
 //!
 //! The other coordinate of each point is a *symbol*, a root of a quadratic. The methods here
 //! (Karati 2014, chapters 3, 4 and 6) get rid of the symbols without taking a square root. They
-//! know a curve only as a [`Model`], so each is written once for all three families.
+//! know a curve only as a [`CurveEquation`], so each is written once for all three families.
 
 pub mod elimination;
 pub mod linearization;
@@ -13,12 +13,12 @@ mod symbolic;
 mod tests;
 mod tower;
 
-use super::curve::Model;
+use super::curve::CurveEquation;
 
 /// The question to decide.
 #[derive(Clone, Copy)]
 pub struct Problem<'a, F> {
-    pub model: &'a Model<F>,
+    pub equation: &'a CurveEquation<F>,
     /// The known coordinate of each point. There is at least one.
     pub known: &'a [F],
     /// The known coordinate and the symbol of T, which is finite.

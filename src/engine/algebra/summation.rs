@@ -10,13 +10,13 @@ use super::polynomial::{Polynomial, add_product};
 use super::symbolic::Sides;
 use super::tower::Element;
 use super::{Cut, Problem};
-use crate::engine::curve::{Model, Relation};
+use crate::engine::curve::{CurveEquation, Relation};
 use crate::engine::field::Field;
 
 /// SP. Each point may have several candidates for its known coordinate: a side's polynomial is then
 /// the product of those for every choice.
 pub fn by_resultants<F: Field>(
-    model: &Model<F>,
+    equation: &CurveEquation<F>,
     candidates: &[&[F]],
     target: F,
     test: RootTest,
@@ -24,14 +24,15 @@ pub fn by_resultants<F: Field>(
     let (left, right) = candidates.split_at(Cut::InHalf.left(candidates.len()));
     let side = |first: &[F], rest: &[&[F]]| {
         let start = product(first.iter().map(|&x| Polynomial(vec![-x, F::ONE])));
-        rest.iter().fold(start, |f, xs| product(xs.iter().map(|&x| extend(&f, &third(model, x)))))
+        rest.iter()
+            .fold(start, |f, xs| product(xs.iter().map(|&x| extend(&f, &third(equation, x)))))
     };
     side(left[0], &left[1..]).shares_a_root(&side(&[target], right), test)
 }
 
 /// S3. Never accepts if a symbolic addition breaks down.
 pub fn by_elimination<F: Field>(problem: Problem<F>, test: RootTest) -> bool {
-    let relations = problem.model.relations(problem.known);
+    let relations = problem.equation.relations(problem.known);
     Sides::new(problem, &relations, Cut::InHalf).is_some_and(|Sides { left, right }| {
         // Negating all of the left side changes nothing, so its last symbol needs no elimination.
         eliminate(&left.known, 1).shares_a_root(&eliminate(&right.known, 0), test)
@@ -43,16 +44,16 @@ fn product<F: Field>(factors: impl Iterator<Item = Polynomial<F>>) -> Polynomial
 }
 
 /// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.
-pub(super) fn third<F: Field>(model: &Model<F>, x: F) -> [[F; 3]; 3] {
+pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] {
     let x2 = x.square();
-    match *model {
-        Model::Weierstrass { a1, a2, a4, a6 } => {
+    match *equation {
+        CurveEquation::Weierstrass { a1, a2, a4, a6 } => {
             let (b2, b4, b6) = (a1 + a2.double().double(), a4.double(), a6.double().double());
             let (b8, linear) = (b2 * a6 - a4.square(), -(b4 * x + b6));
             let middle = -(x2.double() + b2 * x + b4);
             [[x2, -x.double(), F::ONE], [linear, middle, -x.double()], [-(b6 * x + b8), linear, x2]]
         }
-        Model::Edwards { d } => {
+        CurveEquation::Edwards { d } => {
             let (outer, middle) = (F::ONE + d * x2, -(x + d * x).double());
             [
                 [outer, F::ZERO, d - d * x2],

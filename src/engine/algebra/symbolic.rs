@@ -2,7 +2,7 @@
 
 use super::tower::Element;
 use super::{Cut, Problem};
-use crate::engine::curve::{Model, Relation};
+use crate::engine::curve::{CurveEquation, Relation};
 use crate::engine::field::Field;
 
 /// A point over a tower. Giving the symbols their values gives a point of the curve.
@@ -20,7 +20,7 @@ pub struct Sides<'t, F> {
 impl<'t, F: Field> Sides<'t, F> {
     /// `None` if some choice of signs would meet a doubling or infinity on the way.
     pub fn new(problem: Problem<F>, relations: &'t [Relation<F>], cut: Cut) -> Option<Self> {
-        let Problem { model, known, target } = problem;
+        let Problem { equation, known, target } = problem;
         let h = cut.left(known.len());
         let leaf = |i: usize| {
             let relation = &relations[i..=i];
@@ -30,11 +30,11 @@ impl<'t, F: Field> Sides<'t, F> {
             }
         };
         let [known, symbol] = target.map(|value| Element::constant(&relations[h..h], value));
-        let subtracted = (h..relations.len()).map(|i| leaf(i).negated(model));
+        let subtracted = (h..relations.len()).map(|i| leaf(i).negated(equation));
         let right: Vec<_> = [Point { known, symbol }].into_iter().chain(subtracted).collect();
         Some(Self {
-            left: sum(model, &relations[..h], (0..h).map(leaf).collect())?,
-            right: sum(model, &relations[h..], right)?,
+            left: sum(equation, &relations[..h], (0..h).map(leaf).collect())?,
+            right: sum(equation, &relations[h..], right)?,
         })
     }
 
@@ -55,7 +55,7 @@ impl<'t, F: Field> Sides<'t, F> {
 
 /// Adds up points by halves. `relations` are those of all their symbols, in order.
 fn sum<'t, F: Field>(
-    model: &Model<F>,
+    equation: &CurveEquation<F>,
     relations: &'t [Relation<F>],
     mut points: Vec<Point<'t, F>>,
 ) -> Option<Point<'t, F>> {
@@ -65,8 +65,8 @@ fn sum<'t, F: Field>(
     let later = points.split_off(points.len().div_ceil(2));
     let offset = points.iter().map(Point::symbols).sum();
     let (p, q) =
-        (sum(model, &relations[..offset], points)?, sum(model, &relations[offset..], later)?);
-    p.embed(relations, 0).plus(model, &q.embed(relations, offset))
+        (sum(equation, &relations[..offset], points)?, sum(equation, &relations[offset..], later)?);
+    p.embed(relations, 0).plus(equation, &q.embed(relations, offset))
 }
 
 impl<'t, F: Field> Point<'t, F> {
@@ -81,18 +81,18 @@ impl<'t, F: Field> Point<'t, F> {
         }
     }
 
-    fn negated(self, model: &Model<F>) -> Self {
-        let symbol = match *model {
-            Model::Weierstrass { a1, .. } => &-&self.symbol - &self.known.scale(a1),
-            Model::Edwards { .. } => -&self.symbol,
+    fn negated(self, equation: &CurveEquation<F>) -> Self {
+        let symbol = match *equation {
+            CurveEquation::Weierstrass { a1, .. } => &-&self.symbol - &self.known.scale(a1),
+            CurveEquation::Edwards { .. } => -&self.symbol,
         };
         Self { symbol, ..self }
     }
 
-    fn plus(&self, model: &Model<F>, other: &Self) -> Option<Self> {
+    fn plus(&self, equation: &CurveEquation<F>, other: &Self) -> Option<Self> {
         let constant = |value| Element::constant(self.known.relations(), value);
-        match *model {
-            Model::Weierstrass { a1, a2, .. } => {
+        match *equation {
+            CurveEquation::Weierstrass { a1, a2, .. } => {
                 let ((x1, y1), (x2, y2)) =
                     ((&self.known, &self.symbol), (&other.known, &other.symbol));
                 let slope = &(y2 - y1) * &(x2 - x1).invert()?;
@@ -100,7 +100,7 @@ impl<'t, F: Field> Point<'t, F> {
                 let y = &(&(&slope * &(x1 - &x)) - y1) - &x.scale(a1);
                 Some(Self { known: x, symbol: y })
             }
-            Model::Edwards { d } => {
+            CurveEquation::Edwards { d } => {
                 let ((y1, x1), (y2, x2)) =
                     ((&self.known, &self.symbol), (&other.known, &other.symbol));
                 let (xx, yy, one) = (x1 * x2, y1 * y2, constant(F::ONE));

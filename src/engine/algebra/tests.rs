@@ -12,8 +12,8 @@ use crate::engine::field::Field;
 use crate::engine::field::toy::{Fp61, small};
 
 fn check<C: Symbolic>(Domain { curve, .. }: &Domain<C>) {
-    let (finite, model, rng) =
-        (&points(curve)[1..], &curve.model(), &mut ChaCha8Rng::seed_from_u64(3));
+    let (finite, equation, rng) =
+        (&points(curve)[1..], &curve.equation(), &mut ChaCha8Rng::seed_from_u64(3));
     let mut pick = || finite[rng.next_u32() as usize % finite.len()];
     for t in 1..=5 {
         // How often each method has accepted: it may fail to tell, but not always.
@@ -29,13 +29,13 @@ fn check<C: Symbolic>(Domain { curve, .. }: &Domain<C>) {
             });
             let holds = sums.contains(&target);
             let known: Vec<_> = summands.iter().map(|p| curve.split(p)[0]).collect();
-            let problem = Problem { model, known: &known, target: curve.split(&target) };
+            let problem = Problem { equation, known: &known, target: curve.split(&target) };
 
             let candidates: Vec<_> = known.chunks(1).collect();
             let tests = [RootTest::Resultant, RootTest::Gcd];
             for test in tests {
                 assert_eq!(
-                    summation::by_resultants(model, &candidates, problem.target[0], test),
+                    summation::by_resultants(equation, &candidates, problem.target[0], test),
                     holds
                 );
             }

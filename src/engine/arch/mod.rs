@@ -1,4 +1,4 @@
-//! CPU kernels, each beside a portable twin. The only layer that may use `unsafe`.
+//! CPU kernels, each beside portable code that does the same. The only layer that may use `unsafe`.
 //!
 //! Nothing here branches on, or indexes by, the numbers it is given, so signing shares these
 //! kernels with verification.

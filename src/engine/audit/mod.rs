@@ -15,7 +15,9 @@ pub use report::{Finding, Kind, Report, ReportFormat, Skipped};
 use schedule::Schedule;
 
 use super::forge::attacks::{self, Attack, Need};
-use super::forge::{Batch, ForgeError, Forger, Outline, Parameters, Placement, Setup, Signers};
+use super::forge::{
+    ForgeError, ForgedBatch, Forger, Outline, Parameters, Placement, Setup, Signers,
+};
 use super::format::printable;
 use super::scheme::HintForm;
 
@@ -170,7 +172,7 @@ impl Audit {
     }
 }
 
-fn mistake(batch: &Batch, ending: &Ending) -> Option<Kind> {
+fn mistake(batch: &ForgedBatch, ending: &Ending) -> Option<Kind> {
     match ending {
         Ending::Accepted => (!batch.is_valid()).then_some(Kind::FalseAccept),
         Ending::Rejected => batch.is_valid().then_some(Kind::FalseReject),

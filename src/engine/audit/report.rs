@@ -3,17 +3,19 @@
 use serde::Serialize;
 
 use super::{Ending, Reply};
-use crate::engine::forge::Batch;
+use crate::engine::choice::choices;
+use crate::engine::forge::ForgedBatch;
 use crate::engine::forge::attacks::{Attack, Shape};
 use crate::engine::format::printable;
 
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
-pub enum ReportFormat {
-    #[default]
-    Text,
-    Markdown,
-    Json,
-    Junit,
+choices! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub enum ReportFormat {
+        Text = "text" as default,
+        Markdown = "markdown",
+        Json = "json",
+        Junit = "junit",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -69,7 +71,7 @@ impl Finding {
         }
     }
 
-    pub(super) fn add(&mut self, batch: &Batch, reply: Reply) {
+    pub(super) fn add(&mut self, batch: &ForgedBatch, reply: Reply) {
         self.hits += 1;
         if !self.cases.iter().any(|case| case == batch.case()) {
             self.cases.push(batch.case().into());

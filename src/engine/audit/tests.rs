@@ -3,7 +3,7 @@
 use super::*;
 use crate::engine::field::Uint;
 use crate::engine::forge::Prediction;
-use crate::engine::forge::model::{Coefficients, Flaw, Model, SOUND};
+use crate::engine::forge::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
 use crate::engine::forge::tests::{curve, setup};
 
 fn reply(ending: Ending) -> Result<Reply, AuditError> {
@@ -20,7 +20,7 @@ fn audit_of(curve_name: &str, trials: u32) -> Audit {
 }
 
 /// The findings of these attacks on a model verifier, which must pass the basic check.
-fn findings(audit: &Audit, attacks: &[&'static Attack], mut model: Model) -> Vec<Finding> {
+fn findings(audit: &Audit, attacks: &[&'static Attack], mut model: FlawedVerifier) -> Vec<Finding> {
     let subject = &mut |batch: &[u8]| {
         reply(if model.accepts(batch) { Ending::Accepted } else { Ending::Rejected })
     };
@@ -32,7 +32,7 @@ fn findings(audit: &Audit, attacks: &[&'static Attack], mut model: Model) -> Vec
 /// With its default number of trials, the attack catches the verifier, and names the fault.
 #[track_caller]
 fn catch(curve_name: &str, z: Coefficients, flaw: Flaw, attack: &str, fault: &str) -> Finding {
-    let (audit, model) = (audit_of(curve_name, 0), Model::new(curve(curve_name), z, flaw));
+    let (audit, model) = (audit_of(curve_name, 0), FlawedVerifier::new(curve(curve_name), z, flaw));
     let found = findings(&audit, &[Attack::named(attack).unwrap()], model);
     let [finding] = <[Finding; 1]>::try_from(found).unwrap();
     assert!(finding.advice.contains(fault), "{}", finding.advice);
@@ -42,7 +42,8 @@ fn catch(curve_name: &str, z: Coefficients, flaw: Flaw, attack: &str, fault: &st
 #[test]
 fn a_sound_verifier_has_no_finding() {
     for name in ["P-192", "K-163", "Ed25519"] {
-        let (audit, model) = (audit_of(name, 1), Model::new(curve(name), SOUND, Flaw::None));
+        let (audit, model) =
+            (audit_of(name, 1), FlawedVerifier::new(curve(name), SOUND, Flaw::None));
         let found = findings(&audit, &audit.catalogue().0, model);
         assert!(found.is_empty(), "{name}: {}", found[0].attack);
     }
@@ -134,7 +135,7 @@ fn a_missing_key_check_is_caught_with_no_chosen_digest() {
     for name in ["P-256", "B-163"] {
         let mut audit = audit_of(name, 1);
         audit.setup.forms = Default::default();
-        let model = Model::new(curve(name), SOUND, Flaw::NoKeyCheck);
+        let model = FlawedVerifier::new(curve(name), SOUND, Flaw::NoKeyCheck);
         let found = findings(&audit, &[Attack::named("range-key").unwrap()], model);
         assert!(found[0].cases.iter().any(|case| case.contains("of order 2 on its own")), "{name}");
     }
@@ -142,8 +143,8 @@ fn a_missing_key_check_is_caught_with_no_chosen_digest() {
 
 #[test]
 fn a_fault_in_large_batches_only_is_caught_for_every_case() {
-    let mut lax = Model::new(curve("Ed25519"), SOUND, Flaw::NoRangeCheck);
-    let mut exact = Model::new(curve("Ed25519"), SOUND, Flaw::None);
+    let mut lax = FlawedVerifier::new(curve("Ed25519"), SOUND, Flaw::NoRangeCheck);
+    let mut exact = FlawedVerifier::new(curve("Ed25519"), SOUND, Flaw::None);
     let subject = &mut |batch: &[u8]| {
         let is_large = batch.iter().filter(|&&byte| byte == b'\n').count() >= 16;
         let model = if is_large { &mut lax } else { &mut exact };

@@ -2,33 +2,35 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::census::History;
-use super::chunk::{Chunk, Prepared};
-use super::driver::Driver;
-use super::log::Log;
-use super::tables::{BUDGET, Tables};
-use super::{Settings, SettingsError, Summary, Test, lockstep, other};
-use crate::engine::curve::{CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
-use crate::engine::field::PrimeField;
-use crate::engine::mul::Multiples;
-use crate::engine::other_schemes::{SchemeId, Suite};
-use crate::engine::scheme::{
-    Affine, Coordinates, Ecdsa, Eddsa, Reason, Rules, Scheme, Signed, Verdict,
-};
+use super::driver::curve::{Build, Engine, Memory, Recovered};
+use super::driver::{Driver, DriverError, Summary};
+use super::planner::TABLE_BUDGET;
+use super::settings::{Settings, SettingsError};
+use super::shared::BatchTest;
+use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::scheme::{Signed, Verdict};
+use crate::engine::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifierError {
     #[error(transparent)]
     Settings(#[from] SettingsError),
-    #[error("the operating system gave no random coefficients: {0}")]
-    Randomness(#[from] getrandom::Error),
+    #[error(transparent)]
+    Driver(#[from] DriverError),
 }
 
 pub struct Verifier {
     settings: Settings,
-    curves: BTreeMap<CurveId, (Box<dyn Engine>, Driver)>,
-    schemes: BTreeMap<SchemeId, Driver>,
+    curves: BTreeMap<CurveId, OnCurve>,
+    schemes: BTreeMap<OtherScheme, Driver>,
     summary: Summary,
+}
+
+struct OnCurve {
+    engine: Box<dyn Engine>,
+    memory: Memory,
+    driver: Driver,
 }
 
 impl Verifier {
@@ -52,8 +54,8 @@ impl Verifier {
 
     /// How each curve's or scheme's records were verified, as lines of text.
     pub fn plan(&self) -> impl Iterator<Item = (Suite, String)> {
-        let curves = self.curves.iter().map(|(&curve, (_, driver))| (curve.into(), driver));
-        let schemes = self.schemes.iter().map(|(&scheme, driver)| (Suite::Scheme(scheme), driver));
+        let curves = self.curves.iter().map(|(&curve, own)| (curve.into(), &own.driver));
+        let schemes = self.schemes.iter().map(|(&scheme, driver)| (Suite::Other(scheme), driver));
         curves
             .chain(schemes)
             .flat_map(|(suite, driver)| driver.log.lines().map(move |line| (suite, line)))
@@ -65,13 +67,14 @@ impl Verifier {
         suite: impl Into<Suite>,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
-        Ok(match suite.into() {
+        match suite.into() {
             Suite::Curve(curve) => {
-                self.prepare(curve)?;
-                let (engine, driver) = self.curves.get_mut(&curve).expect("just prepared");
-                engine.verify(driver, records, &mut self.summary)
+                self.open(curve)?;
+                let own = self.curves.get_mut(&curve).expect("just opened");
+                let mut prepared = own.engine.prepare(records, &mut own.memory);
+                Ok(own.driver.run(&mut *prepared, &mut self.summary)?)
             }
-            suite @ Suite::Scheme(scheme) => {
+            suite @ Suite::Other(scheme) => {
                 let driver = match self.schemes.entry(scheme) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {
@@ -79,9 +82,9 @@ impl Verifier {
                         entry.insert(Driver::new(&self.settings, test))
                     }
                 };
-                other::verify(scheme, driver, records, &mut self.summary)
+                Ok(driver.run(&mut scheme.equations(records), &mut self.summary)?)
             }
-        }?)
+        }
     }
 
     /// R and −R for each valid record, found by exact verification.
@@ -90,23 +93,25 @@ impl Verifier {
         curve: CurveId,
         records: &[Signed],
     ) -> Result<Vec<Recovered>, SettingsError> {
-        self.prepare(curve)?;
-        Ok(self.curves.get_mut(&curve).expect("just prepared").0.recover(records))
+        self.open(curve)?;
+        let own = self.curves.get_mut(&curve).expect("just opened");
+        Ok(own.engine.recover(records, &mut own.memory))
     }
 
     /// Builds the curve's engine if it is new, and makes room for its tables.
-    fn prepare(&mut self, curve: CurveId) -> Result<(), SettingsError> {
+    fn open(&mut self, curve: CurveId) -> Result<(), SettingsError> {
         let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
-        let mut others: Vec<_> = others.map(|(_, (engine, _))| engine).collect();
-        if others.iter().map(|engine| engine.table_bytes()).sum::<usize>() > BUDGET {
-            others.iter_mut().for_each(|engine| engine.drop_tables());
+        let others: Vec<_> = others.map(|(_, other)| &mut other.memory.tables).collect();
+        if others.iter().map(|tables| tables.bytes()).sum::<usize>() > TABLE_BUDGET {
+            others.into_iter().for_each(|tables| *tables = Default::default());
         }
         if let Entry::Vacant(entry) = self.curves.entry(curve) {
             let test = test_on(curve.into(), &self.settings, &mut self.summary)?;
             // An exact algorithm stays exact, also where it takes R from the record.
             let mut rules = self.settings.rules;
             rules.skip_sanity_check &= test.is_some();
-            entry.insert((curve.visit(Build(rules)), Driver::new(&self.settings, test)));
+            let (engine, driver) = (curve.visit(Build(rules)), Driver::new(&self.settings, test));
+            entry.insert(OnCurve { engine, memory: Memory::default(), driver });
         }
         Ok(())
     }
@@ -117,94 +122,8 @@ fn test_on(
     suite: Suite,
     settings: &Settings,
     summary: &mut Summary,
-) -> Result<Option<Test>, SettingsError> {
+) -> Result<Option<BatchTest>, SettingsError> {
     let test = settings.test_on(suite)?;
     summary.hazards.extend(test.and_then(|test| settings.hazard_on(suite, &test)));
     Ok(test)
-}
-
-pub type Recovered = Result<[Coordinates; 2], Reason>;
-
-/// What lasts from one chunk of a curve to the next, with the field type erased.
-pub(super) trait Engine: Send {
-    fn verify(
-        &mut self,
-        driver: &mut Driver,
-        records: &[Signed],
-        summary: &mut Summary,
-    ) -> Result<Vec<Verdict>, getrandom::Error>;
-    fn recover(&mut self, records: &[Signed]) -> Vec<Recovered>;
-    fn table_bytes(&self) -> usize;
-    fn drop_tables(&mut self);
-}
-
-struct State<S: Scheme> {
-    scheme: S,
-    multiples: Multiples<S::Curve>,
-    tables: Tables<Affine<S>>,
-    history: History,
-}
-
-impl<S: Scheme> State<S> {
-    fn boxed(scheme: S) -> Box<dyn Engine> {
-        let multiples = Multiples::new(scheme.domain());
-        Box::new(Self { scheme, multiples, tables: Tables::default(), history: History::default() })
-    }
-}
-
-impl<S: Scheme> Engine for State<S> {
-    fn verify(
-        &mut self,
-        driver: &mut Driver,
-        records: &[Signed],
-        summary: &mut Summary,
-    ) -> Result<Vec<Verdict>, getrandom::Error> {
-        let (chunk, mut verdicts) =
-            Chunk::new(&self.scheme, &self.multiples, records, &mut self.history);
-        let mut prepared = Prepared { chunk, tables: &mut self.tables, proposed: Vec::new() };
-        driver.run(&mut prepared, &mut verdicts, summary)?;
-        Ok(verdicts)
-    }
-
-    fn recover(&mut self, records: &[Signed]) -> Vec<Recovered> {
-        let (chunk, preliminary) =
-            Chunk::new(&self.scheme, &self.multiples, records, &mut self.history);
-        let items: Vec<_> =
-            (0..).zip(&preliminary).filter(|(_, v)| v.is_ok()).map(|(item, _)| item).collect();
-        let curve = &self.scheme.domain().curve;
-        let recover = |items: &[_], sums: &[_]| {
-            let both: Vec<_> = sums.iter().flat_map(|p| [*p, curve.signed(p, true)]).collect();
-            let both = Coordinates::of(curve, &both);
-            let found = chunk.judge(items, sums).into_iter().zip(both.as_chunks().0);
-            found.map(|(verdict, both)| verdict.map(|()| *both)).collect()
-        };
-        let found =
-            lockstep::map_sums(&chunk, &mut self.tables, &items, &mut Log::default(), &recover);
-        let mut found = found.into_iter();
-        let mut next = |()| found.next().expect("one for each item");
-        preliminary.into_iter().map(|verdict| verdict.and_then(&mut next)).collect()
-    }
-
-    fn table_bytes(&self) -> usize {
-        self.tables.bytes()
-    }
-
-    fn drop_tables(&mut self) {
-        self.tables = Tables::default();
-    }
-}
-
-/// Builds a curve's engine.
-pub(super) struct Build(pub Rules);
-
-impl Visitor for Build {
-    type Output = Box<dyn Engine>;
-
-    fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Box<dyn Engine> {
-        State::boxed(Ecdsa::new(domain, self.0))
-    }
-
-    fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Engine> {
-        State::boxed(Eddsa::new(domain, self.0))
-    }
 }

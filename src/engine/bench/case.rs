@@ -4,14 +4,13 @@ use std::fmt::{self, Display};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::str::FromStr;
 
-use clap::ValueEnum;
-
 use crate::engine::agree;
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Randomizer, RandomizerSpec, Settings};
+use crate::engine::choice::Choice;
 use crate::engine::forge::Signers;
 use crate::engine::mul::Msm;
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{EddsaRules, HintForm, Rules, SignatureFormat};
+use crate::engine::suite::Suite;
 
 pub const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 
@@ -118,7 +117,7 @@ impl Case {
             }
         }
         self.hint = match self.hint {
-            _ if self.suite.curve().is_none_or(|curve| curve.is_edwards()) => HintForm::None,
+            _ if !self.suite.takes_hints() => HintForm::None,
             HintForm::None if needs_hint => HintForm::Recid,
             hint => hint,
         };
@@ -240,8 +239,8 @@ impl Tuning {
 }
 
 /// A value as its flag takes it.
-pub fn spell(value: impl ValueEnum) -> String {
-    value.to_possible_value().expect("no value is hidden").get_name().into()
+pub fn spell(value: impl Choice) -> String {
+    value.name().into()
 }
 
 pub fn spell_signers(signers: Signers) -> String {

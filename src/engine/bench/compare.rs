@@ -11,17 +11,19 @@ use serde::Serialize;
 use super::results::{Results, Row};
 use super::statistics::Interval;
 use crate::engine::arch::ops::Counts;
+use crate::engine::choice::choices;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Metric {
-    /// Over the baseline of the same run; steady on a noisy machine
-    #[default]
-    Speedup,
-    /// Of a signature; needs the same quiet machine
-    Time,
-    /// Field and point operations; exact on any machine
-    Ops,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+    #[serde(rename_all = "lowercase")]
+    pub enum Metric {
+        /// Over the baseline of the same run; steady on a noisy machine
+        Speedup = "speedup" as default,
+        /// Of a signature; needs the same quiet machine
+        Time = "time",
+        /// Field and point operations; exact on any machine
+        Ops = "ops",
+    }
 }
 
 /// The rise in cost that is tolerated, as a fraction.

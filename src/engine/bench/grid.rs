@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::case::{Case, Method, Peer, Spelled, Task};
 use super::table::Table;
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
-use crate::engine::other_schemes::Suite;
+use crate::engine::suite::Suite;
 
 /// Every combination of the values given so far. The axis that was added last varies fastest.
 pub struct Grid(Vec<Case>);

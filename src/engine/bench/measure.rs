@@ -1,10 +1,10 @@
 //! Takes a case to its row: an untimed run that counts operations, then the timed ones.
 
 use super::BenchError;
+use super::benchmarks::{Arithmetic, KeyAgreement, Processes, Race, Signing, Verification};
 use super::case::{Case, Operation, Task, spell};
 use super::results::Row;
-use super::sampler::{Sampler, Side, Trial};
-use super::trials::{Arithmetic, KeyAgreement, Processes, Race, Signing, Verification};
+use super::sampler::{Benchmark, Sampler, Side};
 use crate::engine::arch::ops;
 
 pub struct Bench<'a> {
@@ -29,16 +29,16 @@ impl Bench<'_> {
             baseline: case.baseline_label(),
             ..Row::default()
         };
-        let mut trial: Box<dyn Trial + '_> = match &case.task {
+        let mut benchmark: Box<dyn Benchmark + '_> = match &case.task {
             Task::Verify { method, baseline } => {
-                let mut trial = Verification::new(case, case.settings(method, baseline), seed);
-                trial.describe(&mut row)?;
-                Box::new(trial)
+                let mut benchmark = Verification::new(case, case.settings(method, baseline), seed);
+                benchmark.describe(&mut row)?;
+                Box::new(benchmark)
             }
             Task::Peer(peer) => Box::new(Race::new(case, peer, &mut *self.processes, seed)?),
             Task::Operation(operation) => {
                 let curve = case.suite.curve().expect("operations are timed on curves only");
-                let mut trial: Box<dyn Trial> = match operation {
+                let mut benchmark: Box<dyn Benchmark> = match operation {
                     Operation::Keygen => Box::new(Signing::of_keys(curve, seed)),
                     Operation::Sign => Box::new(Signing::of_messages(curve, seed)),
                     &Operation::Agree { method, is_mqv } => {
@@ -46,21 +46,21 @@ impl Bench<'_> {
                     }
                     _ => Box::new(Arithmetic::new(curve, operation, seed)),
                 };
-                trial.prepare(0)?;
-                (row.count, row.safe) = (trial.size(), Some(true));
-                let has_baseline = trial.has_baseline();
+                benchmark.prepare(0)?;
+                (row.count, row.safe) = (benchmark.size(), Some(true));
+                let has_baseline = benchmark.has_baseline();
                 let mut count = |side| {
-                    let (outcome, counts) = ops::measure(|| trial.run(side))?;
+                    let (outcome, counts) = ops::measure(|| benchmark.run(side))?;
                     outcome.map(|()| counts)
                 };
                 row.ops = Some(count(Side::Subject)?);
                 row.baseline_ops = has_baseline.then(|| count(Side::Baseline)).transpose()?;
-                trial
+                benchmark
             }
         };
 
         let pool = rayon::ThreadPoolBuilder::new().num_threads(case.threads.get()).build()?;
-        let timing = pool.install(|| self.sampler.sample(&mut *trial))?;
+        let timing = pool.install(|| self.sampler.sample(&mut *benchmark))?;
         Ok(Row {
             rounds: timing.rounds,
             ns_per_signature: Some(timing.subject),

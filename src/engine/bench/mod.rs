@@ -3,6 +3,7 @@
 //! A [`Grid`] or a [`Preset`] gives a [`Plan`] of cases. A [`Bench`] measures each into a row of
 //! [`Results`], which are plain data: they can be saved, rendered and compared later.
 
+mod benchmarks;
 mod case;
 mod compare;
 mod grid;
@@ -13,8 +14,8 @@ mod results;
 mod sampler;
 mod statistics;
 mod table;
-mod trials;
 
+pub use benchmarks::Processes;
 pub use case::{Case, Invalid, Method, Peer, Spelled};
 pub use compare::{CompareError, Comparison, Metric, Threshold, Verdict};
 pub use grid::{Counts, Grid, Plan};
@@ -22,7 +23,6 @@ pub use measure::Bench;
 pub use presets::Preset;
 pub use results::{Host, Results};
 pub use sampler::Sampler;
-pub use trials::Processes;
 
 use super::batch::{SettingsError, VerifierError};
 

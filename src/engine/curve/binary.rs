@@ -2,9 +2,9 @@
 
 use super::chord::{self, Weierstrass, Xy};
 use super::lanes::Projective;
-use super::model::{Fraction, Ratio};
 use super::secret::{Complete, select_ct};
-use super::{Costs, Curve, Group, Image, Lanes, Model, Symbolic};
+use super::symbolic::{Fraction, Ratio};
+use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 
@@ -230,8 +230,8 @@ impl<F: BinaryField> Complete<F> for BinaryCurve<F> {
 impl<F: BinaryField> Symbolic for BinaryCurve<F> {
     type Twist = Self;
 
-    fn model(&self) -> Model<F> {
-        Model::Weierstrass { a1: F::ONE, a2: self.a, a4: F::ZERO, a6: self.b }
+    fn equation(&self) -> CurveEquation<F> {
+        CurveEquation::Weierstrass { a1: F::ONE, a2: self.a, a4: F::ZERO, a6: self.b }
     }
 
     /// Half of all values fail on their trace. For the rest, solving for y is cheap.

@@ -3,9 +3,11 @@
 //! The addition law is then complete. The formulas are those of Hisil, Wong, Carter and Dawson
 //! (2008), which Bernstein et al. (2012, §3) use for Ed25519.
 
-use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Costs, Curve, Group, Image, Lanes, Model, PrimeCurve, Symbolic, Xy, edwards_lanes};
+use super::symbolic::{Fraction, Ratio};
+use super::{
+    Costs, Curve, CurveEquation, Group, Image, Lanes, PrimeCurve, Symbolic, Xy, edwards_lanes,
+};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
@@ -210,8 +212,8 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
 
     const NEUTRAL_RATIO: Ratio<F> = [F::ONE, F::ONE];
 
-    fn model(&self) -> Model<F> {
-        Model::Edwards { d: self.d }
+    fn equation(&self) -> CurveEquation<F> {
+        CurveEquation::Edwards { d: self.d }
     }
 
     fn known_first<T>([first, second]: [T; 2]) -> [T; 2] {

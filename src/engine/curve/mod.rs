@@ -6,11 +6,11 @@ mod costs;
 mod edwards;
 mod edwards_lanes;
 mod lanes;
-mod model;
 mod named;
 mod packed;
 mod prime;
 mod secret;
+mod symbolic;
 #[cfg(test)]
 pub mod tests;
 #[cfg(test)]
@@ -21,10 +21,10 @@ pub use chord::{Weierstrass, Xy};
 pub use costs::Costs;
 pub use edwards::{Edwards, Niels};
 pub use lanes::{Addend, LANES, Lanes, lanes_of};
-pub use model::{Image, Model, Relation, Symbolic};
 pub use named::{CurveId, Family, Visitor};
 pub use prime::PrimeCurve;
 pub use secret::sum_ct;
+pub use symbolic::{CurveEquation, Image, Relation, Symbolic};
 
 use super::field::{Field, Order, Uint};
 

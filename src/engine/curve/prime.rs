@@ -1,9 +1,9 @@
 //! y² = x³ + ax + b over GF(p), for curves of prime order.
 
 use super::chord::{self, Weierstrass, Xy};
-use super::model::{Fraction, Ratio};
 use super::secret::{self, Complete};
-use super::{Costs, Curve, Group, Image, Lanes, Model, Rotation, Symbolic};
+use super::symbolic::{Fraction, Ratio};
+use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
@@ -236,8 +236,8 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
 impl<F: PrimeField> Symbolic for PrimeCurve<F> {
     type Twist = Self;
 
-    fn model(&self) -> Model<F> {
-        Model::Weierstrass { a1: F::ZERO, a2: F::ZERO, a4: self.a, a6: self.b }
+    fn equation(&self) -> CurveEquation<F> {
+        CurveEquation::Weierstrass { a1: F::ZERO, a2: F::ZERO, a4: self.a, a6: self.b }
     }
 
     fn admits(&self, known: &[F]) -> Vec<bool> {

@@ -132,12 +132,12 @@ fn secret_multiplication_matches_the_public_one() {
 fn names_and_aliases() {
     for curve in CurveId::all() {
         for name in curve.aliases.iter().chain([&curve.name]) {
-            assert_eq!(CurveId::from_name(&name.to_uppercase()), Some(curve));
+            assert_eq!(CurveId::from_name(&name.to_uppercase()).unwrap(), Some(curve));
         }
-        assert_eq!(CurveId::from_oid(curve.oid), Some(curve));
+        assert_eq!(CurveId::from_oid(curve.oid).unwrap(), Some(curve));
     }
-    assert_eq!(CurveId::from_name("p256").unwrap().name, "P-256");
-    assert_eq!(CurveId::from_name("sect163r1"), None);
+    assert_eq!(CurveId::known("p256").unwrap().name, "P-256");
+    assert_eq!(CurveId::from_name("sect163r1").unwrap(), None);
 }
 
 /// Karati (2014), Table 4.15: why the sanity check matters. The order over the quadratic extension
@@ -169,7 +169,7 @@ fn small_factors_over_the_quadratic_extensions() {
         ("K-571", &[2, 2, 2]),
     ];
     for (name, factors) in table {
-        let curve = CurveId::from_name(name).unwrap();
+        let curve = CurveId::known(name).unwrap();
         let twist =
             (curve.visit(FieldSize) + Uint::ONE).times(2) - curve.n.times(curve.cofactor.into());
         let mut rest = num_bigint::BigUint::from(twist) * curve.cofactor;

@@ -14,9 +14,9 @@ const STEPS: usize = 62;
 const LIMB: i64 = (1 << STEPS) - 1;
 
 /// Limbs of 62 bits. The highest one in use is signed.
-type Signed = [i64; Uint::BITS / STEPS + 1];
+type SignedLimbs = [i64; Uint::BITS / STEPS + 1];
 
-fn split(x: &Uint) -> Signed {
+fn split(x: &Uint) -> SignedLimbs {
     std::array::from_fn(|i| x.word_at(STEPS * i) as i64 & LIMB)
 }
 
@@ -25,7 +25,7 @@ pub fn invert(x: &Uint, p: &Uint) -> Uint {
     let len = p.bits() / STEPS + 1;
     let (modulus, inverse) = (split(p), negated_inverse(p.0[0]) as i64);
     let (mut f, mut g) = (modulus, split(x));
-    let (mut d, mut e) = (Signed::default(), split(&Uint::ONE));
+    let (mut d, mut e) = (SignedLimbs::default(), split(&Uint::ONE));
 
     let mut eta = -1;
     while g.iter().any(|&limb| limb != 0) {
@@ -57,9 +57,9 @@ pub fn is_square(x: &Uint, p: &Uint) -> Option<bool> {
     let mut len = p.bits() / STEPS + 1;
     let (mut f, mut g, mut eta, mut negated) = (split(p), split(x), -1, false);
     for _ in 0..8 * len + 8 {
-        let low = |x: &Signed| x[0] as u64 | (x[1] as u64) << STEPS;
+        let low = |x: &SignedLimbs| x[0] as u64 | (x[1] as u64) << STEPS;
         let matrix = positive_steps(&mut eta, low(&f), low(&g), &mut negated);
-        transform(matrix, &mut f[..len], &mut g[..len], [0; 2], &Signed::default());
+        transform(matrix, &mut f[..len], &mut g[..len], [0; 2], &SignedLimbs::default());
         if f[0] == 1 && f[1..].iter().all(|&limb| limb == 0) {
             return Some(!negated);
         }

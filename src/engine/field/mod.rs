@@ -3,28 +3,28 @@
 //! Sums, differences, products and the methods that end in `_ct` take constant time. Everything
 //! else, here and in the layers above, is for public data and takes variable time.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod backend;
 mod binary;
+#[cfg(target_arch = "x86_64")]
+mod ifma;
 mod inverse;
 pub mod named;
-#[cfg(target_arch = "x86_64")]
-mod octet;
 mod order;
 pub mod pack;
 mod polynomial;
 mod power;
 mod prime;
-#[cfg(target_arch = "x86_64")]
-mod quad;
 mod reduction;
 mod roots;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
 pub mod toy;
-#[cfg(target_arch = "x86_64")]
-mod twin;
 mod uint;
+#[cfg(target_arch = "x86_64")]
+mod vpclmul;
 
 use std::fmt::Debug;
 

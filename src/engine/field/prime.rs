@@ -57,11 +57,11 @@ macro_rules! prime_field {
             fn with_packer<J: pack::Job<$name>>(job: J) -> J::Output {
                 $(#[cfg(target_arch = "x86_64")]
                 if let Some(ifma) = crate::engine::arch::ifma::Ifma::active() {
-                    return job.run(super::octet::Octets::<Self, $n, $l>(ifma, std::marker::PhantomData));
+                    return job.run(super::ifma::IfmaPacker::<Self, $n, $l>(ifma, std::marker::PhantomData));
                 })?
                 $(#[cfg(target_arch = "x86_64")]
                 if let Some(avx2) = crate::engine::arch::avx2::Avx2::active() {
-                    return job.run(super::quad::Quads::<Self, $n, $k>(avx2, std::marker::PhantomData));
+                    return job.run(super::avx2::Avx2Packer::<Self, $n, $k>(avx2, std::marker::PhantomData));
                 })?
                 job.run(pack::Alone)
             }

@@ -191,11 +191,11 @@ macro_rules! prime_tests {
             check_packs(Alone, &values[..8]);
             #[cfg(target_arch = "x86_64")]
             if let Some(ifma) = or_note(crate::engine::arch::ifma::Ifma::supported(), "AVX-512 IFMA") {
-                check_packs(octet::Octets::<$modulus, $n, $l>(ifma, Default::default()), &values[..72]);
+                check_packs(ifma::IfmaPacker::<$modulus, $n, $l>(ifma, Default::default()), &values[..72]);
             }
             $(#[cfg(target_arch = "x86_64")]
             if let Some(avx2) = or_note(crate::engine::arch::avx2::Avx2::supported(), "AVX2") {
-                check_packs(quad::Quads::<$modulus, $n, $k>(avx2, Default::default()), &values[..70]);
+                check_packs(avx2::Avx2Packer::<$modulus, $n, $k>(avx2, Default::default()), &values[..70]);
             })?
         }
     )*};

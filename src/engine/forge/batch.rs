@@ -8,7 +8,7 @@ use super::draft::{Draft, Message};
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::record::{Content, NewRecord};
-use crate::engine::scheme::{EddsaRules, Hint, Rules, Signed};
+use crate::engine::scheme::{EddsaRules, Hint, Rules, Scheme, Signed};
 
 const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
     ("expect_rfc8032", EddsaRules::Rfc8032),
@@ -16,7 +16,7 @@ const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
     ("expect_cofactorless", EddsaRules::Cofactorless),
 ];
 
-pub struct Batch {
+pub struct ForgedBatch {
     curve: CurveId,
     pub(super) drafts: Vec<Draft>,
     /// The indices of the attack's own records.
@@ -25,7 +25,7 @@ pub struct Batch {
     pub(super) valid: Vec<bool>,
 }
 
-impl Batch {
+impl ForgedBatch {
     pub(super) fn new(
         curve: CurveId,
         rules: Rules,
@@ -57,7 +57,7 @@ impl Batch {
     pub fn lines(&self) -> Vec<u8> {
         let curve = self.curve;
         let mut columns = vec![("expect", self.valid.clone())];
-        if curve.is_edwards() {
+        if Scheme::of(curve).has_rule_sets() {
             let under = |eddsa| judge(curve, Rules { eddsa, ..Rules::default() }, &self.drafts);
             columns.extend(EDDSA_FIELDS.map(|(field, rules)| (field, under(rules))));
         }

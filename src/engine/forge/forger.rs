@@ -1,13 +1,13 @@
 //! Turns an attack into batches: builds its records, places them, and pads with honest ones.
 
+use super::attacker::Attacker;
 use super::attacks::{Attack, Need, Shape};
 use super::draft::{Draft, Message};
-use super::lab::Lab;
 use super::notation::View;
-use super::{Batch, Layout, Placement, Signers};
+use super::{ForgedBatch, Layout, Placement, Signers};
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
-use crate::engine::scheme::{Coordinates, HintForm, Rules, Style};
+use crate::engine::scheme::{Coordinates, HintForm, Rules, Scheme, Style};
 
 /// The most records in a forged batch, which is held in memory.
 pub const MAX_COUNT: usize = 1 << 20;
@@ -49,7 +49,8 @@ impl Forms {
     pub const ALL: Self = Self { digest: true, compressed: true };
 
     fn allow(self, draft: &Draft, curve: CurveId) -> bool {
-        let is_compressed = !curve.is_edwards() && matches!(draft.key[..], [2 | 3, ..]);
+        let is_compressed =
+            Scheme::of(curve) == Scheme::Ecdsa && matches!(draft.key[..], [2 | 3, ..]);
         (self.digest || matches!(draft.message, Message::Bytes(_)))
             && (self.compressed || !is_compressed)
     }
@@ -115,7 +116,7 @@ pub struct Outline {
 pub struct Forger {
     attack: &'static Attack,
     rules: Rules,
-    lab: Lab,
+    attacker: Attacker,
     /// The rest of a list of cases that is being handed out one by one.
     cases: std::vec::IntoIter<Draft>,
 }
@@ -139,14 +140,14 @@ impl Forger {
             Some(Need::Digest) => forms.digest = true,
             None => {}
         }
-        let mut lab = Lab::new(View::of(curve), style, seed, attack.name);
-        (lab.forms, lab.parameters) = (forms, parameters);
-        Ok(Self { attack, rules, lab, cases: Vec::new().into_iter() })
+        let mut attacker = Attacker::new(View::of(curve), style, seed, attack.name);
+        (attacker.forms, attacker.parameters) = (forms, parameters);
+        Ok(Self { attack, rules, attacker, cases: Vec::new().into_iter() })
     }
 
     /// A batch with all the attack's records.
-    pub fn batch(&mut self, outline: Outline) -> Result<Batch, ForgeError> {
-        self.lab.hire(outline.signers);
+    pub fn batch(&mut self, outline: Outline) -> Result<ForgedBatch, ForgeError> {
+        self.attacker.hire(outline.signers);
         let drafts = match self.attack.shape {
             Shape::Together(records) => {
                 self.lay_out(records, outline)?;
@@ -154,7 +155,7 @@ impl Forger {
             }
             Shape::Whole(least) => {
                 self.lay_out(least, outline)?;
-                self.lab.layout.places = (0..self.lab.layout.count).collect();
+                self.attacker.layout.places = (0..self.attacker.layout.count).collect();
                 self.build()
             }
             Shape::Cases => {
@@ -168,11 +169,11 @@ impl Forger {
 
     /// A batch whose verdict as a whole tells something: of a list of cases it has only the next,
     /// since one that is rejected would hide another that is accepted.
-    pub fn probe(&mut self, outline: Outline) -> Result<Batch, ForgeError> {
+    pub fn probe(&mut self, outline: Outline) -> Result<ForgedBatch, ForgeError> {
         if self.attack.shape != Shape::Cases {
             return self.batch(outline);
         }
-        self.lab.hire(outline.signers);
+        self.attacker.hire(outline.signers);
         if !self.has_cases_left() {
             self.cases = self.build().into_iter();
         }
@@ -187,13 +188,13 @@ impl Forger {
     }
 
     fn build(&mut self) -> Vec<Draft> {
-        let mut drafts = (self.attack.build)(&mut self.lab);
-        drafts.retain(|draft| self.lab.forms.allow(draft, self.lab.curve.id));
+        let mut drafts = (self.attack.build)(&mut self.attacker);
+        drafts.retain(|draft| self.attacker.forms.allow(draft, self.attacker.curve.id));
         drafts
     }
 
     fn lay_out(&mut self, records: usize, outline: Outline) -> Result<(), ForgeError> {
-        let Lab { parameters, layout, rng, .. } = &mut self.lab;
+        let Attacker { parameters, layout, rng, .. } = &mut self.attacker;
         *layout = match &parameters.places {
             Some(places) => Layout::at(records, outline.count, places),
             None => Layout::new(records, outline.count, outline.placement, rng),
@@ -206,15 +207,15 @@ impl Forger {
         }
     }
 
-    fn pad(&mut self, drafts: Vec<Draft>) -> Batch {
-        let Layout { count, places } = std::mem::take(&mut self.lab.layout);
+    fn pad(&mut self, drafts: Vec<Draft>) -> ForgedBatch {
+        let Layout { count, places } = std::mem::take(&mut self.attacker.layout);
         assert_eq!(drafts.len(), places.len(), "{} keeps to its shape", self.attack.name);
         let mut slots = vec![None; count];
         for (draft, &place) in drafts.into_iter().zip(&places) {
             slots[place] = Some(draft);
         }
-        let drafts = slots.into_iter().map(|slot| slot.unwrap_or_else(|| self.lab.honest()));
+        let drafts = slots.into_iter().map(|slot| slot.unwrap_or_else(|| self.attacker.honest()));
         let drafts = drafts.collect();
-        Batch::new(self.lab.curve.id, self.rules, drafts, places)
+        ForgedBatch::new(self.attacker.curve.id, self.rules, drafts, places)
     }
 }

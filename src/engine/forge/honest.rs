@@ -13,10 +13,10 @@ use super::other::Keyring;
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
 use crate::engine::format::record::{Content, NewRecord};
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{
-    BaseTable, Hash, Points, Preimage, PublicKey, Signature, Style, digest_to_scalar,
+    BaseTable, Hash, Points, Preimage, PublicKey, Scheme, Signature, Style, digest_to_scalar,
 };
+use crate::engine::suite::Suite;
 
 pub(super) const MESSAGE_LEN: usize = 32;
 /// The records that one thread makes together.
@@ -70,7 +70,7 @@ pub struct Generator {
 
 enum Source {
     Curve { curve: CurveId, order: Order, times_base: BaseTable },
-    Scheme(Box<Keyring>),
+    Other(Box<Keyring>),
 }
 
 /// What a stream of random numbers is for.
@@ -98,7 +98,7 @@ impl Generator {
                 let times_base = points.base_table(workload.count.min(1 << 20) as usize);
                 Source::Curve { curve, order: points.order().clone(), times_base }
             }
-            Suite::Scheme(scheme) => Source::Scheme(Keyring::new(scheme, workload.seed).into()),
+            Suite::Other(scheme) => Source::Other(Keyring::new(scheme, workload.seed).into()),
         };
         Self { workload, source }
     }
@@ -106,7 +106,7 @@ impl Generator {
     /// Turns to another batch of the same shape, and keeps the table.
     pub fn vary(&mut self, seed: u64, corrupt: BTreeSet<u64>) {
         (self.workload.seed, self.workload.corrupt) = (seed, corrupt);
-        if let Source::Scheme(keyring) = &mut self.source {
+        if let Source::Other(keyring) = &mut self.source {
             **keyring = Keyring::new(keyring.scheme, seed);
         }
     }
@@ -115,7 +115,7 @@ impl Generator {
     pub fn lines(&self, indices: Range<u64>) -> Vec<u8> {
         let (curve, order, times_base) = match &self.source {
             Source::Curve { curve, order, times_base } => (*curve, order, times_base),
-            Source::Scheme(keyring) => return keyring.lines(&self.workload, indices),
+            Source::Other(keyring) => return keyring.lines(&self.workload, indices),
         };
         let starts: Vec<_> = indices.clone().step_by(PIECE as usize).collect();
         let piece = |&start: &u64| {
@@ -160,14 +160,15 @@ impl Generator {
             let mut hasher = Preimage::new(curve, hash, key, &encode(commitment)).hasher();
             hasher.update(&message);
             let digest = hasher.finish();
-            let s = if curve.is_edwards() {
-                order.add(
-                    &nonces[i],
-                    &order.mul(&order.reduce(Uint::from_le_bytes(&digest)), secret),
-                )
-            } else {
-                let rd = order.mul(&order.reduce(commitment.x), secret);
-                order.scale(&order.add(&digest_to_scalar(order, &digest), &rd), &inverses[i])
+            let s = match Scheme::of(curve) {
+                Scheme::Ecdsa => {
+                    let rd = order.mul(&order.reduce(commitment.x), secret);
+                    order.scale(&order.add(&digest_to_scalar(order, &digest), &rd), &inverses[i])
+                }
+                Scheme::Eddsa => {
+                    let h = order.reduce(Uint::from_le_bytes(&digest));
+                    order.add(&nonces[i], &order.mul(&h, secret))
+                }
             };
             message[0] ^= u8::from(self.workload.corrupt.contains(&index));
             let signature = &Signature { commitment, s }.encode(curve, style);

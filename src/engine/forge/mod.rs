@@ -1,24 +1,25 @@
 //! Test data, made with throwaway keys and variable-time arithmetic: honest batches, and batches
 //! aimed at each known fault of a verifier.
 
+mod attacker;
 pub mod attacks;
 mod batch;
 mod draft;
 mod erased;
+#[cfg(test)]
+pub mod flawed_verifier;
 mod forger;
 mod honest;
-mod lab;
+mod invalid_curve;
 mod layout;
-#[cfg(test)]
-pub mod model;
 mod notation;
+#[cfg_attr(not(feature = "other-schemes"), path = "other/left_out.rs")]
 pub mod other;
-mod sibling;
 pub mod spec;
 #[cfg(test)]
 pub mod tests;
 
-pub use batch::Batch;
+pub use batch::ForgedBatch;
 pub use forger::{ForgeError, Forger, Forms, MAX_COUNT, Outline, Parameters, Prediction, Setup};
 pub use honest::{Generator, Signers, Workload};
 use layout::Layout;

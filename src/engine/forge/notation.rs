@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use super::erased::{Arithmetic, Erase, Erased};
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
-use crate::engine::scheme::{BaseTable, Coordinates, Points, PublicKey};
+use crate::engine::scheme::{BaseTable, Coordinates, Points, PublicKey, Scheme};
 
 /// A scalar modulo n, or a coordinate.
 #[derive(Clone, Copy)]
@@ -26,6 +26,7 @@ pub struct Point {
 /// A named curve, as the source of numbers and points.
 pub struct View {
     pub id: CurveId,
+    pub scheme: Scheme,
     erased: Erased,
     points: Box<dyn Points>,
     times_base: OnceLock<BaseTable>,
@@ -46,7 +47,14 @@ impl View {
 
     fn new(id: CurveId) -> Self {
         let (erased, points) = (id.visit(Erase), <dyn Points>::of(id));
-        Self { id, erased, points, times_base: OnceLock::new(), torsion: OnceLock::new() }
+        Self {
+            id,
+            scheme: Scheme::of(id),
+            erased,
+            points,
+            times_base: OnceLock::new(),
+            torsion: OnceLock::new(),
+        }
     }
 
     pub fn order(&self) -> &Order {

@@ -10,7 +10,7 @@ use super::attacks::{self, Attack};
 use super::{MAX_COUNT, Parameters, Prediction, other};
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Coordinates, PublicKey};
 use crate::engine::verify::{Input, InputError, read_keys};
 
@@ -95,7 +95,7 @@ impl Spec {
 /// An attack on another scheme, and the positions of its records: the only parameter there.
 pub fn in_scheme(
     text: &str,
-    scheme: SchemeId,
+    scheme: OtherScheme,
 ) -> Result<(&'static other::Attack, Option<Vec<usize>>), Error> {
     let (name, rest) = text.split_once(':').map_or((text, None), |(name, rest)| (name, Some(rest)));
     let attack = other::Attack::on(scheme).find(|attack| attack.name == name).ok_or_else(|| {

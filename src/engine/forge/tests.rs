@@ -1,15 +1,15 @@
 //! Both halves of every forgery: it is invalid alone, and one missing defence lets it through.
 
+use super::attacker::Attacker;
 use super::attacks::{self, Attack, Shape};
 use super::draft::Draft;
-use super::lab::Lab;
-use super::model::{Coefficients, Flaw, Model, SOUND};
+use super::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
+use super::invalid_curve::{InvalidCurve, twist_abscissa, twist_order};
 use super::notation::{Point, View};
-use super::sibling::{Sibling, twist_abscissa, twist_order};
 use super::*;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
-use crate::engine::scheme::{EddsaRules, HintForm, Rules, SignatureFormat, Style};
+use crate::engine::scheme::{EddsaRules, HintForm, Rules, Scheme, SignatureFormat, Style};
 
 /// What the model verifier reads.
 pub fn setup(curve: CurveId) -> Setup {
@@ -18,7 +18,7 @@ pub fn setup(curve: CurveId) -> Setup {
 }
 
 pub fn curve(name: &str) -> CurveId {
-    CurveId::from_name(name).unwrap()
+    CurveId::known(name).unwrap()
 }
 
 fn outline(count: Option<usize>) -> Outline {
@@ -33,21 +33,24 @@ fn forgers(name: &str, parameters: Parameters) -> impl Iterator<Item = (CurveId,
     })
 }
 
-fn batches(name: &str, count: Option<usize>) -> impl Iterator<Item = (CurveId, Batch)> {
+fn batches(name: &str, count: Option<usize>) -> impl Iterator<Item = (CurveId, ForgedBatch)> {
     let forgers = forgers(name, Parameters::default());
     forgers.map(move |(curve, mut forger)| (curve, forger.batch(outline(count)).unwrap()))
 }
 
 /// Exactly the attack's records are invalid. The sound verifier rejects; the weak one accepts.
 #[track_caller]
-fn assert_fools(curve: CurveId, batch: &Batch, coefficients: &Coefficients, flaw: Flaw) {
+fn assert_fools(curve: CurveId, batch: &ForgedBatch, coefficients: &Coefficients, flaw: Flaw) {
     let (lines, case) = (batch.lines(), batch.case());
     for (index, &valid) in batch.valid.iter().enumerate() {
         assert_eq!(valid, !batch.places.contains(&index), "{curve}: {case}: record {index}");
     }
     let defended = if flaw == Flaw::None { SOUND } else { coefficients.clone() };
-    assert!(!Model::new(curve, defended, Flaw::None).accepts(&lines), "{curve}: {case}");
-    assert!(Model::new(curve, coefficients.clone(), flaw).accepts(&lines), "{curve}: {case}");
+    assert!(!FlawedVerifier::new(curve, defended, Flaw::None).accepts(&lines), "{curve}: {case}");
+    assert!(
+        FlawedVerifier::new(curve, coefficients.clone(), flaw).accepts(&lines),
+        "{curve}: {case}"
+    );
 }
 
 #[test]
@@ -90,7 +93,10 @@ fn small_points_pass_lucky_coefficients_without_their_check() {
             };
             assert_fools(curve, &batch, &list([u64::from(is_pair); 2]), flaw);
             let unlucky = list([1, u64::from(!is_pair)]);
-            assert!(!Model::new(curve, unlucky, flaw).accepts(&batch.lines()), "{curve}: {name}");
+            assert!(
+                !FlawedVerifier::new(curve, unlucky, flaw).accepts(&batch.lines()),
+                "{curve}: {name}"
+            );
         }
     }
 }
@@ -140,8 +146,10 @@ fn shifts_cancel_in_a_cofactorless_sum() {
     let forger = Forger::new(attack, Parameters::default(), Setup { rules, ..setup(curve) });
     let batch = forger.unwrap().batch(outline(Some(2))).unwrap();
     assert_eq!(batch.valid, [false, false]);
-    let sum =
-        |z| Model::new(curve, Coefficients::Known(z), Flaw::Cofactorless).accepts(&batch.lines());
+    let sum = |z| {
+        FlawedVerifier::new(curve, Coefficients::Known(z), Flaw::Cofactorless)
+            .accepts(&batch.lines())
+    };
     assert!(sum(Prediction::Constant) && !sum(Prediction::default()));
 }
 
@@ -155,8 +163,10 @@ fn every_attack_has_its_verdicts_on_every_curve() {
             let found = batch.places.iter().filter(|&&place| batch.valid[place]).count();
             let wanted = match attack.name {
                 "zip215" => 64,
-                "range-scalar" if curve.is_edwards() => 3,
-                "torsion-r" | "torsion-key" if curve.is_edwards() => batch.places.len(),
+                "range-scalar" if Scheme::of(curve) == Scheme::Eddsa => 3,
+                "torsion-r" | "torsion-key" if Scheme::of(curve) == Scheme::Eddsa => {
+                    batch.places.len()
+                }
                 name if valid.iter().any(|start| name.starts_with(start)) => batch.places.len(),
                 _ => 0,
             };
@@ -180,7 +190,7 @@ fn degenerate_batches_hit_their_special_case() {
     }
     for (curve, batch) in batches("degenerate-doubling", Some(1)) {
         let (view, draft) = (View::of(curve), &batch.drafts[0]);
-        let [u, v] = Lab::new(view, Style::default(), 0, "").equation(draft);
+        let [u, v] = Attacker::new(view, Style::default(), 0, "").equation(draft);
         assert!(u * view.generator() == v * view.decode(&draft.key).unwrap(), "{curve}");
     }
     for (curve, batch) in batches("large-x", None) {
@@ -193,7 +203,7 @@ fn twist_points_have_their_order() {
     for (curve, order) in CurveId::all().filter_map(|curve| Some((curve, twist_order(curve)?))) {
         let view = View::of(curve);
         let x = twist_abscissa(view, order);
-        let (twist, p) = Sibling::through(view, x);
+        let (twist, p) = InvalidCurve::through(view, x);
         assert!(view.lift(x).is_none() && x < curve.n, "{curve}");
         assert!(twist.times(Uint::new(order.into()), p).is_none(), "{curve}");
         assert!(twist.add(p, p).is_some(), "{curve}");

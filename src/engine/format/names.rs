@@ -1,7 +1,9 @@
 //! The names of curves, schemes and hashes, in flags and in records.
 
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::features::{self, LeftOut};
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Hash;
 
 #[derive(Debug, thiserror::Error)]
@@ -17,6 +19,8 @@ pub enum NameError {
          and Ed25519 have a `curve` and no `scheme`"
     )]
     Scheme(String),
+    #[error(transparent)]
+    LeftOut(#[from] LeftOut),
 }
 
 fn suggest(curve: Option<CurveId>) -> String {
@@ -36,26 +40,32 @@ fn plain(name: &str) -> String {
 
 /// Takes the names of the curve table, their forms in OpenSSH and Windows, and OIDs.
 pub fn curve(name: &str) -> Result<CurveId, NameError> {
-    let spelled = || {
-        let plain = plain(name);
-        let prefixes = ["", "ecdsasha2", "ecdsa", "ssh", "nist"];
-        let mut names = prefixes.iter().filter_map(|prefix| plain.strip_prefix(prefix));
-        names.find_map(CurveId::from_name).or_else(|| CurveId::from_oid(plain.parse().ok()?))
-    };
-    CurveId::from_name(name).or_else(spelled).ok_or_else(|| {
-        let name = excerpt(name);
-        let distance =
-            |id: &CurveId| strsim::osa_distance(&name.to_uppercase(), &id.name.to_uppercase());
-        let nearest = CurveId::all().min_by_key(distance).filter(|id| distance(id) <= 2);
-        NameError::Curve { name, nearest }
-    })
+    if let Some(curve) = CurveId::from_name(name)? {
+        return Ok(curve);
+    }
+    let plain = plain(name);
+    let prefixes = ["", "ecdsasha2", "ecdsa", "ssh", "nist"];
+    let by_name = prefixes.iter().filter_map(|prefix| plain.strip_prefix(prefix));
+    let lookups = by_name.map(CurveId::from_name).chain(plain.parse().map(CurveId::from_oid));
+    match lookups.filter_map(Result::transpose).next() {
+        Some(found) => Ok(found?),
+        None => Err(unknown_curve(excerpt(name))),
+    }
 }
 
-pub fn scheme(name: &str) -> Result<SchemeId, NameError> {
+fn unknown_curve(name: String) -> NameError {
+    let distance =
+        |id: &CurveId| strsim::osa_distance(&name.to_uppercase(), &id.name.to_uppercase());
+    let nearest = CurveId::all().min_by_key(distance).filter(|id| distance(id) <= 2);
+    NameError::Curve { name, nearest }
+}
+
+pub fn scheme(name: &str) -> Result<OtherScheme, NameError> {
     let spelled = plain(name).replace('*', "star");
-    SchemeId::all()
-        .find(|scheme| plain(scheme.name()) == spelled)
-        .ok_or_else(|| NameError::Scheme(excerpt(name)))
+    let found = OtherScheme::ALL.iter().find(|scheme| plain(scheme.name()) == spelled);
+    let scheme = *found.ok_or_else(|| NameError::Scheme(excerpt(name)))?;
+    features::OTHER_SCHEMES.require(scheme.name())?;
+    Ok(scheme)
 }
 
 /// Takes `SHA-256` in any spelling, and the names of ECDSA with it in Java and X.509.

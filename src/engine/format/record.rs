@@ -11,8 +11,9 @@ use super::keys::{self, KeyError};
 use super::names::{self, NameError};
 use super::{flat, printable_json};
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Encoded, Hash};
+use crate::engine::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
@@ -194,7 +195,7 @@ pub struct Record<'a> {
     /// As JSON, exactly as it was written.
     pub id: Option<&'a str>,
     pub curve: Option<CurveId>,
-    pub scheme: Option<SchemeId>,
+    pub scheme: Option<OtherScheme>,
     pub hash: Option<Hash>,
     pub key: Option<Value<'a>>,
     pub message: (Form, Value<'a>),

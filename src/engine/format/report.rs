@@ -9,17 +9,19 @@ use tempfile::SpooledTempFile;
 use super::{printable, printable_json};
 use crate::engine::arch::ops::Counts;
 use crate::engine::batch::Summary;
+use crate::engine::choice::choices;
 use crate::engine::scheme::{Reason, Verdict};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum ReportFormat {
-    /// Each invalid record, then a summary
-    #[default]
-    Text,
-    /// One document: the totals and the invalid records
-    Json,
-    /// One line for every record, in input order
-    Jsonl,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum ReportFormat {
+        /// Each invalid record, then a summary
+        Text = "text" as default,
+        /// One document: the totals and the invalid records
+        Json = "json",
+        /// One line for every record, in input order
+        Jsonl = "jsonl",
+    }
 }
 
 /// A verdict, and the record that it is on.

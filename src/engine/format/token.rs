@@ -81,6 +81,7 @@ impl<'a> Token<'a> {
     /// The curve of the keys that may have signed it. `none`, HS256 and the like have none.
     pub fn curve(&self) -> Option<CurveId> {
         let (_, curve) = ALGORITHMS.iter().find(|(name, _)| *name == self.algorithm)?;
-        CurveId::from_name(curve).filter(|_| !self.has_extensions)
+        // No key on a curve that this build leaves out can have been loaded.
+        CurveId::known(curve).ok().filter(|_| !self.has_extensions)
     }
 }

@@ -128,7 +128,7 @@ impl<C: Group> Multiples<C> {
                 terms.iter().map(|&(z, p)| (&z.digits[..], p)),
             );
         }
-        let sums = parallel::map(terms.chunks(ENTRIES.div_ceil(digits.row_len)), |terms| {
+        let sums = parallel::map_pieces(terms, ENTRIES.div_ceil(digits.row_len), |terms| {
             let points: Vec<_> = terms.iter().map(|&(_, point)| point).collect();
             let table = OddMultiples::in_lanes(curve, &points, digits.row_len);
             let rows: Vec<_> =

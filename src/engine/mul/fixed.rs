@@ -123,17 +123,13 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         };
         let blocks: Vec<Vec<_>> = (0..points.len()).flat_map(places).map(Vec::from_iter).collect();
         let together = TASK_SIZE.div_ceil(shape.entries() / shape.blocks);
-        let blocks = parallel::map(blocks.chunks(together), |blocks| {
+        let blocks = parallel::in_pieces(&blocks, together, |blocks| {
             tabulate(group, &teeth, &doubles, blocks)
         });
-        let mut blocks = blocks.into_iter().flatten();
+        let mut blocks = blocks.into_iter();
         let table =
             |&&point| Self { shape, point, blocks: blocks.by_ref().take(shape.blocks).collect() };
         points.iter().map(table).collect()
-    }
-
-    pub fn shape(&self) -> Shape {
-        self.shape
     }
 
     /// The entry for these signs, and whether to negate it.

@@ -9,7 +9,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::Term;
 use super::lattice::Lattice;
-use super::ratio::Signed;
+use super::ratio::SignedInteger;
 use super::recode::Digit;
 use super::straus::Row;
 use crate::engine::curve::{Group, Rotation};
@@ -94,13 +94,13 @@ impl Splitter {
     }
 
     /// A scalar that is short already, such as a batch's coefficient, stays whole.
-    fn split(&self, k: &Uint) -> [Signed; 2] {
+    fn split(&self, k: &Uint) -> [SignedInteger; 2] {
         let is_short = 16 * k.bits() <= 9 * self.order.bits();
         let pair = match is_short {
             true => [*k, Uint::ZERO],
             false => self.lattice.reduce(&self.order.reduce(*k)),
         };
-        pair.map(Signed::from_twos_complement)
+        pair.map(SignedInteger::from_twos_complement)
     }
 
     fn digits(&self, k: &Uint, expand: &dyn Fn(&Uint) -> Vec<Digit>) -> [Vec<Digit>; 2] {

@@ -31,6 +31,7 @@ pub use strings::Strings;
 
 use super::curve::{Curve, Domain, Group};
 use super::field::{Factor, Field, Uint};
+use crate::engine::choice::choices;
 
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
@@ -38,18 +39,19 @@ pub struct Term<'a, A> {
     pub point: &'a A,
 }
 
-/// How to compute a sum of many multiples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Msm {
-    /// Whichever is faster for the number of terms
-    #[default]
-    Auto,
-    /// Shared doublings, and a small table for each point
-    Straus,
-    /// Buckets shared by all the points
-    Pippenger,
-    /// Subtracts the second largest scalar from the largest, again and again
-    BosCoster,
+choices! {
+    /// How to compute a sum of many multiples.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum Msm {
+        /// Whichever is faster for the number of terms
+        Auto = "auto" as default,
+        /// Shared doublings, and a small table for each point
+        Straus = "straus",
+        /// Buckets shared by all the points
+        Pippenger = "pippenger",
+        /// Subtracts the second largest scalar from the largest, again and again
+        BosCoster = "bos-coster",
+    }
 }
 
 /// Multiplies points of a domain, with the endomorphism that its curve has, if any.

@@ -49,15 +49,22 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     longest_first.iter().for_each(|&(_, i)| scalars.push(&terms[i].scalar));
     let windows = tile(&lengths);
 
-    let mut load = 0;
-    let tasks = windows.split_inclusive(|window| {
-        load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
-        load >= TASK_SIZE
+    let values = parallel::in_pieces(&tasks(&windows), 1, |task| {
+        evaluate(group, &scalars, &points, task[0])
     });
-    let values = parallel::map(tasks, |task| evaluate(group, &scalars, &points, task)).concat();
     windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
         group.add(&group.double(&sum, window.width), &value)
     })
+}
+
+/// Groups of neighbouring windows, each with about [`TASK_SIZE`] additions.
+fn tasks(windows: &[Window]) -> Vec<&[Window]> {
+    let mut load = 0;
+    let fills_a_task = |window: &Window| {
+        load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
+        load >= TASK_SIZE
+    };
+    windows.split_inclusive(fills_a_task).collect()
 }
 
 /// Row i has bits 32·i − 1 and up of each scalar that reaches them, so that reading a window of
@@ -113,7 +120,7 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
     let (mut position, mut terms) = (0, lengths.len());
     while terms > 0 {
         let longer = (1..terms).rfind(|&i| lengths[i - 1] > lengths[i] + SLACK).unwrap_or(0);
-        // Signed digits need one bit more than the scalar has.
+        // SignedInteger digits need one bit more than the scalar has.
         let end = lengths[longer] + 1;
         let cost = |width: &usize| (end - position).div_ceil(*width) * (terms + (1 << width));
         let count = (end - position).div_ceil((1..=16).min_by_key(cost).unwrap_or(1));

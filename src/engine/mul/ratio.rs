@@ -4,12 +4,12 @@ use crate::engine::field::Uint;
 
 /// A signed integer.
 #[derive(Clone, Copy, Debug)]
-pub struct Signed {
+pub struct SignedInteger {
     pub size: Uint,
     pub negative: bool,
 }
 
-impl Signed {
+impl SignedInteger {
     pub fn from_twos_complement(x: Uint) -> Self {
         let negative = x.bit(Uint::BITS - 1);
         Self { size: if negative { Uint::ZERO - x } else { x }, negative }
@@ -21,7 +21,7 @@ impl Signed {
 ///
 /// This is Euclid's algorithm on (n, v), stopped half-way. Quotients are guessed from the leading
 /// words, as Lehmer does. A wrong guess is harmless, since every step keeps the congruence.
-pub fn as_ratio(v: &Uint, n: &Uint) -> (Uint, Signed) {
+pub fn as_ratio(v: &Uint, n: &Uint) -> (Uint, SignedInteger) {
     let half = n.bits().div_ceil(2);
     let [mut a, mut b] = [[*n, Uint::ZERO], [*v, Uint::ONE]];
     for _ in 0..=half / 16 {
@@ -46,8 +46,8 @@ pub fn as_ratio(v: &Uint, n: &Uint) -> (Uint, Signed) {
             (a, b) = (b, a);
         }
     }
-    match Signed::from_twos_complement(b[1]) {
+    match SignedInteger::from_twos_complement(b[1]) {
         t if !t.size.is_zero() && t.size < *n => (b[0], t),
-        _ => (*v, Signed::from_twos_complement(Uint::ONE)),
+        _ => (*v, SignedInteger::from_twos_complement(Uint::ONE)),
     }
 }

@@ -2,7 +2,8 @@
 
 use super::signature::{decode_ecdsa, r_and_recid};
 use super::{
-    Candidates, Coordinates, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict, sec1,
+    Candidates, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed,
+    Verdict, sec1,
 };
 use crate::engine::curve::{Domain, Weierstrass, Xy};
 use crate::engine::field::{Field, Order, Uint};
@@ -78,10 +79,10 @@ impl<C: Weierstrass> Ecdsa<C> {
     }
 }
 
-impl<C: Weierstrass> Scheme for Ecdsa<C> {
+impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     type Curve = C;
 
-    const SIGNS_COMMITMENT: bool = false;
+    const SCHEME: Scheme = Scheme::Ecdsa;
 
     fn domain(&self) -> &Domain<C> {
         &self.domain

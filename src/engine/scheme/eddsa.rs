@@ -4,19 +4,23 @@
 //! difference of the two sides by the cofactor. The cofactorless rules do not, so there v must act
 //! on Q as the integer from 0 to l − 1 that it is: that is why the key is negated and not h.
 
-use super::{Candidates, Coordinates, Equation, Hint, Reason, Rules, Scheme, Signed, Verdict};
+use super::{
+    Candidates, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Scheme, Signed, Verdict,
+};
+use crate::engine::choice::choices;
 use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels, Symbolic};
 use crate::engine::field::{PrimeField, Uint};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum EddsaRules {
-    /// Canonical A and R, and the cofactored equation
-    #[default]
-    Rfc8032,
-    /// Any encoding of A and R, and the cofactored equation
-    Zip215,
-    /// OpenSSL's verdicts: S·B − h·A must encode to exactly R
-    Cofactorless,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum EddsaRules {
+        /// Canonical A and R, and the cofactored equation
+        Rfc8032 = "rfc8032" as default,
+        /// Any encoding of A and R, and the cofactored equation
+        Zip215 = "zip215",
+        /// OpenSSL's verdicts: S·B − h·A must encode to exactly R
+        Cofactorless = "cofactorless",
+    }
 }
 
 pub struct Eddsa<F: PrimeField> {
@@ -71,10 +75,10 @@ impl<F: PrimeField> Eddsa<F> {
     }
 }
 
-impl<F: PrimeField> Scheme for Eddsa<F> {
+impl<F: PrimeField> CurveScheme for Eddsa<F> {
     type Curve = Edwards<F>;
 
-    const SIGNS_COMMITMENT: bool = true;
+    const SCHEME: Scheme = Scheme::Eddsa;
 
     fn domain(&self) -> &Domain<Edwards<F>> {
         &self.domain

@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek};
 use sha1::Sha1;
 use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
 
+use super::Scheme;
 use crate::engine::curve::CurveId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,11 +31,10 @@ impl Hash {
     }
 
     pub fn default_for(curve: CurveId) -> Self {
-        match curve.bits {
-            _ if curve.is_edwards() => Self::Sha512,
-            ..=283 => Self::Sha256,
-            284..=409 => Self::Sha384,
-            _ => Self::Sha512,
+        match (Scheme::of(curve), curve.bits) {
+            (Scheme::Ecdsa, ..=283) => Self::Sha256,
+            (Scheme::Ecdsa, 284..=409) => Self::Sha384,
+            (Scheme::Ecdsa, 410..) | (Scheme::Eddsa, _) => Self::Sha512,
         }
     }
 }
@@ -49,10 +49,12 @@ pub struct Preimage<'a> {
 impl<'a> Preimage<'a> {
     /// ECDSA hashes the message alone. EdDSA hashes R and the key first, always with SHA-512.
     pub fn new(curve: CurveId, hash: Hash, key: &'a [u8], signature: &'a [u8]) -> Self {
-        if curve.is_edwards() {
-            Self { hash: Hash::Sha512, prefix: [&signature[..signature.len().min(32)], key] }
-        } else {
-            Self { hash, prefix: [&[]; 2] }
+        match Scheme::of(curve) {
+            Scheme::Ecdsa => Self { hash, prefix: [&[]; 2] },
+            Scheme::Eddsa => {
+                let commitment = &signature[..signature.len().min(32)];
+                Self { hash: Hash::Sha512, prefix: [commitment, key] }
+            }
         }
     }
 

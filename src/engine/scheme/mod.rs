@@ -6,6 +6,7 @@ mod eddsa;
 mod hash;
 mod nonce;
 mod points;
+mod properties;
 mod sec1;
 mod secret_key;
 mod secret_scalars;
@@ -17,6 +18,7 @@ pub use ecdsa::{Ecdsa, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher, Message, Preimage};
 pub use points::{BaseTable, Coordinates, Points, PublicKey};
+pub use properties::Scheme;
 pub use secret_key::SecretKey;
 pub use secret_scalars::{Scalars, wiping};
 pub use signature::{
@@ -127,17 +129,20 @@ pub struct Candidates<F> {
     pub sign: Option<bool>,
 }
 
-pub type Coordinate<S> = <<S as Scheme>::Curve as Curve>::F;
-pub type Affine<S> = <<S as Scheme>::Curve as Group>::Affine;
-pub type Point<S> = <<S as Scheme>::Curve as Group>::Point;
+pub type Coordinate<S> = <<S as CurveScheme>::Curve as Curve>::F;
+pub type Affine<S> = <<S as CurveScheme>::Curve as Group>::Affine;
+pub type Point<S> = <<S as CurveScheme>::Curve as Group>::Point;
 
+/// The arithmetic of a [`Scheme`] on one curve.
+///
 /// The methods take slices so that their elements can share inversions and interleave roots.
-pub trait Scheme: Send + Sync + 'static {
+pub trait CurveScheme: Send + Sync + 'static {
     type Curve: Symbolic;
 
+    const SCHEME: Scheme;
     /// Whether a [commitment](Self::commitments) is part of the signature and no mere hint, so that
     /// a record is invalid if it does not fit.
-    const SIGNS_COMMITMENT: bool;
+    const FIXES_SIGN_OF_R: bool = Self::SCHEME.fixes_sign_of_r();
 
     fn domain(&self) -> &Domain<Self::Curve>;
 
@@ -166,7 +171,7 @@ pub trait Scheme: Send + Sync + 'static {
     fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<Coordinate<Self>>>;
 
     /// Every point that each R can be, up to its sign, and that passes the sanity check. Each comes
-    /// after the index of its equation, in order. A scheme that signs its commitment needs none.
+    /// after the index of its equation, in order. A scheme that fixes R's sign needs none.
     fn lifts(&self, _equations: &[&Equation]) -> Vec<(usize, Affine<Self>)> {
         Vec::new()
     }

@@ -1,6 +1,6 @@
 //! A named curve with its field type erased, for code that makes keys and signatures.
 
-use super::{Eddsa, Rules, eddsa, sec1};
+use super::{Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
@@ -40,13 +40,17 @@ impl PublicKey {
 
     /// The usual encoding: uncompressed, on a Weierstrass curve.
     pub fn encode(&self) -> Vec<u8> {
-        let encode = if self.curve.is_edwards() { eddsa::encode } else { sec1::uncompressed };
-        encode(&self.point, self.curve.bits)
+        match Scheme::of(self.curve) {
+            Scheme::Ecdsa => sec1::uncompressed(&self.point, self.curve.bits),
+            Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
+        }
     }
 
     pub fn compress(&self) -> Vec<u8> {
-        let encode = if self.curve.is_edwards() { eddsa::encode } else { sec1::compressed };
-        encode(&self.point, self.curve.bits)
+        match Scheme::of(self.curve) {
+            Scheme::Ecdsa => sec1::compressed(&self.point, self.curve.bits),
+            Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
+        }
     }
 }
 

@@ -10,7 +10,9 @@ use zeroize::Zeroizing;
 
 use super::nonce::Nonces;
 use super::secret_scalars::{Scalar, Scalars, wiping};
-use super::{Hash, Hasher, Message, Points, Preimage, PublicKey, Signature, digest_to_scalar};
+use super::{
+    Hash, Hasher, Message, Points, Preimage, PublicKey, Scheme, Signature, digest_to_scalar,
+};
 use crate::engine::arch::limbs;
 use crate::engine::arch::valgrind::{classify, declassify};
 use crate::engine::curve::CurveId;
@@ -42,7 +44,10 @@ fn expand(seed: &[u8]) -> (Uint, Zeroizing<Vec<u8>>) {
 impl SecretKey {
     /// A fresh key from the operating system's generator.
     pub fn generate(curve: CurveId) -> Result<Self, getrandom::Error> {
-        let bits = if curve.is_edwards() { 256 } else { curve.n.bits() };
+        let bits = match Scheme::of(curve) {
+            Scheme::Ecdsa => curve.n.bits(),
+            Scheme::Eddsa => 256,
+        };
         let mut secret = Zeroizing::new(vec![0; bits.div_ceil(8)]);
         loop {
             getrandom::fill(&mut secret)?;
@@ -58,7 +63,11 @@ impl SecretKey {
     pub fn new(curve: CurveId, bytes: &[u8]) -> Option<Self> {
         let points = <dyn Points>::of(curve);
         let (scalars, len) = (Scalars::new(&curve.n), points.order().bytes());
-        if bytes.len() > Uint::BYTES || (curve.is_edwards() && bytes.len() != len) {
+        let has_length = match Scheme::of(curve) {
+            Scheme::Ecdsa => bytes.len() <= Uint::BYTES,
+            Scheme::Eddsa => bytes.len() == len,
+        };
+        if !has_length {
             return None;
         }
         let (secret, point) = wiping(|| {
@@ -66,10 +75,9 @@ impl SecretKey {
             padded[Uint::BYTES - bytes.len()..].copy_from_slice(bytes);
             classify(&mut padded[Uint::BYTES - bytes.len()..]);
             let secret = Zeroizing::new(padded[Uint::BYTES - len..].to_vec());
-            let scalar = if curve.is_edwards() {
-                Scalars::plain(&scalars.get(&expand(&secret).0))
-            } else {
-                Uint::from_be_bytes(&padded)
+            let scalar = match Scheme::of(curve) {
+                Scheme::Ecdsa => Uint::from_be_bytes(&padded),
+                Scheme::Eddsa => Scalars::plain(&scalars.get(&expand(&secret).0)),
             };
             is_unit_ct(&scalar, points.order()).then(|| (secret, points.times_base_ct(&scalar)))
         })?;
@@ -92,9 +100,9 @@ impl SecretKey {
 
     /// Signs deterministically. EdDSA has its own hash, and does not look at `hash`.
     pub fn sign(&self, hash: Hash, message: Message) -> io::Result<Signature> {
-        wiping(|| match self.public.curve.is_edwards() {
-            true => self.sign_eddsa(message),
-            false => self.sign_ecdsa(hash, message),
+        wiping(|| match Scheme::of(self.public.curve) {
+            Scheme::Ecdsa => self.sign_ecdsa(hash, message),
+            Scheme::Eddsa => self.sign_eddsa(message),
         })
     }
 

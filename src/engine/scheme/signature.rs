@@ -3,28 +3,31 @@
 use der::asn1::UintRef;
 use der::{Encode, Reader, SliceReader};
 
-use super::{Coordinates, Reason, Signed, eddsa, sec1};
+use super::{Coordinates, Reason, Scheme, Signed, eddsa, sec1};
+use crate::engine::choice::choices;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum SignatureFormat {
-    /// Strict DER, as OpenSSL writes it
-    #[default]
-    Der,
-    /// r and s side by side, each as wide as the group order
-    Raw,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum SignatureFormat {
+        /// Strict DER, as OpenSSL writes it
+        Der = "der" as default,
+        /// r and s side by side, each as wide as the group order
+        Raw = "raw",
+    }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum HintForm {
-    /// A plain signature
-    #[default]
-    None,
-    /// ECDSA#: the few bits that recover R from r
-    Recid,
-    /// ECDSA*: all of R
-    Point,
+choices! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum HintForm {
+        /// A plain signature
+        None = "none" as default,
+        /// ECDSA#: the few bits that recover R from r
+        Recid = "recid",
+        /// ECDSA*: all of R
+        Point = "point",
+    }
 }
 
 /// How to write ECDSA signatures. EdDSA has one form, which already holds R.
@@ -34,15 +37,17 @@ pub struct Style {
     pub hint: HintForm,
 }
 
-/// What to do to a valid ECDSA signature once its R is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Rehinting {
-    /// Add `recid`, in place of any other hint
-    Recid,
-    /// Add `R`, in place of any other hint
-    Point,
-    /// Negate s where R's y bit is 1, for `verify --assume-even`
-    Even,
+choices! {
+    /// What to do to a valid ECDSA signature once its R is known.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Rehinting {
+        /// Add `recid`, in place of any other hint
+        Recid = "recid",
+        /// Add `R`, in place of any other hint
+        Point = "point",
+        /// Negate s where R's y bit is 1, for `verify --assume-even`
+        Even = "even",
+    }
 }
 
 impl Rehinting {
@@ -88,19 +93,20 @@ pub struct Encoded {
 impl Signature {
     pub fn encode(&self, curve: CurveId, style: Style) -> Encoded {
         let len = curve.n.bits().div_ceil(8);
-        if curve.is_edwards() {
-            let r = eddsa::encode(&self.commitment, curve.bits);
-            return Encoded {
-                signature: [r, self.s.to_le_bytes(len)].concat(),
-                ..Encoded::default()
-            };
-        }
-        let (r, recid) = r_and_recid(&self.commitment, &curve.n);
-        Encoded {
-            signature: encode_ecdsa([r, self.s], len, style.format),
-            recid: (style.hint == HintForm::Recid).then_some(recid),
-            point: (style.hint == HintForm::Point)
-                .then(|| sec1::uncompressed(&self.commitment, curve.bits)),
+        match Scheme::of(curve) {
+            Scheme::Ecdsa => {
+                let (r, recid) = r_and_recid(&self.commitment, &curve.n);
+                Encoded {
+                    signature: encode_ecdsa([r, self.s], len, style.format),
+                    recid: (style.hint == HintForm::Recid).then_some(recid),
+                    point: (style.hint == HintForm::Point)
+                        .then(|| sec1::uncompressed(&self.commitment, curve.bits)),
+                }
+            }
+            Scheme::Eddsa => {
+                let r = eddsa::encode(&self.commitment, curve.bits);
+                Encoded { signature: [r, self.s.to_le_bytes(len)].concat(), ..Encoded::default() }
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::field::Order;
 /// K-163 rejects about half of all candidates, so the retries are compared too.
 #[test]
 fn nonces_match_the_rfc6979_crate() {
-    for curve in CurveId::all().filter(|curve| !curve.is_edwards()) {
+    for curve in CurveId::all().filter(|&curve| Scheme::of(curve) == Scheme::Ecdsa) {
         let (order, n) = (Order::new(curve.n), U576::from_be_slice(&curve.n.to_be_bytes(72)));
         let (len, digest) = (order.bytes(), [0xfe; 32]);
         let (key, e) = ((curve.n >> 1).to_be_bytes(len), digest_to_scalar(&order, &digest));
@@ -60,7 +60,7 @@ fn fresh_keys_sign_with_true_hints() {
 
 #[test]
 fn secret_scalars_must_be_in_range() {
-    for curve in CurveId::all().filter(|curve| !curve.is_edwards()) {
+    for curve in CurveId::all().filter(|&curve| Scheme::of(curve) == Scheme::Ecdsa) {
         let accepts = |d: Uint| SecretKey::new(curve, &d.to_be_bytes(72)).is_some();
         let ends = [Uint::ZERO, Uint::ONE, curve.n - Uint::ONE, curve.n];
         assert_eq!(ends.map(accepts), [false, true, true, false], "{curve}");

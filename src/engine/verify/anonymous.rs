@@ -3,8 +3,8 @@
 
 use super::by_suite;
 use crate::engine::batch::{Verifier, VerifierError};
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
+use crate::engine::suite::Suite;
 
 /// How many pairs of a signature and a key are verified together.
 pub const CHUNK: usize = 32_768;

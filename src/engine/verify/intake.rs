@@ -11,8 +11,8 @@ use super::input::unreadable;
 use crate::engine::format::json;
 use crate::engine::format::lines::Block;
 use crate::engine::format::record::{Form, Record, RecordError, Value};
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{Hash, Hasher, Hint, Reason, Signed};
+use crate::engine::suite::Suite;
 
 /// What the flags say about every record.
 #[derive(Default)]
@@ -212,7 +212,7 @@ impl Parsed {
                 let (entry, path) = (self.entries.len(), message.text()?.into());
                 deferred.push(Deferred { entry, path, hasher });
             }
-            Form::Digest if !suite.takes_any_hash() => {
+            Form::Digest if !suite.signs_digest() => {
                 return Err(IntakeError::WholeMessages(suite));
             }
             Form::Digest if scratch.len() != hash.bytes() => {

@@ -25,8 +25,8 @@ pub use trust::Trust;
 
 use super::batch::VerifierError;
 use super::format::report::Outcome;
-use super::other_schemes::Suite;
 use super::scheme::{Reason, Signed};
+use super::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifyError {

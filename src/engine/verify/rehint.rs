@@ -6,8 +6,8 @@ use super::stream::for_each_chunk;
 use super::{Input, InputError, Policy, VerifyError, by_suite};
 use crate::engine::batch::{Settings, Verifier, VerifierError};
 use crate::engine::format::rewrite::write_rehinted;
-use crate::engine::other_schemes::Suite;
-use crate::engine::scheme::{EddsaRules, Rehinting, Rules};
+use crate::engine::scheme::{EddsaRules, Rehinting, Rules, Scheme};
+use crate::engine::suite::Suite;
 
 /// Copies the records to `out`, with every valid ECDSA signature rewritten. An invalid record has no
 /// R: it is copied as it is, and given to `on_invalid`.
@@ -36,7 +36,9 @@ pub fn rehint_batches(
             let lines = lines.take(piece.parsed.labels().count());
             for ((number, line), (record, recovered)) in lines.zip(results.by_ref()) {
                 let encoded = match record.and_then(|record| Ok((record, recovered?))) {
-                    Ok(((Suite::Curve(curve), signed), Some(both))) if !curve.is_edwards() => {
+                    Ok(((Suite::Curve(curve), signed), Some(both)))
+                        if Scheme::of(curve).takes_hints() =>
+                    {
                         Some(rehinting.apply(curve, &signed, &both))
                     }
                     Ok(_) => None,

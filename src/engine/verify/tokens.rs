@@ -15,8 +15,8 @@ use crate::engine::format::lines::{Block, Blocks, LineError, MAX_LINE};
 use crate::engine::format::report::Outcome;
 use crate::engine::format::token::{self, Token, TokenError};
 use crate::engine::format::unicode::AsUtf8;
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::Hasher;
+use crate::engine::suite::Suite;
 
 /// Gives `sink` a verdict on every token. If a line is in error, those before it still get theirs.
 pub fn verify_tokens(

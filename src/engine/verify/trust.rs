@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::input::read_key_file;
 use super::{Input, InputError};
 use crate::engine::format::keys::{self, Signer};
-use crate::engine::other_schemes::Suite;
+use crate::engine::suite::Suite;
 
 const MAX_KEYS: usize = 1_000_000;
 

@@ -6,8 +6,10 @@ use std::num::NonZeroUsize;
 
 use universe::{Case, Universe};
 
-use super::search::{Puzzle, Solutions};
+use super::batch_tests::search::{self, Puzzle, Solutions};
+use super::shared::BatchTest;
 use super::*;
+use crate::engine::choice::Choice;
 use crate::engine::curve::{Domain, Edwards, Symbolic, Visitor, Weierstrass, toy};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::{Base, Coefficients, DigitSet, Method, Msm, Randomization};
@@ -29,15 +31,15 @@ fn longest_test(
     algorithm: Algorithm,
     method: Method,
     batch_size: usize,
-) -> Test {
+) -> BatchTest {
     let bits = Coefficients::most_bits(&universe.n);
     let has_digits = algorithm.is_signless() && method != Method::Ladder;
     let digits = has_digits.then_some(DigitSet::signed(Base::Two, 3));
     let randomization =
         Randomization { coefficients: Coefficients::Integers { bits, digits }, method };
-    let lost_bits = super::settings::lost_bits(algorithm, universe.is_edwards, batch_size + 1);
+    let lost_bits = super::settings::lost_bits(algorithm, universe.fixes_sign_of_r, batch_size + 1);
     let soundness_bits = bits.saturating_sub(lost_bits);
-    Test {
+    BatchTest {
         algorithm,
         reconstruct: false,
         randomization,
@@ -48,14 +50,15 @@ fn longest_test(
     }
 }
 
-fn sum_test(universe: &Universe, msm: Msm) -> Option<Test> {
-    Some(Test { msm, ..longest_test(universe, Algorithm::NPrime, Method::Numeric, 8192) })
+fn sum_test(universe: &Universe, msm: Msm) -> Option<BatchTest> {
+    Some(BatchTest { msm, ..longest_test(universe, Algorithm::NPrime, Method::Numeric, 8192) })
 }
 
 /// The algorithms that need no hint and are safe on this curve, each with every method.
 fn signless(universe: &Universe) -> Vec<(Algorithm, Method)> {
-    let algorithms = <Algorithm as clap::ValueEnum>::value_variants().iter().copied();
-    let safe = algorithms.filter(|a| a.is_signless() && (a.learns_signs() || !universe.is_edwards));
+    let algorithms = Algorithm::ALL.iter().copied();
+    let safe =
+        algorithms.filter(|a| a.is_signless() && (a.learns_signs() || !universe.fixes_sign_of_r));
     safe.flat_map(|a| {
         [Method::Numeric, Method::Seminumeric, Method::Ladder].map(|method| (a, method))
     })
@@ -79,7 +82,7 @@ fn check_exhaustively(rules: Rules) {
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);
         if !rules.strict_hints {
-            let test = test.map(|test| Test { algorithm: Algorithm::TwoPass, ..test });
+            let test = test.map(|test| BatchTest { algorithm: Algorithm::TwoPass, ..test });
             let (found, summary) = universe.verify(&settings(Algorithm::TwoPass, 1), test, &cases);
             assert!(found == verdicts, "two-pass on {}", universe.name);
             assert!(summary.soundness_bits.is_some() || rules.eddsa == EddsaRules::Cofactorless);

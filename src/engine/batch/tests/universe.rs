@@ -1,8 +1,9 @@
 //! Every key and every signature of a toy curve, with verdicts taken straight from the standards.
 
-use super::super::driver::Driver;
-use super::super::verifier::{Build, Engine};
-use super::super::{Settings, Summary, Test};
+use crate::engine::batch::driver::Driver;
+use crate::engine::batch::driver::curve::{Build, Engine, Memory};
+use crate::engine::batch::shared::BatchTest;
+use crate::engine::batch::{Settings, Summary};
 use crate::engine::curve::toy::{self, plus, points, times};
 use crate::engine::curve::{Curve, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::{Field, PrimeField, Uint};
@@ -25,7 +26,7 @@ pub struct Case {
 pub struct Universe {
     pub name: String,
     pub n: Uint,
-    pub is_edwards: bool,
+    pub fixes_sign_of_r: bool,
     /// Sorted by key.
     pub cases: Vec<Case>,
     engine: Box<dyn Fn() -> Box<dyn Engine>>,
@@ -40,14 +41,16 @@ impl Universe {
     pub fn verify(
         &self,
         settings: &Settings,
-        test: Option<Test>,
+        test: Option<BatchTest>,
         cases: &[&Case],
     ) -> (Vec<Verdict>, Summary) {
-        let (mut engine, mut driver) = ((self.engine)(), Driver::new(settings, test));
+        let (engine, mut driver) = ((self.engine)(), Driver::new(settings, test));
+        let mut memory = Memory::default();
         let (mut verdicts, mut summary) = (Vec::new(), Summary::default());
         for cases in cases.chunks(50_000) {
             let records: Vec<_> = cases.iter().map(|case| case.signed()).collect();
-            verdicts.extend(engine.verify(&mut driver, &records, &mut summary).unwrap());
+            let mut prepared = engine.prepare(&records, &mut memory);
+            verdicts.extend(driver.run(&mut *prepared, &mut summary).unwrap());
         }
         (verdicts, summary)
     }
@@ -136,7 +139,7 @@ impl Visitor for Enumerate {
         Some(Universe {
             name,
             n: *order.n(),
-            is_edwards: false,
+            fixes_sign_of_r: false,
             cases,
             engine: Box::new(move || Build(rules).weierstrass(domain.clone())),
         })
@@ -191,7 +194,7 @@ impl Visitor for Enumerate {
         Some(Universe {
             name,
             n: *order.n(),
-            is_edwards: true,
+            fixes_sign_of_r: true,
             cases,
             engine: Box::new(move || Build(rules).edwards(domain.clone())),
         })

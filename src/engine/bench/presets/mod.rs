@@ -14,8 +14,9 @@ use super::case::{Case, Method, ONE_SIGNER, Task};
 use super::grid::{Grid, Plan};
 use super::table::{Cell, Quantity, Table};
 use crate::engine::curve::CurveId;
+use crate::engine::features::{self, Feature, LeftOut};
 use crate::engine::forge::Signers;
-use crate::engine::other_schemes::Suite;
+use crate::engine::suite::Suite;
 
 const BOTH_SIGNERS: [Signers; 2] = [ONE_SIGNER, Signers::All];
 const NS_PER_MS: f64 = 1e6;
@@ -34,9 +35,10 @@ pub enum Preset {
 
 impl Preset {
     /// On these curves and schemes only, unless none is given.
-    pub fn plan(&self, suites: &[Suite], threads: NonZeroUsize) -> Plan {
+    pub fn plan(&self, suites: &[Suite], threads: NonZeroUsize) -> Result<Plan, LeftOut> {
+        self.features().iter().try_for_each(|feature| feature.require("part of this preset"))?;
         let (milliseconds, sheets) = match self {
-            Self::Quick => return quick(suites, threads),
+            Self::Quick => return Ok(quick(suites, threads)),
             Self::Thesis(number) => (50, thesis::sheets(number.as_deref())),
             Self::CheonLee => (500, cheon_lee::sheets()),
             Self::Ed25519 => (500, ed25519::sheets()),
@@ -51,22 +53,35 @@ impl Preset {
             table.cells = entries.into_iter().filter_map(place).collect();
             plan.tables.extend((!table.cells.is_empty()).then_some(table));
         }
-        plan
+        Ok(plan)
+    }
+
+    /// Those that its tables need. The quick survey makes do with what the build has.
+    fn features(&self) -> &'static [Feature] {
+        match self {
+            Self::Quick => &[],
+            Self::Thesis(_) => &[features::NIST_PRIME, features::NIST_BINARY, features::ED25519],
+            Self::CheonLee => &[features::NIST_BINARY],
+            Self::Ed25519 => &[features::ED25519],
+            Self::Struik => &[features::NIST_PRIME],
+            Self::Schemes => &[features::OTHER_SCHEMES],
+        }
     }
 }
 
 fn quick(suites: &[Suite], threads: NonZeroUsize) -> Plan {
-    let usual = ["P-256", "K-233", "Ed25519"].map(|name| curve(name).into());
+    let built = ["P-256", "K-233", "Ed25519"].into_iter().flat_map(CurveId::known);
+    let usual: Vec<_> = built.map(Suite::from).collect();
     let mut plan = Plan::new(Duration::from_millis(200));
     for &suite in if suites.is_empty() { &usual } else { suites } {
-        let symbolic = if suite.is_edwards() { "s2-prime" } else { "sp-gcd" };
+        let symbolic = if suite.fixes_sign_of_r() { "s2-prime" } else { "sp-gcd" };
         let rows: [(_, _, &[_]); 3] = match suite {
             Suite::Curve(_) => [
                 ("auto", "auto", &[8, 512]),
                 ("n-prime", "auto", &[8, 512]),
                 (symbolic, "auto", &[8]),
             ],
-            Suite::Scheme(_) => schemes::METHODS.map(|[_, algorithm, z]| (algorithm, z, &[64][..])),
+            Suite::Other(_) => schemes::METHODS.map(|[_, algorithm, z]| (algorithm, z, &[64][..])),
         };
         for (algorithm, randomizer, counts) in rows {
             let grid = Grid::new(&[suite], &[verify(algorithm, randomizer, "single")])
@@ -135,7 +150,7 @@ impl Sheet {
 }
 
 fn curve(name: &str) -> CurveId {
-    CurveId::from_name(name).expect("a built-in name")
+    CurveId::known(name).expect("the preset's features are on")
 }
 
 fn verify(algorithm: &str, randomizer: &str, baseline: &str) -> Task {
@@ -151,7 +166,7 @@ mod tests {
     #[test]
     fn every_case_of_every_preset_can_run() {
         for name in ["quick", "thesis", "cheon-lee", "ed25519", "struik", "schemes"] {
-            let plan = name.parse::<Preset>().unwrap().plan(&[], NonZeroUsize::MIN);
+            let plan = name.parse::<Preset>().unwrap().plan(&[], NonZeroUsize::MIN).unwrap();
             assert!(!plan.cases.is_empty());
             assert_eq!(plan.skipped, [""; 0], "{name}");
         }

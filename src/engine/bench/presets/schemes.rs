@@ -3,8 +3,9 @@
 use super::{BOTH_SIGNERS, Sheet, verify};
 use crate::engine::bench::case::{Case, Method, ONE_SIGNER, Task, spell_signers};
 use crate::engine::bench::table::Quantity;
+use crate::engine::choice::Choice;
 use crate::engine::forge::Signers;
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 
 /// A label, an algorithm and a randomizer.
 pub const METHODS: [[&str; 3]; 3] = [
@@ -24,8 +25,8 @@ const RIVALS: [[&str; 3]; 3] = [
 ];
 
 /// With the share of the time that the paper expects sparse exponents to save.
-const ESTIMATES: [(SchemeId, Signers, f64); 2] =
-    [(SchemeId::Bls, ONE_SIGNER, 0.13), (SchemeId::Ibs, Signers::All, 0.10)];
+const ESTIMATES: [(OtherScheme, Signers, f64); 2] =
+    [(OtherScheme::Bls, ONE_SIGNER, 0.13), (OtherScheme::Ibs, Signers::All, 0.10)];
 
 pub fn sheets() -> Vec<Sheet> {
     survey().into_iter().chain(gains()).collect()
@@ -36,7 +37,7 @@ fn survey() -> [Sheet; 2] {
     let sheet =
         |title| Sheet::new(format!("{title}, in batches of {N}"), &["scheme", "signers"], note);
     let [mut times, mut speedups] = ["Time of a signature", "Speed-up over single"].map(sheet);
-    for scheme in SchemeId::all() {
+    for scheme in OtherScheme::all() {
         for signers in BOTH_SIGNERS {
             let line: [&dyn ToString; 2] = [&scheme, &spell_signers(signers)];
             for [label, algorithm, randomizer] in METHODS {

@@ -4,6 +4,7 @@ use super::{Sheet, curve};
 use crate::engine::agree::Method::{self, Antipa, Combined, CombinedNaf, Separate};
 use crate::engine::bench::case::{Case, Operation, Task};
 use crate::engine::bench::table::Quantity;
+use crate::engine::choice::Choice;
 
 const NOTE: &str = "A method's column is what one certificate adds to that method's own key \
                     computation. separate is the paper's ordinary, and antipa its fast. The paper \
@@ -13,7 +14,7 @@ const NOTE: &str = "A method's column is what one certificate adds to that metho
 /// The paper's additions, doublings and their weighted total.
 type Estimate = [f64; 3];
 
-struct Scheme {
+struct Section {
     name: &'static str,
     is_mqv: bool,
     key: Estimate,
@@ -26,8 +27,8 @@ const FAST: Estimate = [196.0, 192.0, 328.0];
 const FOLDED: Estimate = [196.0, 0.0, 196.0];
 
 /// The paper's ECDH figures are for equation 5. It gives no such equation for ECMQV.
-const SCHEMES: [Scheme; 2] = [
-    Scheme {
+const SECTIONS: [Section; 2] = [
+    Section {
         name: "ECDH",
         is_mqv: false,
         key: [128.0, 384.0, 393.0],
@@ -38,7 +39,7 @@ const SCHEMES: [Scheme; 2] = [
             (CombinedNaf, Some(FOLDED)),
         ],
     },
-    Scheme {
+    Section {
         name: "ECMQV",
         is_mqv: true,
         key: ORDINARY,
@@ -46,7 +47,7 @@ const SCHEMES: [Scheme; 2] = [
     },
 ];
 
-impl Scheme {
+impl Section {
     fn case(&self, method: Method) -> Case {
         let operation = Operation::Agree { method, is_mqv: self.is_mqv };
         Case::new(curve("P-384"), Task::Operation(operation))
@@ -54,11 +55,11 @@ impl Scheme {
 }
 
 pub fn sheets() -> Vec<Sheet> {
-    let figures = (1..).zip(&SCHEMES).flat_map(|(number, scheme)| increments(number, scheme));
+    let figures = (1..).zip(&SECTIONS).flat_map(|(number, scheme)| increments(number, scheme));
     figures.chain(totals()).chain([speedups()]).collect()
 }
 
-fn increments(number: u8, scheme: &Scheme) -> [Sheet; 2] {
+fn increments(number: u8, scheme: &Section) -> [Sheet; 2] {
     let title = format!("Struik 2011, Figure {number}: a certificate's cost in {}", scheme.name);
     let mut counts = Sheet::new(&title, &["operation"], NOTE);
     let lines = [
@@ -87,7 +88,7 @@ fn totals() -> [Sheet; 2] {
     let title = "Struik 2011, Figure 3: key and certificate together";
     let mut counts = Sheet::new(title, &["scheme"], "A doubling counts as 0.69 additions.");
     let mut times = Sheet::new(format!("{title}, in time"), &["scheme"], "");
-    for scheme in &SCHEMES {
+    for scheme in &SECTIONS {
         for &(method, estimate) in scheme.methods {
             let (column, case) = (method.name(), scheme.case(method));
             counts.put(&[&scheme.name], column, Quantity::Cost, case.clone()).paper =
@@ -101,7 +102,7 @@ fn totals() -> [Sheet; 2] {
 fn speedups() -> Sheet {
     let title = "Struik 2011, §3.1: speed-up of a certificate's incremental cost";
     let mut sheet = Sheet::new(title, &["scheme", "over", "measure"], "");
-    for scheme in &SCHEMES {
+    for scheme in &SECTIONS {
         let (separate, combined) = scheme.methods.split_at(2);
         for &(rival, theirs) in separate {
             for (measure, quantity) in

@@ -15,20 +15,22 @@ pub use verdicts::comparison;
 use super::results::{Results, Row};
 use super::statistics::Interval;
 use super::table::{self, Cell, Table};
+use crate::engine::choice::choices;
 use crate::engine::format::printable_json;
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Table,
-    Markdown,
-    /// Everything, for --from and `ecbv compare`
-    Json,
-    Csv,
-    /// For github-action-benchmark's customSmallerIsBetter
-    Github,
-    /// Bencher Metric Format
-    Bencher,
+choices! {
+    #[derive(Clone, Copy, Default)]
+    pub enum Format {
+        Table = "table" as default,
+        Markdown = "markdown",
+        /// Everything, for --from and `ecbv compare`
+        Json = "json",
+        Csv = "csv",
+        /// For github-action-benchmark's customSmallerIsBetter
+        Github = "github",
+        /// Bencher Metric Format
+        Bencher = "bencher",
+    }
 }
 
 pub fn results(results: &Results, format: Format) -> String {

@@ -20,7 +20,7 @@ pub enum Side {
 }
 
 /// Something to time. Only [`Self::run`] is on the clock.
-pub trait Trial: Send {
+pub trait Benchmark: Send {
     fn has_baseline(&self) -> bool;
 
     /// How many signatures, or operations, one run handles.
@@ -53,13 +53,13 @@ pub struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
-    pub fn sample(&self, trial: &mut dyn Trial) -> Result<Timing, BenchError> {
+    pub fn sample(&self, benchmark: &mut dyn Benchmark) -> Result<Timing, BenchError> {
         let start = (self.clock)();
         let is_spent = |budget| (self.clock)() - start >= budget;
 
         let mut next = 0;
         while next == 0 || !is_spent(self.budget / 10) {
-            self.round(trial, next)?;
+            self.round(benchmark, next)?;
             next += 1;
         }
 
@@ -67,7 +67,7 @@ impl Sampler<'_> {
         while rounds.len() < Interval::FEWEST_SAMPLES
             || !(is_spent(self.budget) || rounds.len() >= MOST_ROUNDS)
         {
-            rounds.extend([self.round(trial, next)?, self.round(trial, next + 1)?]);
+            rounds.extend([self.round(benchmark, next)?, self.round(benchmark, next + 1)?]);
             next += 2;
         }
 
@@ -75,30 +75,30 @@ impl Sampler<'_> {
         Ok(Timing {
             rounds: rounds.len(),
             subject: of(|[subject, _]| *subject),
-            baseline: trial.has_baseline().then(|| of(|[_, baseline]| *baseline)),
-            speedup: trial.has_baseline().then(|| of(|[subject, baseline]| baseline / subject)),
+            baseline: benchmark.has_baseline().then(|| of(|[_, baseline]| *baseline)),
+            speedup: benchmark.has_baseline().then(|| of(|[subject, baseline]| baseline / subject)),
         })
     }
 
     /// The time of each [`Side`].
-    fn round(&self, trial: &mut dyn Trial, round: u64) -> Result<[f64; 2], BenchError> {
+    fn round(&self, benchmark: &mut dyn Benchmark, round: u64) -> Result<[f64; 2], BenchError> {
         let order: &[_] = match round % 2 {
-            _ if !trial.has_baseline() => &[Side::Subject],
+            _ if !benchmark.has_baseline() => &[Side::Subject],
             0 => &[Side::Subject, Side::Baseline],
             _ => &[Side::Baseline, Side::Subject],
         };
-        trial.prepare(round)?;
+        benchmark.prepare(round)?;
         let mut times = [0.0; 2];
         for &side in order {
             let start = (self.clock)();
-            let outcome = trial.run(side);
+            let outcome = benchmark.run(side);
             let elapsed = (self.clock)() - start;
             // Ctrl-C reaches a peer too, whose failure then says nothing about it.
             if self.interrupted.load(Relaxed) {
                 return Err(BenchError::Interrupted);
             }
-            outcome.and_then(|()| trial.check())?;
-            times[side as usize] = elapsed.as_nanos().max(1) as f64 / trial.size() as f64;
+            outcome.and_then(|()| benchmark.check())?;
+            times[side as usize] = elapsed.as_nanos().max(1) as f64 / benchmark.size() as f64;
         }
         Ok(times)
     }

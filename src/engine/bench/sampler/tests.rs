@@ -1,4 +1,4 @@
-//! The sampler on a simulated machine, whose clock moves only when a trial moves it.
+//! The sampler on a simulated machine, whose clock moves only when a benchmark moves it.
 
 use std::sync::atomic::AtomicU64;
 
@@ -16,7 +16,7 @@ struct Simulation<'a> {
     runs: Vec<(u64, Side)>,
 }
 
-impl Trial for Simulation<'_> {
+impl Benchmark for Simulation<'_> {
     fn has_baseline(&self) -> bool {
         true
     }
@@ -58,8 +58,8 @@ fn simulate(cost: Cost, conditions: Conditions) -> (Result<Timing, BenchError>, 
         budget: Duration::from_micros(microseconds),
         interrupted: &AtomicBool::new(interrupted),
     };
-    let mut trial = Simulation { now, cost, wrong_run, round: 0, runs: Vec::new() };
-    (sampler.sample(&mut trial), trial.runs)
+    let mut benchmark = Simulation { now, cost, wrong_run, round: 0, runs: Vec::new() };
+    (sampler.sample(&mut benchmark), benchmark.runs)
 }
 
 fn timing(cost: Cost, microseconds: u64) -> Timing {

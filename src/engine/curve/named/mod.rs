@@ -7,6 +7,7 @@ use std::fmt;
 use der::asn1::ObjectIdentifier;
 
 use super::{BinaryCurve, Curve, Domain, Edwards, PrimeCurve, Weierstrass};
+use crate::engine::features::{self, Feature, LeftOut};
 use crate::engine::field::named::*;
 use crate::engine::field::{BinaryField, Field, Order, PrimeField, Uint};
 
@@ -49,6 +50,21 @@ enum BaseField {
     F2m571,
 }
 
+impl BaseField {
+    const fn feature(self) -> Feature {
+        match self {
+            Self::Fp256 => features::P256,
+            Self::Fp192 | Self::Fp224 | Self::Fp384 | Self::Fp521 => features::NIST_PRIME,
+            Self::Fbp256 | Self::Fbp384 | Self::Fbp512 => features::BRAINPOOL,
+            Self::Fp256k1 => features::SECP256K1,
+            Self::Fp25519 => features::ED25519,
+            Self::F2m163 | Self::F2m233 | Self::F2m283 | Self::F2m409 | Self::F2m571 => {
+                features::NIST_BINARY
+            }
+        }
+    }
+}
+
 /// A row of the table.
 pub struct Named {
     pub name: &'static str,
@@ -66,7 +82,7 @@ pub struct Named {
     pub cofactor: u32,
 }
 
-/// A named curve. It dereferences to its row.
+/// A named curve that this build has. It dereferences to its row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CurveId(u8);
 
@@ -80,21 +96,37 @@ pub trait Visitor {
 
 impl CurveId {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..table::CURVES.len() as u8).map(Self)
+        (0..table::CURVES.len() as u8).map(Self).filter(|id| id.field.feature().is_on)
+    }
+
+    /// The first curve whose row passes the test, unless this build leaves it out.
+    pub fn find(test: impl Fn(&Named) -> bool) -> Result<Option<Self>, LeftOut> {
+        let Some(index) = table::CURVES.iter().position(test) else { return Ok(None) };
+        let row = &table::CURVES[index];
+        row.field.feature().require(row.name)?;
+        Ok(Some(Self(index as u8)))
     }
 
     /// Takes names and aliases in any letter case, with or without their hyphens.
-    pub fn from_name(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Result<Option<Self>, LeftOut> {
         let spells = |known: &str| squeeze(known).eq(squeeze(name));
-        Self::all().find(|id| id.name == name).or_else(|| {
-            Self::all().find(|id| spells(id.name) || id.aliases.iter().copied().any(spells))
-        })
+        match Self::find(|row| row.name == name)? {
+            None => Self::find(|row| spells(row.name) || row.aliases.iter().copied().any(spells)),
+            exact => Ok(exact),
+        }
     }
 
-    pub fn from_oid(oid: ObjectIdentifier) -> Option<Self> {
-        Self::all().find(|id| id.oid == oid)
+    /// For a name that the code itself gives.
+    pub fn known(name: &str) -> Result<Self, LeftOut> {
+        Ok(Self::from_name(name)?.expect("a name from the table"))
     }
 
+    pub fn from_oid(oid: ObjectIdentifier) -> Result<Option<Self>, LeftOut> {
+        Self::find(|row| row.oid == oid)
+    }
+
+    /// This decides how its points and key files are written. For anything about signatures, ask
+    /// the scheme.
     pub fn is_edwards(self) -> bool {
         self.family == Family::Edwards
     }
@@ -103,26 +135,39 @@ impl CurveId {
         matches!(self.family, Family::Koblitz | Family::Binary)
     }
 
+    /// Generic code is compiled for the fields of the features that are on, and for no others.
     pub fn visit<V: Visitor>(self, visitor: V) -> V::Output {
-        match self.field {
-            BaseField::Fp192 => visitor.weierstrass(self.prime::<Fp192>()),
-            BaseField::Fp224 => visitor.weierstrass(self.prime::<Fp224>()),
-            BaseField::Fp256 => visitor.weierstrass(self.prime::<Fp256>()),
-            BaseField::Fp384 => visitor.weierstrass(self.prime::<Fp384>()),
-            BaseField::Fp521 => visitor.weierstrass(self.prime::<Fp521>()),
-            BaseField::Fbp256 => visitor.weierstrass(self.prime::<Fbp256>()),
-            BaseField::Fbp384 => visitor.weierstrass(self.prime::<Fbp384>()),
-            BaseField::Fbp512 => visitor.weierstrass(self.prime::<Fbp512>()),
-            BaseField::Fp256k1 => visitor.weierstrass(self.prime::<Fp256k1>()),
-            BaseField::F2m163 => visitor.weierstrass(self.binary::<F2m163>()),
-            BaseField::F2m233 => visitor.weierstrass(self.binary::<F2m233>()),
-            BaseField::F2m283 => visitor.weierstrass(self.binary::<F2m283>()),
-            BaseField::F2m409 => visitor.weierstrass(self.binary::<F2m409>()),
-            BaseField::F2m571 => visitor.weierstrass(self.binary::<F2m571>()),
-            BaseField::Fp25519 => {
-                visitor.edwards(self.domain(Edwards::<Fp25519>::new(element(&self.b))))
-            }
+        macro_rules! by_field {
+            ($($field:ident => $family:ident($domain:ident),)*) => {
+                match self.field {
+                    $(BaseField::$field if const { BaseField::$field.feature().is_on } => {
+                        visitor.$family(self.$domain::<$field>())
+                    })*
+                    _ => unreachable!("{self} has no id in this build"),
+                }
+            };
         }
+        by_field! {
+            Fp192 => weierstrass(prime),
+            Fp224 => weierstrass(prime),
+            Fp256 => weierstrass(prime),
+            Fp384 => weierstrass(prime),
+            Fp521 => weierstrass(prime),
+            Fbp256 => weierstrass(prime),
+            Fbp384 => weierstrass(prime),
+            Fbp512 => weierstrass(prime),
+            Fp256k1 => weierstrass(prime),
+            F2m163 => weierstrass(binary),
+            F2m233 => weierstrass(binary),
+            F2m283 => weierstrass(binary),
+            F2m409 => weierstrass(binary),
+            F2m571 => weierstrass(binary),
+            Fp25519 => edwards(edwards),
+        }
+    }
+
+    fn edwards<F: PrimeField>(self) -> Domain<Edwards<F>> {
+        self.domain(Edwards::new(element(&self.b)))
     }
 
     fn prime<F: PrimeField>(self) -> Domain<PrimeCurve<F>> {

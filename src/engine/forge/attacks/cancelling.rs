@@ -1,15 +1,16 @@
 //! Pairs of invalid records whose errors Eᵢ = uᵢ·G + vᵢ·Qᵢ − Rᵢ cancel in Σ zᵢ·Eᵢ, if the forger
 //! knows the ratio of their two coefficients.
 
-use super::{Attack, Draft, Lab, Shape, ecdsa};
+use super::{Attack, Attacker, Draft, Shape, ecdsa};
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::Number;
+use crate::engine::scheme::Scheme;
 
 pub const CANCELLING_PAIR: Attack = Attack {
     name: "cancelling-pair",
     summary: "Two errors that sum to zero",
     shape: Shape::Together(2),
-    build: |lab| opposed(lab, [lab.small(1); 2]),
+    build: |attacker| opposed(attacker, [attacker.small(1); 2]),
     // Enough to catch two coefficients of four bits being equal.
     odds: 16,
     advice: "The sum has no coefficients, or a constant one, so errors cancel: multiply each \
@@ -30,10 +31,11 @@ pub const KNOWN_COEFFICIENTS: Attack = Attack {
         ("start", "the counter's first value (default 1)"),
         ("file", "a list of the coefficients, one a line"),
     ],
-    build: |lab| {
-        let z =
-            [0, 1].map(|i| lab.curve.scalar(lab.parameters.prediction.at(lab.layout.places[i])));
-        opposed(lab, z)
+    build: |attacker| {
+        let z = [0, 1].map(|i| {
+            attacker.curve.scalar(attacker.parameters.prediction.at(attacker.layout.places[i]))
+        });
+        opposed(attacker, z)
     },
     advice: "The coefficients can be predicted, as from a counter, a fixed seed or a hash that \
              leaves s out: draw them from the system's generator, or from a hash of the whole batch.",
@@ -45,18 +47,18 @@ pub const KNOWN_COEFFICIENTS: Attack = Attack {
 };
 
 /// Errors z₂·E and −z₁·E. Only s depends on the zᵢ, so they may be a hash of all the rest.
-fn opposed(lab: &mut Lab, [z1, z2]: [Number; 2]) -> Vec<Draft> {
-    let error = lab.scalar();
+fn opposed(attacker: &mut Attacker, [z1, z2]: [Number; 2]) -> Vec<Draft> {
+    let error = attacker.scalar();
     let unchecked = z1.value.is_zero() && z2.value.is_zero();
     let errors = if unchecked { [error, -error] } else { [z2 * error, -z1 * error] };
     let forge = |(error, note): (Number, _)| {
-        let nonce = lab.nonce().off_by(error);
+        let nonce = attacker.nonce().off_by(error);
         let note = if error.value.is_zero() {
             "needs no error, as the other's coefficient is 0"
         } else {
             note
         };
-        lab.sign_with(&nonce).note(note)
+        attacker.sign_with(&nonce).note(note)
     };
     errors.into_iter().zip(["has an error", "has the error that cancels it"]).map(forge).collect()
 }
@@ -66,11 +68,12 @@ pub const BERNSTEIN_1: Attack = Attack {
     name: "bernstein-1",
     summary: "Forged (r, s) and (r, −s) on one message",
     curves: ecdsa,
-    build: |lab| {
-        let (victim, nonce, message, s) = (lab.signer(), lab.nonce(), lab.message(), lab.scalar());
+    build: |attacker| {
+        let (victim, nonce, message, s) =
+            (attacker.signer(), attacker.nonce(), attacker.message(), attacker.scalar());
         vec![
-            lab.assemble(&victim, &nonce, message.clone(), s).note("forged (r, s)"),
-            lab.assemble(&victim, &-&nonce, message, -s).note("forged (r, -s)"),
+            attacker.assemble(&victim, &nonce, message.clone(), s).note("forged (r, s)"),
+            attacker.assemble(&victim, &-&nonce, message, -s).note("forged (r, -s)"),
         ]
     },
     odds: 1,
@@ -84,27 +87,31 @@ pub const BERNSTEIN_2: Attack = Attack {
         ("key", "the victim's public key, as a file or in hex"),
         ("msg", "the message to forge, in hex"),
     ],
-    build: |lab| lab.retry(bernstein_2),
+    build: |attacker| attacker.retry(bernstein_2),
     odds: 1,
     ..CANCELLING_PAIR
 };
 
 /// Karati 2014, §5.1.1, attack 2. The forgery has R = k·G and any s, and so the error
 /// (u − k)·G + v·Q. The forger's own record states v·Q for its R, and is signed with k − u.
-fn bernstein_2(lab: &mut Lab) -> Option<Vec<Draft>> {
-    let victim = match lab.parameters.victim {
-        Some(point) => lab.bare(lab.curve.point(point)),
-        None => lab.signer(),
+fn bernstein_2(attacker: &mut Attacker) -> Option<Vec<Draft>> {
+    let victim = match attacker.parameters.victim {
+        Some(point) => attacker.bare(attacker.curve.point(point)),
+        None => attacker.signer(),
     };
-    let message = lab.parameters.message.clone().map_or_else(|| lab.message(), Message::Bytes);
-    let (nonce, s) = (lab.nonce(), lab.scalar());
-    let forgery = lab.assemble(&victim, &nonce, message, s);
+    let message =
+        attacker.parameters.message.clone().map_or_else(|| attacker.message(), Message::Bytes);
+    let (nonce, s) = (attacker.nonce(), attacker.scalar());
+    let forgery = attacker.assemble(&victim, &nonce, message, s);
 
-    let [u, v] = lab.equation(&forgery);
-    let q = if lab.curve.id.is_edwards() { -victim.point } else { victim.point };
-    let (forger, balance) = (lab.fresh_key(), Pair::new(nonce.secret - u, v * q));
-    lab.is_plain(balance.point).then(|| {
-        let balance = lab.sign(&forger, &balance).note("balances the forgery");
+    let [u, v] = attacker.equation(&forgery);
+    let q = match attacker.curve.scheme {
+        Scheme::Ecdsa => victim.point,
+        Scheme::Eddsa => -victim.point,
+    };
+    let (forger, balance) = (attacker.fresh_key(), Pair::new(nonce.secret - u, v * q));
+    attacker.is_plain(balance.point).then(|| {
+        let balance = attacker.sign(&forger, &balance).note("balances the forgery");
         vec![forgery.note("forged under the victim's key"), balance]
     })
 }

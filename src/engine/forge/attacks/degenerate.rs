@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Attack, Draft, Lab, Need, Shape, ecdsa, only_if};
+use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, only_if};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{View, naturals};
@@ -12,7 +12,7 @@ pub const DUPLICATE: Attack = Attack {
     name: "degenerate-duplicate",
     summary: "The same record three times",
     shape: Shape::Together(3),
-    build: |lab| vec![lab.honest().note("duplicate"); 3],
+    build: |attacker| vec![attacker.honest().note("duplicate"); 3],
     advice: "Duplicate records are valid: merge them, or fall back to single verification when \
              equal points give a zero denominator.",
     ..Attack::USUAL
@@ -22,11 +22,11 @@ pub const SHARED_NONCE: Attack = Attack {
     name: "degenerate-shared-nonce",
     summary: "R, R and −R under different keys",
     shape: Shape::Together(3),
-    build: |lab| {
-        let nonce = lab.nonce();
+    build: |attacker| {
+        let nonce = attacker.nonce();
         let sign = |(nonce, note)| {
-            let key = lab.fresh_key();
-            lab.sign(&key, nonce).note(note)
+            let key = attacker.fresh_key();
+            attacker.sign(&key, nonce).note(note)
         };
         [(&nonce, "nonce point R"), (&nonce, "nonce point R"), (&-&nonce, "nonce point -R")]
             .map(sign)
@@ -41,9 +41,9 @@ pub const OPPOSITE_KEYS: Attack = Attack {
     name: "degenerate-opposite-keys",
     summary: "Keys Q and −Q",
     shape: Shape::Together(2),
-    build: |lab| {
-        let key = lab.fresh_key();
-        vec![lab.sign_as(&key).note("key Q"), lab.sign_as(&-&key).note("key -Q")]
+    build: |attacker| {
+        let key = attacker.fresh_key();
+        vec![attacker.sign_as(&key).note("key Q"), attacker.sign_as(&-&key).note("key -Q")]
     },
     advice: "Q and −Q are different keys: tell keys apart by both coordinates, and let additions \
              handle P − P.",
@@ -54,30 +54,32 @@ pub const KEY_G: Attack = Attack {
     name: "degenerate-key-g",
     summary: "Q = G, and Q = R = G",
     shape: Shape::Together(2),
-    build: |lab| under_generator(lab, lab.pair(lab.small(1)), "G"),
+    build: |attacker| under_generator(attacker, attacker.pair(attacker.small(1)), "G"),
     ..SHARED_NONCE
 };
 
 pub const KEY_MINUS_G: Attack = Attack {
     name: "degenerate-key-minus-g",
     summary: "Q = −G, and Q = R = −G",
-    build: |lab| under_generator(lab, lab.pair(-lab.small(1)), "-G"),
+    build: |attacker| under_generator(attacker, attacker.pair(-attacker.small(1)), "-G"),
     ..KEY_G
 };
 
-fn under_generator(lab: &mut Lab, key: Pair, name: &str) -> Vec<Draft> {
-    let plain = lab.sign_as(&key).note(format!("Q = {name}"));
-    vec![plain, lab.sign(&key, &key).note(format!("Q = R = {name}"))]
+fn under_generator(attacker: &mut Attacker, key: Pair, name: &str) -> Vec<Draft> {
+    let plain = attacker.sign_as(&key).note(format!("Q = {name}"));
+    vec![plain, attacker.sign(&key, &key).note(format!("Q = R = {name}"))]
 }
 
 pub const SUM_ZERO: Attack = Attack {
     name: "degenerate-sum-zero",
     summary: "R's that sum to O",
     shape: Shape::Whole(2),
-    build: |lab| {
-        let mut nonces: Vec<_> = (1..lab.layout.count).map(|_| lab.nonce()).collect();
-        nonces.push(lab.pair(nonces.iter().fold(lab.small(0), |rest, nonce| rest - nonce.secret)));
-        nonces.iter().map(|nonce| lab.sign_with(nonce).note("the R's sum to O")).collect()
+    build: |attacker| {
+        let mut nonces: Vec<_> = (1..attacker.layout.count).map(|_| attacker.nonce()).collect();
+        nonces.push(
+            attacker.pair(nonces.iter().fold(attacker.small(0), |rest, nonce| rest - nonce.secret)),
+        );
+        nonces.iter().map(|nonce| attacker.sign_with(nonce).note("the R's sum to O")).collect()
     },
     advice: "A sum of valid records can be O, which has no coordinates: handle it, or fall back to \
              single verification.",
@@ -89,11 +91,11 @@ pub const NEGATED_S: Attack = Attack {
     summary: "(r, s) with (r, n − s)",
     curves: ecdsa,
     shape: Shape::Together(2),
-    build: |lab| {
-        let (key, nonce, message) = (lab.signer(), lab.nonce(), lab.message());
+    build: |attacker| {
+        let (key, nonce, message) = (attacker.signer(), attacker.nonce(), attacker.message());
         vec![
-            lab.sign_message(&key, &nonce, message.clone()).note("(r, s)"),
-            lab.sign_message(&key, &-&nonce, message).note("(r, n - s)"),
+            attacker.sign_message(&key, &nonce, message.clone()).note("(r, s)"),
+            attacker.sign_message(&key, &-&nonce, message).note("(r, n - s)"),
         ]
     },
     advice: "(r, s) and (r, n − s) are both valid, with opposite R's: accept a high s, and let \
@@ -107,10 +109,10 @@ pub const DOUBLING: Attack = Attack {
     summary: "uG = vQ",
     curves: ecdsa,
     shape: Shape::Together(1),
-    build: |lab| {
-        let (nonce, message) = (lab.nonce(), lab.message());
-        let key = lab.pair(lab.e(&message) / lab.r(nonce.point));
-        vec![lab.sign_message(&key, &nonce, message).note("u*G = v*Q")]
+    build: |attacker| {
+        let (nonce, message) = (attacker.nonce(), attacker.message());
+        let key = attacker.pair(attacker.e(&message) / attacker.r(nonce.point));
+        vec![attacker.sign_message(&key, &nonce, message).note("u*G = v*Q")]
     },
     advice: "u·G can equal v·Q: the addition that joins them must handle P + P.",
     ..Attack::USUAL
@@ -122,7 +124,7 @@ pub const DIGEST_ZERO: Attack = Attack {
     curves: ecdsa,
     needs: Some(Need::Digest),
     shape: Shape::Together(1),
-    build: |lab| vec![sign_digest(lab, lab.zero_digest()).note("digest = 0")],
+    build: |attacker| vec![sign_digest(attacker, attacker.zero_digest()).note("digest = 0")],
     advice: "A digest of 0 is valid, and makes u·G = O: multiplication and addition must handle it.",
     ..Attack::USUAL
 };
@@ -137,18 +139,19 @@ pub const DIGEST_LARGE: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn sign_digest(lab: &mut Lab, digest: Message) -> Draft {
-    let (key, nonce) = (lab.signer(), lab.nonce());
-    lab.sign_message(&key, &nonce, digest)
+fn sign_digest(attacker: &mut Attacker, digest: Message) -> Draft {
+    let (key, nonce) = (attacker.signer(), attacker.nonce());
+    attacker.sign_message(&key, &nonce, digest)
 }
 
-fn large_digests(lab: &mut Lab) -> Vec<Draft> {
-    let (n, usual) = (lab.curve.id.n, Hash::default_for(lab.curve.id));
+fn large_digests(attacker: &mut Attacker) -> Vec<Draft> {
+    let (n, usual) = (attacker.curve.id.n, Hash::default_for(attacker.curve.id));
     let hash = if 8 * usual.bytes() >= n.bits() { usual } else { Hash::Sha512 };
     let ones = Uint::power_of_two(n.bits()) - Uint::ONE;
     let sign = |(value, name): (Uint, _)| {
         let digest = (BigUint::from(value) << (8 * hash.bytes() - n.bits())).to_bytes_be();
-        sign_digest(lab, Message::Digest(hash, digest)).note(format!("truncated digest = {name}"))
+        sign_digest(attacker, Message::Digest(hash, digest))
+            .note(format!("truncated digest = {name}"))
     };
     [(n, "n"), (n + Uint::ONE, "n + 1"), (ones, "all ones")].map(sign).into()
 }
@@ -157,15 +160,15 @@ pub const TINY: Attack = Attack {
     name: "degenerate-tiny",
     summary: "The smallest and largest r and s",
     curves: ecdsa,
-    build: |lab| {
-        let (curve, one) = (lab.curve, lab.small(1));
+    build: |attacker| {
+        let (curve, one) = (attacker.curve, attacker.small(1));
         let least = curve.first_point(naturals().skip(1));
         let most = curve.first_point(naturals().skip(1).map(|i| curve.id.n - i));
         vec![
-            lab.valid_with(least, one).note("smallest r, s = 1"),
-            lab.valid_with(least, lab.r(least)).note("smallest r, s = r"),
-            lab.valid_with(least, -one).note("smallest r, s = n - 1"),
-            lab.valid_with(most, -one).note("largest r, s = n - 1"),
+            attacker.valid_with(least, one).note("smallest r, s = 1"),
+            attacker.valid_with(least, attacker.r(least)).note("smallest r, s = r"),
+            attacker.valid_with(least, -one).note("smallest r, s = n - 1"),
+            attacker.valid_with(most, -one).note("largest r, s = n - 1"),
         ]
     },
     advice: "Every r and s from 1 to n − 1 is allowed: look at the bounds, and at short integers.",
@@ -186,14 +189,17 @@ pub const X_ZERO: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn x_zero(lab: &mut Lab) -> Vec<Draft> {
-    let target = lab.curve.lift(Uint::ZERO).expect("the attack exists on this curve");
-    let first =
-        if lab.forms.digest { lab.valid_under(target).note("x(Q) = 0") } else { lab.honest() };
+fn x_zero(attacker: &mut Attacker) -> Vec<Draft> {
+    let target = attacker.curve.lift(Uint::ZERO).expect("the attack exists on this curve");
+    let first = if attacker.forms.digest {
+        attacker.valid_under(target).note("x(Q) = 0")
+    } else {
+        attacker.honest()
+    };
     let mut drafts = vec![first];
-    drafts.extend((2..lab.layout.count).map(|_| lab.honest()));
+    drafts.extend((2..attacker.layout.count).map(|_| attacker.honest()));
     let (rest, s) =
-        (drafts.iter().fold(target, |rest, draft| rest - draft.commitment), lab.scalar());
-    drafts.push(lab.valid_with(rest, s).note("brings the sum of the R's to x = 0"));
+        (drafts.iter().fold(target, |rest, draft| rest - draft.commitment), attacker.scalar());
+    drafts.push(attacker.valid_with(rest, s).note("brings the sum of the R's to x = 0"));
     drafts
 }

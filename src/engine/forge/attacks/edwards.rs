@@ -1,7 +1,7 @@
 //! Ed25519: the sign of R, points of small order, and the encodings on which the rules differ.
 
 use super::small_points::{opposite_shifts, shifted, with_residue};
-use super::{Attack, Draft, Lab, Shape, eddsa};
+use super::{Attack, Attacker, Draft, Shape, eddsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{Point, naturals};
@@ -12,9 +12,11 @@ pub const SIGN_FLIP: Attack = Attack {
     summary: "A record that holds only if R's sign bit is ignored",
     curves: eddsa,
     shape: Shape::Together(1),
-    build: |lab| {
-        let nonce = lab.nonce();
-        vec![lab.sign_with(&Pair::new(nonce.secret, -nonce.point)).note("R's sign bit flipped")]
+    build: |attacker| {
+        let nonce = attacker.nonce();
+        vec![
+            attacker.sign_with(&Pair::new(nonce.secret, -nonce.point)).note("R's sign bit flipped"),
+        ]
     },
     advice: "The sign of R is ignored, as in any test on y alone: compare all of R.",
     ..Attack::USUAL
@@ -24,7 +26,9 @@ pub const TORSION_R: Attack = Attack {
     name: "torsion-r",
     summary: "Mixed-order R, valid only under the cofactored rules",
     curves: eddsa,
-    build: |lab| [8, 4, 2].map(|order| shifted(lab, lab.curve.torsion(order))).into(),
+    build: |attacker| {
+        [8, 4, 2].map(|order| shifted(attacker, attacker.curve.torsion(order))).into()
+    },
     advice: "A small component changes the verdict. Under the cofactored rules, multiply the sum \
              by 8. A cofactorless batch cannot agree with single verification, unless it first \
              checks that every A and R has order l.",
@@ -35,14 +39,14 @@ pub const TORSION_R_PAIR: Attack = Attack {
     name: "torsion-r-pair",
     summary: "Two of those, whose shifts cancel in a cofactorless sum",
     shape: Shape::Together(2),
-    build: |lab| opposite_shifts(lab, 8),
+    build: |attacker| opposite_shifts(attacker, 8),
     ..TORSION_R
 };
 
 pub const SMALL_ORDER_A: Attack = Attack {
     name: "small-order-a",
     summary: "Each of the 8 small-order points as A",
-    build: |lab| small_points(lab).iter().flat_map(|key| as_key(lab, key)).collect(),
+    build: |attacker| small_points(attacker).iter().flat_map(|key| as_key(attacker, key)).collect(),
     advice: "A small-order A or R is judged against the rules: none of them forbids it, and only \
              a sum multiplied by the cofactor 8 gives it the same verdict in every batch.",
     ..TORSION_R
@@ -51,16 +55,21 @@ pub const SMALL_ORDER_A: Attack = Attack {
 pub const SMALL_ORDER_R: Attack = Attack {
     name: "small-order-r",
     summary: "Each of the 8 small-order points as R",
-    build: |lab| small_points(lab).iter().map(|nonce| as_nonce(lab, nonce)).collect(),
+    build: |attacker| {
+        small_points(attacker).iter().map(|nonce| as_nonce(attacker, nonce)).collect()
+    },
     ..SMALL_ORDER_A
 };
 
 pub const NONCANONICAL_A: Attack = Attack {
     name: "noncanonical-a",
     summary: "Non-canonical encodings of A",
-    build: |lab| {
-        let mut cases: Vec<_> = noncanonical(lab).iter().flat_map(|key| as_key(lab, key)).collect();
-        cases.push(lab.sign_as(&large_noncanonical(lab)).note("A of large order with y >= p"));
+    build: |attacker| {
+        let mut cases: Vec<_> =
+            noncanonical(attacker).iter().flat_map(|key| as_key(attacker, key)).collect();
+        cases.push(
+            attacker.sign_as(&large_noncanonical(attacker)).note("A of large order with y >= p"),
+        );
         cases
     },
     advice: "An encoding with y ≥ p, or with x = 0 and a sign, is judged against the rules: RFC \
@@ -72,10 +81,12 @@ pub const NONCANONICAL_A: Attack = Attack {
 pub const NONCANONICAL_R: Attack = Attack {
     name: "noncanonical-r",
     summary: "Non-canonical encodings of R",
-    build: |lab| {
+    build: |attacker| {
         let mut cases: Vec<_> =
-            noncanonical(lab).iter().map(|nonce| as_nonce(lab, nonce)).collect();
-        cases.push(lab.sign_with(&large_noncanonical(lab)).note("R of large order with y >= p"));
+            noncanonical(attacker).iter().map(|nonce| as_nonce(attacker, nonce)).collect();
+        cases.push(
+            attacker.sign_with(&large_noncanonical(attacker)).note("R of large order with y >= p"),
+        );
         cases
     },
     ..NONCANONICAL_A
@@ -85,13 +96,14 @@ pub const NONCANONICAL_R: Attack = Attack {
 pub const ZIP215: Attack = Attack {
     name: "zip215",
     summary: "The 196 pairs of small-order encodings of ZIP 215",
-    build: |lab| {
-        let encodings = [small_points(lab), noncanonical(lab)].concat();
+    build: |attacker| {
+        let encodings = [small_points(attacker), noncanonical(attacker)].concat();
         let pairs =
             encodings.iter().flat_map(|key| encodings.iter().map(move |nonce| (key, nonce)));
         let sign = |(key, nonce): (&Pair, &Pair)| {
             let [a, r] = [key, nonce].map(describe);
-            lab.sign_message(key, nonce, Message::Bytes(b"Zcash".into()))
+            attacker
+                .sign_message(key, nonce, Message::Bytes(b"Zcash".into()))
                 .note(format!("A {a}, R {r}"))
         };
         pairs.map(sign).collect()
@@ -101,31 +113,31 @@ pub const ZIP215: Attack = Attack {
     ..TORSION_R
 };
 
-fn small_points(lab: &Lab) -> Vec<Pair> {
-    naturals().take(8).map(|i| lab.bare(lab.curve.torsion(8).times(i))).collect()
+fn small_points(attacker: &Attacker) -> Vec<Pair> {
+    naturals().take(8).map(|i| attacker.bare(attacker.curve.torsion(8).times(i))).collect()
 }
 
 /// The point's other encodings: with y + p where that fits, and with a sign where x = 0.
-fn respellings(lab: &Lab, point: Point) -> Vec<Pair> {
-    let ys = [point.y, point.y + lab.curve.field_size()].into_iter();
-    let spellings = ys.filter(|y| y.bits() <= lab.curve.id.bits).flat_map(|y| {
+fn respellings(attacker: &Attacker, point: Point) -> Vec<Pair> {
+    let ys = [point.y, point.y + attacker.curve.field_size()].into_iter();
+    let spellings = ys.filter(|y| y.bits() <= attacker.curve.id.bits).flat_map(|y| {
         let signs =
             [false, true].into_iter().filter(move |&sign| sign == point.sign || point.x.is_zero());
         signs.map(move |sign| Coordinates { y, sign, ..*point })
     });
-    let spell = |other| lab.bare(point).spelled(lab.curve.point(other).encode());
+    let spell = |other| attacker.bare(point).spelled(attacker.curve.point(other).encode());
     spellings.filter(|other| *other != *point).map(spell).collect()
 }
 
 /// The six non-canonical encodings of points of small order.
-fn noncanonical(lab: &Lab) -> Vec<Pair> {
-    small_points(lab).iter().flat_map(|small| respellings(lab, small.point)).collect()
+fn noncanonical(attacker: &Attacker) -> Vec<Pair> {
+    small_points(attacker).iter().flat_map(|small| respellings(attacker, small.point)).collect()
 }
 
 /// Nobody knows its logarithm, so a record with it is invalid under all rules.
-fn large_noncanonical(lab: &Lab) -> Pair {
-    let point = naturals().skip(2).find_map(|y| lab.curve.lift(y)).expect("half of all y's");
-    respellings(lab, point).remove(0)
+fn large_noncanonical(attacker: &Attacker) -> Pair {
+    let point = naturals().skip(2).find_map(|y| attacker.curve.lift(y)).expect("half of all y's");
+    respellings(attacker, point).remove(0)
 }
 
 fn describe(small: &Pair) -> String {
@@ -134,18 +146,21 @@ fn describe(small: &Pair) -> String {
 }
 
 /// Records under a small key, in which h·A vanishes and, if it can, does not.
-fn as_key(lab: &mut Lab, key: &Pair) -> Vec<Draft> {
+fn as_key(attacker: &mut Attacker, key: &Pair) -> Vec<Draft> {
     let (a, order) = (key.point, key.point.small_order());
-    let residues = [(lab.curve.neutral(), "h*A = O"), (a, "h*A is not O")];
+    let residues = [(attacker.curve.neutral(), "h*A = O"), (a, "h*A is not O")];
     let sign = |(residue, note)| {
-        let (nonce, note) = (lab.nonce(), format!("A {}, {note}", describe(key)));
-        with_residue(lab, key, &nonce, a, residue).note(note).hiding(order)
+        let (nonce, note) = (attacker.nonce(), format!("A {}, {note}", describe(key)));
+        with_residue(attacker, key, &nonce, a, residue).note(note).hiding(order)
     };
     residues.into_iter().take(if order == 1 { 1 } else { 2 }).map(sign).collect()
 }
 
-fn as_nonce(lab: &mut Lab, nonce: &Pair) -> Draft {
-    lab.sign_with(nonce).note(format!("R {}", describe(nonce))).hiding(nonce.point.small_order())
+fn as_nonce(attacker: &mut Attacker, nonce: &Pair) -> Draft {
+    attacker
+        .sign_with(nonce)
+        .note(format!("R {}", describe(nonce)))
+        .hiding(nonce.point.small_order())
 }
 
 pub const RANGE_POINT: Attack = Attack {
@@ -158,16 +173,17 @@ pub const RANGE_POINT: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn malformed(lab: &mut Lab) -> Vec<Draft> {
-    let curve = lab.curve;
-    let y = lab.retry(|lab| Some(lab.scalar().value).filter(|&y| curve.lift(y).is_none()));
+fn malformed(attacker: &mut Attacker) -> Vec<Draft> {
+    let curve = attacker.curve;
+    let y = attacker
+        .retry(|attacker| Some(attacker.scalar().value).filter(|&y| curve.lift(y).is_none()));
     // Signed as if the point were O, which a failed decompression may leave behind.
-    let nothing = lab.bare(curve.point(Coordinates { x: Uint::ZERO, y, sign: false }));
+    let nothing = attacker.bare(curve.point(Coordinates { x: Uint::ZERO, y, sign: false }));
     let mut cases = vec![
-        lab.sign_as(&nothing).note("A is not a point"),
-        lab.sign_with(&nothing).note("R is not a point"),
+        attacker.sign_as(&nothing).note("A is not a point"),
+        attacker.sign_with(&nothing).note("R is not a point"),
     ];
-    let honest = lab.honest();
+    let honest = attacker.honest();
     let resized = |bytes: &[u8]| {
         let (short, long) = (bytes[..bytes.len() - 1].to_vec(), [bytes, &[0]].concat());
         [(Vec::new(), "empty"), (short, "a byte short"), (long, "a byte long")]

@@ -1,10 +1,10 @@
 //! The bytes of ECDSA keys and signatures: unusual but valid, and nearly valid.
 
-use super::{Attack, Draft, Lab, ecdsa};
+use super::{Attack, Attacker, Draft, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::Message;
+use crate::engine::forge::invalid_curve::InvalidCurve;
 use crate::engine::forge::notation::{Point, naturals};
-use crate::engine::forge::sibling::Sibling;
 use crate::engine::scheme::{Coordinates, Hash, SignatureFormat};
 
 const INTEGER: u8 = 0x02;
@@ -35,33 +35,33 @@ pub const HONEST_ENCODINGS: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn unusual(lab: &mut Lab) -> Vec<Draft> {
+fn unusual(attacker: &mut Attacker) -> Vec<Draft> {
     let (curve, len, hash) =
-        (lab.curve, lab.curve.order().bytes(), Hash::default_for(lab.curve.id));
-    let (key, nonces) = (lab.signer(), [lab.nonce(), lab.nonce()]);
-    let digest = Message::Digest(hash, lab.message().digest(curve.id, &[], &[]));
+        (attacker.curve, attacker.curve.order().bytes(), Hash::default_for(attacker.curve.id));
+    let (key, nonces) = (attacker.signer(), [attacker.nonce(), attacker.nonce()]);
+    let digest = Message::Digest(hash, attacker.message().digest(curve.id, &[], &[]));
     let short = curve.first_point(naturals().map(|i| Uint::power_of_two(8 * (len - 4)) + i));
     let mut cases = vec![
-        lab.sign_message(&key, &nonces[0], Message::Bytes(Vec::new())).note("empty message"),
-        lab.sign_message(&key, &nonces[1], digest).note("digest for message"),
-        lab.sign_as(&key.spelled(key.point.compress())).note("compressed key"),
-        lab.valid_with(short, lab.small(0x80)).note("r and s with leading zeros"),
+        attacker.sign_message(&key, &nonces[0], Message::Bytes(Vec::new())).note("empty message"),
+        attacker.sign_message(&key, &nonces[1], digest).note("digest for message"),
+        attacker.sign_as(&key.spelled(key.point.compress())).note("compressed key"),
+        attacker.valid_with(short, attacker.small(0x80)).note("r and s with leading zeros"),
     ];
-    if lab.style.format == SignatureFormat::Der {
+    if attacker.style.format == SignatureFormat::Der {
         let mut by_length = (1..len).map(|bytes| curve.scalar(Uint::power_of_two(8 * bytes - 2)));
         let fits = |s: Uint| {
             let integers = [short.x, s].map(|half| element(INTEGER, &digits(half)));
             element(SEQUENCE, &integers.concat()).len() == 2 * len
         };
         let s = by_length.find(|s| fits(s.value));
-        cases.extend(s.map(|s| lab.valid_with(short, s).note("DER exactly as long as r||s")));
+        cases.extend(s.map(|s| attacker.valid_with(short, s).note("DER exactly as long as r||s")));
     } else {
         // Only where n's first byte leaves room for a sequence's tag.
         let header = &element(SEQUENCE, &vec![INTEGER; 2 * len - 2])[..3];
         let start = Uint::from_be_bytes(&[header, &vec![0; len - 3]].concat());
         if start < curve.id.n {
-            let (point, s) = (curve.first_point(naturals().map(|i| start + i)), lab.scalar());
-            cases.push(lab.valid_with(point, s).note("r||s that starts like DER"));
+            let (point, s) = (curve.first_point(naturals().map(|i| start + i)), attacker.scalar());
+            cases.push(attacker.valid_with(point, s).note("r||s that starts like DER"));
         }
     }
     cases
@@ -77,18 +77,18 @@ pub const RANGE_DER: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn misspelled_signatures(lab: &mut Lab) -> Vec<Draft> {
+fn misspelled_signatures(attacker: &mut Attacker) -> Vec<Draft> {
     // An r whose leading byte has its top bit set, so that DER puts a zero before it.
-    let (curve, s) = (lab.curve, lab.scalar());
+    let (curve, s) = (attacker.curve, attacker.scalar());
     let start = Uint::power_of_two(8 * (curve.order().bytes() - 1) - 1);
-    let honest = lab.valid_with(curve.first_point(naturals().map(|i| start + i)), s);
+    let honest = attacker.valid_with(curve.first_point(naturals().map(|i| start + i)), s);
     let good = &honest.encoded.signature[..];
     let mut spellings = vec![
         (Vec::new(), "empty"),
         (good[..good.len() - 1].to_vec(), "a byte short"),
         ([good, &[0]].concat(), "a byte long"),
     ];
-    if lab.style.format == SignatureFormat::Der {
+    if attacker.style.format == SignatureFormat::Der {
         spellings.extend(lax_der(honest.commitment.x, s.value, curve.id.n));
     } else {
         let (r, s) = good.split_at(good.len() / 2);
@@ -143,8 +143,8 @@ pub const RANGE_KEY: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn bad_keys(lab: &mut Lab) -> Vec<Draft> {
-    let (curve, key) = (lab.curve, lab.fresh_key());
+fn bad_keys(attacker: &mut Attacker) -> Vec<Draft> {
+    let (curve, key) = (attacker.curve, attacker.fresh_key());
     let (q, xy) = (key.point, &key.bytes[1..]);
     let (x, sign) = (&xy[..xy.len() / 2], u8::from(q.sign));
     let y = (curve.coordinate(q.y) + curve.coordinate(Uint::ONE)).value;
@@ -163,33 +163,38 @@ fn bad_keys(lab: &mut Lab) -> Vec<Draft> {
         (curve.phantom(no_point).compress(), "compressed x with no point"),
         (off_curve.encode(), "off the curve"),
     ];
-    spellings
-        .extend(unreduced(lab, q.y).map(|y| (moved(lab, q, q.x, y).encode(), "y not reduced")));
-    let honest = lab.sign_as(&key);
+    spellings.extend(
+        unreduced(attacker, q.y).map(|y| (moved(attacker, q, q.x, y).encode(), "y not reduced")),
+    );
+    let honest = attacker.sign_as(&key);
     let mut cases: Vec<_> =
         spellings.into_iter().map(|(bytes, note)| (honest.clone().with_key(bytes), note)).collect();
 
-    let infinity = lab.bare(curve.neutral());
-    cases.push((lab.sign_as(&infinity), "(0, 0), with R = u*G"));
-    cases.push((lab.sign_as(&infinity.spelled(vec![0])), "infinity, with R = u*G"));
-    cases.push((on_its_own_curve(lab, off_curve), "off the curve, with R = v*Q on its own curve"));
-    cases.push((of_order_two(lab, q), "off the curve, of order 2 on its own, with R = u*G"));
+    let infinity = attacker.bare(curve.neutral());
+    cases.push((attacker.sign_as(&infinity), "(0, 0), with R = u*G"));
+    cases.push((attacker.sign_as(&infinity.spelled(vec![0])), "infinity, with R = u*G"));
+    cases.push((
+        on_its_own_curve(attacker, off_curve),
+        "off the curve, with R = v*Q on its own curve",
+    ));
+    cases.push((of_order_two(attacker, q), "off the curve, of order 2 on its own, with R = u*G"));
 
     let tiny = curve.first_point(naturals().skip(1));
-    let wide = moved(lab, tiny, unreduced(lab, tiny.x).expect("a tiny x leaves room"), tiny.y);
-    let honest = lab.valid_under(tiny);
+    let wide =
+        moved(attacker, tiny, unreduced(attacker, tiny.x).expect("a tiny x leaves room"), tiny.y);
+    let honest = attacker.valid_under(tiny);
     cases.push((honest.clone().with_key(wide.encode()), "x not reduced"));
     cases.push((honest.with_key(wide.compress()), "x not reduced, compressed"));
     cases.into_iter().map(|(draft, note)| draft.note(format!("key: {note}"))).collect()
 }
 
-fn moved(lab: &Lab, point: Point, x: Uint, y: Uint) -> Point {
-    lab.curve.point(Coordinates { x, y, ..*point })
+fn moved(attacker: &Attacker, point: Point, x: Uint, y: Uint) -> Point {
+    attacker.curve.point(Coordinates { x, y, ..*point })
 }
 
 /// The coordinate plus the field's modulus, if that fits the same number of bytes.
-fn unreduced(lab: &Lab, value: Uint) -> Option<Uint> {
-    let (curve, bits) = (lab.curve, lab.curve.id.bits);
+fn unreduced(attacker: &Attacker, value: Uint) -> Option<Uint> {
+    let (curve, bits) = (attacker.curve, attacker.curve.id.bits);
     let low = if curve.id.is_binary() {
         // The modulus is t^m plus what t^m reduces to.
         let [top, t] = [bits - 1, 1].map(|power| curve.coordinate(Uint::power_of_two(power)));
@@ -201,22 +206,27 @@ fn unreduced(lab: &Lab, value: Uint) -> Option<Uint> {
 }
 
 /// A key that doubles to infinity by the usual formulas, under an even v. It needs no chosen digest.
-fn of_order_two(lab: &mut Lab, q: Point) -> Draft {
-    let [x, y] = if lab.curve.id.is_binary() { [Uint::ZERO, q.y] } else { [q.x, Uint::ZERO] };
-    let key = lab.bare(moved(lab, q, x, y));
+fn of_order_two(attacker: &mut Attacker, q: Point) -> Draft {
+    let [x, y] = if attacker.curve.id.is_binary() { [Uint::ZERO, q.y] } else { [q.x, Uint::ZERO] };
+    let key = attacker.bare(moved(attacker, q, x, y));
     loop {
-        let draft = lab.sign_as(&key);
-        if !lab.equation(&draft)[1].value.bit(0) {
+        let draft = attacker.sign_as(&key);
+        if !attacker.equation(&draft)[1].value.bit(0) {
             return draft;
         }
     }
 }
 
 /// With e = 0 a verifier computes only v·Q, by formulas that hold on Q's own curve as well.
-fn on_its_own_curve(lab: &mut Lab, key: Point) -> Draft {
-    let (curve, v) = (lab.curve, lab.scalar());
+fn on_its_own_curve(attacker: &mut Attacker, key: Point) -> Draft {
+    let (curve, v) = (attacker.curve, attacker.scalar());
     let q = Some([key.x, key.y].map(|value| curve.coordinate(value)));
-    let [x, y] = Sibling::any_b(curve).times(v.value, q).expect("a random multiple is finite");
-    let commitment = moved(lab, key, x.value, y.value);
-    lab.assemble(&lab.bare(key), &lab.bare(commitment), lab.zero_digest(), lab.r(commitment) / v)
+    let [x, y] = InvalidCurve::any_b(curve).times(v.value, q).expect("a random multiple is finite");
+    let commitment = moved(attacker, key, x.value, y.value);
+    attacker.assemble(
+        &attacker.bare(key),
+        &attacker.bare(commitment),
+        attacker.zero_digest(),
+        attacker.r(commitment) / v,
+    )
 }

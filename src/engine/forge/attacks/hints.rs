@@ -1,6 +1,6 @@
 //! ECDSA records with a hint at R. The signature does not cover it, so anyone can change it.
 
-use super::{Attack, Draft, Lab, Need, Shape, ecdsa, plain};
+use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, plain};
 use crate::engine::field::Uint;
 
 pub const HONEST_RECID: Attack = Attack {
@@ -25,10 +25,10 @@ pub const WRONG_HINT: Attack = Attack {
     summary: "Valid signatures with a false `recid`",
     curves: ecdsa,
     needs: Some(Need::Recid),
-    build: |lab| {
+    build: |attacker| {
         let lies = [(1, "sign bit flipped"), (2, "wrong j"), (16, "j beyond the field")];
         let lie = |(change, note): (u32, _)| {
-            let mut draft = lab.honest();
+            let mut draft = attacker.honest();
             draft.encoded.recid = draft.encoded.recid.map(|recid| recid ^ change);
             draft.note(note)
         };
@@ -47,18 +47,19 @@ pub const WRONG_HINT_POINT: Attack = Attack {
     ..WRONG_HINT
 };
 
-fn wrong_points(lab: &mut Lab) -> Vec<Draft> {
-    let nonce = lab.nonce();
+fn wrong_points(attacker: &mut Attacker) -> Vec<Draft> {
+    let nonce = attacker.nonce();
     let mut off_curve = *nonce.point;
-    off_curve.y = (lab.curve.coordinate(off_curve.y) + lab.curve.coordinate(Uint::ONE)).value;
+    off_curve.y =
+        (attacker.curve.coordinate(off_curve.y) + attacker.curve.coordinate(Uint::ONE)).value;
     let lies = [
         ((-&nonce).bytes, "R negated"),
-        (lab.nonce().bytes, "R unrelated"),
+        (attacker.nonce().bytes, "R unrelated"),
         (vec![0], "R at infinity"),
         (nonce.bytes[..nonce.bytes.len() - 1].to_vec(), "R cut short"),
-        (lab.curve.point(off_curve).encode(), "R off the curve"),
+        (attacker.curve.point(off_curve).encode(), "R off the curve"),
     ];
-    lies.map(|(bytes, note)| lab.sign_with(&nonce.spelled(bytes)).note(note)).into()
+    lies.map(|(bytes, note)| attacker.sign_with(&nonce.spelled(bytes)).note(note)).into()
 }
 
 /// Anyone can compute u·G + v·Q for any r and s, and call it R.
@@ -68,11 +69,12 @@ pub const HINT_FORGERY: Attack = Attack {
     curves: ecdsa,
     needs: Some(Need::Point),
     shape: Shape::Together(1),
-    build: |lab| {
-        let (victim, nonce, message, s) = (lab.signer(), lab.nonce(), lab.message(), lab.scalar());
-        let mut forgery = lab.assemble(&victim, &nonce, message, s);
-        let [u, v] = lab.equation(&forgery);
-        forgery.encoded.point = Some((u * lab.curve.generator() + v * victim.point).encode());
+    build: |attacker| {
+        let (victim, nonce, message, s) =
+            (attacker.signer(), attacker.nonce(), attacker.message(), attacker.scalar());
+        let mut forgery = attacker.assemble(&victim, &nonce, message, s);
+        let [u, v] = attacker.equation(&forgery);
+        forgery.encoded.point = Some((u * attacker.curve.generator() + v * victim.point).encode());
         vec![forgery.note("x(R) is not r")]
     },
     advice: "The verifier trusts hints: check that x(R) ≡ r (mod n) before R enters the sum.",

@@ -12,9 +12,10 @@ mod small_points;
 
 pub use plain::{ALL_BAD, HONEST};
 
+use super::attacker::Attacker;
 use super::draft::Draft;
-use super::lab::Lab;
 use crate::engine::curve::CurveId;
+use crate::engine::scheme::Scheme;
 
 pub static ALL: &[Attack] = &[
     plain::HONEST,
@@ -78,7 +79,7 @@ pub struct Attack {
     /// The names and meanings of its parameters, besides `at`.
     own_parameters: &'static [(&'static str, &'static str)],
     /// Makes its records, each with its role. They are placed, padded and judged elsewhere.
-    pub(super) build: fn(&mut Lab) -> Vec<Draft>,
+    pub(super) build: fn(&mut Attacker) -> Vec<Draft>,
     /// The fault may show in only one batch of so many.
     pub odds: u32,
     /// The check that a verifier lacks if it gets these batches wrong.
@@ -160,9 +161,9 @@ fn only_if(condition: bool, otherwise: &'static str) -> Exists {
 }
 
 fn ecdsa(curve: CurveId) -> Exists {
-    only_if(!curve.is_edwards(), "it concerns ECDSA only")
+    only_if(Scheme::of(curve) == Scheme::Ecdsa, "it concerns ECDSA only")
 }
 
 fn eddsa(curve: CurveId) -> Exists {
-    only_if(curve.is_edwards(), "it concerns Ed25519 only")
+    only_if(Scheme::of(curve) == Scheme::Eddsa, "it concerns Ed25519 only")
 }

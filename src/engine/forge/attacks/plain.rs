@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Attack, Draft, Lab, Shape, ecdsa};
+use super::{Attack, Attacker, Draft, Shape, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::Signers;
 use crate::engine::forge::notation::naturals;
@@ -20,23 +20,23 @@ pub const HONEST: Attack = Attack {
 pub const HONEST_ONE_KEY: Attack = Attack {
     name: "honest-one-key",
     summary: "Valid records under one key",
-    build: |lab| {
-        lab.hire(Signers::Count(NonZeroU64::MIN));
-        honest(lab)
+    build: |attacker| {
+        attacker.hire(Signers::Count(NonZeroU64::MIN));
+        honest(attacker)
     },
     advice: "Honest records may share a key: where its terms are merged, add their scalars modulo n.",
     ..HONEST
 };
 
-pub fn honest(lab: &mut Lab) -> Vec<Draft> {
-    (0..lab.layout.count).map(|_| lab.honest()).collect()
+pub fn honest(attacker: &mut Attacker) -> Vec<Draft> {
+    (0..attacker.layout.count).map(|_| attacker.honest()).collect()
 }
 
 pub const ONE_BAD: Attack = Attack {
     name: "one-bad",
     summary: "One record whose message was changed",
     shape: Shape::Together(1),
-    build: |lab| vec![tampered(lab)],
+    build: |attacker| vec![tampered(attacker)],
     odds: 4,
     advice: "Some record goes unchecked: every position must enter the sum, the first and the last \
              too, and no coefficient may be zero.",
@@ -47,12 +47,12 @@ pub const ONE_BAD: Attack = Attack {
 pub const ALL_BAD: Attack = Attack {
     name: "all-bad",
     shape: Shape::Whole(1),
-    build: |lab| (0..lab.layout.count).map(|_| tampered(lab)).collect(),
+    build: |attacker| (0..attacker.layout.count).map(|_| tampered(attacker)).collect(),
     ..ONE_BAD
 };
 
-fn tampered(lab: &mut Lab) -> Draft {
-    Draft { message: lab.message(), ..lab.honest() }.note("message changed")
+fn tampered(attacker: &mut Attacker) -> Draft {
+    Draft { message: attacker.message(), ..attacker.honest() }.note("message changed")
 }
 
 pub const NO_POINT: Attack = Attack {
@@ -60,15 +60,15 @@ pub const NO_POINT: Attack = Attack {
     summary: "One record whose r is the x of no point",
     curves: ecdsa,
     shape: Shape::Together(1),
-    build: |lab| {
-        let curve = lab.curve;
-        let r = lab.retry(|lab| {
-            let r = lab.scalar().value;
+    build: |attacker| {
+        let curve = attacker.curve;
+        let r = attacker.retry(|attacker| {
+            let r = attacker.scalar().value;
             let mut xs = (0..=curve.id.cofactor).map(|j| r + curve.id.n.times(j.into()));
             xs.all(|x| curve.lift(x).is_none()).then_some(r)
         });
-        let nonce = lab.bare(curve.phantom(r)).off_by(lab.scalar());
-        vec![lab.sign_with(&nonce).note("r has no point")]
+        let nonce = attacker.bare(curve.phantom(r)).off_by(attacker.scalar());
+        vec![attacker.sign_with(&nonce).note("r has no point")]
     },
     advice: "An r that lifts to no point makes its record invalid: check the square root, and \
              reject the record instead of skipping it.",
@@ -84,8 +84,8 @@ pub const LARGE_X: Attack = Attack {
     ..Attack::USUAL
 };
 
-fn large_x(lab: &mut Lab) -> Vec<Draft> {
-    let (curve, size) = (lab.curve, lab.curve.field_size());
+fn large_x(attacker: &mut Attacker) -> Vec<Draft> {
+    let (curve, size) = (attacker.curve, attacker.curve.field_size());
     let above = |start: Uint| curve.first_point(naturals().skip(1).map(|i| start + i));
     let mut points = vec![
         (above(curve.id.n), "the smallest x above n".into()),
@@ -93,12 +93,14 @@ fn large_x(lab: &mut Lab) -> Vec<Draft> {
     ];
     for (j, start) in (1..).map(|j| (j, curve.id.n.times(j))).take_while(|(_, x)| *x < size) {
         let room = (size - start).min(curve.id.n);
-        points
-            .push((above(start + Uint::random(&mut lab.rng, room.bits() - 2)), format!("j = {j}")));
+        points.push((
+            above(start + Uint::random(&mut attacker.rng, room.bits() - 2)),
+            format!("j = {j}"),
+        ));
     }
     let sign = |(point, note): (_, String)| {
-        let s = lab.scalar();
-        lab.valid_with(point, s).note(note)
+        let s = attacker.scalar();
+        attacker.valid_with(point, s).note(note)
     };
     points.into_iter().map(sign).collect()
 }

@@ -1,27 +1,30 @@
 //! Numbers outside their range, most of them right modulo n.
 
-use super::{Attack, Draft, Lab, ecdsa};
+use super::{Attack, Attacker, Draft, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::notation::naturals;
-use crate::engine::scheme::{SignatureFormat, encode_ecdsa};
+use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
 
 pub const RANGE_SCALAR: Attack = Attack {
     name: "range-scalar",
     summary: "r or s is 0, n, or too large by a multiple of n",
-    build: |lab| if lab.curve.id.is_edwards() { eddsa_scalars(lab) } else { ecdsa_scalars(lab) },
+    build: |attacker| match attacker.curve.scheme {
+        Scheme::Ecdsa => ecdsa_scalars(attacker),
+        Scheme::Eddsa => eddsa_scalars(attacker),
+    },
     advice: "A range check is missing: require 0 < r < n and 0 < s < n (Ed25519: S < l) before \
              anything is reduced, and r + j·n below the field's size.",
     ..Attack::USUAL
 };
 
-fn ecdsa_scalars(lab: &mut Lab) -> Vec<Draft> {
-    let (curve, one, any) = (lab.curve, lab.small(1), lab.scalar());
+fn ecdsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
+    let (curve, one, any) = (attacker.curve, attacker.small(1), attacker.scalar());
     let (n, zero) = (curve.id.n, Uint::ZERO);
     let least = curve.first_point(naturals().skip(1));
     let large = curve.first_point(naturals().skip(1).map(|i| n + i));
     let (honest, tiny, reduced) =
-        (lab.honest(), lab.valid_with(least, one), lab.valid_with(large, any));
-    let blank = Draft { message: lab.zero_digest(), ..honest.clone() };
+        (attacker.honest(), attacker.valid_with(least, one), attacker.valid_with(large, any));
+    let blank = Draft { message: attacker.zero_digest(), ..honest.clone() };
     let (r, s) = (honest.commitment.x, honest.s.value);
 
     let changes = [
@@ -40,7 +43,7 @@ fn ecdsa_scalars(lab: &mut Lab) -> Vec<Draft> {
         (&tiny, [least.x, n + Uint::ONE], "s = n + 1, for s = 1"),
         (&reduced, [large.x, any.value], "r is x(R) >= n, unreduced"),
     ];
-    let format = lab.style.format;
+    let format = attacker.style.format;
     let len = if format == SignatureFormat::Raw { curve.order().bytes() } else { Uint::BYTES };
     let mut cases: Vec<_> = (changes.into_iter())
         .filter(|(_, rs, _)| rs.iter().all(|half| half.bits() <= 8 * len))
@@ -49,19 +52,20 @@ fn ecdsa_scalars(lab: &mut Lab) -> Vec<Draft> {
         })
         .collect();
 
-    let mut wrapped = lab.solve_for_key(curve.phantom(least.x + curve.field_size()), any, least);
+    let mut wrapped =
+        attacker.solve_for_key(curve.phantom(least.x + curve.field_size()), any, least);
     wrapped.encoded.recid = wrapped.encoded.recid.map(|recid| recid | u32::from(least.sign));
     wrapped.encoded.point = wrapped.encoded.point.map(|_| least.encode());
     cases.push(wrapped.note("r + j*n is x(R) plus the field's size"));
     cases
 }
 
-fn eddsa_scalars(lab: &mut Lab) -> Vec<Draft> {
-    let (l, honest) = (lab.curve.id.n, lab.honest());
+fn eddsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
+    let (l, honest) = (attacker.curve.id.n, attacker.honest());
     // Under the key O, R = S·B is valid for any S: here for those at the ends of the range.
-    let (neutral, one) = (lab.bare(lab.curve.neutral()), lab.small(1));
+    let (neutral, one) = (attacker.bare(attacker.curve.neutral()), attacker.small(1));
     let [at_zero, at_one, at_top] =
-        [lab.small(0), one, -one].map(|s| lab.sign(&neutral, &lab.pair(s)));
+        [attacker.small(0), one, -one].map(|s| attacker.sign(&neutral, &attacker.pair(s)));
     let s = honest.s.value;
     let changes = [
         (&honest, s + l, "S + l"),
@@ -89,12 +93,14 @@ pub const RANGE_INFINITY: Attack = Attack {
     name: "range-infinity",
     summary: "uG + vQ = O",
     curves: ecdsa,
-    build: |lab| {
-        let points =
-            [(lab.nonce().point, "random"), (lab.curve.first_point(naturals().skip(1)), "tiny")];
+    build: |attacker| {
+        let points = [
+            (attacker.nonce().point, "random"),
+            (attacker.curve.first_point(naturals().skip(1)), "tiny"),
+        ];
         let forge = |(stated, size)| {
-            let (s, note) = (lab.scalar(), format!("u*G + v*Q = O, with a {size} r"));
-            lab.solve_for_key(stated, s, lab.curve.neutral()).note(note)
+            let (s, note) = (attacker.scalar(), format!("u*G + v*Q = O, with a {size} r"));
+            attacker.solve_for_key(stated, s, attacker.curve.neutral()).note(note)
         };
         points.map(forge).into()
     },

@@ -6,21 +6,21 @@ use serde_json::json;
 use super::{Draft, Keyring, Message, Signer, dsa, pairing, rsa};
 use crate::engine::forge::honest::Purpose;
 use crate::engine::forge::{ForgeError, Layout, Outline};
-use crate::engine::other_schemes::SchemeId::{self, Bls, DsaStar, HarnDsa, Ibs, Rsa};
+use crate::engine::other_schemes::OtherScheme::{self, Bls, DsaStar, HarnDsa, Ibs, Rsa};
 use crate::engine::parallel;
 use crate::engine::scheme::{Hash, Hint, Signed};
 
 const HASH: Hash = Hash::Sha256;
-const EVERY: &[SchemeId] = &[DsaStar, HarnDsa, Rsa, Bls, Ibs];
-const DSA: &[SchemeId] = &[DsaStar, HarnDsa];
+const EVERY: &[OtherScheme] = &[DsaStar, HarnDsa, Rsa, Bls, Ibs];
+const DSA: &[OtherScheme] = &[DsaStar, HarnDsa];
 
 pub struct Attack {
     pub name: &'static str,
-    pub schemes: &'static [SchemeId],
+    pub schemes: &'static [OtherScheme],
     pub summary: &'static str,
     /// The check that a verifier lacks if it gets the batch wrong.
     pub advice: &'static str,
-    build: fn(&mut Lab) -> Vec<Draft>,
+    build: fn(&mut OtherAttacker) -> Vec<Draft>,
 }
 
 const COEFFICIENTS: &str = "raise each equation to a fresh, secret, random coefficient";
@@ -40,8 +40,8 @@ static ATTACKS: &[Attack] = &[
         schemes: EVERY,
         summary: "One message is changed after signing",
         advice: "check every record",
-        build: |lab| {
-            let [mut draft] = lab.honest();
+        build: |attacker| {
+            let [mut draft] = attacker.honest();
             draft.message[0] ^= 1;
             vec![draft]
         },
@@ -154,12 +154,12 @@ static ATTACKS: &[Attack] = &[
 ];
 
 /// What an attack is built with. Its victim is the keyring's first key.
-pub(super) struct Lab<'a> {
+pub(super) struct OtherAttacker<'a> {
     pub keyring: &'a Keyring,
     pub rng: ChaCha8Rng,
 }
 
-impl Lab<'_> {
+impl OtherAttacker<'_> {
     /// What the victim's private key is drawn from.
     pub fn victim_source(&self) -> ChaCha8Rng {
         self.keyring.key_source(0)
@@ -180,14 +180,14 @@ impl Lab<'_> {
     }
 }
 
-fn swapped(lab: &mut Lab) -> Vec<Draft> {
-    let [mut a, mut b] = lab.honest();
+fn swapped(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let [mut a, mut b] = attacker.honest();
     std::mem::swap(&mut a.signature, &mut b.signature);
     vec![a, b]
 }
 
 impl Attack {
-    pub fn on(scheme: SchemeId) -> impl Iterator<Item = &'static Self> {
+    pub fn on(scheme: OtherScheme) -> impl Iterator<Item = &'static Self> {
         ATTACKS.iter().filter(move |attack| attack.schemes.contains(&scheme))
     }
 
@@ -198,11 +198,11 @@ impl Attack {
         outline: Outline,
         places: Option<&[usize]>,
     ) -> Result<Vec<u8>, ForgeError> {
-        let mut lab = Lab { keyring, rng: Purpose::Attack.rng(keyring.seed, 0) };
-        let own = (self.build)(&mut lab);
+        let mut attacker = OtherAttacker { keyring, rng: Purpose::Attack.rng(keyring.seed, 0) };
+        let own = (self.build)(&mut attacker);
         let Layout { count, places } = match places {
             Some(places) => Layout::at(own.len(), outline.count, places),
-            None => Layout::new(own.len(), outline.count, outline.placement, &mut lab.rng),
+            None => Layout::new(own.len(), outline.count, outline.placement, &mut attacker.rng),
         }?;
         let mut drafts = keyring.honest(HASH, outline.signers.cycle(), 0..count as u64);
         places.iter().zip(own).for_each(|(&place, draft)| drafts[place] = draft);
@@ -231,6 +231,6 @@ fn judge(keyring: &Keyring, drafts: &[Draft]) -> Vec<bool> {
         })
         .collect();
     let equations = keyring.scheme.equations(&records);
-    let checked = (0..).zip(equations.preliminary_verdicts());
-    parallel::map(checked, |(item, verdict)| verdict.is_ok() && equations.holds(item))
+    let checked: Vec<_> = (0..).zip(equations.rejections()).collect();
+    parallel::map(&checked, |&(item, rejection)| rejection.is_none() && equations.holds(item))
 }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 
-use super::attacks::Lab;
+use super::attacks::OtherAttacker;
 use super::{Draft, Signer, random_unit, to_bytes};
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::other_schemes::dsa::{self, BYTES, SCALAR_BYTES};
 
 static P: LazyLock<BigUint> = LazyLock::new(|| from_hex(dsa::P));
@@ -37,19 +37,19 @@ fn encode(lambda: &BigUint, s: &BigUint) -> Vec<u8> {
 }
 
 pub struct Key {
-    scheme: SchemeId,
+    scheme: OtherScheme,
     x: BigUint,
     y: BigUint,
 }
 
 impl Key {
-    pub fn new(scheme: SchemeId, rng: &mut ChaCha8Rng) -> Self {
+    pub fn new(scheme: OtherScheme, rng: &mut ChaCha8Rng) -> Self {
         let x = random_unit(&Q, rng);
         Self { scheme, y: G.modpow(&x, &P), x }
     }
 
-    fn of_victim(lab: &Lab) -> Self {
-        Self::new(lab.keyring.scheme, &mut lab.victim_source())
+    fn of_victim(attacker: &OtherAttacker) -> Self {
+        Self::new(attacker.keyring.scheme, &mut attacker.victim_source())
     }
 
     /// Signs with λ = g^k·`error`, and the s that would be right for it if `error` were 1.
@@ -57,15 +57,19 @@ impl Key {
         let (k, h) = (random_unit(&Q, rng), scalar(digest));
         let lambda = G.modpow(&k, &P) * error % &*P;
         let s = match self.scheme {
-            SchemeId::HarnDsa => difference(&lambda * k, h * &self.x),
+            OtherScheme::HarnDsa => difference(&lambda * k, h * &self.x),
             _ => ratio(h + &self.x * &lambda, &k),
         };
         encode(&lambda, &s)
     }
 
-    fn draft_with(&self, error: &BigUint, lab: &mut Lab) -> Draft {
-        let (message, digest) = lab.message();
-        Draft { key: self.key(), message, signature: self.sign_with(error, &digest, &mut lab.rng) }
+    fn draft_with(&self, error: &BigUint, attacker: &mut OtherAttacker) -> Draft {
+        let (message, digest) = attacker.message();
+        Draft {
+            key: self.key(),
+            message,
+            signature: self.sign_with(error, &digest, &mut attacker.rng),
+        }
     }
 }
 
@@ -81,13 +85,13 @@ impl Signer for Key {
 
 /// Karati (2014, §2.3.3). Take any λ₁·λ₂ = g^w·y^v. The product of the two equations then needs
 /// h₁/s₁ + h₂/s₂ = w and λ₁/s₁ + λ₂/s₂ = v, which are linear in the 1/sᵢ.
-pub fn naccache(lab: &mut Lab) -> Vec<Draft> {
-    let key = lab.victim_key();
+pub fn naccache(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let key = attacker.victim_key();
     let y = BigUint::from_bytes_be(&key);
-    let [w, v, k] = [(); 3].map(|()| random_unit(&Q, &mut lab.rng));
+    let [w, v, k] = [(); 3].map(|()| random_unit(&Q, &mut attacker.rng));
     let first = G.modpow(&k, &P);
     let second = G.modpow(&difference(w.clone(), k), &P) * y.modpow(&v, &P) % &*P;
-    let [(m1, h1), (m2, h2)] = [(); 2].map(|()| lab.message()).map(|(m, d)| (m, scalar(&d)));
+    let [(m1, h1), (m2, h2)] = [(); 2].map(|()| attacker.message()).map(|(m, d)| (m, scalar(&d)));
 
     // Cramer's rule.
     let determinant = difference(&h1 * &second, &h2 * &first);
@@ -100,28 +104,28 @@ pub fn naccache(lab: &mut Lab) -> Vec<Draft> {
 }
 
 /// Karati (2014, §2.3.3). s + a·r adds a to the exponent of g, and the two a's sum to 0.
-pub fn harn(lab: &mut Lab) -> Vec<Draft> {
-    let a = random_unit(&Q, &mut lab.rng);
+pub fn harn(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let a = random_unit(&Q, &mut attacker.rng);
     let shift = |(draft, a): (Draft, BigUint)| {
         let (lambda, s) = draft.signature.split_at(BYTES);
         let [lambda, s] = [lambda, s].map(BigUint::from_bytes_be);
         Draft { signature: encode(&lambda, &((s + a * &lambda) % &*Q)), ..draft }
     };
-    lab.honest::<2>().into_iter().zip([&*Q - &a, a]).map(shift).collect()
+    attacker.honest::<2>().into_iter().zip([&*Q - &a, a]).map(shift).collect()
 }
 
 /// A q-th power has no part in the subgroup of order q.
-pub fn cancelling_pair(lab: &mut Lab) -> Vec<Draft> {
-    let (key, t) = (Key::of_victim(lab), random_unit(&P, &mut lab.rng).modpow(&Q, &P));
+pub fn cancelling_pair(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let (key, t) = (Key::of_victim(attacker), random_unit(&P, &mut attacker.rng).modpow(&Q, &P));
     let inverse = t.modinv(&P).expect("p is prime");
-    vec![key.draft_with(&t, lab), key.draft_with(&inverse, lab)]
+    vec![key.draft_with(&t, attacker), key.draft_with(&inverse, attacker)]
 }
 
-pub fn boyd_pavlovski(lab: &mut Lab) -> Vec<Draft> {
-    vec![Key::of_victim(lab).draft_with(&(&*P - 1_u8), lab)]
+pub fn boyd_pavlovski(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    vec![Key::of_victim(attacker).draft_with(&(&*P - 1_u8), attacker)]
 }
 
-pub fn torsion_key(lab: &mut Lab) -> Vec<Draft> {
-    let [draft] = lab.honest();
+pub fn torsion_key(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let [draft] = attacker.honest();
     vec![Draft { key: to_bytes(&(&*P - BigUint::from_bytes_be(&draft.key)), BYTES), ..draft }]
 }

@@ -19,7 +19,7 @@ use serde::Serialize;
 use super::Workload;
 use super::honest::{MESSAGE_LEN, Purpose};
 use crate::engine::format::record::{Content, NewRecord};
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::parallel;
 use crate::engine::scheme::{Encoded, Hash};
 
@@ -41,14 +41,14 @@ trait Signer: Send + Sync {
 
 /// The numbered keys of one scheme and seed.
 pub struct Keyring {
-    pub scheme: SchemeId,
+    pub scheme: OtherScheme,
     seed: u64,
     primes: rsa::Primes,
     authority: pairing::Authority,
 }
 
 impl Keyring {
-    pub fn new(scheme: SchemeId, seed: u64) -> Self {
+    pub fn new(scheme: OtherScheme, seed: u64) -> Self {
         let (primes, authority) = (rsa::Primes::new(seed), pairing::Authority::new(seed));
         Self { scheme, seed, primes, authority }
     }
@@ -68,10 +68,12 @@ impl Keyring {
     fn signer(&self, number: u64) -> Box<dyn Signer + '_> {
         let rng = &mut self.key_source(number);
         match self.scheme {
-            SchemeId::DsaStar | SchemeId::HarnDsa => Box::new(dsa::Key::new(self.scheme, rng)),
-            SchemeId::Rsa => Box::new(self.primes.key(number, rsa::USUAL_EXPONENT)),
-            SchemeId::Bls => Box::new(pairing::BlsKey::new(rng)),
-            SchemeId::Ibs => Box::new(self.authority.extract(number, rng)),
+            OtherScheme::DsaStar | OtherScheme::HarnDsa => {
+                Box::new(dsa::Key::new(self.scheme, rng))
+            }
+            OtherScheme::Rsa => Box::new(self.primes.key(number, rsa::USUAL_EXPONENT)),
+            OtherScheme::Bls => Box::new(pairing::BlsKey::new(rng)),
+            OtherScheme::Ibs => Box::new(self.authority.extract(number, rng)),
         }
     }
 
@@ -81,10 +83,11 @@ impl Keyring {
 
     /// Valid records, by `cycle` keys in turn.
     fn honest(&self, hash: Hash, cycle: u64, indices: Range<u64>) -> Vec<Draft> {
-        let numbers = (0..cycle).zip(indices.clone()).map(|(_, index)| index % cycle);
-        let signers = parallel::map(numbers, |number| (number, self.signer(number)));
+        let indices: Vec<_> = indices.collect();
+let numbers: Vec<_> = (0..cycle).zip(&indices).map(|(_, index)| index % cycle).collect();
+        let signers = parallel::map(&numbers, |&number| (number, self.signer(number)));
         let signers = BTreeMap::from_iter(signers);
-        parallel::map(indices, |index| {
+        parallel::map(&indices, |&index| {
             let rng = &mut Purpose::Record.rng(self.seed, index);
             self.signed(&*signers[&(index % cycle)], hash, rng)
         })

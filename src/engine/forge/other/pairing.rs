@@ -8,7 +8,7 @@ use ark_ff::PrimeField;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::Rng;
 
-use super::attacks::Lab;
+use super::attacks::OtherAttacker;
 use super::{Draft, Signer};
 use crate::engine::forge::honest::Purpose;
 use crate::engine::other_schemes::pairing::ibs::{self, BLOCKS, Blocks};
@@ -114,28 +114,28 @@ fn shifted(mut draft: Draft, shift: G1Affine) -> Draft {
     draft
 }
 
-pub fn cancelling_pair(lab: &mut Lab) -> Vec<Draft> {
-    let ([a, b], shift) = (lab.honest(), times_p1(random(&mut lab.rng)));
+pub fn cancelling_pair(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let ([a, b], shift) = (attacker.honest(), times_p1(random(&mut attacker.rng)));
     vec![shifted(a, shift), shifted(b, -shift)]
 }
 
 /// On y² = x³ + 4, the tangent at (0, 2) is level, so twice that point is its negative.
-pub fn torsion_signature(lab: &mut Lab) -> Vec<Draft> {
-    let [draft] = lab.honest();
+pub fn torsion_signature(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let [draft] = attacker.honest();
     vec![shifted(draft, G1Affine::new_unchecked(Fq::ZERO, Fq::from(2)))]
 }
 
 /// The two keys sum to a·P₂, so it is enough that the two signatures sum to a·H(M).
-pub fn rogue_key(lab: &mut Lab) -> Vec<Draft> {
-    let (key, (message, digest)) = (lab.victim_key(), lab.message());
+pub fn rogue_key(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let (key, (message, digest)) = (attacker.victim_key(), attacker.message());
     let victim: G2Affine = decode(&key).expect("it is a valid key");
-    let (sum, any) = (BlsKey::new(&mut lab.rng), times_p1(random(&mut lab.rng)));
+    let (sum, any) = (BlsKey::new(&mut attacker.rng), times_p1(random(&mut attacker.rng)));
     let rogue = encode(&(sum.public - victim).into_affine());
-    let rest = Draft { key: rogue, message, signature: sum.sign(&digest, &mut lab.rng) };
+    let rest = Draft { key: rogue, message, signature: sum.sign(&digest, &mut attacker.rng) };
     vec![Draft { key, message, signature: encode(&any) }, shifted(rest, -any)]
 }
 
-pub fn identity_key(lab: &mut Lab) -> Vec<Draft> {
+pub fn identity_key(attacker: &mut OtherAttacker) -> Vec<Draft> {
     let (key, signature) = (encode(&G2Affine::zero()), encode(&G1Affine::zero()));
-    vec![Draft { key, message: lab.message().0, signature }]
+    vec![Draft { key, message: attacker.message().0, signature }]
 }

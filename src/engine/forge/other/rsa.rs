@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 
-use super::attacks::Lab;
+use super::attacks::OtherAttacker;
 use super::{Draft, Signer, random_unit, to_bytes};
 use crate::engine::forge::honest::Purpose;
 use crate::engine::other_schemes::rsa::{PublicKey, pad};
@@ -108,28 +108,33 @@ impl Signer for Key {
 }
 
 /// Valid records of the victim, with each signature multiplied by its factor modulo n.
-fn scaled<const N: usize>(lab: &mut Lab, factors: [BigUint; N], n: &BigUint) -> Vec<Draft> {
+fn scaled<const N: usize>(
+    attacker: &mut OtherAttacker,
+    factors: [BigUint; N],
+    n: &BigUint,
+) -> Vec<Draft> {
     let scale = |(draft, factor): (Draft, BigUint)| {
         let s = BigUint::from_bytes_be(&draft.signature) * factor % n;
         Draft { signature: to_bytes(&s, BYTES), ..draft }
     };
-    lab.honest::<N>().into_iter().zip(factors).map(scale).collect()
+    attacker.honest::<N>().into_iter().zip(factors).map(scale).collect()
 }
 
-pub fn cancelling_pair(lab: &mut Lab) -> Vec<Draft> {
-    let n = lab.keyring.primes.key(0, USUAL_EXPONENT).n;
-    let t = random_unit(&n, &mut lab.rng);
-    scaled(lab, [t.modinv(&n).expect("a random number is prime to n"), t], &n)
+pub fn cancelling_pair(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let n = attacker.keyring.primes.key(0, USUAL_EXPONENT).n;
+    let t = random_unit(&n, &mut attacker.rng);
+    scaled(attacker, [t.modinv(&n).expect("a random number is prime to n"), t], &n)
 }
 
-pub fn negated<const N: usize>(lab: &mut Lab) -> Vec<Draft> {
-    let n = lab.keyring.primes.key(0, USUAL_EXPONENT).n;
-    scaled::<N>(lab, std::array::from_fn(|_| &n - 1_u8), &n)
+pub fn negated<const N: usize>(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let n = attacker.keyring.primes.key(0, USUAL_EXPONENT).n;
+    scaled::<N>(attacker, std::array::from_fn(|_| &n - 1_u8), &n)
 }
 
 /// (m·1·1)³ = m·m·m.
-pub fn repeated_message(lab: &mut Lab) -> Vec<Draft> {
-    let (key, (message, digest)) = (lab.keyring.primes.key(0, SMALL_EXPONENT).key(), lab.message());
+pub fn repeated_message(attacker: &mut OtherAttacker) -> Vec<Draft> {
+    let (key, (message, digest)) =
+        (attacker.keyring.primes.key(0, SMALL_EXPONENT).key(), attacker.message());
     let one = to_bytes(&1_u8.into(), BYTES);
     let signatures = [pad(&digest, BYTES), one.clone(), one];
     signatures.map(|signature| Draft { key: key.clone(), message, signature }).into()

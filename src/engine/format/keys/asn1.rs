@@ -9,7 +9,7 @@ use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
 
 use super::{KeyError, Material, error, explicit, rsa};
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::rsa::OID as RSA_ENCRYPTION;
+use crate::engine::other_schemes::RSA_ENCRYPTION;
 
 /// id-ecPublicKey, whose parameter gives the curve. Ed25519 is an algorithm of its own.
 pub const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
@@ -50,16 +50,16 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
 
 fn curve_of_parameters(parameters: AnyRef) -> Result<CurveId, KeyError> {
     if parameters.tag() != Tag::ObjectIdentifier {
-        return explicit::curve(parameters).ok_or(KeyError::Unnamed);
+        return explicit::curve(parameters)?.ok_or(KeyError::Unnamed);
     }
     let oid = parameters.decode_as()?;
-    CurveId::from_oid(oid).filter(|id| !id.is_edwards()).ok_or(KeyError::unsupported_oid(oid))
+    CurveId::from_oid(oid)?.filter(|id| !id.is_edwards()).ok_or(KeyError::unsupported_oid(oid))
 }
 
 fn curve_of(algorithm: AlgorithmIdentifierRef) -> Result<CurveId, KeyError> {
     match algorithm.oid {
         EC_PUBLIC_KEY => curve_of_parameters(algorithm.parameters.ok_or(KeyError::Unnamed)?),
-        oid => CurveId::from_oid(oid)
+        oid => CurveId::from_oid(oid)?
             .filter(|id| id.is_edwards())
             .ok_or_else(|| KeyError::unsupported_oid(oid)),
     }

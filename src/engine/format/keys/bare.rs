@@ -6,7 +6,7 @@ use der::asn1::AnyRef;
 use super::{Found, KeyError, Material, asn1, lines, place};
 use crate::engine::curve::CurveId;
 use crate::engine::format::armor;
-use crate::engine::other_schemes::Suite;
+use crate::engine::suite::Suite;
 
 /// Shorter than a point on any curve.
 const TOO_SHORT: usize = 20;
@@ -24,7 +24,7 @@ pub fn read(text: &str, suite: Option<Suite>) -> Found {
     }
     let curve = match suite.ok_or((None, KeyError::NoCurve))? {
         Suite::Curve(curve) => curve,
-        Suite::Scheme(scheme) => {
+        Suite::Other(scheme) => {
             let key = |(number, line)| {
                 let key = armor::hex(line).ok_or((Some(number), KeyError::InvalidIn(scheme)))?;
                 Ok((Some(number), Material::public(scheme, &key)))

@@ -3,7 +3,10 @@
 use der::asn1::ObjectIdentifier;
 
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::{SchemeId, Suite};
+use crate::engine::features::LeftOut;
+use crate::engine::format::names::NameError;
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
@@ -56,7 +59,7 @@ pub enum KeyError {
     #[error("not a valid {0} key\nhint: `openssl pkey -check` or `-pubcheck` says what is wrong")]
     Invalid(CurveId),
     #[error("not a valid {0} key\nhint: {form}", form = .0.key_form())]
-    InvalidIn(SchemeId),
+    InvalidIn(OtherScheme),
     #[error(
         "the key is for {0}, which ecbv only verifies\nhint: `ecbv keygen --curve P-256` makes a \
          key on a curve"
@@ -70,6 +73,8 @@ pub enum KeyError {
         "the public key in the file does not belong to its private key\nhint: restore it from a backup"
     )]
     Mismatch,
+    #[error(transparent)]
+    LeftOut(#[from] LeftOut),
 }
 
 /// For an unsupported key of this kind.
@@ -177,6 +182,14 @@ fn name_of(oid: &str) -> Option<&'static str> {
 }
 
 impl KeyError {
+    /// For a curve's name that comes from the file.
+    pub(super) fn of_curve(name: &str, error: NameError) -> Self {
+        match error {
+            NameError::LeftOut(error) => error.into(),
+            _ => Self::unsupported(name),
+        }
+    }
+
     pub(super) fn unsupported_oid(oid: ObjectIdentifier) -> Self {
         Self::Unsupported(match name_of(&oid.to_string()) {
             Some(name) => format!("{name} (OID {oid})"),

@@ -7,7 +7,8 @@ use der::Tagged;
 use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef, UintRef};
 
 use super::asn1::fields;
-use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
+use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Family, Visitor, Weierstrass};
+use crate::engine::features::LeftOut;
 use crate::engine::field::{Field, PrimeField, Uint};
 use crate::engine::scheme::{Coordinates, PublicKey};
 
@@ -16,14 +17,25 @@ const BINARY_FIELD: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.100
 const TRINOMIAL: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.1.2.3.2");
 const PENTANOMIAL: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.1.2.3.3");
 
-pub fn curve(parameters: AnyRef) -> Option<CurveId> {
-    let [_version, field, equation, base, order, ref rest @ ..] = fields(parameters).ok()?[..]
-    else {
+pub fn curve(parameters: AnyRef) -> Result<Option<CurveId>, LeftOut> {
+    let Some(constants) = constants(parameters) else { return Ok(None) };
+    let curve =
+        CurveId::find(|row| row.family != Family::Edwards && [row.a, row.b, row.n] == constants)?;
+    Ok(curve.filter(|&curve| has_the_rest(parameters, curve) == Some(true)))
+}
+
+/// a, b and n, which tell the named curves apart.
+fn constants(parameters: AnyRef) -> Option<[Uint; 3]> {
+    let [_version, _, equation, _, order, ..] = fields(parameters).ok()?[..] else { return None };
+    let [a, b, ..] = fields(equation).ok()?[..] else { return None };
+    Some([number(octets(a)?)?, number(octets(b)?)?, integer(order)?])
+}
+
+/// Whether the field, the generator and the cofactor are the curve's too.
+fn has_the_rest(parameters: AnyRef, curve: CurveId) -> Option<bool> {
+    let [_version, field, _, base, _, ref rest @ ..] = fields(parameters).ok()?[..] else {
         return None;
     };
-    let [a, b, ..] = fields(equation).ok()?[..] else { return None };
-    let (a, b, n) = (number(octets(a)?)?, number(octets(b)?)?, integer(order)?);
-    let curve = CurveId::all().find(|id| !id.is_edwards() && (id.a, id.b, id.n) == (a, b, n))?;
     let (own_modulus, point) = curve.visit(Constants(curve));
 
     let (generator, base) = (PublicKey { curve, point }, octets(base)?);
@@ -31,8 +43,7 @@ pub fn curve(parameters: AnyRef) -> Option<CurveId> {
     let is_generator = [generator.encode(), generator.compress(), hybrid].contains(&base.into());
     let cofactor = rest.first().filter(|field| field.tag() == der::Tag::Integer);
     let is_cofactor = cofactor.is_none_or(|h| h.decode_as() == Ok(curve.cofactor));
-    (modulus(field)? == (curve.is_binary(), own_modulus) && is_generator && is_cofactor)
-        .then_some(curve)
+    Some(modulus(field)? == (curve.is_binary(), own_modulus) && is_generator && is_cofactor)
 }
 
 fn octets(field: AnyRef<'_>) -> Option<&[u8]> {

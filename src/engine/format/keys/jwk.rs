@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::{Found, KeyError, LineCounter, Material, supported};
+use crate::engine::format::names::NameError;
 use crate::engine::format::{armor, names};
 
 /// A key or a set. Everything borrows from the file, so that no copy of `d` is left unwiped.
@@ -74,7 +75,10 @@ impl Jwk<'_> {
         if self.sig.is_some() {
             return Err(KeyError::Scheme("it has a `sig`, and so is a record"));
         }
-        let scheme = names::scheme(name).map_err(|_| KeyError::Scheme("the scheme is unknown"))?;
+        let scheme = names::scheme(name).map_err(|error| match error {
+            NameError::LeftOut(error) => error.into(),
+            _ => KeyError::Scheme("the scheme is unknown"),
+        })?;
         let key = self.r#pub.and_then(armor::hex);
         Ok(Material::public(scheme, &key.ok_or(KeyError::Scheme("it has no `pub` in hex"))?))
     }
@@ -89,7 +93,7 @@ impl Jwk<'_> {
             return Err(KeyError::unsupported(kty));
         }
         let crv = self.crv.ok_or_else(|| missing("crv"))?;
-        let curve = names::curve(crv).map_err(|_| KeyError::unsupported(crv))?;
+        let curve = names::curve(crv).map_err(|error| KeyError::of_curve(crv, error))?;
         if curve.is_edwards() != (kty == "OKP") {
             return Err(KeyError::Jwk(format!("{curve} does not go with `kty` {kty}")));
         }

@@ -20,8 +20,8 @@ use zeroize::Zeroizing;
 
 use super::unicode;
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::Suite;
 use crate::engine::scheme::{PublicKey, SecretKey};
+use crate::engine::suite::Suite;
 
 pub enum Key {
     Public(PublicKey),
@@ -83,7 +83,7 @@ impl Material {
 
     fn signer(self) -> Result<Signer, KeyError> {
         let suite = self.suite;
-        let encodings = if let Suite::Scheme(scheme) = suite {
+        let encodings = if let Suite::Other(scheme) = suite {
             let encodings = self.point.and_then(|key| scheme.encodings_of(&key));
             encodings.ok_or(KeyError::InvalidIn(scheme))?
         } else {

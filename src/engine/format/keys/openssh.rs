@@ -48,7 +48,7 @@ fn public_key(line: &str) -> Result<Material, KeyError> {
     if is_barred {
         return Err(error::NOT_A_SIGNER);
     }
-    let curve = names::curve(kind).map_err(|_| KeyError::unsupported(kind))?;
+    let curve = names::curve(kind).map_err(|error| KeyError::of_curve(kind, error))?;
     let bytes = armor::base64(base64).ok_or_else(|| damaged("it is not base64"))?;
     let key = PublicKey::from_bytes(&bytes).map_err(damaged)?;
     match key.key_data() {
@@ -63,8 +63,8 @@ fn public_key(line: &str) -> Result<Material, KeyError> {
 pub fn private_key(bytes: &[u8]) -> Result<Material, KeyError> {
     let key = PrivateKey::from_bytes(bytes).map_err(damaged)?;
     let kind = key.algorithm();
-    let unsupported = || KeyError::unsupported(kind.as_str());
-    let curve = names::curve(kind.as_str()).map_err(|_| unsupported())?;
+    let curve =
+        names::curve(kind.as_str()).map_err(|error| KeyError::of_curve(kind.as_str(), error))?;
     match key.key_data() {
         KeypairData::Ecdsa(pair) => {
             Ok(Material::secret(curve, pair.private_key_bytes(), Some(pair.public_key_bytes())))
@@ -73,6 +73,6 @@ pub fn private_key(bytes: &[u8]) -> Result<Material, KeyError> {
             Ok(Material::secret(curve, pair.private.as_ref(), Some(pair.public.as_ref())))
         }
         KeypairData::Encrypted(_) => Err(error::ENCRYPTED_OPENSSH),
-        _ => Err(unsupported()),
+        _ => Err(KeyError::unsupported(kind.as_str())),
     }
 }

@@ -4,13 +4,15 @@ use der::Encode;
 use der::asn1::AnyRef;
 
 use super::{KeyError, Material, asn1};
-use crate::engine::other_schemes::SchemeId;
+use crate::engine::features;
+use crate::engine::other_schemes::OtherScheme;
 
 pub fn pkcs1(sequence: AnyRef) -> Result<Material, KeyError> {
     match asn1::fields(sequence)?[..] {
         // A private key has a version, n, e, and at least six more numbers. DSA's has six in all.
         [n, e] | [_, n, e, _, _, _, _, _, _, ..] => {
-            Ok(Material::public(SchemeId::Rsa, &vec![n, e].to_der()?))
+            features::OTHER_SCHEMES.require("rsa")?;
+            Ok(Material::public(OtherScheme::Rsa, &vec![n, e].to_der()?))
         }
         _ => Err(KeyError::unsupported("DSA")),
     }

@@ -88,7 +88,7 @@ fn assert_security(digits: DigitSet, length: usize, weight: usize, printed: f64)
     assert!((bits - printed).abs() < 0.1, "{bits} for {digits:?}");
 }
 
-/// Cheon and Lee (2015), Table 2. Signed and unsigned digits are equally many.
+/// Cheon and Lee (2015), Table 2. SignedInteger and unsigned digits are equally many.
 #[test]
 fn security_of_integer_strings() {
     let rows = [
@@ -98,7 +98,7 @@ fn security_of_integer_strings() {
         (4, 227, 15, 116.8),
         (5, 226, 13, 116.0),
     ];
-    let n = CurveId::from_name("K-233").unwrap().n;
+    let n = CurveId::known("K-233").unwrap().n;
     for (w, m, t, printed) in rows {
         assert_security(DigitSet::unsigned(w), m, t, printed);
         if w > 1 {
@@ -114,7 +114,7 @@ fn security_of_tau_adic_strings() {
     let lengths = [226, 225, 223, 221, 219, 217, 215, 213, 211, 209, 207];
     let weights = [21, 18, 15, 13, 12, 11, 10, 9, 8, 8, 7];
     let printed = [115.4, 118.7, 116.4, 115.5, 118.8, 120.5, 120.3, 118.1, 114.1, 121.4, 114.5];
-    let n = CurveId::from_name("K-233").unwrap().n;
+    let n = CurveId::known("K-233").unwrap().n;
     for i in 0..11 {
         let digits = DigitSet::signed(Base::Tau, i + 2);
         assert_security(digits, lengths[i], weights[i], printed[i]);
@@ -133,7 +133,7 @@ fn bos_coster_is_quick_on_very_unequal_scalars() {
         assert_eq!(affine(curve, sum), times(curve, &Uint::new(3), point));
         assert!(counts.point_add + counts.point_double < 3 * order.bits() as u64);
     }
-    CurveId::from_name("P-256").unwrap().visit(on_every_family!(check));
+    CurveId::known("P-256").unwrap().visit(on_every_family!(check));
 }
 
 /// With wide digits, an expansion on K-571 can be longer than any scalar.
@@ -151,5 +151,5 @@ fn a_sum_by_digits_takes_positions_past_the_widest_integer() {
             curve.frobenius(&curve.project(&times(curve, &Uint::new(3), generator)), 577);
         assert_eq!(affine(curve, sum), affine(curve, expected));
     }
-    CurveId::from_name("K-571").unwrap().visit(on_every_family!(check));
+    CurveId::known("K-571").unwrap().visit(on_every_family!(check));
 }

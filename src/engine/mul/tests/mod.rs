@@ -6,6 +6,7 @@ use rand_chacha::rand_core::SeedableRng;
 
 use super::*;
 use crate::engine::arch::ops;
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::curve::tests::on_every_family;
 use crate::engine::curve::toy::{self, affine, plus, times};
@@ -40,7 +41,7 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
     for count in [0, 1, 9, terms.len()] {
         assert_eq!(multiples.each(&terms[..count], &vec![1; count]), products[..count]);
         let sum = products[..count].iter().fold(curve.identity(), |sum, p| plus(curve, &sum, p));
-        for msm in <Msm as clap::ValueEnum>::value_variants() {
+        for msm in Msm::ALL {
             assert_eq!(affine(curve, multiples.sum(&terms[..count], *msm)), sum, "{msm:?}");
         }
     }

@@ -3,18 +3,19 @@
 use super::Repair;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
-use crate::engine::scheme::{SignatureFormat, encode_ecdsa};
+use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
 
 pub fn keys(curve: CurveId, key: &[u8]) -> Vec<Repair> {
     let len = 2 * curve.bits.div_ceil(8);
     let uncompressed = |xy: &[u8], change| Repair::new([&[4], xy].concat(), change);
-    let repair = match key {
-        _ if curve.is_edwards() => None,
-        [6 | 7, xy @ ..] if xy.len() == len => {
+    let repair = match (Scheme::of(curve), key) {
+        (Scheme::Ecdsa, [6 | 7, xy @ ..]) if xy.len() == len => {
             Some(uncompressed(xy, "if `pub` started with 04, and were not in hybrid form"))
         }
-        xy if xy.len() == len => Some(uncompressed(xy, "with 04 before the coordinates in `pub`")),
-        _ => None,
+        (Scheme::Ecdsa, xy) if xy.len() == len => {
+            Some(uncompressed(xy, "with 04 before the coordinates in `pub`"))
+        }
+        (Scheme::Ecdsa | Scheme::Eddsa, _) => None,
     };
     [Repair::none(key)].into_iter().chain(repair).collect()
 }
@@ -32,7 +33,7 @@ pub fn signatures(curve: CurveId, signature: &[u8], only: Option<SignatureFormat
         )
     };
     let mut repairs = vec![Repair::none(signature)];
-    if curve.is_edwards() {
+    if !Scheme::of(curve).has_der_form() {
         let cut = signature.split_at_checked(2 * len).filter(|(_, rest)| !rest.is_empty());
         repairs.extend(cut.map(|(rs, rest)| Repair::new(rs, extra(rest.len(), "signature"))));
         return repairs;

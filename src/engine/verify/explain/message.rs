@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::Repair;
 use crate::engine::curve::CurveId;
-use crate::engine::scheme::{Hash, Hasher, Preimage, Signed};
+use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed};
 use crate::engine::verify::Input;
 
 pub enum Source<'a> {
@@ -27,9 +27,10 @@ fn ending_of(bytes: &[u8]) -> (&'static [u8], &'static str) {
 /// The digests that the signer may have used, the likeliest first. The very first is the record's.
 pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> Vec<Repair> {
     let start = |hash| Preimage::new(curve, hash, record.key, record.signature).hasher();
-    let hashes = if curve.is_edwards() { vec![own] } else { own_first(own) };
+    let scheme = Scheme::of(curve);
+    let hashes = if scheme.takes_any_hash() { own_first(own) } else { vec![own] };
     // Ed25519 hashes more than the message, so the message's own digests take hashers of their own.
-    let plain: &[_] = if curve.is_edwards() { &[Hash::Sha256, Hash::Sha512] } else { &[] };
+    let plain: &[_] = if scheme.signs_digest() { &[] } else { &[Hash::Sha256, Hash::Sha512] };
     let hashers =
         hashes.iter().map(|&hash| start(hash)).chain(plain.iter().map(|&h| Hasher::new(h)));
     let mut scan = Scan::new(hashers.collect());
@@ -46,12 +47,13 @@ pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> V
         let whole = |hasher| finish(hasher, &scan.tail);
         inner = hashes.iter().chain(plain).copied().zip(scan.bodies.iter().map(whole)).collect();
     }
-    for (first, digest) in &inner[usize::from(curve.is_edwards())..] {
+    for (first, digest) in &inner[usize::from(!scheme.signs_digest())..] {
         let name = first.name();
         let twice =
             format!("if the message were hashed twice: what was signed is its {name} digest");
         let hex = const_hex::encode(digest);
-        let seconds = if *first == own || curve.is_edwards() { &[own][..] } else { &[*first, own] };
+        let seconds =
+            if *first == own || !scheme.takes_any_hash() { &[own][..] } else { &[*first, own] };
         for &second in seconds {
             repairs.push(Repair::new(finish(&start(second), digest), &twice));
         }
@@ -61,7 +63,7 @@ pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> V
         }
     }
     let is_digest = |len| Hash::ALL.iter().any(|hash| hash.bytes() == len);
-    if is_read && !curve.is_edwards() && is_digest(scan.head.len()) {
+    if is_read && scheme.signs_digest() && is_digest(scan.head.len()) {
         let change = "if the message were itself the digest, which is now hashed twice";
         repairs.push(Repair::new(scan.head, change));
     }

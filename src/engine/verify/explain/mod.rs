@@ -19,8 +19,8 @@ use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::record::{Form, Record};
 use crate::engine::format::signature;
-use crate::engine::other_schemes::Suite;
-use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Signed, Verdict};
+use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed, Verdict};
+use crate::engine::suite::Suite;
 
 /// An invalid signature.
 pub struct Suspect<'a> {
@@ -75,9 +75,10 @@ pub fn each<'a>(
     let rules = Rules { eddsa, signature_format, ..Rules::default() };
     let is_open = |&i: &usize| matches!(verdicts[i], Err(Key | Signature | Range | Equation));
     let open: Vec<_> = (0..verdicts.len()).filter(is_open).collect();
-    let explain =
-        |trials: &mut Trials, &i| Some((i, trials.explain(&suspect(i)?, verdicts[i].err()?)?));
-    let explained: Vec<_> = open.par_iter().map_init(|| Trials::new(rules), explain).collect();
+    let explain = |explainer: &mut Explainer, &i| {
+        Some((i, explainer.explain(&suspect(i)?, verdicts[i].err()?)?))
+    };
+    let explained: Vec<_> = open.par_iter().map_init(|| Explainer::new(rules), explain).collect();
     Explanations(explained.into_iter().flatten().collect())
 }
 
@@ -113,7 +114,7 @@ pub fn in_chunk(
 /// Where to look, when no mistake fits.
 fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
     let (found, raw) = (record.signature.len(), 2 * curve.n.bits().div_ceil(8));
-    let der = if curve.is_edwards() { "" } else { ", or is DER" };
+    let der = if Scheme::of(curve).has_der_form() { ", or is DER" } else { "" };
     match reason {
         Reason::Key => {
             format!("check that the key's {} bytes are meant for {curve}", record.key.len())
@@ -122,20 +123,20 @@ fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
         Reason::Signature => {
             format!("it has {found} bytes, and a signature on {curve} has {raw}{der}")
         }
-        Reason::Range if !curve.is_edwards() => {
+        Reason::Range if Scheme::of(curve) == Scheme::Ecdsa => {
             format!("it may be from a larger curve than {curve}")
         }
         _ => "check the message, key and signature".into(),
     }
 }
 
-struct Trials {
+struct Explainer {
     rules: Rules,
     /// Under the user's Ed25519 rules first, and then under the others, with their names.
     verifiers: Vec<(Option<&'static str>, Verifier)>,
 }
 
-impl Trials {
+impl Explainer {
     fn new(rules: Rules) -> Self {
         use EddsaRules::{Cofactorless, Rfc8032, Zip215};
 
@@ -182,14 +183,14 @@ impl Trials {
     ) -> Option<Vec<String>> {
         let keys = bytes::keys(curve, record.key);
         let signatures = bytes::signatures(curve, record.signature, self.rules.signature_format);
-        let mut trials = Vec::new();
+        let mut variants = Vec::new();
         for digest in digests {
             for signature in &signatures {
-                trials.extend(keys.iter().map(|key| [key, signature, digest]));
+                variants.extend(keys.iter().map(|key| [key, signature, digest]));
             }
         }
-        let records: Vec<_> = (trials.iter())
-            .map(|trial| trial.map(|repair| &repair.bytes[..]))
+        let records: Vec<_> = (variants.iter())
+            .map(|variant| variant.map(|repair| &repair.bytes[..]))
             .map(|[key, signature, digest]| Signed {
                 key,
                 signature,
@@ -197,10 +198,10 @@ impl Trials {
                 hint: Default::default(),
             })
             .collect();
-        let rule_sets = if curve.is_edwards() { self.verifiers.len() } else { 1 };
+        let rule_sets = if Scheme::of(curve).has_rule_sets() { self.verifiers.len() } else { 1 };
         self.verifiers[..rule_sets].iter_mut().find_map(|(name, verifier)| {
             let fit = verifier.verify(curve, &records).ok()?.iter().position(Result::is_ok)?;
-            let changes = trials[fit].iter().flat_map(|repair| repair.changes.iter().cloned());
+            let changes = variants[fit].iter().flat_map(|repair| repair.changes.iter().cloned());
             let rules = name.map(|name| format!("under other Ed25519 rules: pass --rules {name}"));
             Some(changes.chain(rules).collect())
         })

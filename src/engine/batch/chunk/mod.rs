@@ -1,0 +1,127 @@
+//! One curve's share of a chunk of input, reduced to equations over decoded keys.
+
+mod reduced;
+mod tables;
+
+use std::ops::Deref;
+
+pub use reduced::{Multiple, PIECE};
+use reduced::{Reduced, Reducer};
+pub use tables::{Demand, Tables};
+
+use super::planner::{CostModel, History, Signers};
+use super::shared::{Item, Log};
+use crate::engine::field::Uint;
+use crate::engine::mul::{Coefficient, FixedBase, Multiples, Term};
+use crate::engine::parallel;
+use crate::engine::scheme::{Affine, CurveScheme, Equation, Reason, Signed, Verdict};
+
+/// It dereferences to the part that is the same on every curve.
+pub struct Chunk<'a, S: CurveScheme> {
+    pub scheme: &'a S,
+    pub multiples: &'a Multiples<S::Curve>,
+    keys: Vec<Option<Affine<S>>>,
+    reduced: Reduced<'a>,
+}
+
+/// The table of each key that has one, and last G's.
+pub type Bases<'a, A> = Vec<Option<&'a FixedBase<A>>>;
+
+impl<'a, S: CurveScheme> Chunk<'a, S> {
+    /// Records with a bad key, encoding or range are rejected here. Only the others are items.
+    pub fn new(
+        scheme: &'a S,
+        multiples: &'a Multiples<S::Curve>,
+        records: &[Signed<'a>],
+        history: &mut History,
+    ) -> Self {
+        let signers = Signers::of(records);
+        let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
+        let reducer = WithKeys { scheme, keys: &keys };
+        let reduced = Reduced::new(records, signers, &reducer, CostModel::of(scheme), history);
+        Self { scheme, multiples, keys, reduced }
+    }
+
+    /// The verdicts, given each item's u·G + v·Q.
+    pub fn judge(&self, items: &[Item], sums: &[Affine<S>]) -> Vec<Verdict> {
+        self.scheme.judge(&self.equations(items), sums)
+    }
+
+    /// Σ z·u, and Σ z·v·Q with one term for each signer.
+    pub fn combine(
+        &self,
+        items: &[Item],
+        coefficients: &[Coefficient],
+    ) -> (Uint, Vec<Term<'_, Affine<S>>>) {
+        let (u, multiples) = self.reduced.combine(&self.scheme.domain().order, items, coefficients);
+        // There is room for the terms that the caller adds.
+        let mut terms = Vec::with_capacity(multiples.len() + items.len() + 1);
+        for multiple in &multiples {
+            terms.push(self.term(multiple));
+        }
+        (u, terms)
+    }
+
+    pub fn term(&self, multiple: &Multiple) -> Term<'_, Affine<S>> {
+        Term { scalar: multiple.scalar, point: self.point(multiple.base) }
+    }
+
+    /// The item's v·Q.
+    pub fn key_term(&self, item: Item) -> Term<'_, Affine<S>> {
+        self.term(&Multiple { base: self.census.signer(item), scalar: self.equation(item).v })
+    }
+
+    /// The Q of the signer with this index, or G for the index after the last.
+    fn point(&self, base: usize) -> &Affine<S> {
+        match self.keys.get(base) {
+            Some(key) => key.as_ref().expect("an item has a valid key"),
+            None => &self.scheme.domain().generator,
+        }
+    }
+
+    /// Builds the tables that the demand pays for, and gives those that it should use.
+    pub fn provide<'t>(
+        &self,
+        tables: &'t mut Tables,
+        demand: &Demand,
+        log: &mut Log,
+    ) -> Bases<'t, Affine<S>> {
+        let build = |bases: &[usize], shape| {
+            let points: Vec<_> = bases.iter().map(|&base| self.point(base)).collect();
+            let built = FixedBase::many(&self.scheme.domain().curve, &points, shape);
+            built.into_iter().map(|table| Box::new(table) as _).collect()
+        };
+        let mut bases = vec![None; self.census.generator() + 1];
+        for (base, table) in tables.provide(&self.census, demand, &build, log) {
+            bases[base] = Some(table.downcast_ref().expect("a table of this curve"));
+        }
+        bases
+    }
+}
+
+impl<'a, S: CurveScheme> Deref for Chunk<'a, S> {
+    type Target = Reduced<'a>;
+
+    fn deref(&self) -> &Reduced<'a> {
+        &self.reduced
+    }
+}
+
+struct WithKeys<'a, S: CurveScheme> {
+    scheme: &'a S,
+    keys: &'a [Option<Affine<S>>],
+}
+
+impl<S: CurveScheme> Reducer for WithKeys<'_, S> {
+    fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
+        self.scheme.equations(records)
+    }
+
+    fn claims_commitment(&self, equation: &Equation) -> bool {
+        self.scheme.claims_commitment(equation)
+    }
+
+    fn is_valid_key(&self, signer: usize) -> bool {
+        self.keys[signer].is_some()
+    }
+}

@@ -1,0 +1,181 @@
+//! Puts a curve's algorithms under the driver, and keeps what its chunks can share.
+
+use rand_chacha::ChaCha20Rng;
+
+use super::PreparedRecords;
+use crate::engine::batch::batch_tests::{n_prime, signless, two_pass};
+use crate::engine::batch::chunk::{Chunk, PIECE, Tables};
+use crate::engine::batch::exact::{self, lockstep};
+use crate::engine::batch::planner::{self, Census, History, Plan};
+use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
+use crate::engine::curve::{Domain, Edwards, Group, Visitor, Weierstrass};
+use crate::engine::field::PrimeField;
+use crate::engine::mul::Multiples;
+use crate::engine::parallel;
+use crate::engine::scheme::{
+    Affine, Coordinates, CurveScheme, Ecdsa, Eddsa, Reason, Rules, Signed, Verdict,
+};
+
+/// R and −R, or why the record is invalid.
+pub type Recovered = Result<[Coordinates; 2], Reason>;
+
+/// What lasts from one chunk of a curve to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub tables: Tables,
+    history: History,
+}
+
+/// A scheme on one curve, with the field type erased.
+pub trait Engine: Send {
+    fn prepare<'a>(
+        &'a self,
+        records: &[Signed<'a>],
+        memory: &'a mut Memory,
+    ) -> Box<dyn PreparedRecords + 'a>;
+
+    /// By exact verification.
+    fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered>;
+}
+
+/// Builds a curve's engine.
+pub struct Build(pub Rules);
+
+impl Visitor for Build {
+    type Output = Box<dyn Engine>;
+
+    fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Box<dyn Engine> {
+        CurveEngine::boxed(Ecdsa::new(domain, self.0))
+    }
+
+    fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Engine> {
+        CurveEngine::boxed(Eddsa::new(domain, self.0))
+    }
+}
+
+struct CurveEngine<S: CurveScheme> {
+    scheme: S,
+    multiples: Multiples<S::Curve>,
+}
+
+impl<S: CurveScheme> CurveEngine<S> {
+    fn boxed(scheme: S) -> Box<dyn Engine> {
+        Box::new(Self { multiples: Multiples::new(scheme.domain()), scheme })
+    }
+}
+
+impl<S: CurveScheme> Engine for CurveEngine<S> {
+    fn prepare<'a>(
+        &'a self,
+        records: &[Signed<'a>],
+        memory: &'a mut Memory,
+    ) -> Box<dyn PreparedRecords + 'a> {
+        let chunk = Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history);
+        Box::new(CurveRecords { chunk, tables: &mut memory.tables, proposed: Vec::new() })
+    }
+
+    fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered> {
+        let chunk = Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history);
+        let curve = &self.scheme.domain().curve;
+        let finish = |items: &[Item], sums: &[Affine<S>]| {
+            let mut both = Vec::with_capacity(2 * sums.len());
+            for sum in sums {
+                both.push(*sum);
+                both.push(curve.signed(sum, true));
+            }
+            where_valid(&chunk.judge(items, sums), &Coordinates::of(curve, &both))
+        };
+        let mut recover = |items: &[Item]| {
+            lockstep::map_sums(&chunk, &mut memory.tables, items, &mut Log::default(), &finish)
+        };
+        unless_rejected(&chunk.census.rejections(), &mut recover)
+    }
+}
+
+/// `both` has R and −R for each verdict.
+fn where_valid(verdicts: &[Verdict], both: &[Coordinates]) -> Vec<Recovered> {
+    let pairs = both.as_chunks().0;
+    verdicts.iter().zip(pairs).map(|(verdict, pair)| verdict.map(|()| *pair)).collect()
+}
+
+/// Each record's rejection, or else what `recover` gives for it.
+fn unless_rejected(
+    rejections: &[Option<Reason>],
+    recover: &mut dyn FnMut(&[Item]) -> Vec<Recovered>,
+) -> Vec<Recovered> {
+    let is_item = |&item: &Item| rejections[item as usize].is_none();
+    let items: Vec<_> = (0..rejections.len() as Item).filter(is_item).collect();
+    let mut found = recover(&items).into_iter();
+    let mut next = || found.next().expect("one for each item");
+    rejections.iter().map(|reason| reason.map_or_else(&mut next, Err)).collect()
+}
+
+struct CurveRecords<'a, S: CurveScheme> {
+    chunk: Chunk<'a, S>,
+    tables: &'a mut Tables,
+    /// By item, the R's that the first pass of `two-pass` has found.
+    proposed: Vec<Option<Affine<S>>>,
+}
+
+impl<S: CurveScheme> CurveRecords<'_, S> {
+    /// Each item's R, as the first pass has proposed it or as the record gives it.
+    fn commitments(&self, algorithm: Algorithm, items: &[Item]) -> Vec<Option<Affine<S>>> {
+        let chunk = &self.chunk;
+        if algorithm == Algorithm::TwoPass && self.lacks_signs() {
+            return items.iter().map(|&item| self.proposed[item as usize]).collect();
+        }
+        parallel::in_pieces(items, PIECE, |items| chunk.scheme.commitments(&chunk.equations(items)))
+    }
+}
+
+impl<S: CurveScheme> PreparedRecords for CurveRecords<'_, S> {
+    fn rejections(&self) -> Vec<Option<Reason>> {
+        self.chunk.census.rejections()
+    }
+
+    fn plan(&self, items: &[Item], tests: &[Algorithm], batch_size: usize) -> Plan {
+        planner::plan(&self.chunk.census, items, tests, batch_size)
+    }
+
+    fn census(&self) -> Option<&Census<'_>> {
+        Some(&self.chunk.census)
+    }
+
+    fn lacks_signs(&self) -> bool {
+        !S::FIXES_SIGN_OF_R
+    }
+
+    fn propose(&mut self, batches: &[&[Item]], rng: &mut ChaCha20Rng, log: &mut Log) -> Vec<Item> {
+        if const { !S::FIXES_SIGN_OF_R } {
+            self.proposed = two_pass::propose(&self.chunk, self.tables, batches, rng, log);
+        }
+        let mut items = Vec::with_capacity(self.proposed.len());
+        for (item, point) in (0..).zip(&self.proposed) {
+            if point.is_some() {
+                items.push(item);
+            }
+        }
+        items
+    }
+
+    fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict> {
+        exact::verify(algorithm, &self.chunk, self.tables, items, log)
+    }
+
+    fn attempts(
+        &self,
+        test: &BatchTest,
+        batches: &[&[Item]],
+        rng: &mut ChaCha20Rng,
+    ) -> Vec<BoxedAttempt<'_>> {
+        if test.algorithm.is_signless() {
+            return signless::attempts(&self.chunk, test, batches, rng);
+        }
+        let mut attempts = Vec::with_capacity(batches.len());
+        for items in batches {
+            let commitments = self.commitments(test.algorithm, items);
+            attempts.push(n_prime::attempt(&self.chunk, test, items, commitments, rng));
+        }
+        attempts
+    }
+}

@@ -1,0 +1,164 @@
+//! Takes one curve's prepared records to their verdicts, by the chosen algorithm or a planned one.
+
+pub mod curve;
+mod locate;
+mod other;
+mod records;
+mod test_run;
+#[cfg(test)]
+mod tests;
+mod verdicts;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use records::PreparedRecords;
+use test_run::{Leftovers, TestRun};
+use verdicts::{Unjudged, Verdicts};
+
+use super::planner::Plan;
+use super::settings::{Hazard, Settings};
+use super::shared::{Algorithm, BatchTest, Item, Log, Step};
+use crate::engine::mul::{Coefficients, Method};
+use crate::engine::scheme::Verdict;
+
+/// How the verdicts so far were reached.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// The records given to each algorithm.
+    pub algorithms: BTreeMap<Algorithm, u64>,
+    /// The least soundness of a test that accepted a record; `None` while all verdicts are exact.
+    pub soundness_bits: Option<usize>,
+    /// The records that an explicitly chosen batch algorithm left to an exact one.
+    pub fallbacks: u64,
+    /// Those that arise on some of the curves only.
+    pub hazards: BTreeSet<Hazard>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DriverError {
+    #[error("the operating system gave no random coefficients: {0}")]
+    Randomness(#[from] getrandom::Error),
+    #[error(transparent)]
+    Unjudged(#[from] Unjudged),
+}
+
+/// Lasts for all the chunks of one curve or scheme.
+pub struct Driver {
+    settings: Settings,
+    test: Option<BatchTest>,
+    /// The curve's records in earlier chunks.
+    offset: u64,
+    pub log: Log,
+}
+
+/// The driver's work on one chunk.
+struct Run<'a> {
+    driver: &'a mut Driver,
+    records: &'a mut dyn PreparedRecords,
+    summary: &'a mut Summary,
+    verdicts: Verdicts,
+}
+
+impl Driver {
+    pub fn new(settings: &Settings, test: Option<BatchTest>) -> Self {
+        Self { settings: settings.clone(), test, offset: 0, log: Log::default() }
+    }
+
+    /// A verdict on every record, or an error. A record that a plan drops is never taken as valid.
+    pub fn run(
+        &mut self,
+        records: &mut dyn PreparedRecords,
+        summary: &mut Summary,
+    ) -> Result<Vec<Verdict>, DriverError> {
+        let verdicts = Verdicts::new(&records.rejections());
+        let mut run = Run { driver: self, records, summary, verdicts };
+        let plan = match run.driver.settings.algorithm {
+            Algorithm::Auto => run.planned_tests()?,
+            chosen => run.chosen_test(chosen)?,
+        };
+        run.judge_exactly(plan);
+        let verdicts = run.verdicts.finish()?;
+        self.offset += verdicts.len() as u64;
+        Ok(verdicts)
+    }
+}
+
+impl Run<'_> {
+    /// Runs the user's algorithm if it is a batch test, and gives the plan for what is left.
+    fn chosen_test(&mut self, chosen: Algorithm) -> Result<Plan, DriverError> {
+        *self.summary.algorithms.entry(chosen).or_default() += self.verdicts.records() as u64;
+        let pending = self.verdicts.pending();
+        let Some(test) = self.driver.test else { return Ok(Plan::from([(chosen, pending)])) };
+        let Leftovers { suspects, untested, .. } = self.run_test(test, &pending)?;
+        let left = merged(Plan::new(), [suspects, untested].concat());
+        self.summary.fallbacks += left.len() as u64;
+        Ok(self.plan(&left, &[]))
+    }
+
+    /// Runs `n-prime` and then `two-pass` where they pay, and gives the plan for what is left.
+    fn planned_tests(&mut self) -> Result<Plan, DriverError> {
+        let pending = self.verdicts.pending();
+        let Some(test) = self.driver.test else { return Ok(self.plan(&pending, &[])) };
+        let mut tests: &[_] = match self.may_search_for_signs(&test) {
+            true => &[Algorithm::NPrime, Algorithm::TwoPass],
+            false => &[Algorithm::NPrime],
+        };
+        let (mut plan, mut suspects) = (self.plan(&pending, tests), Vec::new());
+        while let Some(&algorithm) = tests.split_off_first() {
+            let Some(items) = plan.remove(&algorithm) else { continue };
+            let left = self.run_test(BatchTest { algorithm, ..test }, &items)?;
+            suspects.extend(left.suspects);
+            if !left.untested.is_empty() {
+                plan = self.plan(&merged(plan, left.untested), tests);
+            }
+        }
+        Ok(if suspects.is_empty() { plan } else { self.plan(&merged(plan, suspects), &[]) })
+    }
+
+    /// The cost model knows only the default coefficients, and strict hints must be checked.
+    fn may_search_for_signs(&self, test: &BatchTest) -> bool {
+        let coefficients = test.randomization.coefficients;
+        matches!(coefficients, Coefficients::Integers { bits: 1.., digits: None })
+            && test.randomization.method == Method::Numeric
+            && !self.driver.settings.rules.strict_hints
+            && self.records.lacks_signs()
+    }
+
+    fn plan(&self, items: &[Item], tests: &[Algorithm]) -> Plan {
+        self.records.plan(items, tests, self.driver.test.map_or(1, |test| test.batch_size))
+    }
+
+    fn run_test(&mut self, test: BatchTest, items: &[Item]) -> Result<Leftovers, DriverError> {
+        self.note(test.algorithm, items);
+        let Driver { settings, offset, log, .. } = self.driver;
+        let findings = TestRun { settings, test, offset: *offset }.run(self.records, items, log)?;
+        if !findings.accepted.is_empty() {
+            let least = self.summary.soundness_bits.get_or_insert(test.soundness_bits);
+            *least = test.soundness_bits.min(*least);
+        }
+        self.verdicts.accept(&findings.accepted);
+        Ok(findings.left)
+    }
+
+    fn judge_exactly(&mut self, plan: Plan) {
+        for (algorithm, items) in plan.into_iter().filter(|(_, items)| !items.is_empty()) {
+            self.note(algorithm, &items);
+            let found = self.records.exact(algorithm, &items, &mut self.driver.log);
+            self.verdicts.enter(&items, &found);
+        }
+    }
+
+    fn note(&mut self, algorithm: Algorithm, items: &[Item]) {
+        self.driver.log.note(Step::Given(algorithm), items.len());
+        if self.driver.settings.algorithm == Algorithm::Auto {
+            *self.summary.algorithms.entry(algorithm).or_default() += items.len() as u64;
+        }
+    }
+}
+
+/// The plan's items and some more, in order.
+fn merged(plan: Plan, mut items: Vec<Item>) -> Vec<Item> {
+    items.extend(plan.into_values().flatten());
+    items.sort();
+    items
+}

@@ -1,0 +1,170 @@
+//! Who signed a chunk's records, how often, and what the records say of R: all that planning needs.
+
+use foldhash::{HashMap, HashSet};
+
+use super::CostModel;
+use crate::engine::batch::shared::Item;
+use crate::engine::scheme::{Equation, Reason, Signed};
+
+/// The most memory that the signers' tables take.
+pub const TABLE_BUDGET: usize = 64 << 20;
+
+/// What a record says of its R.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    /// Only its r.
+    Plain,
+    /// R takes a lift.
+    Sign,
+    /// R is given whole.
+    Point,
+    /// Both u and v are crafted to be short.
+    Short,
+}
+
+impl Form {
+    /// For scalars of `bits` bits, and a record that does or does not claim to know R.
+    pub fn of(equation: &Equation, bits: usize, claims: bool) -> Self {
+        let is_short = [&equation.v, &equation.u].iter().all(|k| 4 * k.bits() <= 3 * bits);
+        match equation.hint.point {
+            _ if is_short => Self::Short,
+            Some([4, ..]) => Self::Point,
+            _ if claims => Self::Sign,
+            _ => Self::Plain,
+        }
+    }
+}
+
+/// The distinct keys of some records.
+pub struct Signers<'a> {
+    pub encoded: Vec<&'a [u8]>,
+    /// For each record, the index of its key.
+    of_item: Vec<u32>,
+}
+
+impl<'a> Signers<'a> {
+    pub fn of(records: &[Signed<'a>]) -> Self {
+        let (mut indices, mut encoded) = (HashMap::default(), Vec::new());
+        let mut previous = None;
+        let index = |record: &Signed<'a>| match previous {
+            Some((key, index)) if key == record.key => index,
+            _ => {
+                if encoded.len() == 256 {
+                    indices.reserve(records.len());
+                }
+                let index = *indices.entry(record.key).or_insert_with(|| {
+                    encoded.push(record.key);
+                    encoded.len() as u32 - 1
+                });
+                previous = Some((record.key, index));
+                index
+            }
+        };
+        let of_item = records.iter().map(index).collect();
+        Self { encoded, of_item }
+    }
+
+    pub fn index(&self, item: Item) -> usize {
+        self.of_item[item as usize] as usize
+    }
+}
+
+/// How many records a curve has had, and each of its keys that once signed twice in a chunk.
+#[derive(Default)]
+pub struct History {
+    records: usize,
+    signers: HashMap<Vec<u8>, usize>,
+}
+
+impl History {
+    /// Past this many keys it starts afresh.
+    const MOST_SIGNERS: usize = 1 << 16;
+
+    /// Adds a key's records, and gives their total.
+    fn add(&mut self, key: &[u8], records: usize) -> usize {
+        if let Some(total) = self.signers.get_mut(key) {
+            *total += records;
+            return *total;
+        }
+        if records > 1 {
+            if self.signers.len() == Self::MOST_SIGNERS {
+                self.signers.clear();
+            }
+            self.signers.insert(key.to_vec(), records);
+        }
+        records
+    }
+}
+
+pub struct Census<'a> {
+    pub model: CostModel,
+    pub signers: Signers<'a>,
+    forms: Vec<Result<Form, Reason>>,
+    /// For each key and last for G, its records so far over those in this chunk.
+    growth: Vec<f32>,
+}
+
+impl<'a> Census<'a> {
+    /// Enters the items, which are the records that have a form, in the history.
+    pub fn new(
+        model: CostModel,
+        signers: Signers<'a>,
+        forms: Vec<Result<Form, Reason>>,
+        history: &mut History,
+    ) -> Self {
+        let items: &Vec<_> =
+            &(0..).zip(&forms).filter_map(|(item, form)| form.ok().map(|_| item)).collect();
+        let mut census = Self { model, signers, forms, growth: Vec::new() };
+        let ratio = |total: usize, here: usize| total as f32 / here.max(1) as f32;
+        let keys = census.signers.encoded.iter().zip(census.uses(items));
+        census.growth = keys.map(|(key, here)| ratio(history.add(key, here), here)).collect();
+        history.records += items.len();
+        census.growth.push(ratio(history.records, items.len()));
+        census
+    }
+
+    /// For each record, why it is invalid whatever its equation says.
+    pub fn rejections(&self) -> Vec<Option<Reason>> {
+        self.forms.iter().map(|form| form.err()).collect()
+    }
+
+    pub fn records(&self) -> usize {
+        self.forms.len()
+    }
+
+    pub fn form(&self, item: Item) -> Form {
+        self.forms[item as usize].expect("an item has a form")
+    }
+
+    pub fn signer(&self, item: Item) -> usize {
+        self.signers.index(item)
+    }
+
+    /// The index that stands for G, after those of the keys.
+    pub fn generator(&self) -> usize {
+        self.signers.encoded.len()
+    }
+
+    /// How many of the items each key signed.
+    pub fn uses(&self, items: &[Item]) -> Vec<usize> {
+        let mut uses = vec![0; self.signers.encoded.len()];
+        items.iter().for_each(|&item| uses[self.signer(item)] += 1);
+        uses
+    }
+
+    pub fn keys_among(&self, items: &[Item]) -> usize {
+        items.iter().map(|&item| self.signer(item)).collect::<HashSet<_>>().len()
+    }
+
+    /// The multiplications that a table would serve, if the point has `uses` of them in this chunk.
+    /// The past is the best guess at the future.
+    pub fn forecast(&self, point: usize, uses: usize) -> usize {
+        ((uses as f32 * self.growth[point]) as usize).max(uses)
+    }
+
+    /// The table entries that a key may have, if it has `uses` of the `total` that tables serve.
+    pub fn room(&self, uses: usize, total: usize) -> usize {
+        ((TABLE_BUDGET / self.model.entry_size) as f64 * uses as f64 / total.max(uses) as f64)
+            as usize
+    }
+}

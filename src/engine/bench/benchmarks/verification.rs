@@ -1,0 +1,102 @@
+//! Verification inside this process, from hashed records to verdicts.
+
+use std::collections::BTreeSet;
+
+use super::batches::{Batches, parse};
+use super::{require, rng};
+use crate::engine::arch::ops;
+use crate::engine::batch::{Algorithm, Settings, Summary, Verifier};
+use crate::engine::bench::results::Row;
+use crate::engine::bench::sampler::{Benchmark, Side};
+use crate::engine::bench::{BenchError, Case};
+use crate::engine::scheme::Verdict;
+use crate::engine::suite::Suite;
+use crate::engine::verify::Parsed;
+
+/// Every run starts a verifier, which sets up the curve and G's tables. A run of small batches has
+/// several, so that this is spread over at least so many signatures. No two batches share a key.
+const FEWEST_SIGNATURES: u64 = 64;
+
+pub struct Verification {
+    suite: Suite,
+    /// For each [`Side`].
+    settings: [Settings; 2],
+    seed: u64,
+    batches: Batches,
+    /// With the indices of the invalid records.
+    inputs: Vec<(Parsed, BTreeSet<u64>)>,
+    verdicts: Vec<Vec<Verdict>>,
+}
+
+impl Verification {
+    pub fn new(case: &Case, settings: [Settings; 2], seed: u64) -> Self {
+        let (suite, batches) = (case.suite, Batches::new(case));
+        Self { suite, settings, seed, batches, inputs: Vec::new(), verdicts: Vec::new() }
+    }
+
+    /// Fills in what does not depend on time, from one batch whose coefficients follow the seed.
+    pub fn describe(&mut self, row: &mut Row) -> Result<(), BenchError> {
+        let settings = self.settings[Side::Subject as usize].clone();
+        self.prepare(0)?;
+        self.inputs.truncate(1);
+        let seeded = Settings { seed: Some(self.seed), ..settings.clone() };
+        let (summary, counts) = ops::measure(|| self.verify(seeded))?;
+        let summary = summary?;
+        self.check()?;
+
+        let test = settings.test_on(self.suite)?;
+        let hazard = settings.hazard().or(test.and_then(|t| settings.hazard_on(self.suite, &t)));
+        // `auto` has a test ready even where it runs only exact algorithms.
+        let test = test
+            .filter(|_| settings.algorithm != Algorithm::Auto || summary.soundness_bits.is_some());
+        row.safe = Some(hazard.is_none());
+        row.coefficient_bits = test.map(|test| test.randomization.coefficients.bits());
+        row.soundness_bits = test.map(|test| test.soundness_bits);
+        row.fallbacks = summary.fallbacks;
+        row.ops = Some(counts);
+        Ok(())
+    }
+
+    fn verify(&mut self, settings: Settings) -> Result<Summary, BenchError> {
+        let mut verifier = Verifier::new(settings)?;
+        for (parsed, _) in &self.inputs {
+            let records: Vec<_> = parsed.records().flatten().map(|(_, signed)| signed).collect();
+            self.verdicts.push(verifier.verify(self.suite, &records)?);
+        }
+        Ok(verifier.summary().clone())
+    }
+
+    fn batches_in_a_run(&self) -> u64 {
+        FEWEST_SIGNATURES.div_ceil(self.batches.count)
+    }
+}
+
+impl Benchmark for Verification {
+    fn has_baseline(&self) -> bool {
+        true
+    }
+
+    fn size(&self) -> u64 {
+        self.batches_in_a_run() * self.batches.count
+    }
+
+    fn prepare(&mut self, round: u64) -> Result<(), BenchError> {
+        let rng = &mut rng(self.seed, round);
+        self.inputs.clear();
+        for _ in 0..self.batches_in_a_run() {
+            let (lines, corrupt) = self.batches.draw(self.batches.invalid, rng);
+            self.inputs.push((parse(lines), corrupt));
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, side: Side) -> Result<(), BenchError> {
+        self.verify(self.settings[side as usize].clone()).map(drop)
+    }
+
+    fn check(&mut self) -> Result<(), BenchError> {
+        let count = self.batches.count;
+        let expected = self.inputs.iter().flat_map(|(_, bad)| (0..count).map(|i| bad.contains(&i)));
+        require(self.verdicts.drain(..).flatten().map(|verdict| verdict.is_err()).eq(expected))
+    }
+}

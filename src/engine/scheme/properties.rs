@@ -1,0 +1,72 @@
+//! What the rest of the engine may ask about a scheme.
+//!
+//! No `match` here has a catch-all arm, so the compiler lists what a new scheme must decide.
+
+use crate::engine::curve::{CurveId, Family};
+
+/// A signature scheme on a named curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    Ecdsa,
+    Eddsa,
+}
+
+impl Scheme {
+    /// The scheme of a record that names this curve.
+    pub fn of(curve: CurveId) -> Self {
+        match curve.family {
+            Family::Prime | Family::Koblitz | Family::Binary => Self::Ecdsa,
+            Family::Edwards => Self::Eddsa,
+        }
+    }
+
+    /// Whether the signature says all of R, so that one made with −R is invalid. An algorithm that
+    /// never learns R's sign is unsound for such a scheme.
+    pub const fn fixes_sign_of_r(self) -> bool {
+        match self {
+            Self::Ecdsa => false,
+            Self::Eddsa => true,
+        }
+    }
+
+    /// Whether a record may say more of R than its signature does, with `recid` or `R`.
+    pub fn takes_hints(self) -> bool {
+        match self {
+            Self::Ecdsa => true,
+            Self::Eddsa => false,
+        }
+    }
+
+    /// Whether a record may choose the hash.
+    pub fn takes_any_hash(self) -> bool {
+        match self {
+            Self::Ecdsa => true,
+            Self::Eddsa => false,
+        }
+    }
+
+    /// Whether the message's own digest is all that verifying needs of it. If not, the message is
+    /// hashed together with R and the key.
+    pub fn signs_digest(self) -> bool {
+        match self {
+            Self::Ecdsa => true,
+            Self::Eddsa => false,
+        }
+    }
+
+    /// Whether a signature may be written in DER.
+    pub fn has_der_form(self) -> bool {
+        match self {
+            Self::Ecdsa => true,
+            Self::Eddsa => false,
+        }
+    }
+
+    /// Whether verifiers disagree on its edge cases, so that `--rules` must choose among them.
+    pub fn has_rule_sets(self) -> bool {
+        match self {
+            Self::Ecdsa => false,
+            Self::Eddsa => true,
+        }
+    }
+}

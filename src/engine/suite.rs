@@ -1,0 +1,128 @@
+//! The kinds of signature that a record can have, and what each needs.
+
+use std::fmt;
+
+use super::choice::Choice;
+use super::curve::{CurveId, Family};
+use super::field::Uint;
+use super::other_schemes::OtherScheme;
+use super::scheme::{Hash, Hasher, Preimage, Scheme};
+
+/// What kind of signature a record has: its `curve`, or else its `scheme`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Suite {
+    Curve(CurveId),
+    Other(OtherScheme),
+}
+
+impl Suite {
+    pub fn either(curve: Option<CurveId>, scheme: Option<OtherScheme>) -> Option<Self> {
+        scheme.map(Self::Other).or(curve.map(Self::Curve))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Curve(curve) => curve.name,
+            Self::Other(scheme) => scheme.name(),
+        }
+    }
+
+    /// The field of a record, and the flag, that names it.
+    pub fn field(self) -> &'static str {
+        if self.curve().is_some() { "curve" } else { "scheme" }
+    }
+
+    /// `None` for the other schemes, which are on no named curve.
+    pub fn scheme(self) -> Option<Scheme> {
+        self.curve().map(Scheme::of)
+    }
+
+    /// Whether a signature made with −R in place of R is invalid. The other schemes have no such R.
+    pub fn fixes_sign_of_r(self) -> bool {
+        self.scheme().is_some_and(Scheme::fixes_sign_of_r)
+    }
+
+    /// Whether a record may carry `recid` or `R`.
+    pub fn takes_hints(self) -> bool {
+        self.scheme().is_some_and(Scheme::takes_hints)
+    }
+
+    /// Whether `--rules` changes which signatures are valid.
+    pub fn has_rule_sets(self) -> bool {
+        self.scheme().is_some_and(Scheme::has_rule_sets)
+    }
+
+    pub fn family(self) -> Option<Family> {
+        self.curve().map(|curve| curve.family)
+    }
+
+    /// Whether a passing batch test shows only that the key's owner signed each message, and not
+    /// that each signature is valid.
+    pub fn only_screens(self) -> bool {
+        match self {
+            Self::Curve(_) => false,
+            Self::Other(scheme) => scheme.only_screens(),
+        }
+    }
+
+    /// A hasher that is ready for the message of a record with this key and signature.
+    pub fn hasher(self, hash: Hash, key: &[u8], signature: &[u8]) -> Hasher {
+        match self {
+            Self::Curve(curve) => Preimage::new(curve, hash, key, signature).hasher(),
+            Self::Other(scheme) => scheme.hasher(hash),
+        }
+    }
+
+    pub fn curve(self) -> Option<CurveId> {
+        match self {
+            Self::Curve(curve) => Some(curve),
+            Self::Other(_) => None,
+        }
+    }
+
+    /// The order of the group that coefficients act in.
+    pub fn order(self) -> Uint {
+        match self {
+            Self::Curve(curve) => curve.n,
+            Self::Other(scheme) => scheme.order(),
+        }
+    }
+
+    pub fn default_hash(self) -> Hash {
+        self.curve().map_or(Hash::Sha256, Hash::default_for)
+    }
+
+    /// Whether a record may choose the hash.
+    pub fn takes_any_hash(self) -> bool {
+        match self {
+            Self::Curve(curve) => Scheme::of(curve).takes_any_hash(),
+            Self::Other(scheme) => scheme.takes_any_hash(),
+        }
+    }
+
+    /// Whether the message's own digest is all that verifying needs of it.
+    pub fn signs_digest(self) -> bool {
+        match self {
+            Self::Curve(curve) => Scheme::of(curve).signs_digest(),
+            Self::Other(scheme) => scheme.signs_digest(),
+        }
+    }
+}
+
+impl From<CurveId> for Suite {
+    fn from(curve: CurveId) -> Self {
+        Self::Curve(curve)
+    }
+}
+
+impl From<OtherScheme> for Suite {
+    fn from(scheme: OtherScheme) -> Self {
+        Self::Other(scheme)
+    }
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
