@@ -4,6 +4,8 @@
 //! API of its own.
 
 #![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+// A few items of the shared layers serve only the other schemes.
+#![cfg_attr(not(feature = "other-schemes"), allow(dead_code))]
 
 #[cfg(not(fuzzing))]
 mod cmd;

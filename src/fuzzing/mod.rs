@@ -3,6 +3,7 @@
 //! The targets in `fuzz/` call these, and so do the seeded tests. None opens a file or runs the
 //! verifier, which keeps the fuzz build small.
 
+pub mod bench;
 #[cfg(test)]
 mod tests;
 

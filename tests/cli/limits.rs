@@ -1,0 +1,1 @@
+//! Stated limits, and growth below them.

@@ -1,0 +1,1 @@
+//! A failed or interrupted command loses nothing, and leaves nothing behind.

@@ -1,0 +1,1 @@
+//! Which keys of a file are trusted, and for what.

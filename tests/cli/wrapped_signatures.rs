@@ -1,0 +1,1 @@
+//! Signatures of OpenSSH, minisign and signify, and those inside JSON.
