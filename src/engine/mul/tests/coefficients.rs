@@ -88,7 +88,7 @@ fn assert_security(digits: DigitSet, length: usize, weight: usize, printed: f64)
     assert!((bits - printed).abs() < 0.1, "{bits} for {digits:?}");
 }
 
-/// Cheon and Lee (2015), Table 2. SignedInteger and unsigned digits are equally many.
+/// Cheon and Lee (2015), Table 2. Signed and unsigned digits are equally many.
 #[test]
 fn security_of_integer_strings() {
     let rows = [
