@@ -120,7 +120,7 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
     let (mut position, mut terms) = (0, lengths.len());
     while terms > 0 {
         let longer = (1..terms).rfind(|&i| lengths[i - 1] > lengths[i] + SLACK).unwrap_or(0);
-        // SignedInteger digits need one bit more than the scalar has.
+        // Signed digits need one bit more than the scalar has.
         let end = lengths[longer] + 1;
         let cost = |width: &usize| (end - position).div_ceil(*width) * (terms + (1 << width));
         let count = (end - position).div_ceil((1..=16).min_by_key(cost).unwrap_or(1));
