@@ -1,6 +1,13 @@
-//! The layout of a JSON text, which its parser does not show.
+//! Records in JSON, and the layout of a JSON text, which its parser does not show.
+
+mod flat;
+mod framing;
+mod members;
 
 use std::borrow::Cow;
+
+pub use framing::Values;
+pub use members::{Members, Selector, leaves};
 
 /// The deepest nesting in a record, itself included.
 pub const MAX_DEPTH: usize = 128;
@@ -36,4 +43,10 @@ pub fn on_one_line(json: &str) -> Cow<'_, str> {
     }
     let kept = characters(json).filter(|&(c, is_outside)| !(is_outside && c.is_ascii_whitespace()));
     kept.map(|(c, _)| c).collect()
+}
+
+/// What the parser says is wrong, without the place.
+pub fn cause_of(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
 }

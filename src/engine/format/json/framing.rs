@@ -1,31 +1,23 @@
-//! Cuts a batch file into blocks of whole records, which threads can then parse independently.
-//!
-//! A batch is a sequence of JSON objects, each starting on a line of its own, or one JSON array of
-//! them. Only the ends of records are found here. Whatever is wrong inside one is left for
-//! [`Record::parse`](super::record::Record::parse) to say.
-
-use std::io::Read;
-use std::ops::Range;
+//! Finds the records in a sequence of JSON objects, each starting on a line of its own, or in one
+//! JSON array of them.
 
 use memchr::{memchr, memchr_iter, memrchr};
 use serde::de::IgnoredAny;
 
-use super::lines::{BLOCK, Block, LineError, MAX_LINE};
-use super::unicode::{AsUtf8, without_bom};
+use crate::engine::format::blocks::{Container, Framing, LineError, Step, Supply};
+use crate::engine::format::unicode::without_bom;
 
-pub struct Frames<R> {
-    stream: AsUtf8<R>,
-    /// The start of the record that the last block did not finish.
-    carried: Vec<u8>,
+#[derive(Default)]
+pub struct Values {
     at_end: bool,
-    line: u64,
     /// The items of the array so far.
     items: u64,
     place: Place,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Place {
+    #[default]
     Start,
     Objects,
     AfterBracket,
@@ -34,73 +26,9 @@ enum Place {
     AfterArray,
 }
 
-/// Some bytes that have been dealt with, and the record among them.
-struct Step {
-    len: usize,
-    line_feeds: usize,
-    /// It starts on the step's first line.
-    record: Option<Range<usize>>,
-}
-
-impl Step {
-    fn over(bytes: &[u8], record: Option<Range<usize>>) -> Self {
-        Self { len: bytes.len(), line_feeds: memchr_iter(b'\n', bytes).count(), record }
-    }
-}
-
-impl<R: Read> Frames<R> {
-    pub fn new(stream: R) -> Self {
-        let stream = AsUtf8::new(stream);
-        Self { stream, carried: Vec::new(), at_end: false, line: 1, items: 0, place: Place::Start }
-    }
-
-    /// The number of the line that the next block starts on.
-    pub fn next_line(&self) -> u64 {
-        self.line
-    }
-
-    pub fn read(&mut self) -> Result<Option<Block>, LineError> {
-        let mut text = std::mem::take(&mut self.carried);
-        loop {
-            self.fill(&mut text)?;
-            let (mut block, mut done, items) = (Block::default(), 0, self.items);
-            loop {
-                let Step { len, line_feeds, record } = match self.step(&text[done..]) {
-                    Ok(Some(step)) => step,
-                    Err(error) if done == 0 => return Err(error),
-                    // The next call meets the error again, after the records before it are out.
-                    Ok(None) | Err(_) => break,
-                };
-                block.line_count += usize::from(record.is_some() || line_feeds > 0);
-                block.spans.extend(record.map(|at| (self.line, done + at.start..done + at.end)));
-                self.line += line_feeds as u64;
-                done += len;
-            }
-            if done > 0 {
-                self.carried = text.split_off(done);
-                let first_item = (self.items > items).then_some(items + 1);
-                return Ok(Some(Block { text, first_item, ..block }));
-            } else if self.at_end {
-                return Ok(None);
-            } else if text.len() > MAX_LINE {
-                let is_one_line = self.items == 0 && memchr(b'\n', &text).is_none();
-                return Err(if is_one_line { LineError::TooLong } else { LineError::LongRecord });
-            }
-        }
-    }
-
-    /// An unfinished record is scanned anew after each reading, so readings grow along with it.
-    fn fill(&mut self, text: &mut Vec<u8>) -> std::io::Result<()> {
-        let wanted = BLOCK.max(text.len() / 4).min(MAX_LINE + 1 - text.len());
-        if !self.at_end {
-            text.reserve_exact(wanted);
-            self.at_end = (&mut self.stream).take(wanted as u64).read_to_end(text)? < wanted;
-        }
-        Ok(())
-    }
-
-    /// `None` if `rest` is too short to tell, or all is done.
-    fn step(&mut self, rest: &[u8]) -> Result<Option<Step>, LineError> {
+impl Framing for Values {
+    fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
+        self.at_end = supply == Supply::Ended;
         if self.place == Place::Start {
             let content = without_bom(rest).trim_ascii_start();
             match content.first() {
@@ -109,10 +37,7 @@ impl<R: Read> Frames<R> {
                     return Ok(Some(Step::over(&rest[..=rest.len() - content.len()], None)));
                 }
                 Some(_) => self.place = Place::Objects,
-                None => {
-                    let end = memrchr(b'\n', rest).map(|last| Step::over(&rest[..=last], None));
-                    return Ok(end);
-                }
+                None => return Ok(memrchr(b'\n', rest).map(|last| Step::over(&rest[..=last], None))),
             }
         }
         match self.place {
@@ -121,6 +46,15 @@ impl<R: Read> Frames<R> {
         }
     }
 
+    fn container(&self) -> Container {
+        match self.place {
+            Place::Start | Place::Objects => Container::None,
+            _ => Container::Array(self.items),
+        }
+    }
+}
+
+impl Values {
     /// A line is a record, unless it opens an object and leaves it open.
     fn object(&self, rest: &[u8]) -> Option<Step> {
         let line_end = |from: usize| {
@@ -144,8 +78,8 @@ impl<R: Read> Frames<R> {
             }
             _ => Some(0..end),
         };
-        let line_feeds = usize::from(end < rest.len());
-        Some(Step { len: end + line_feeds, line_feeds, record })
+        let lines = usize::from(end < rest.len());
+        Some(Step { len: end + lines, lines, record })
     }
 
     fn in_array(&mut self, rest: &[u8]) -> Result<Option<Step>, LineError> {
@@ -154,7 +88,13 @@ impl<R: Read> Frames<R> {
         if let Some(last) = memrchr(b'\n', &rest[..indent]) {
             return Ok(Some(Step::over(&rest[..=last], None)));
         }
-        let fault = |cause| Err(LineError::Array { items: self.items, cause });
+        let items = self.items;
+        let fault = |cause| {
+            Err(LineError::Layout(format!(
+                "bad JSON array: after {items} records, {cause}\n\
+                 hint: a batch is one array of JSON objects, or one object a line"
+            )))
+        };
         self.place = match (self.place, rest.get(indent)) {
             (_, None) if !self.at_end || self.place == Place::AfterArray => return Ok(None),
             (_, None) => return fault("the file ends before the closing `]`"),
@@ -170,7 +110,7 @@ impl<R: Read> Frames<R> {
             (_, Some(b']')) => return fault("a comma comes before the closing `]`"),
             _ => return fault("what comes next is not a JSON object"),
         };
-        Ok(Some(Step { len: indent + 1, line_feeds: 0, record: None }))
+        Ok(Some(Step { len: indent + 1, lines: 0, record: None }))
     }
 
     /// Where the JSON value that starts `text` ends, or goes wrong. `None` if more must be read.

@@ -1,0 +1,85 @@
+//! How a format tells where its records end.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use memchr::{memchr, memchr_iter};
+
+use super::{LineError, Supply};
+use crate::engine::format::table::Header;
+use crate::engine::format::unicode::without_bom;
+
+/// Finds only the ends of records. Whatever is wrong inside one is left for its parser to say.
+pub trait Framing: Send {
+    /// Deals with the start of `rest`. `None` if that is too short to tell, or all is done.
+    fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError>;
+
+    /// What the records so far are part of.
+    fn container(&self) -> Container {
+        Container::None
+    }
+}
+
+#[derive(Clone, Default)]
+pub enum Container {
+    #[default]
+    None,
+    /// A JSON array, of which so many items have gone before.
+    Array(u64),
+    Table(Arc<Header>),
+}
+
+impl Container {
+    pub fn header(&self) -> Option<&Header> {
+        match self {
+            Self::Table(header) => Some(header),
+            Self::None | Self::Array(_) => None,
+        }
+    }
+}
+
+/// Some bytes that have been dealt with, and the record among them.
+pub struct Step {
+    pub len: usize,
+    /// The line ends among them.
+    pub lines: usize,
+    /// It starts on the step's first line, and lacks its last line end.
+    pub record: Option<Range<usize>>,
+}
+
+impl Step {
+    pub fn over(bytes: &[u8], record: Option<Range<usize>>) -> Self {
+        Self { len: bytes.len(), lines: memchr_iter(b'\n', bytes).count(), record }
+    }
+
+    /// Over the first line, which is the record.
+    pub fn line(rest: &[u8], supply: Supply) -> Option<Self> {
+        match memchr(b'\n', rest) {
+            Some(end) => Some(Self { len: end + 1, lines: 1, record: Some(0..end) }),
+            None if supply == Supply::Ended && !rest.is_empty() => {
+                Some(Self { len: rest.len(), lines: 0, record: Some(0..rest.len()) })
+            }
+            None => None,
+        }
+    }
+}
+
+pub fn is_blank(line: &[u8]) -> bool {
+    without_bom(line).trim_ascii_start().is_empty()
+}
+
+/// One record a line.
+pub enum Lines {
+    All,
+    NotBlank,
+}
+
+impl Framing for Lines {
+    fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
+        let Some(mut step) = Step::line(rest, supply) else { return Ok(None) };
+        if matches!(self, Self::NotBlank) && is_blank(&rest[..step.len]) {
+            step.record = None;
+        }
+        Ok(Some(step))
+    }
+}

@@ -1,0 +1,233 @@
+//! Cuts a stream into blocks of whole records, which threads can then parse independently.
+
+mod framing;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+pub use framing::{Container, Framing, Lines, Step, is_blank};
+pub use stream::{Stream, Supply};
+
+/// Where the blocks of a file end depends on its bytes alone.
+const BLOCK: usize = 64 << 10;
+/// The longest line, and the longest record of several lines.
+pub const MAX_LINE: usize = 64 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(
+        "the line is longer than {} MiB\nhint: give a large message as `file`, not as `msg`",
+        MAX_LINE >> 20
+    )]
+    TooLong,
+    #[error(
+        "the record that starts here is longer than {} MiB\n\
+         hint: check that it is closed, and give a large message as `file`, not as `msg`",
+        MAX_LINE >> 20
+    )]
+    LongRecord,
+    /// A fault of the input as a whole, with its hint.
+    #[error("{0}")]
+    Layout(String),
+}
+
+/// Whole records.
+#[derive(Default)]
+pub struct Block {
+    pub text: Vec<u8>,
+    spans: Vec<Span>,
+    /// How many lines it would have with one record a line.
+    pub line_count: usize,
+    /// As it was before the block's first record.
+    pub container: Container,
+}
+
+struct Span {
+    line: u64,
+    /// `None` for a line that is too long to hold.
+    record: Option<Range<usize>>,
+    /// Past the record's line end.
+    end: usize,
+}
+
+/// A record as it stands in its input.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    /// Where it starts, from 1.
+    pub line: u64,
+    /// Without its last line end.
+    pub text: &'a [u8],
+    /// With it.
+    pub bytes: &'a [u8],
+    /// Its bytes are then left out.
+    pub is_too_long: bool,
+}
+
+impl Block {
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame<'_>> {
+        self.spans.iter().map(|span| {
+            let record = span.record.clone().unwrap_or(span.end..span.end);
+            let (text, bytes) = (&self.text[record.clone()], &self.text[record.start..span.end]);
+            Frame { line: span.line, text, bytes, is_too_long: span.record.is_none() }
+        })
+    }
+}
+
+/// How long to wait for a pipe.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// For the next record to begin.
+    pub pause: Duration,
+    /// For anything at all. A writer that has begun a record is about to finish it.
+    pub deadline: Instant,
+}
+
+impl Patience {
+    pub fn of(wait: Duration) -> Self {
+        Self { pause: wait, deadline: Instant::now() + wait }
+    }
+}
+
+pub enum Next<T> {
+    Some(T),
+    /// A pipe has no whole record yet.
+    Paused,
+    Ended,
+}
+
+pub struct Blocks<'a> {
+    stream: Stream<'a>,
+    framing: Box<dyn Framing>,
+    /// What has been read, but is in no block yet.
+    text: Vec<u8>,
+    supply: Supply,
+    line: u64,
+    /// Whether a line that is too long is a record like any other, and no error.
+    pub takes_long_lines: bool,
+    /// Whether the rest of such a line is still to be passed over.
+    is_in_long_line: bool,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(stream: Stream<'a>, framing: impl Framing + 'static) -> Self {
+        Self {
+            stream,
+            framing: Box::new(framing),
+            text: Vec::new(),
+            supply: Supply::Flowing,
+            line: 1,
+            takes_long_lines: false,
+            is_in_long_line: false,
+        }
+    }
+
+    /// The number of the line that the next block starts on.
+    pub fn next_line(&self) -> u64 {
+        self.line
+    }
+
+    /// The next block, however long it takes to come.
+    pub fn wait(&mut self) -> Result<Option<Block>, LineError> {
+        loop {
+            match self.read(Patience::of(Duration::from_secs(1)))? {
+                Next::Some(block) => return Ok(Some(block)),
+                Next::Paused => {}
+                Next::Ended => return Ok(None),
+            }
+        }
+    }
+
+    pub fn read(&mut self, patience: Patience) -> Result<Next<Block>, LineError> {
+        loop {
+            self.fill(patience)?;
+            if let Some(block) = self.cut()? {
+                return Ok(Next::Some(block));
+            }
+            match self.supply {
+                _ if self.text.len() > MAX_LINE => return self.overflow().map(Next::Some),
+                Supply::Flowing => {}
+                Supply::Paused => return Ok(Next::Paused),
+                Supply::Ended => return Ok(Next::Ended),
+            }
+        }
+    }
+
+    /// An unfinished record is scanned anew after each reading. So that this takes linear time,
+    /// readings grow along with it, and so does the wait for a pipe's further pieces.
+    fn fill(&mut self, patience: Patience) -> io::Result<()> {
+        const WAIT_PER_BYTE: Duration = Duration::from_nanos(10);
+
+        let known = self.text.len();
+        if self.supply == Supply::Ended || known > MAX_LINE {
+            return Ok(());
+        }
+        let wanted = BLOCK.max(known / 4).min(MAX_LINE + 1 - known);
+        let time_left = patience.deadline.saturating_duration_since(Instant::now());
+        let first = if known == 0 { patience.pause.min(time_left) } else { time_left };
+        let further = WAIT_PER_BYTE * known.saturating_sub(BLOCK) as u32;
+        self.supply = self.stream.fill(&mut self.text, wanted, [first, further])?;
+        if self.is_in_long_line {
+            self.drop_first_line();
+        }
+        Ok(())
+    }
+
+    /// Takes the whole records off the front of the text, unless there are none.
+    fn cut(&mut self) -> Result<Option<Block>, LineError> {
+        let (mut block, mut done) = (Block::default(), 0);
+        loop {
+            if block.spans.is_empty() {
+                block.container = self.framing.container();
+            }
+            let Step { len, lines, record } = match self.framing.step(&self.text[done..], self.supply) {
+                Ok(Some(step)) => step,
+                Err(error) if done == 0 => return Err(error),
+                // The next call meets the error again, after the records before it are out.
+                Ok(None) | Err(_) => break,
+            };
+            if let Some(Range { start, end }) = record {
+                let fits = end - start <= MAX_LINE;
+                if !fits && !self.takes_long_lines {
+                    return Err(LineError::TooLong);
+                }
+                let record = fits.then_some(done + start..done + end);
+                block.spans.push(Span { line: self.line, record, end: done + len });
+            }
+            block.line_count += usize::from(record.is_some() || lines > 0);
+            self.line += lines as u64;
+            done += len;
+        }
+        if done == 0 {
+            return Ok(None);
+        }
+        let rest = self.text.split_off(done);
+        block.text = std::mem::replace(&mut self.text, rest);
+        Ok(Some(block))
+    }
+
+    /// Deals with a record that has no end in sight.
+    fn overflow(&mut self) -> Result<Block, LineError> {
+        let container = self.framing.container();
+        if !self.takes_long_lines {
+            let is_item = matches!(container, Container::Array(1..));
+            let is_one_line = !is_item && !self.text.contains(&b'\n');
+            return Err(if is_one_line { LineError::TooLong } else { LineError::LongRecord });
+        }
+        let spans = vec![Span { line: self.line, record: None, end: 0 }];
+        self.line += 1;
+        self.drop_first_line();
+        Ok(Block { text: Vec::new(), spans, line_count: 1, container })
+    }
+
+    fn drop_first_line(&mut self) {
+        let end = memchr::memchr(b'\n', &self.text);
+        self.is_in_long_line = end.is_none();
+        self.text = end.map_or(Vec::new(), |end| self.text[end + 1..].to_vec());
+    }
+}

@@ -1,0 +1,98 @@
+//! After an error, says what the user's data has, and which flag would read it.
+
+use super::{Field, Mapping, RecordError};
+use crate::engine::format::blocks::Container;
+use crate::engine::format::unicode::without_bom;
+use crate::engine::format::{json, printable};
+
+/// How many names are listed, and how much of each.
+const MOST_NAMES: usize = 24;
+const LONGEST_NAME: usize = 60;
+
+/// A record that could not be read, and where it stands.
+pub struct Failed<'a> {
+    pub mapping: &'a Mapping,
+    pub container: &'a Container,
+    pub text: &'a [u8],
+}
+
+impl Failed<'_> {
+    /// `None` where the error's own hint says it all.
+    pub fn advice_on(&self, error: &RecordError) -> Option<String> {
+        match *error {
+            RecordError::NoSignature => Some(self.lacking(Field::Signature)),
+            RecordError::NoMessage => Some(self.lacking(likeliest(self.mapping, &Field::MESSAGES))),
+            RecordError::TwoMessages(..) => Some(self.lacking(Field::Text)),
+            RecordError::NotText(field) => Some(self.lacking(field)),
+            RecordError::Undecodable { field, fitting, .. } => {
+                let (noun, names) = self.names();
+                let source = &self.mapping.place(field)?.source;
+                let flag = match (fitting, field) {
+                    (Some(encoding), _) => flag(field, &format!("{source}:{encoding}")),
+                    (None, Field::Bytes) => flag(Field::Text, source),
+                    (None, _) => flag(field, "NAME:ENCODING"),
+                };
+                Some(format!("{}; try {flag}", listed(noun, &names)))
+            }
+            _ => None,
+        }
+    }
+
+    /// For a record that has no such field.
+    pub fn lacking(&self, field: Field) -> String {
+        let (noun, names) = self.names();
+        for_missing(noun, &names, &[field])
+    }
+
+    fn names(&self) -> (&'static str, Vec<String>) {
+        match self.container.header() {
+            Some(header) => ("columns", header.names.clone()),
+            None => ("members", json::leaves(&String::from_utf8_lossy(without_bom(self.text)))),
+        }
+    }
+}
+
+/// Of some fields that could each serve, the one that the user has mapped. A message is else text.
+pub fn likeliest(mapping: &Mapping, fields: &[Field]) -> Field {
+    let usual = if fields[0].is_message() { Field::Text } else { fields[0] };
+    fields.iter().copied().find(|&field| mapping.is_mapped(field)).unwrap_or(usual)
+}
+
+pub fn for_missing(noun: &str, names: &[String], fields: &[Field]) -> String {
+    let suggest = |&field: &Field| flag(field, guess(field, names).unwrap_or("NAME"));
+    let flags: Vec<_> = fields.iter().map(suggest).collect();
+    format!("{}; try {}", listed(noun, names), flags.join(" "))
+}
+
+fn listed(noun: &str, names: &[String]) -> String {
+    let quote = |name: &String| format!("`{}`", printable(&format!("{name:.LONGEST_NAME$}")));
+    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(quote).collect();
+    match names.len() {
+        0 => format!("it has no {noun}"),
+        1..=MOST_NAMES => format!("the {noun} are {}", shown.join(", ")),
+        all => format!("the {noun} are {} and {} more", shown.join(", "), all - MOST_NAMES),
+    }
+}
+
+/// As it would be typed in a shell.
+fn flag(field: Field, source: &str) -> String {
+    let value = printable(&format!("{field}={source:.200}")).into_owned();
+    let is_plain = value.chars().all(|c| c.is_alphanumeric() || "=/:_.-".contains(c));
+    let quoted = shlex::try_quote(&value).ok().filter(|_| !is_plain);
+    format!("--field {}", quoted.as_deref().unwrap_or(&value))
+}
+
+/// The name that people most often give this field. It is only ever suggested.
+fn guess(field: Field, names: &[String]) -> Option<&str> {
+    let clues: &[&str] = match field {
+        Field::Signature => &["signature", "sig"],
+        Field::Key => &["pub", "key", "signer"],
+        Field::KeyId => &["kid", "device", "signer", "sender", "author", "user", "key"],
+        Field::Text | Field::Bytes => &["payload", "message", "msg", "body", "content", "data", "text"],
+        Field::File => &["file", "path"],
+        Field::Digest => &["digest", "hash", "sha"],
+        Field::Id | Field::Curve | Field::Scheme | Field::Hash | Field::Recid | Field::Point => &[],
+    };
+    let with_clue = |clue: &&str| names.iter().find(|name| name.to_lowercase().contains(clue));
+    clues.iter().find_map(with_clue).map(|name| name.trim())
+}

@@ -1,0 +1,78 @@
+//! Why some text is no record.
+
+use super::Field;
+use crate::engine::format::encoding::Encoding;
+use crate::engine::format::json::{self, MAX_DEPTH};
+use crate::engine::format::keys::KeyError;
+use crate::engine::format::names::NameError;
+use crate::engine::format::table::RowError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    #[error(
+        "byte {0} is not UTF-8\nhint: a batch is a text file of JSON objects, in UTF-8 or UTF-16"
+    )]
+    Encoding(usize),
+    #[error(
+        "not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}; a token needs --jwt, and a signed file --sig or --detached"
+    )]
+    NotAnObject,
+    /// `line` counts from the record's first, which is 0.
+    #[error("bad JSON at column {column}: {cause}\nhint: {LAYOUT}")]
+    Json { line: u64, column: usize, cause: String },
+    #[error("bad JSON: the record that starts here is never closed\nhint: {LAYOUT}")]
+    Unclosed,
+    #[error("bad JSON: nested more than {MAX_DEPTH} deep\nhint: put such a value in a string")]
+    TooDeep,
+    #[error("`pub`: {0}")]
+    Key(KeyError),
+    #[error("`{0}` is not a string\nhint: put its value in double quotes")]
+    NotText(Field),
+    #[error(
+        "`{0}` is not Unicode: it has half of a surrogate pair\n\
+         hint: a message that is not text goes in `msg`, in hex"
+    )]
+    NotUnicode(Field),
+    /// `cause` names the encoding, and `fitting` is another that would have decoded.
+    #[error("`{field}` is {cause}\nhint: {}", decoding_hint(*field, *encoding))]
+    Undecodable { field: Field, encoding: Encoding, cause: String, fitting: Option<Encoding> },
+    #[error("the cell of `{0}` is not UTF-8\nhint: save the table as UTF-8")]
+    CellEncoding(Field),
+    #[error(
+        "a carriage return inside the line\n\
+         hint: some readers end a line there, so under --print and --keep-going a record has none"
+    )]
+    CarriageReturn,
+    #[error(transparent)]
+    Row(#[from] RowError),
+    #[error("no `sig`\nhint: give the signature in hex, or in the --encoding")]
+    NoSignature,
+    #[error("no message\nhint: give one of `msg`, `text`, `file` and `digest`")]
+    NoMessage,
+    #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]
+    TwoMessages(Field, Field),
+    #[error("both `curve` and `scheme`\nhint: each scheme has a group of its own, so drop `curve`")]
+    CurveAndScheme,
+    #[error(transparent)]
+    Name(#[from] NameError),
+}
+
+const LAYOUT: &str = "a record is one JSON object, on one line or on several of its own";
+
+fn decoding_hint(field: Field, encoding: Encoding) -> &'static str {
+    match (field, encoding) {
+        (Field::Bytes, _) => "a message that is not encoded goes in `text`",
+        (Field::Key, Encoding::Hex) => "give the point with two hex digits a byte, or the key's PEM text",
+        (_, Encoding::Hex) => "write each byte as two hex digits",
+        (_, Encoding::Base64 | Encoding::Base58) => "check --encoding and --field",
+    }
+}
+
+impl From<serde_json::Error> for RecordError {
+    fn from(error: serde_json::Error) -> Self {
+        match error.line().saturating_sub(1) as u64 {
+            1.. if error.is_eof() => Self::Unclosed,
+            line => Self::Json { line, column: error.column(), cause: json::cause_of(&error) },
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The fields of a record, and where the user's own data has them.
+
+use crate::engine::choice::{Choice, choices};
+use crate::engine::format::encoding::Encoding;
+use crate::engine::format::field_flag::FieldFlag;
+use crate::engine::format::json::Selector;
+use crate::engine::format::printable;
+use crate::engine::format::table::Wanted;
+
+choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Field {
+        Id = "id",
+        Curve = "curve",
+        Scheme = "scheme",
+        Hash = "hash",
+        Key = "pub",
+        KeyId = "kid",
+        Bytes = "msg",
+        Text = "text",
+        File = "file",
+        Digest = "digest",
+        Signature = "sig",
+        Recid = "recid",
+        Point = "R",
+    }
+}
+
+/// Something for each field, at the field's number.
+pub type ByField<T> = [T; Field::ALL.len()];
+
+impl Field {
+    /// The four ways to give a message.
+    pub const MESSAGES: [Self; 4] = [Self::Bytes, Self::Text, Self::File, Self::Digest];
+
+    pub fn is_message(self) -> bool {
+        Self::MESSAGES.contains(&self)
+    }
+
+    pub fn holds_bytes(self) -> bool {
+        matches!(self, Self::Key | Self::Bytes | Self::Digest | Self::Signature | Self::Point)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum MappingError {
+    #[error(
+        "--field: a record has no field `{}`\nhint: write NAME=SOURCE, where NAME is one of {}",
+        printable(.0), Field::ALL.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ")
+    )]
+    Unknown(String),
+    #[error("--field: `{0}` is mapped twice\nhint: give each field one source")]
+    Twice(Field),
+    #[error("--field: `{0}` has no source\nhint: name a member, a column or a JSON Pointer, as in {0}=/a/b")]
+    NoSource(Field),
+    #[error(
+        "--field: `{0}` holds text, and so takes no encoding\n\
+         hint: drop the encoding; a message that is encoded goes in `msg`"
+    )]
+    Text(Field),
+    #[error("--field: both `{0}` and `{1}` are mapped\nhint: a record has one message")]
+    TwoMessages(Field, Field),
+}
+
+/// Where one field is.
+#[derive(Clone)]
+pub struct Place {
+    /// A member, a column or a JSON Pointer.
+    pub source: String,
+    pub encoding: Encoding,
+    /// Whether the user said so. If not, `source` is the field's own name.
+    pub is_mapped: bool,
+}
+
+#[derive(Clone)]
+pub struct Mapping {
+    /// `None` for a field that is not read.
+    places: ByField<Option<Place>>,
+    pub(super) selector: Selector,
+}
+
+impl Default for Mapping {
+    fn default() -> Self {
+        Self::new(&[], Encoding::default()).expect("no flag, no mistake")
+    }
+}
+
+impl Mapping {
+    /// `usual` is the encoding of the fields whose flag names none.
+    pub fn new(flags: &[FieldFlag], usual: Encoding) -> Result<Self, MappingError> {
+        let mut places = ByField::<Option<Place>>::default();
+        let mut message = None;
+        for FieldFlag { name, source, encoding } in flags {
+            let field = Field::named(name).ok_or_else(|| MappingError::Unknown(name.clone()))?;
+            if places[field as usize].is_some() {
+                return Err(MappingError::Twice(field));
+            } else if source.is_empty() {
+                return Err(MappingError::NoSource(field));
+            } else if encoding.is_some() && !field.holds_bytes() {
+                return Err(MappingError::Text(field));
+            } else if field.is_message() && let Some(first) = message.replace(field) {
+                return Err(MappingError::TwoMessages(first, field));
+            }
+            let (source, encoding) = (source.clone(), encoding.unwrap_or(usual));
+            places[field as usize] = Some(Place { source, encoding, is_mapped: true });
+        }
+        for &field in Field::ALL {
+            // Batches may have a `kid` of their own, and a log a `msg` beside its message.
+            let needs_flag = field == Field::KeyId || (field.is_message() && message.is_some());
+            // With `--field text=hash`, the `hash` there is no name of a hash function.
+            let is_taken = field != Field::Id && flags.iter().any(|flag| flag.source == field.name());
+            if !needs_flag && !is_taken {
+                let place = Place { source: field.to_string(), encoding: usual, is_mapped: false };
+                places[field as usize].get_or_insert(place);
+            }
+        }
+        let mut selector = Selector::default();
+        for (slot, place) in places.iter().enumerate() {
+            place.iter().for_each(|place| selector.add(&place.source, slot));
+        }
+        Ok(Self { places, selector })
+    }
+
+    pub fn place(&self, field: Field) -> Option<&Place> {
+        self.places[field as usize].as_ref()
+    }
+
+    pub fn is_mapped(&self, field: Field) -> bool {
+        self.place(field).is_some_and(|place| place.is_mapped)
+    }
+
+    /// What a table must have: a signature, a message, and whatever else the user has mapped.
+    pub fn needs(&self) -> Vec<Vec<Field>> {
+        let is_further = |field: &&Field| self.is_mapped(**field) && !field.is_message() && **field != Field::Signature;
+        let further = Field::ALL.iter().filter(is_further).map(|&field| vec![field]);
+        [vec![Field::Signature], Field::MESSAGES.into()].into_iter().chain(further).collect()
+    }
+
+    /// [`Self::needs`], as the names of columns.
+    pub fn wanted_columns(&self) -> Wanted {
+        let source = |field: &Field| Some(self.place(*field)?.source.clone());
+        self.needs().iter().map(|group| group.iter().filter_map(source).collect()).collect()
+    }
+}

@@ -1,0 +1,137 @@
+//! Tells from the start of an input whether its records are JSON or the rows of a table.
+
+use super::{Field, Mapping, advice};
+use crate::engine::choice::{Choice, choices};
+use crate::engine::format::blocks::{Container, Framing, LineError, Lines, Step, Supply, is_blank};
+use crate::engine::format::json::Values;
+use crate::engine::format::printable;
+use crate::engine::format::table::{Found, Header, HeaderSearch, Rows};
+use crate::engine::format::unicode::without_bom;
+
+choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum InputFormat {
+        /// JSON Lines, JSON objects, or one array of them
+        Json = "json",
+        /// CSV or TSV, with a header
+        Table = "table",
+    }
+}
+
+/// What the flags say about how records are written.
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub mapping: Mapping,
+    pub format: Option<InputFormat>,
+    pub delimiter: Option<u8>,
+    /// Whether a JSON record must be one line, so that no other line can travel inside it.
+    pub is_line_by_line: bool,
+}
+
+impl Layout {
+    pub fn framing(&self) -> impl Framing + 'static {
+        let search = HeaderSearch { wanted: self.mapping.wanted_columns(), delimiter: self.delimiter };
+        EitherFormat { layout: self.clone(), search, chosen: None }
+    }
+}
+
+struct EitherFormat {
+    layout: Layout,
+    search: HeaderSearch,
+    chosen: Option<Box<dyn Framing>>,
+}
+
+impl Framing for EitherFormat {
+    fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
+        match &mut self.chosen {
+            Some(chosen) => chosen.step(rest, supply),
+            None => self.choose(rest, supply),
+        }
+    }
+
+    fn container(&self) -> Container {
+        self.chosen.as_ref().map_or(Container::None, |chosen| chosen.container())
+    }
+}
+
+impl EitherFormat {
+    fn choose(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
+        if let Some(line) = Step::line(rest, supply).filter(|line| is_blank(&rest[..line.len])) {
+            return Ok(Some(Step { record: None, ..line }));
+        }
+        let must_be_table = self.layout.format == Some(InputFormat::Table);
+        let found = match without_bom(rest).trim_ascii_start() {
+            [] => return Ok(None),
+            // The rest of a byte order mark is still to come.
+            [0xef] | [0xef, 0xbb] if supply != Supply::Ended => return Ok(None),
+            [b'[', after @ ..] if self.layout.is_line_by_line && !must_be_table => {
+                match after.trim_ascii_start().first() {
+                    None if supply != Supply::Ended => return Ok(None),
+                    Some(b'{') => return Err(LineError::Layout(NO_ARRAY.into())),
+                    _ => Found::Json,
+                }
+            }
+            [b'{' | b'[', ..] if !must_be_table => Found::Json,
+            _ if self.layout.format == Some(InputFormat::Json) => Found::Json,
+            _ => self.search.find(rest, supply),
+        };
+        match found {
+            Found::TooShortToTell => Ok(None),
+            Found::Header(header, step) => {
+                self.check(&header).map_err(LineError::Layout)?;
+                self.chosen = Some(Box::new(Rows::new(header)));
+                Ok(Some(step))
+            }
+            Found::NoHeader(Some(header)) => Err(LineError::Layout(self.lacks_columns(&header))),
+            Found::NoHeader(None) | Found::Json if must_be_table => Err(LineError::Layout(NO_HEADER.into())),
+            Found::NoHeader(None) | Found::Json => {
+                self.chosen = Some(match self.layout.is_line_by_line {
+                    true => Box::new(Lines::NotBlank),
+                    false => Box::new(Values::default()),
+                });
+                self.step(rest, supply)
+            }
+        }
+    }
+
+    /// Refuses a header under which the rows could be read in two ways.
+    fn check(&self, header: &Header) -> Result<(), String> {
+        for &field in Field::ALL {
+            let Some(place) = self.layout.mapping.place(field) else { continue };
+            let (name, mut columns) = (printable(&place.source), header.columns_named(&place.source));
+            let Some(first) = columns.next() else { continue };
+            if columns.next().is_some() {
+                return Err(format!("the table has two columns named `{name}`\nhint: rename or drop one"));
+            }
+            let is_padded = header.names[first].trim() != header.names[first];
+            if is_padded && matches!(field, Field::Text | Field::File) {
+                return Err(format!(
+                    "the header has spaces around `{name}`, so the cells under it may be padded too\n\
+                     hint: a message is never trimmed; save the table with no spaces around its separators"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn lacks_columns(&self, header: &Header) -> String {
+        let mapping = &self.layout.mapping;
+        let source = |field: &Field| Some(&mapping.place(*field)?.source);
+        let is_there = |field: &Field| source(field).is_some_and(|source| header.has(source));
+        let mut missing = mapping.needs();
+        missing.retain(|group| !group.iter().any(is_there));
+        let describe = |group: &Vec<Field>| {
+            let names = group.iter().filter_map(source).map(|name| format!("`{}`", printable(name)));
+            format!("no column {}", names.collect::<Vec<_>>().join(" or "))
+        };
+        let causes: Vec<_> = missing.iter().map(describe).collect();
+        let fields: Vec<_> = missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
+        let advice = advice::for_missing("columns", &header.names, &fields);
+        format!("the table has {}\nhint: {advice}", causes.join(", and "))
+    }
+}
+
+const NO_ARRAY: &str = "this is a JSON array, but under --print and --keep-going a record is one line\n\
+                        hint: `jq -c '.[]'` puts each record on a line of its own";
+const NO_HEADER: &str = "none of the first five lines is the header of a table\n\
+                         hint: a header names the columns, as in `curve,pub,text,sig`; check --delimiter";

@@ -1,0 +1,68 @@
+//! One record of a batch, in JSON or in a table, under ecbv's names or the user's own.
+
+pub mod advice;
+mod error;
+mod fields;
+mod layout;
+mod reader;
+mod rewrite;
+mod value;
+mod write;
+
+pub use error::RecordError;
+use fields::ByField;
+pub use fields::{Field, Mapping, MappingError};
+pub use layout::{InputFormat, Layout};
+pub use reader::Reader;
+pub use rewrite::Rewriter;
+pub use value::{DecodedKey, Value};
+pub use write::{Content, NewRecord, SignedBy};
+
+use super::names;
+use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::scheme::Hash;
+
+pub struct Record<'a> {
+    pub id: Option<Value<'a>>,
+    pub curve: Option<CurveId>,
+    pub scheme: Option<OtherScheme>,
+    pub hash: Option<Hash>,
+    pub key: Option<Value<'a>>,
+    pub key_id: Option<Value<'a>>,
+    /// Its field is one of [`Field::MESSAGES`].
+    pub message: Value<'a>,
+    pub signature: Value<'a>,
+    /// A value that is no small whole number is held as one that no signature has.
+    pub recid: Option<u32>,
+    pub point: Option<Value<'a>>,
+}
+
+impl<'a> Record<'a> {
+    #[inline]
+    fn new(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
+        let mut messages = Field::MESSAGES.into_iter().filter_map(&value);
+        let message = messages.next().ok_or(RecordError::NoMessage)?;
+        if let Some(second) = messages.next() {
+            return Err(RecordError::TwoMessages(message.field, second.field));
+        }
+
+        let text = |field| value(field).map(Value::text).transpose();
+        let scheme = text(Field::Scheme)?.map(|name| names::scheme(&name)).transpose()?;
+        if scheme.is_some() && value(Field::Curve).is_some() {
+            return Err(RecordError::CurveAndScheme);
+        }
+        Ok(Self {
+            scheme,
+            id: value(Field::Id),
+            curve: text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?,
+            hash: text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?,
+            key: value(Field::Key),
+            key_id: value(Field::KeyId),
+            message,
+            signature: value(Field::Signature).ok_or(RecordError::NoSignature)?,
+            recid: value(Field::Recid).map(|recid| recid.written.parse().unwrap_or(u32::MAX)),
+            point: value(Field::Point),
+        })
+    }
+}

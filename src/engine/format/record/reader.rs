@@ -1,0 +1,85 @@
+//! Finds the values of a record's fields in a JSON object or in a row of a table.
+
+use super::{ByField, Field, Mapping, Record, RecordError, Value};
+use crate::engine::choice::Choice;
+use crate::engine::format::blocks::Container;
+use crate::engine::format::json;
+use crate::engine::format::table::{Cells, Header};
+
+/// Reads the records of one block.
+pub struct Reader<'m> {
+    mapping: &'m Mapping,
+    table: Option<Box<Table>>,
+}
+
+struct Table {
+    cells: Cells,
+    columns: ByField<Option<usize>>,
+}
+
+/// The column of each field that the table has.
+pub(super) fn columns(mapping: &Mapping, header: &Header) -> ByField<Option<usize>> {
+    std::array::from_fn(|i| header.columns_named(&mapping.place(Field::ALL[i])?.source).next())
+}
+
+impl<'m> Reader<'m> {
+    pub fn new(mapping: &'m Mapping, container: &Container) -> Self {
+        let table = container.header().map(|header| {
+            let cells = Cells::new(header.delimiter, header.names.len());
+            Box::new(Table { cells, columns: columns(mapping, header) })
+        });
+        Self { mapping, table }
+    }
+
+    pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
+        let is_json = self.table.is_none();
+        let found = match &mut self.table {
+            Some(table) => table.values(text)?,
+            None => members(self.mapping, text)?,
+        };
+        Record::new(|field| {
+            let (written, place) = found[field as usize].zip(self.mapping.place(field))?;
+            Some(Value { field, encoding: place.encoding, written, is_json })
+        })
+    }
+}
+
+fn members<'a>(mapping: &Mapping, text: &'a [u8]) -> Result<ByField<Option<&'a str>>, RecordError> {
+    let text = simdutf8::compat::from_utf8(text).map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    if !text.trim_ascii_start().starts_with('{') {
+        return Err(RecordError::NotAnObject);
+    }
+    let mut found = ByField::default();
+    if mapping.selector.select_flat(text, &mut found).is_none() {
+        if json::is_too_deep(text) {
+            return Err(RecordError::TooDeep);
+        }
+        found = ByField::default();
+        mapping.selector.select(text.trim_ascii_end(), &mut found)?;
+    }
+    Ok(found)
+}
+
+impl Table {
+    /// An empty cell counts as absent, except a message's. Only a message keeps its outer spaces.
+    fn values(&mut self, row: &[u8]) -> Result<ByField<Option<&str>>, RecordError> {
+        self.cells.read_whole(row)?;
+        let mut found = ByField::default();
+        for (&field, column) in Field::ALL.iter().zip(self.columns) {
+            let Some(column) = column else { continue };
+            let cell = simdutf8::basic::from_utf8(self.cells.get(column));
+            let cell = cell.map_err(|_| RecordError::CellEncoding(field))?;
+            let cell = if matches!(field, Field::Text | Field::File) { cell } else { cell.trim_ascii() };
+            found[field as usize] = Some(cell).filter(|cell| !cell.is_empty());
+        }
+        // Of several message columns, a row fills one. If it fills none, its message is empty.
+        if Field::MESSAGES.iter().all(|&field| found[field as usize].is_none()) {
+            let has_column = |field: &Field| self.columns[*field as usize].is_some();
+            if let Some(field) = [Field::Bytes, Field::Text].into_iter().find(has_column) {
+                found[field as usize] = Some("");
+            }
+        }
+        Ok(found)
+    }
+}
