@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use crate::engine::audit::AuditError;
 use crate::engine::batch::{SettingsError, VerifierError};
+use crate::engine::bench::render::PlotError;
 use crate::engine::bench::{BenchError, CompareError};
 use crate::engine::features::LeftOut;
 use crate::engine::forge::{ForgeError, spec};
-use crate::engine::format::printable;
+use crate::engine::format::{TemporaryError, printable};
 use crate::engine::verify::{InputError, VerifyError};
 
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +37,8 @@ pub enum Error {
     Row { name: String, error: BenchError },
     #[error(transparent)]
     Compare(#[from] CompareError),
+    #[error(transparent)]
+    Plot(#[from] PlotError),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error(
@@ -43,6 +46,10 @@ pub enum Error {
         printable(&path.to_string_lossy())
     )]
     Save { path: PathBuf, error: io::Error },
+    #[error(transparent)]
+    Temporary(#[from] TemporaryError),
+    #[error("cannot watch for signals: {0}\nhint: raise the limits on threads and open files")]
+    Signals(io::Error),
     #[error("the operating system gave no random bytes: {0}")]
     Randomness(#[from] getrandom::Error),
     #[error("cannot start the threads: {0}\nhint: lower --threads")]

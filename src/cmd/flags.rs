@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Error;
+use super::streams::{self, Snapshot};
 use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
 use crate::engine::suite::Suite;
 use crate::engine::verify::Input;
@@ -43,12 +44,22 @@ pub fn inputs(files: &[PathBuf]) -> Vec<Input> {
     if files.is_empty() { vec![Input::Stdin] } else { files.iter().map(Input::from).collect() }
 }
 
-/// Refuses to read standard input twice, since the second reading would be empty.
+/// Refuses inputs that would be misread: stdin twice or closed, which would pass for empty, and
+/// the file that stdout is writing to.
 pub fn one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), Error> {
-    if inputs.into_iter().filter(|input| **input == Input::Stdin).count() > 1 {
-        return Err(Error::usage("stdin is needed twice", "name a file in place of one `-`"));
+    let inputs: Vec<_> = inputs.into_iter().collect();
+    match inputs.iter().filter(|input| ***input == Input::Stdin).count() {
+        0 => {}
+        1 if streams::is_stdin_readable() => {}
+        1 => return Err(Error::usage("stdin is not open for reading", "name a file")),
+        _ => return Err(Error::usage("stdin is needed twice", "name a file in place of one `-`")),
     }
-    Ok(())
+    let Some(stdout) = Snapshot::of_stdout() else { return Ok(()) };
+    let is_stdout = |input: &&Input| Snapshot::of_input(input).is_some_and(|f| f.id == stdout.id);
+    inputs.into_iter().find(is_stdout).map_or(Ok(()), |input| {
+        let cause = "it is both an input and stdout\nhint: redirect stdout to another file";
+        Err(input.error(None, cause).into())
+    })
 }
 
 /// Where a file's detached signature is kept.

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Error;
-use super::output::{self, Access, Staged};
+use super::changes::{Access, Changes};
+use super::{Error, output};
 use crate::engine::curve::CurveId;
-use crate::engine::format::{keys, names, printable};
+use crate::engine::format::{keys, names};
 use crate::engine::scheme::SecretKey;
 
 /// Generate a key pair, as PKCS#8 and SPKI PEM
@@ -41,20 +41,12 @@ impl Args {
         {
             return Err(Error::usage("--out and --pub-out are the same file", "name two files"));
         }
-        // Both files are ready before either appears, so that a failure leaves no half of a pair.
-        let mut staged = Vec::new();
+        let mut changes = Changes::of_keys(self.force);
         for (path, pem, access) in saved {
-            if !self.force && path.symlink_metadata().is_ok() {
-                let cause = format!("{} exists", printable(&path.to_string_lossy()));
-                return Err(Error::usage(
-                    cause,
-                    "choose another name, or pass --force to replace it",
-                ));
-            }
-            staged.push(Staged::new(path, pem.as_bytes(), access)?.synced()?);
+            changes.stage(path, pem.as_bytes(), access)?;
         }
-        staged.into_iter().try_for_each(|file| file.commit(self.force))?;
-        printed.into_iter().try_for_each(|(_, pem, _)| output::print(pem.as_bytes()))
+        printed.into_iter().try_for_each(|(_, pem, _)| output::print(pem.as_bytes()))?;
+        changes.commit()
     }
 }
 

@@ -3,6 +3,7 @@
 mod agree;
 mod audit;
 mod bench;
+mod changes;
 mod choices;
 mod compare;
 mod completions;
@@ -12,12 +13,17 @@ mod forge;
 mod generate;
 mod hint;
 mod keygen;
+mod leftovers;
 mod list;
 mod man;
 mod output;
 mod progress;
+mod resources;
 mod sign;
+mod signals;
+mod streams;
 mod suite;
+mod usage;
 mod verify;
 
 use std::num::NonZeroUsize;
@@ -27,12 +33,13 @@ use std::sync::LazyLock;
 use clap::{CommandFactory, Parser, Subcommand};
 use error::Error;
 
-use crate::engine::arch::{cpu, heap};
+use crate::engine::arch::cpu;
 
 /// Batch verification of ECDSA and Ed25519 signatures
 #[derive(Parser)]
 #[command(
     name = "ecbv",
+    bin_name = "ecbv",
     version,
     long_version = LONG_VERSION.as_str(),
     max_term_width = 100,
@@ -78,8 +85,16 @@ enum Answer {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
-    match set_up(cli.threads).and_then(|()| cli.command.run()) {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => set_up(cli.threads).and_then(|()| cli.command.run()),
+        Err(mistake) if mistake.use_stderr() => {
+            usage::report_mistake(mistake);
+            return ExitCode::from(2);
+        }
+        Err(help) => usage::print_help(&help).map(|()| Answer::Yes),
+    };
+    signals::end_if_caught();
+    match outcome {
         Ok(answer) => ExitCode::from(answer as u8),
         Err(error) => {
             if !error.is_closed_pipe() {
@@ -91,19 +106,13 @@ pub fn run() -> ExitCode {
 }
 
 fn set_up(threads: Option<NonZeroUsize>) -> Result<(), Error> {
-    const MAX_THREADS: usize = 1024;
-
     let setting = std::env::var_os(cpu::VARIABLE).unwrap_or_default();
     if !["", cpu::PORTABLE, cpu::AVX2].iter().any(|&known| setting == known) {
         let cause = format!("{} has an unknown value", cpu::VARIABLE);
         let remedy = format!("set it to `{}` or `{}`, or unset it", cpu::PORTABLE, cpu::AVX2);
         return Err(Error::usage(cause, remedy));
     }
-    heap::tune();
-    let threads =
-        threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
-    Ok(pool.start_handler(|_| heap::prepare_thread()).use_current_thread().build_global()?)
+    resources::start_threads(threads)
 }
 
 impl Command {

@@ -1,24 +1,29 @@
 //! `ecbv sign`
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use tempfile::{SpooledData, SpooledTempFile};
 
-use super::Error;
+use super::changes::{Access, Changes};
 use super::flags::{self, StyleFlags};
-use super::output::{self, Access, Staged};
 use super::progress::Progress;
+use super::streams::Snapshot;
+use super::{Error, output};
 use crate::engine::format::keys::Key;
 use crate::engine::format::lines::{Blocks, MAX_LINE};
-use crate::engine::format::names;
 use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::{TemporaryError, names};
 use crate::engine::scheme::{Encoded, Hash, HintForm, Message, SecretKey, Style};
 use crate::engine::verify::{Input, InputError, count_read, read_keys};
 
 /// The longest message whose record `verify` can still read, in hex and with its other fields.
 const MAX_INLINE: usize = MAX_LINE / 2 - (8 << 10);
+
+/// The files that are signed side by side.
+const CHUNK: usize = 256;
 
 /// Sign files or lines, deterministically (RFC 6979, RFC 8032)
 #[derive(clap::Args)]
@@ -68,20 +73,39 @@ impl Args {
         if self.lines {
             return inputs.iter().try_for_each(|input| signer.sign_lines(input));
         }
-        for inputs in inputs.chunks(256) {
-            let sign = if self.detached { Signer::detached } else { Signer::whole };
-            let signed: Vec<_> = inputs.par_iter().map(|input| sign(&signer, input)).collect();
-            for (input, bytes) in inputs.iter().zip(signed) {
-                match input {
-                    Input::Path(path) if self.detached => {
-                        Staged::new(&flags::signature_path(path), &bytes?, Access::Usual)?
-                            .commit(true)?;
-                    }
-                    _ => output::print(&bytes?)?,
-                }
-            }
+        if self.detached {
+            return signer.sign_detached(&inputs, &key_file);
+        }
+        for inputs in inputs.chunks(CHUNK) {
+            let sign = |input| while_unchanged(input, || Ok(signer.whole(input)?));
+            let records: Vec<_> = inputs.par_iter().map(sign).collect();
+            records.into_iter().try_for_each(|record| output::print(&record?))?;
         }
         Ok(())
+    }
+}
+
+/// Fails if the input is a file that changes meanwhile: what was read may never have been in it.
+fn while_unchanged<T>(input: &Input, read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    let before = Snapshot::of_input(input);
+    let result = read()?;
+    if Snapshot::of_input(input) != before {
+        return Err(input.read_error(io::Error::other(Message::CHANGED)).into());
+    }
+    Ok(result)
+}
+
+/// A copy of a stream that can be read twice. A long one goes to a temporary file.
+fn spool(input: &Input) -> Result<SpooledData, Error> {
+    let (mut stream, mut copy) = (input.open()?, SpooledTempFile::new(MAX_INLINE));
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match stream.read(&mut buffer) {
+            Ok(0) => return Ok(copy.into_inner()),
+            Ok(len) => copy.write_all(&buffer[..len]).map_err(TemporaryError)?,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(input.read_error(error).into()),
+        }
     }
 }
 
@@ -146,7 +170,7 @@ impl Signer {
     fn whole(&self, input: &Input) -> Result<Vec<u8>, InputError> {
         let Some((path, file)) = regular_file(input)? else {
             let (mut message, limit) = (Vec::new(), MAX_INLINE as u64 + 1);
-            let copied = io::copy(&mut io::Read::take(input.open()?, limit), &mut message);
+            let copied = io::copy(&mut input.open()?.take(limit), &mut message);
             copied.map_err(|error| input.read_error(error))?;
             return self.inline(input, None, &message);
         };
@@ -157,19 +181,42 @@ impl Signer {
     }
 
     /// The bare signature of an input.
-    fn detached(&self, input: &Input) -> Result<Vec<u8>, InputError> {
+    fn detached(&self, input: &Input) -> Result<Vec<u8>, Error> {
         if let Some((_, file)) = regular_file(input)? {
             return Ok(self.sign(input, Message::File(&file))?.signature);
         }
-        let mut copy = tempfile::SpooledTempFile::new(MAX_INLINE);
-        io::copy(&mut input.open()?, &mut copy).map_err(|error| input.read_error(error))?;
-        let signed = match copy.into_inner() {
-            tempfile::SpooledData::InMemory(bytes) => {
-                self.sign(input, Message::Bytes(bytes.get_ref()))
-            }
-            tempfile::SpooledData::OnDisk(file) => self.sign(input, Message::File(&file)),
+        let signed = match spool(input)? {
+            SpooledData::InMemory(bytes) => self.sign(input, Message::Bytes(bytes.get_ref())),
+            SpooledData::OnDisk(file) => self.sign(input, Message::File(&file)),
         };
         Ok(signed?.signature)
+    }
+
+    /// Saves a signature beside every file, or beside none.
+    fn sign_detached(&self, inputs: &[Input], key_file: &Input) -> Result<(), Error> {
+        let destination = |input: &Input| match input {
+            Input::Path(path) => Some(flags::signature_path(path)),
+            Input::Stdin => None,
+        };
+        let mut changes = Changes::new(inputs.iter().chain([key_file]));
+        inputs.iter().filter_map(destination).try_for_each(|path| changes.check(&path))?;
+
+        let mut signatures = Vec::new();
+        for inputs in inputs.chunks(CHUNK) {
+            let sign = |input| while_unchanged(input, || self.detached(input));
+            for signature in inputs.par_iter().map(sign).collect::<Vec<_>>() {
+                signatures.push(signature?);
+            }
+        }
+        let mut printed = Vec::new();
+        for (input, signature) in inputs.iter().zip(signatures) {
+            match destination(input) {
+                Some(path) => changes.stage(&path, &signature, Access::Usual)?,
+                None => printed = signature,
+            }
+        }
+        output::print(&printed)?;
+        changes.commit()
     }
 
     fn sign_lines(&self, input: &Input) -> Result<(), Error> {

@@ -171,3 +171,14 @@ fn the_verifier_s_words_stay_text() {
     );
     assert!(junit.contains(r#"tests="1" failures="1""#));
 }
+
+#[test]
+fn the_json_escapes_the_verifier_s_words_and_keeps_them() {
+    let (sandbox, words) = (Sandbox::new(), "\u{9b}2J\u{202e}\u{7f}");
+    fs::write(sandbox.0.path().join("words"), words).unwrap();
+    let flags = "--curve P-256 --attack degenerate-duplicate --trials 1 --format json";
+    let script = r#"grep -q duplicate "$1" || exec "$0" verify "$1"; cat "$2/words" >&2; exit 2"#;
+    let json = sandbox.script(flags, script).exits(1).stdout;
+    assert!(json.contains(r#""stderr":"\u009b2J\u202e\u007f""#), "{json}");
+    assert_eq!(json.parse::<Value>().unwrap()["findings"][0]["stderr"], words);
+}

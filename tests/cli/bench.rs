@@ -192,3 +192,23 @@ fn names_stay_text() {
     assert!(svg.contains("&lt;b&gt;") && svg.contains("(unsafe)"));
     assert_eq!(svg.matches("<circle").count(), 4);
 }
+
+#[test]
+fn a_plot_holds_only_what_xml_allows() {
+    let scratch = saved("a\u{ffff}\u{fffe}\0");
+    scratch.ecbv("bench --from saved.json --plot p.svg").ok();
+    let svg = String::from_utf8(scratch.read("p.svg")).unwrap();
+    assert!(svg.contains(r"a\u{ffff}\u{fffe}\u{0}"), "{svg}");
+}
+
+#[test]
+fn a_note_starts_no_markdown_block() {
+    let row = json!({ "name": "a", "speedup": { "median": 1, "low": 1, "high": 1 } });
+    let cell = json!({ "line": [], "column": "c", "result": "a", "quantity": "speedup" });
+    for (note, shown) in [("    code", "code"), ("---", r"\---"), ("12. item", r"12\. item")] {
+        let tables = json!([{ "note": note, "cells": [cell] }]);
+        let saved = json!({ "format": 1, "results": [row], "tables": tables });
+        let markdown = ecbv("bench --from - --format markdown").stdin(saved.to_string()).ok();
+        assert!(markdown.contains(&format!("\n\n{shown}\n\n")), "{markdown}");
+    }
+}

@@ -47,3 +47,29 @@ fn a_long_path_is_cut_short() {
     let run = ecbv("verify").batch(&[record]).fails("stdin:1: `file` \"aaa", "");
     assert!(run.stderr.len() < 400, "{}", run.stderr);
 }
+
+#[test]
+fn a_usage_error_escapes_the_arguments_that_it_quotes() {
+    let name = format!("{NAME}\u{1b}[2J\nforged");
+    for (command, prefix) in [
+        ("", ""),
+        ("man", ""),
+        ("verify", "--"),
+        ("verify --format", ""),
+        ("verify --curve", ""),
+        ("bench --count", ""),
+    ] {
+        let message = ecbv(command).arg(format!("{prefix}{name}")).exits(2).stderr;
+        assert_escaped(&message);
+        assert!(message.contains(r"a\u{9b}31m\u{202e}\u{7f}\u{1b}[2J\nforged'"), "{message}");
+        assert!(!message.contains("\nforged"), "{message}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn bench_escapes_a_peer_s_name() {
+    let bench = |flags| ecbv(flags).arg(format!("--peer={NAME}=true")).exits(2).stderr;
+    assert_escaped(&bench("bench --count 1"));
+    assert_escaped(&bench("bench --count 1 --invalid 2"));
+}

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-const COMMANDS: [&str; 9] = [
+const COMMANDS: [&str; 13] = [
     "verify fixtures/one-bad.jsonl",
     "verify fixtures/one-bad.jsonl --format json",
     "verify fixtures/one-bad.jsonl --format jsonl",
@@ -12,6 +12,10 @@ const COMMANDS: [&str; 9] = [
     "sign --key fixtures/keys/P-256.pem fixtures/keys/message.txt",
     "sign --key fixtures/keys/P-256.pem --detached",
     "list curves",
+    "man",
+    "--version",
+    "--help",
+    "help sign",
 ];
 
 fn run(arguments: &str, stdout: Stdio, stderr: Stdio) -> (Option<i32>, String) {

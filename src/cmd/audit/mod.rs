@@ -10,9 +10,10 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use process::Runner;
 
+use super::changes::{Access, Changes};
 use super::forge::SetupFlags;
-use super::output::{self, Access, Staged};
-use super::{Answer, Error, flags};
+use super::signals::{self, Ending};
+use super::{Answer, Error, flags, output};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::spec::Spec;
@@ -83,6 +84,8 @@ impl Args {
             let cause = format!("--out-dir {} is not a directory", self.out_dir.display());
             return Err(Error::usage(printable(&cause), "name a directory, or one to be made"));
         }
+        signals::defer(signals::FATAL, Ending::WithError).map_err(Error::Signals)?;
+        let mut changes = Changes::new([]);
         let runner = Runner::new(&self.command, self.timeout)?;
         let progress = progress_bar(specs.len());
         let subject = &mut |batch: &[u8]| {
@@ -100,7 +103,9 @@ impl Args {
                 report.passed.push(attack.name);
             }
             for mut finding in findings {
-                let path = self.save(&finding, &report)?;
+                let path = self.path_of(&finding, &report);
+                changes.make_directory(&self.out_dir)?;
+                changes.stage(&path, &finding.batch, Access::Usual)?;
                 (finding.file, finding.replay) = (path.display().to_string(), runner.replay(&path));
                 report.findings.push(finding);
             }
@@ -108,6 +113,7 @@ impl Args {
         }
         drop(progress);
         output::print(report.render(self.format).as_bytes())?;
+        changes.commit()?;
         Ok(if report.findings.is_empty() { Answer::Yes } else { Answer::No })
     }
 
@@ -126,7 +132,8 @@ impl Args {
         Ok((self.attack.iter().map(read).collect::<Result<_, Error>>()?, Vec::new()))
     }
 
-    fn save(&self, finding: &Finding, report: &Report) -> Result<PathBuf, Error> {
+    /// Where the finding's batch is saved.
+    fn path_of(&self, finding: &Finding, report: &Report) -> PathBuf {
         let Finding { attack, kind, .. } = *finding;
         // An attack may be named twice, with different parameters.
         let suffix =
@@ -137,11 +144,7 @@ impl Args {
         // The seed keeps a later audit from replacing the batch that an earlier report names.
         let Report { curve, seed, .. } = report;
         let name = format!("{curve}-{attack}-{}{suffix}-seed-{seed}.jsonl", <&str>::from(kind));
-        let path = self.out_dir.join(name);
-        std::fs::create_dir_all(&self.out_dir)
-            .map_err(|error| Error::Save { path: self.out_dir.clone(), error })?;
-        Staged::new(&path, &finding.batch, Access::Usual)?.commit(true)?;
-        Ok(path)
+        self.out_dir.join(name)
     }
 }
 

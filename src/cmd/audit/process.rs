@@ -1,63 +1,57 @@
 //! Runs the verifier under audit: with no shell, for a limited time, and leaving nothing behind.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::TERM_SIGNALS;
-use tempfile::TempDir;
-
 use crate::cmd::flags::naming;
+use crate::cmd::leftovers::{Family, Scratch};
+use crate::cmd::signals;
 use crate::engine::audit::{AuditError, Ending, Reply};
-use crate::engine::format::printable;
+use crate::engine::format::{TemporaryError, printable};
 
 /// How much of the verifier's stderr is kept. The rest, and all of its stdout, is thrown away.
 const STDERR_LIMIT: usize = 2048;
 /// How long to wait for the end of stderr, which a process that left the group may keep open.
 const GRACE: Duration = Duration::from_millis(200);
+const BATCH: &str = "batch.jsonl";
 
 pub struct Runner<'a> {
     command: &'a [OsString],
     timeout: Duration,
-    scratch: TempDir,
-    /// The verifier has its own process group, where the terminal's Ctrl-C does not reach it.
-    interrupted: Arc<AtomicBool>,
+    scratch: Scratch,
 }
 
 impl<'a> Runner<'a> {
     /// Needs a command that is not empty.
     pub fn new(command: &'a [OsString], timeout: Duration) -> Result<Self, AuditError> {
-        let interrupted = Arc::default();
-        let mut signals = TERM_SIGNALS.to_vec();
-        #[cfg(unix)]
-        signals.push(signal_hook::consts::SIGHUP);
-        for signal in signals {
-            signal_hook::flag::register(signal, Arc::clone(&interrupted)).expect("a usual signal");
-        }
-        let scratch = TempDir::with_prefix("ecbv-audit-").map_err(AuditError::Scratch)?;
-        Ok(Self { command, timeout, scratch, interrupted })
+        Ok(Self { command, timeout, scratch: Scratch::new("ecbv-audit-")? })
     }
 
     pub fn run(&self, batch: &[u8]) -> Result<Reply, AuditError> {
-        let path = self.scratch.path().join("batch.jsonl");
-        fs::write(&path, batch).map_err(AuditError::Scratch)?;
+        let reply = self.ask(batch);
+        // A signal kills the verifier too, whose end then says nothing about it.
+        if signals::is_interrupted() { Err(AuditError::Interrupted) } else { reply }
+    }
+
+    fn ask(&self, batch: &[u8]) -> Result<Reply, AuditError> {
+        self.scratch.write(BATCH, batch)?;
+        let path = self.scratch.path(BATCH);
         let (words, stdin) = match naming(self.command, &path) {
             Some(words) => (words, Stdio::null()),
-            None => (self.command.to_vec(), File::open(&path).map_err(AuditError::Scratch)?.into()),
+            None => (self.command.to_vec(), File::open(&path).map_err(TemporaryError)?.into()),
         };
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
-        let mut group = Group::spawn(&mut command).map_err(|error| self.cannot_run(error))?;
-        let stderr = capture(group.0.stderr.take().expect("stderr is piped"));
-        let status = self.wait(&mut group.0)?;
-        drop(group);
+        let mut family = Family::spawn(&mut command).map_err(|error| self.cannot_run(error))?;
+        let stderr = capture(family.child.stderr.take().expect("stderr is piped"));
+        let status = self.wait(&mut family.child)?;
+        drop(family);
 
         let ending = status.map_or(Ending::TimedOut, |status| match status.code() {
             Some(0) => Ending::Accepted,
@@ -81,7 +75,7 @@ impl<'a> Runner<'a> {
     /// The exit status, or `None` if the time ran out.
     fn wait(&self, child: &mut Child) -> Result<Option<ExitStatus>, AuditError> {
         let start = Instant::now();
-        while !self.interrupted.load(Ordering::Relaxed) {
+        while !signals::is_interrupted() {
             let status = child.try_wait().map_err(|error| self.cannot_run(error))?;
             if status.is_some() || start.elapsed() >= self.timeout {
                 return Ok(status);
@@ -104,30 +98,6 @@ fn quote(word: &str) -> String {
         return shlex::try_quote(word).expect("no argument holds a NUL").into();
     }
     format!("$'{}'", word.as_bytes().escape_ascii())
-}
-
-/// A child and, on Unix, its descendants. Dropping it kills them.
-struct Group(Child);
-
-impl Group {
-    fn spawn(command: &mut Command) -> io::Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        command.spawn().map(Self)
-    }
-}
-
-impl Drop for Group {
-    /// Killing fails if nothing is left to kill, which is the usual case.
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-        }
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
 }
 
 /// Passes on one byte more than the limit, and reads on so that the writer never blocks.

@@ -4,9 +4,8 @@ mod grid;
 mod peer;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use grid::GridFlags;
@@ -14,17 +13,16 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use peer::Launcher;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::output::{self, Access, Staged};
-use super::{Error, flags};
+use super::changes::{Access, Changes};
+use super::signals::{self, Ending};
+use super::{Error, flags, output};
 use crate::engine::bench::render::{self, Format};
-use crate::engine::bench::{Bench, BenchError, Host, Plan, Preset, Results, Sampler};
+use crate::engine::bench::{Bench, BenchError, Host, MAX_ROWS, Plan, Preset, Results, Sampler};
 use crate::engine::curve::CurveId;
-use crate::engine::format::names;
+use crate::engine::format::{names, printable};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::suite::Suite;
 use crate::engine::verify::Input;
-
-static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Time the algorithms on this machine, each in turns with a baseline
 #[derive(clap::Args)]
@@ -69,23 +67,41 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self) -> Result<(), Error> {
-        // A plot that cannot be saved should fail before the wait.
-        self.plot.as_deref().map(|path| Staged::new(path, &[], Access::Usual)).transpose()?;
-        let (results, ending) = match &self.from {
-            Some(path) => (Results::read(&Input::from(path))?, Ok(())),
-            None => measure(self.plan()?, self.seed),
+        let results = match self.from.as_ref().map(Input::from) {
+            Some(saved) => self.show_saved(saved)?,
+            None => self.show_measured()?,
         };
-        if results.rows.is_empty() && ending.is_err() {
-            return ending;
-        }
+        let Some(path) = &self.plot else { return Ok(()) };
+        let mut changes = Changes::new([]);
+        changes.stage(path, render::plot(&results)?.as_bytes(), Access::Usual)?;
+        changes.commit()
+    }
+
+    fn show_saved(&self, saved: Input) -> Result<Results, Error> {
+        flags::one_stdin([&saved])?;
+        self.try_plot(Changes::new([&saved]))?;
+        let results = Results::read(&saved)?;
         output::print(render::results(&results, self.format).as_bytes())?;
-        ending?;
-        self.plot.as_deref().map(|path| save_plot(&results, path)).transpose()?;
-        if INTERRUPTED.load(Ordering::Relaxed) {
-            Err(BenchError::Interrupted.into())
-        } else {
-            Ok(())
+        Ok(results)
+    }
+
+    /// Prints the finished rows even if it fails.
+    fn show_measured(&mut self) -> Result<Results, Error> {
+        let plan = self.plan()?;
+        let interrupted =
+            signals::defer(&[SIGINT, SIGTERM], Ending::WithError).map_err(Error::Signals)?;
+        self.try_plot(Changes::new([]))?;
+        let (results, ending) = measure(plan, self.seed, interrupted);
+        if !results.rows.is_empty() || ending.is_ok() {
+            output::print(render::results(&results, self.format).as_bytes())?;
         }
+        ending?;
+        if signals::is_interrupted() { Err(BenchError::Interrupted.into()) } else { Ok(results) }
+    }
+
+    /// A plot that cannot be saved should fail before the wait.
+    fn try_plot(&self, mut changes: Changes) -> Result<(), Error> {
+        self.plot.iter().try_for_each(|path| changes.stage(path, &[], Access::Usual))
     }
 
     fn plan(&mut self) -> Result<Plan, Error> {
@@ -103,7 +119,9 @@ impl Args {
             }
         };
         plan.time = self.time.unwrap_or(plan.time);
-        plan.skipped.iter().for_each(|note| output::note(format_args!("ecbv: skipped {note}")));
+        for note in &plan.skipped {
+            output::note(format_args!("ecbv: skipped {}", printable(note)));
+        }
         match (&plan.cases[..], &plan.skipped[..]) {
             ([], []) if !self.scheme.is_empty() => {
                 Err(Error::usage("the preset has no row in these schemes", "try --preset schemes"))
@@ -112,22 +130,19 @@ impl Args {
             ([], _) => {
                 Err(Error::usage("no combination is left to time", "see `ecbv list combinations`"))
             }
+            (cases, _) if cases.len() > MAX_ROWS => {
+                let cause = format!("the grid has more than {MAX_ROWS} rows");
+                Err(Error::usage(cause, "split it into several runs"))
+            }
             _ => Ok(plan),
         }
     }
 }
 
 /// All the rows, or those that are finished when a signal or an error comes, and that error.
-fn measure(plan: Plan, seed: u64) -> (Results, Result<(), Error>) {
-    for signal in [SIGINT, SIGTERM] {
-        // A second signal ends the process at once, even if a peer hangs.
-        signal_hook::flag::register_conditional_shutdown(signal, 2, Arc::clone(&INTERRUPTED))
-            .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&INTERRUPTED)))
-            .expect("a usual signal");
-    }
+fn measure(plan: Plan, seed: u64, interrupted: &AtomicBool) -> (Results, Result<(), Error>) {
     let origin = Instant::now();
-    let sampler =
-        Sampler { clock: &|| origin.elapsed(), budget: plan.time, interrupted: &INTERRUPTED };
+    let sampler = Sampler { clock: &|| origin.elapsed(), budget: plan.time, interrupted };
     let mut bench = Bench { seed, sampler, processes: &mut Launcher::default() };
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
@@ -137,10 +152,14 @@ fn measure(plan: Plan, seed: u64) -> (Results, Result<(), Error>) {
     let mut results = Results::new(Host::here(), seed, plan.tables);
     let mut ending = Ok(());
     for case in &plan.cases {
-        progress.set_message(case.name());
+        progress.set_message(printable(&case.name()).into_owned());
         match bench.measure(case) {
             Ok(row) => results.rows.push(row),
-            Err(_) if INTERRUPTED.load(Ordering::Relaxed) => break,
+            Err(_) if signals::is_interrupted() => break,
+            Err(BenchError::Scratch(error)) => {
+                ending = Err(error.into());
+                break;
+            }
             Err(error) => {
                 ending = Err(Error::Row { name: case.name(), error });
                 break;
@@ -150,10 +169,4 @@ fn measure(plan: Plan, seed: u64) -> (Results, Result<(), Error>) {
     }
     results.interrupted = results.rows.len() < plan.cases.len();
     (results, ending)
-}
-
-fn save_plot(results: &Results, path: &Path) -> Result<(), Error> {
-    let svg = render::plot(results)
-        .ok_or_else(|| Error::usage("no table has speed-ups to plot", "drop --plot"))?;
-    Staged::new(path, svg.as_bytes(), Access::Usual)?.commit(true)
 }

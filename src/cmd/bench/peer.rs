@@ -1,33 +1,32 @@
 //! Runs whole processes on a batch file, with no shell.
 //!
-//! A timed process is waited for and never polled, so that its end is seen at once. It stays in
-//! our process group, where Ctrl-C reaches it.
+//! A timed process is waited for and never polled, so that its end is seen at once.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
-use tempfile::TempDir;
-
 use crate::cmd::flags::naming;
+use crate::cmd::leftovers::{Family, Scratch};
 use crate::engine::bench::Processes;
-use crate::engine::format::printable;
+use crate::engine::format::{TemporaryError, printable};
 
 /// How much of a failed command's stderr is shown.
 const STDERR_LIMIT: u64 = 500;
+const BATCH: &str = "batch.jsonl";
+const STDERR: &str = "stderr";
 
 /// Has a directory from the first batch on.
 #[derive(Default)]
-pub struct Launcher(Option<TempDir>);
+pub struct Launcher(Option<Scratch>);
 
 impl Launcher {
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.as_ref().expect("a batch is staged first").path().join(name)
+    fn scratch(&self) -> &Scratch {
+        self.0.as_ref().expect("a batch is staged first")
     }
 
-    fn run(&self, words: &[String], stderr: &Path) -> io::Result<ExitStatus> {
-        let batch = self.path("batch.jsonl");
+    fn run(&self, words: &[String]) -> io::Result<ExitStatus> {
+        let batch = self.scratch().path(BATCH);
         let (words, stdin): (Vec<_>, _) =
             (words.iter().map(Into::into).collect(), File::open(&batch)?);
         let (words, stdin) = match naming(&words, &batch) {
@@ -35,12 +34,8 @@ impl Launcher {
             None => (words, stdin.into()),
         };
         let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .stdin(stdin)
-            .stdout(Stdio::null())
-            .stderr(File::create(stderr)?)
-            .status()
+        command.args(&words[1..]).stdin(stdin).stdout(Stdio::null());
+        Family::spawn(command.stderr(self.scratch().create(STDERR)?))?.child.wait()
     }
 }
 
@@ -49,16 +44,16 @@ impl Processes for Launcher {
         std::env::current_exe().map_or("ecbv".into(), |path| path.to_string_lossy().into())
     }
 
-    fn stage(&mut self, lines: &[u8]) -> io::Result<()> {
+    fn stage(&mut self, lines: &[u8]) -> Result<(), TemporaryError> {
         if self.0.is_none() {
-            self.0 = Some(TempDir::with_prefix("ecbv-bench-")?);
+            self.0 = Some(Scratch::new("ecbv-bench-")?);
         }
-        fs::write(self.path("batch.jsonl"), lines)
+        self.scratch().write(BATCH, lines)
     }
 
     fn accepts(&mut self, command: &[String]) -> Result<bool, String> {
-        let stderr = self.path("stderr");
-        let status = self.run(command, &stderr);
+        let stderr = self.scratch().path(STDERR);
+        let status = self.run(command);
         let status = status.map_err(|error| format!("cannot start {:?}: {error}", command[0]))?;
         if let Some(code @ (0 | 1)) = status.code() {
             return Ok(code == 0);

@@ -1,25 +1,59 @@
-//! Makes fresh memory cheap.
+//! Makes fresh memory cheap, and keeps within a limit on it.
 //!
 //! With glibc's defaults, page faults take a fifth of a large run: it returns big blocks to the
-//! system at once, and gets them back 4 KiB at a time.
+//! system at once, and gets them back 4 KiB at a time. It also sets 64 MiB of addresses aside for
+//! each thread's heap, which `ulimit -v` counts whether they are used or not.
+
+/// The bytes that `ulimit -v` and `ulimit -d` leave this process, if either is set.
+pub fn limit() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min()
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod glibc {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    use libc::c_int;
+
     const HUGE_PAGE: usize = 2 << 20;
     const RESERVE: usize = 30 << 20;
+    /// The addresses that one heap takes.
+    const ARENA: u64 = 64 << 20;
 
-    /// Has glibc keep freed memory, and prepares this thread's heap.
-    pub fn tune() {
+    static HAS_ROOM: AtomicBool = AtomicBool::new(false);
+
+    fn set(parameter: c_int, value: usize) {
         // SAFETY: `mallopt` takes any values, and only changes the allocator's thresholds.
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, (RESERVE + HUGE_PAGE) as libc::c_int);
-            libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * RESERVE as libc::c_int);
+        unsafe { libc::mallopt(parameter, value.try_into().unwrap_or(c_int::MAX)) };
+    }
+
+    /// Has glibc keep freed memory, and prepares this thread's heap. Under a limit the heaps get a
+    /// quarter of it; if that is less than one each, the threads share them and nothing is kept.
+    pub fn tune(threads: usize) {
+        if let Some(limit) = super::limit() {
+            let arenas = usize::try_from(limit / 4 / ARENA).unwrap_or(usize::MAX);
+            set(libc::M_ARENA_MAX, arenas.max(1));
+            if arenas < threads {
+                return;
+            }
         }
+        set(libc::M_MMAP_THRESHOLD, RESERVE + HUGE_PAGE);
+        set(libc::M_TRIM_THRESHOLD, 4 * RESERVE);
+        HAS_ROOM.store(true, Relaxed);
         prepare_thread();
     }
 
     /// Each thread has a heap of its own. Asks for huge pages past its first few megabytes.
     pub fn prepare_thread() {
+        if !HAS_ROOM.load(Relaxed) {
+            return;
+        }
         // The block is never touched. Once it is freed, later allocations are cut from its addresses.
         let mut block = std::hint::black_box(Vec::<u8>::with_capacity(RESERVE));
         let skipped = block.as_ptr().align_offset(HUGE_PAGE) + HUGE_PAGE;
@@ -34,7 +68,7 @@ mod glibc {
 pub use glibc::{prepare_thread, tune};
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub fn tune() {}
+pub fn tune(_threads: usize) {}
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 pub fn prepare_thread() {}

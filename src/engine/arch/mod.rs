@@ -1,4 +1,5 @@
-//! CPU kernels, each beside portable code that does the same. The only layer that may use `unsafe`.
+//! CPU kernels, each beside portable code that does the same. The only layer that may use `unsafe`,
+//! so the few calls to the system that need it are here too.
 //!
 //! Nothing here branches on, or indexes by, the numbers it is given, so signing shares these
 //! kernels with verification.
@@ -7,6 +8,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod adx;
+pub mod allocator;
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
 pub mod carryless;
@@ -14,6 +16,8 @@ pub mod cpu;
 pub mod heap;
 #[cfg(target_arch = "x86_64")]
 pub mod ifma;
+#[cfg(unix)]
+pub mod inherited;
 pub mod limbs;
 pub mod ops;
 #[cfg(target_arch = "x86_64")]

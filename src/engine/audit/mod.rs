@@ -18,7 +18,7 @@ use super::forge::attacks::{self, Attack, Need};
 use super::forge::{
     ForgeError, ForgedBatch, Forger, Outline, Parameters, Placement, Setup, Signers,
 };
-use super::format::printable;
+use super::format::{TemporaryError, printable};
 use super::scheme::HintForm;
 
 /// The verifier under audit.
@@ -50,8 +50,8 @@ pub enum AuditError {
          hint: no shell is used; after `--`, give a program and then its arguments"
     )]
     Start { program: String, error: io::Error },
-    #[error("cannot write a temporary batch: {0}\nhint: set TMPDIR to a directory with room")]
-    Scratch(io::Error),
+    #[error(transparent)]
+    Scratch(#[from] TemporaryError),
     #[error("interrupted")]
     Interrupted,
 }

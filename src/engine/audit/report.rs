@@ -6,7 +6,7 @@ use super::{Ending, Reply};
 use crate::engine::choice::choices;
 use crate::engine::forge::ForgedBatch;
 use crate::engine::forge::attacks::{Attack, Shape};
-use crate::engine::format::printable;
+use crate::engine::format::{printable, printable_json};
 
 choices! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -198,7 +198,8 @@ impl Report {
             #[serde(flatten)]
             report: &'a Report,
         }
-        serde_json::to_string(&Document { format: 1, report: self }).expect("plain data")
+        let json = serde_json::to_string(&Document { format: 1, report: self });
+        printable_json(&json.expect("plain data")).into()
     }
 
     fn junit(&self) -> Vec<String> {
@@ -230,15 +231,13 @@ impl Report {
     }
 }
 
-/// For an attribute or an element. Needs text with no control character but line feeds.
+/// For an attribute or an element. Needs lines that are [`printable`].
 fn xml(text: &str) -> String {
     let escape = |c: char| match c {
         '&' => "&amp;".into(),
         '<' => "&lt;".into(),
         '>' => "&gt;".into(),
         '"' => "&quot;".into(),
-        // XML has no way to write these two.
-        '\u{fffe}' | '\u{ffff}' => c.escape_default().to_string(),
         _ => c.to_string(),
     };
     text.chars().map(escape).collect()

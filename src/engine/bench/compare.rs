@@ -30,7 +30,7 @@ choices! {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Threshold(pub f64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
 pub enum Verdict {
     Worse,

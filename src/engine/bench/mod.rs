@@ -7,6 +7,8 @@ mod benchmarks;
 mod case;
 mod compare;
 mod grid;
+mod groups;
+mod limits;
 mod measure;
 mod presets;
 pub mod render;
@@ -19,12 +21,14 @@ pub use benchmarks::Processes;
 pub use case::{Case, Invalid, Method, Peer, Spelled};
 pub use compare::{CompareError, Comparison, Metric, Threshold, Verdict};
 pub use grid::{Counts, Grid, Plan};
+pub use limits::MAX_ROWS;
 pub use measure::Bench;
 pub use presets::Preset;
 pub use results::{Host, Results};
 pub use sampler::Sampler;
 
 use super::batch::{SettingsError, VerifierError};
+use super::format::{TemporaryError, printable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BenchError {
@@ -35,10 +39,10 @@ pub enum BenchError {
          hint: this is a bug in ecbv; please report it with the command line"
     )]
     WrongResult,
-    #[error("{name} {fault}\nhint: {hint}")]
+    #[error("{} {fault}\nhint: {hint}", printable(name))]
     Peer { name: String, fault: String, hint: &'static str },
-    #[error("cannot write a batch for the peers: {0}\nhint: set TMPDIR to a writable directory")]
-    Scratch(std::io::Error),
+    #[error(transparent)]
+    Scratch(#[from] TemporaryError),
     #[error("cannot start the threads: {0}\nhint: lower --threads")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]

@@ -5,9 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
+use super::limits::{MAX_LABELS, MAX_MEBIBYTES, MAX_ROWS, MAX_TABLES, at_most, brief};
 use super::statistics::Interval;
 use super::table::Table;
 use crate::engine::arch::{cpu, ops};
@@ -26,10 +27,11 @@ pub struct Results {
     /// Whether rows are missing because the run was cut short.
     #[serde(default)]
     pub interrupted: bool,
-    #[serde(rename = "results")]
+    #[serde(rename = "results", deserialize_with = "at_most::<MAX_ROWS, _, _>")]
     pub rows: Vec<Row>,
     /// A preset's layout.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "at_most::<MAX_TABLES, _, _>")]
     pub tables: Vec<Table>,
 }
 
@@ -37,6 +39,7 @@ pub struct Results {
 #[serde(default)]
 pub struct Host {
     pub cpu: String,
+    #[serde(deserialize_with = "at_most::<MAX_LABELS, _, _>")]
     pub kernels: Vec<String>,
     pub ecbv: String,
     pub rustc: String,
@@ -112,20 +115,25 @@ impl Results {
     }
 
     pub fn read(input: &Input) -> Result<Self, InputError> {
+        Self::from_text(input, &input.read_text(MAX_MEBIBYTES)?)
+    }
+
+    /// `input` is where the text came from.
+    pub fn from_text(input: &Input, text: &str) -> Result<Self, InputError> {
         #[derive(Deserialize)]
-        struct Header {
-            format: Option<serde_json::Value>,
+        struct Header<'a> {
+            #[serde(borrow)]
+            format: Option<&'a RawValue>,
         }
 
         let fault = |cause: &str| input.error(None, format!("{cause}\n{HINT}"));
-        let text = &input.read_text(256)?;
         if !text.trim_start().starts_with('{') {
             return Err(fault("not a JSON object"));
         }
         match parse::<Header>(input, text)?.format {
             None => return Err(fault("no `format`")),
-            Some(format) if format != FORMAT => {
-                let format = format.to_string();
+            Some(format) if format.get().parse() != Ok(FORMAT) => {
+                let format = brief(format.get());
                 let format = printable(&format);
                 let cause = format!(
                     "`format` is {format:.40}, and this release reads {FORMAT}\n\
@@ -142,11 +150,11 @@ impl Results {
     fn check(&self) -> Result<(), String> {
         let mut names = BTreeSet::new();
         for (number, row) in (1..).zip(&self.rows) {
-            let name = &row.name;
+            let name = brief(&row.name);
             if name.is_empty() {
                 return Err(format!("result {number} has no `name`"));
             }
-            if !names.insert(name) {
+            if !names.insert(&row.name) {
                 return Err(format!("two results are named {name:?}"));
             }
             let intervals = [row.ns_per_signature, row.baseline_ns_per_signature, row.speedup];
@@ -158,7 +166,7 @@ impl Results {
     }
 }
 
-fn parse<T: DeserializeOwned>(input: &Input, text: &str) -> Result<T, InputError> {
+fn parse<'a, T: Deserialize<'a>>(input: &Input, text: &'a str) -> Result<T, InputError> {
     serde_json::from_str(text).map_err(|error| {
         let (message, column) = (error.to_string(), error.column());
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);

@@ -3,6 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::groups::{distinct, grouped};
+use super::limits::{MAX_LABELS, MAX_ROWS, at_most, brief};
 use super::results::Row;
 use super::statistics::Interval;
 use crate::engine::arch::ops::Counts;
@@ -16,14 +18,17 @@ pub struct Table {
     pub title: String,
     pub note: String,
     /// What the labels of a line stand for.
+    #[serde(deserialize_with = "at_most::<MAX_LABELS, _, _>")]
     pub heads: Vec<String>,
     /// Whether a cell's rivals are in its column, and not on its line.
     pub ranks_columns: bool,
+    #[serde(deserialize_with = "at_most::<MAX_ROWS, _, _>")]
     pub cells: Vec<Cell>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cell {
+    #[serde(deserialize_with = "at_most::<MAX_LABELS, _, _>")]
     pub line: Vec<String>,
     pub column: String,
     /// The name of a row.
@@ -109,17 +114,6 @@ impl Quantity {
     }
 }
 
-/// The distinct values, in the order in which they first come.
-pub fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for value in values {
-        if !seen.contains(&value) {
-            seen.push(value);
-        }
-    }
-    seen
-}
-
 /// A row's name, taken apart.
 struct Facets<'a> {
     row: &'a Row,
@@ -129,13 +123,18 @@ struct Facets<'a> {
 
 impl<'a> Facets<'a> {
     fn of(row: &'a Row) -> Self {
-        let parts: Vec<_> = row.name.split('/').collect();
+        let parts: Vec<_> = row.name.splitn(MAX_LABELS, '/').collect();
         let [curve, algorithm, randomizer, pairs @ ..] = &parts[..] else {
-            return Self { row, algorithm: &row.algorithm, others: vec![("name", &row.name)] };
+            return Self::whole(row);
         };
         let pairs = pairs.iter().map(|pair| pair.split_once('=').unwrap_or((pair, "yes")));
         let others = [("curve", *curve), ("randomizer", *randomizer)].into_iter().chain(pairs);
         Self { row, algorithm, others: others.filter(|&(key, _)| key != "baseline").collect() }
+    }
+
+    /// For a name that is not made of facets.
+    fn whole(row: &'a Row) -> Self {
+        Self { row, algorithm: &row.algorithm, others: vec![("name", &row.name)] }
     }
 
     fn get(&self, key: &str) -> &'a str {
@@ -145,7 +144,7 @@ impl<'a> Facets<'a> {
     fn describe(&self, keys: &[&str]) -> Vec<String> {
         let describe = |&key: &&str| match key {
             "curve" | "name" => self.get(key).into(),
-            _ => format!("{key}={}", self.get(key)),
+            _ => format!("{}={}", brief(key), self.get(key)),
         };
         keys.iter().map(describe).collect()
     }
@@ -153,25 +152,32 @@ impl<'a> Facets<'a> {
 
 /// For each baseline, a table of speed-ups and one of times, with a column for each algorithm.
 pub fn by_name(rows: &[Row]) -> Vec<Table> {
-    let against = |baseline: Option<&str>| {
-        let rows = rows.iter().filter(|row| row.baseline.as_deref() == baseline);
-        pivot(&rows.map(Facets::of).collect::<Vec<_>>(), baseline.unwrap_or("the baseline"))
+    let against_one = |rows: Vec<&Row>| {
+        let mut facets: Vec<_> = rows.iter().map(|row| Facets::of(row)).collect();
+        if keys(&facets).len() > MAX_LABELS {
+            facets = rows.iter().map(|row| Facets::whole(row)).collect();
+        }
+        pivot(&facets, rows[0].baseline.as_deref().unwrap_or("the baseline"))
     };
-    distinct(rows.iter().map(|row| row.baseline.as_deref())).into_iter().flat_map(against).collect()
+    grouped(rows, |row| row.baseline.as_deref()).into_iter().flat_map(against_one).collect()
+}
+
+fn keys<'a>(rows: &[Facets<'a>]) -> Vec<&'a str> {
+    distinct(rows.iter().flat_map(|row| row.others.iter().map(|&(key, _)| key)))
 }
 
 /// What varies for one algorithm on one curve labels the lines. What only follows from those two
 /// labels the columns, and the rest goes in the title.
 fn pivot(rows: &[Facets], baseline: &str) -> [Table; 2] {
-    let keys = distinct(rows.iter().flat_map(|row| row.others.iter().map(|&(key, _)| key)));
     let is_constant = |key: &&str| rows.iter().all(|row| row.get(key) == rows[0].get(key));
     let kinds =
         |key| distinct(rows.iter().map(|r| (r.algorithm, r.get("curve"), r.get(key)))).len();
-    let (mut of_lines, rest): (Vec<_>, Vec<_>) = keys.into_iter().partition(|&key| match key {
-        COUNT => true,
-        "curve" => !is_constant(&key),
-        _ => kinds(key) > kinds("curve"),
-    });
+    let (mut of_lines, rest): (Vec<_>, Vec<_>) =
+        keys(rows).into_iter().partition(|&key| match key {
+            COUNT => true,
+            "curve" => !is_constant(&key),
+            _ => kinds(key) > kinds("curve"),
+        });
     of_lines.sort_by_key(|&key| key == COUNT);
     let (of_title, of_columns): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_constant);
 

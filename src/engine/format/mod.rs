@@ -11,15 +11,19 @@ pub mod record;
 pub mod report;
 pub mod rewrite;
 pub mod signature;
+mod temporary;
 pub mod token;
 pub mod unicode;
 
 use std::borrow::Cow;
 
-/// Besides the controls: line and paragraph separators, and changes of writing direction.
+pub use temporary::TemporaryError;
+
+/// Besides the controls: line and paragraph separators, changes of writing direction, and the two
+/// characters that XML has no way to write.
 fn is_unsafe(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{fffe}' | '\u{ffff}')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

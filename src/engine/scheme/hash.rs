@@ -141,6 +141,9 @@ pub enum Message<'a> {
 }
 
 impl Message<'_> {
+    pub const CHANGED: &'static str =
+        "the file changed while it was being signed\nhint: sign it once nothing writes to it";
+
     pub(super) fn feed(self, hashers: &mut [Hasher]) -> io::Result<()> {
         match self {
             Self::Bytes(bytes) => hashers.iter_mut().for_each(|hasher| hasher.update(bytes)),

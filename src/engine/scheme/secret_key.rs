@@ -155,7 +155,7 @@ impl SecretKey {
         let [h, r_again] = second_pass.map(to_scalar);
         // One nonce with two challenges would give away the key.
         if !declassify(limbs::is_zero(&Scalars::plain(&(r - r_again)).0)) {
-            return Err(io::Error::other("the file changed while it was being signed"));
+            return Err(io::Error::other(Message::CHANGED));
         }
         Ok(Signature { commitment, s: declassify(Scalars::plain(&(r + h * scalars.get(&a)))) })
     }

@@ -5,6 +5,7 @@ use super::rng;
 use crate::engine::bench::case::spell;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case, Peer};
+use crate::engine::format::TemporaryError;
 
 /// Runs commands on a batch file.
 pub trait Processes: Send {
@@ -12,7 +13,7 @@ pub trait Processes: Send {
     fn own_program(&self) -> String;
 
     /// Makes these lines the batch.
-    fn stage(&mut self, lines: &[u8]) -> std::io::Result<()>;
+    fn stage(&mut self, lines: &[u8]) -> Result<(), TemporaryError>;
 
     /// Whether the command exits with 0 or with 1. Otherwise, what it did.
     fn accepts(&mut self, command: &[String]) -> Result<bool, String>;

@@ -3,6 +3,7 @@
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
+use crate::engine::bench::limits::brief;
 use crate::engine::format::printable;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,21 @@ impl Markup {
         };
         let escaped: String = text.chars().map(escape).collect();
         escaped.replace("://", ":&#8203;//").replace("www.", "www&#8203;.")
+    }
+
+    /// The same, for a table.
+    pub fn label(self, text: &str) -> String {
+        self.text(&brief(text))
+    }
+
+    /// The same, where it starts a line and so could start a list, a rule or a block of code.
+    pub fn paragraph(self, text: &str) -> String {
+        let mut text = self.text(text.trim_start());
+        let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        if self == Self::Markdown && after_number.starts_with(['-', '+', '.', ')']) {
+            text.insert(text.len() - after_number.len(), '\\');
+        }
+        text
     }
 
     pub fn heading(self, text: &str) -> String {

@@ -9,7 +9,7 @@ mod verdicts;
 use std::collections::BTreeMap;
 
 pub use markup::Markup;
-pub use plot::plot;
+pub use plot::{PlotError, plot};
 pub use verdicts::comparison;
 
 use super::results::{Results, Row};

@@ -1,9 +1,12 @@
 //! Tables for people: one unit each, the best cell marked, and a paper's figures beside ours.
 
+use std::collections::{HashMap, HashSet};
+
 use super::markup::{Markup, paragraphs};
 use super::{Entry, each_table};
+use crate::engine::bench::groups::{distinct, grouped};
 use crate::engine::bench::results::Results;
-use crate::engine::bench::table::{Quantity, Table, distinct};
+use crate::engine::bench::table::{Quantity, Table};
 
 pub fn report(results: &Results, markup: Markup) -> String {
     let host = &results.host;
@@ -12,8 +15,8 @@ pub fn report(results: &Results, markup: Markup) -> String {
     each_table(results, |table, entries| {
         let unit = Unit::of(entries);
         parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
-        parts.push(markup.table(records(table, entries, &unit, markup)));
-        parts.push(markup.text(&table.note));
+        parts.push(markup.table(Layout::new(table, entries, unit, markup).records()));
+        parts.push(markup.paragraph(&table.note));
     });
 
     let best = if markup == Markup::Markdown { "Bold" } else { "*" };
@@ -50,62 +53,119 @@ impl Unit {
     }
 }
 
-fn records(table: &Table, entries: &[Entry], unit: &Unit, markup: Markup) -> Vec<Vec<String>> {
-    let is_quoted =
-        |column| entries.iter().any(|e| e.cell.column == column && e.cell.paper.is_some());
-    let columns = distinct(entries.iter().map(|entry| &*entry.cell.column));
-    let columns: Vec<_> = columns.into_iter().map(|column| (column, is_quoted(column))).collect();
+/// A cell's line and column.
+type Place<'a> = (&'a [String], &'a str);
 
-    let mut header: Vec<_> = table.heads.iter().map(|head| markup.text(head)).collect();
-    for &(column, is_quoted) in &columns {
-        header.push(markup.text(column));
-        header.extend(is_quoted.then(|| "(paper)".into()));
-    }
-    let record = |line: &Vec<String>| {
-        let mut record: Vec<_> = line.iter().map(|label| markup.text(label)).collect();
-        for &(column, is_quoted) in &columns {
-            let entry = entries.iter().find(|e| e.cell.column == column && e.cell.line == *line);
-            let ours = entry.map(|entry| show(entry, is_best(entry, table, entries), unit, markup));
-            let paper = entry.and_then(|entry| entry.cell.paper).map(|figure| unit.show(figure));
-            record.push(ours.unwrap_or("-".into()));
-            record.extend(is_quoted.then(|| paper.unwrap_or_default()));
-        }
-        record
-    };
-    let lines = distinct(entries.iter().map(|entry| &entry.cell.line));
-    [header].into_iter().chain(lines.into_iter().map(record)).collect()
+fn place<'a>(entry: &Entry<'a>) -> Place<'a> {
+    (&entry.cell.line, &entry.cell.column)
 }
 
-/// Whether the entry has rivals, and none that beats it.
-fn is_best(entry: &Entry, table: &Table, entries: &[Entry]) -> bool {
+struct Layout<'a> {
+    table: &'a Table,
+    /// The first entry at each place.
+    entries: Vec<&'a Entry<'a>>,
+    best: HashSet<Place<'a>>,
+    unit: Unit,
+    markup: Markup,
+}
+
+impl<'a> Layout<'a> {
+    fn new(table: &'a Table, entries: &'a [Entry<'a>], unit: Unit, markup: Markup) -> Self {
+        let entries: Vec<_> = grouped(entries, |e| place(e)).iter().map(|same| same[0]).collect();
+        let contests = match table.ranks_columns {
+            true => grouped(entries.iter().copied(), |entry| &entry.cell.column),
+            false => grouped(entries.iter().copied(), |entry| &entry.cell.line),
+        };
+        let best = contests.iter().flat_map(|rivals| winners(rivals)).collect();
+        Self { table, entries, best, unit, markup }
+    }
+
+    /// The header, and then the lines.
+    fn records(&self) -> Vec<Vec<String>> {
+        /// A grid with more places than this for each entry is nearly empty, and may be vast.
+        const SPARSEST: usize = 16;
+
+        let lines = distinct(self.entries.iter().map(|entry| place(entry).0));
+        let columns = distinct(self.entries.iter().map(|entry| place(entry).1));
+        match lines.len().saturating_mul(columns.len()) > SPARSEST * self.entries.len() {
+            true => self.list(),
+            false => self.grid(&lines, &columns),
+        }
+    }
+
+    fn grid(&self, lines: &[&[String]], columns: &[&str]) -> Vec<Vec<String>> {
+        let at: HashMap<_, _> = self.entries.iter().map(|&entry| (place(entry), entry)).collect();
+        let quoted = self.entries.iter().filter(|entry| entry.cell.paper.is_some());
+        let quoted: HashSet<_> = quoted.map(|entry| place(entry).1).collect();
+
+        let mut header = self.labels(&self.table.heads);
+        for column in columns {
+            header.push(self.markup.label(column));
+            header.extend(quoted.contains(column).then(|| "(paper)".into()));
+        }
+        let mut records = vec![header];
+        for &line in lines {
+            let mut record = self.labels(line);
+            for &column in columns {
+                let entry = at.get(&(line, column));
+                record.push(entry.map_or("-".into(), |entry| self.ours(entry)));
+                if quoted.contains(column) {
+                    record.push(entry.map(|entry| self.paper(entry)).unwrap_or_default());
+                }
+            }
+            records.push(record);
+        }
+        records
+    }
+
+    /// A line for each entry.
+    fn list(&self) -> Vec<Vec<String>> {
+        let is_quoted = self.entries.iter().any(|entry| entry.cell.paper.is_some());
+        let mut header = self.labels(&self.table.heads);
+        header.extend(["algorithm".into(), "value".into()]);
+        header.extend(is_quoted.then(|| "(paper)".into()));
+        let record = |entry: &&Entry| {
+            let mut record = self.labels(&entry.cell.line);
+            record.extend([self.markup.label(&entry.cell.column), self.ours(entry)]);
+            record.extend(is_quoted.then(|| self.paper(entry)));
+            record
+        };
+        [header].into_iter().chain(self.entries.iter().map(record)).collect()
+    }
+
+    fn labels(&self, labels: &[String]) -> Vec<String> {
+        labels.iter().map(|label| self.markup.label(label)).collect()
+    }
+
+    fn paper(&self, entry: &Entry) -> String {
+        entry.cell.paper.map(|figure| self.unit.show(figure)).unwrap_or_default()
+    }
+
+    fn ours(&self, entry: &Entry) -> String {
+        let mut text = self.unit.show(entry.value.median);
+        if self.best.contains(&place(entry)) {
+            text = match self.markup {
+                Markup::Markdown => format!("**{text}**"),
+                Markup::Terminal => format!("{text}*"),
+            };
+        }
+        if entry.value.margin() > 0.0 {
+            text += &format!(" ±{}", self.unit.show(entry.value.margin()));
+        }
+        if entry.row.is_unsafe() && entry.cell.quantity != Quantity::BaselineTime {
+            text += " !";
+        }
+        text
+    }
+}
+
+/// The entries that have rivals, and none that beats them.
+fn winners<'a>(rivals: &[&Entry<'a>]) -> Vec<Place<'a>> {
     let cost = |entry: &Entry| match entry.cell.is_speedup() {
         true => -entry.value.median,
         false => entry.value.median,
     };
-    let is_rival = |other: &&Entry| {
-        let shared = [other.cell.column == entry.cell.column, other.cell.line == entry.cell.line];
-        shared == [table.ranks_columns, !table.ranks_columns]
-    };
-    entries
-        .iter()
-        .filter(is_rival)
-        .map(cost)
-        .reduce(f64::min)
-        .is_some_and(|least| cost(entry) <= least)
-}
-
-fn show(entry: &Entry, is_best: bool, unit: &Unit, markup: Markup) -> String {
-    let mut text = unit.show(entry.value.median);
-    match markup {
-        Markup::Markdown if is_best => text = format!("**{text}**"),
-        Markup::Terminal if is_best => text += "*",
-        _ => {}
-    }
-    if entry.value.margin() > 0.0 {
-        text += &format!(" ±{}", unit.show(entry.value.margin()));
-    }
-    if entry.row.is_unsafe() && entry.cell.quantity != Quantity::BaselineTime {
-        text += " !";
-    }
-    text
+    let least = rivals.iter().map(|entry| cost(entry)).fold(f64::INFINITY, f64::min);
+    let winners = rivals.iter().filter(|entry| rivals.len() > 1 && cost(entry) <= least);
+    winners.map(|entry| place(entry)).collect()
 }

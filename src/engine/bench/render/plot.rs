@@ -6,11 +6,16 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::{Entry, each_table};
+use crate::engine::bench::groups::grouped;
+use crate::engine::bench::limits::brief;
 use crate::engine::bench::results::Results;
 use crate::engine::bench::statistics::Interval;
-use crate::engine::bench::table::{COUNT, Quantity, distinct};
+use crate::engine::bench::table::{COUNT, Quantity, Table};
 use crate::engine::format::printable;
 
+const MAX_PANELS: usize = 1000;
+/// Where the axis ends at the latest.
+const MAX_SPEEDUP: f64 = 1e6;
 const PANEL: (u32, u32) = (780, 360);
 const LEGEND_WIDTH: u32 = 280;
 /// Okabe and Ito's, which colour-blind readers can tell apart.
@@ -27,6 +32,14 @@ const COLOURS: [RGBColor; 7] = [
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), Box<dyn Error>>;
 
+#[derive(Debug, thiserror::Error)]
+pub enum PlotError {
+    #[error("no table has speed-ups to plot\nhint: drop --plot")]
+    Empty,
+    #[error("the plot has more than {MAX_PANELS} panels\nhint: plot fewer workloads at a time")]
+    TooLarge,
+}
+
 struct Panel {
     titles: [String; 2],
     series: Vec<Series>,
@@ -38,11 +51,15 @@ struct Series {
     points: Vec<(f64, Interval)>,
 }
 
-/// `None` if no row has a speed-up.
-pub fn plot(results: &Results) -> Option<String> {
+pub fn plot(results: &Results) -> Result<String, PlotError> {
     let (panels, mut svg) = (panels(results), String::new());
+    match panels.len() {
+        0 => return Err(PlotError::Empty),
+        1..=MAX_PANELS => {}
+        _ => return Err(PlotError::TooLarge),
+    }
     let across = panels.len().min(2);
-    let down = panels.len().checked_next_multiple_of(across)? / across;
+    let down = panels.len().div_ceil(across);
     let size = (PANEL.0 * across as u32, PANEL.1 * down as u32);
     let draw_all = |root: Area| -> Drawn {
         root.fill(&WHITE)?;
@@ -54,37 +71,36 @@ pub fn plot(results: &Results) -> Option<String> {
     };
     draw_all(SVGBackend::with_string(&mut svg, size).into_drawing_area())
         .expect("it draws in memory");
-    Some(svg)
+    Ok(svg)
 }
 
 fn panels(results: &Results) -> Vec<Panel> {
     let mut panels = Vec::new();
     each_table(results, |table, entries| {
-        let workload = |entry: &Entry| {
-            let labels =
-                table.heads.iter().zip(&entry.cell.line).filter(|(head, _)| *head != COUNT);
-            labels.map(|(head, label)| format!("{head}={label}")).collect::<Vec<_>>().join(", ")
-        };
         let speedups =
             entries.iter().filter(|e| e.cell.quantity == Quantity::Speedup && e.row.count > 0);
-        for subtitle in distinct(speedups.clone().map(workload)) {
-            let own: Vec<_> =
-                speedups.clone().filter(|entry| workload(entry) == subtitle).collect();
-            let series = |column: &String| {
-                let entries = own.iter().filter(|entry| entry.cell.column == *column);
-                let mut points: Vec<_> =
-                    entries.clone().map(|e| (e.row.count as f64, e.value)).collect();
-                points.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let mark =
-                    if entries.clone().any(|e| e.row.is_unsafe()) { " (unsafe)" } else { "" };
-                Series { label: format!("{column}{mark}"), points }
-            };
-            let series =
-                distinct(own.iter().map(|e| &e.cell.column)).into_iter().map(series).collect();
-            panels.push(Panel { titles: [table.title.clone(), subtitle], series });
+        for own in grouped(speedups, |entry| workload(table, entry)) {
+            let titles = [brief(&table.title).into(), workload(table, own[0])];
+            let columns = grouped(own, |entry| &entry.cell.column);
+            panels.push(Panel { titles, series: columns.iter().map(|c| series(c)).collect() });
         }
     });
     panels
+}
+
+/// The labels of the entry's line, but for the batch size.
+fn workload(table: &Table, entry: &Entry) -> String {
+    let labels = table.heads.iter().zip(&entry.cell.line).filter(|(head, _)| *head != COUNT);
+    labels.map(|(head, label)| format!("{}={label}", brief(head))).collect::<Vec<_>>().join(", ")
+}
+
+/// Needs the entries of one column.
+fn series(entries: &[&Entry]) -> Series {
+    let point = |e: &&Entry| (e.row.count as f64, e.value.map(|value| value.min(MAX_SPEEDUP)));
+    let mut points: Vec<_> = entries.iter().map(point).collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mark = if entries.iter().any(|entry| entry.row.is_unsafe()) { " (unsafe)" } else { "" };
+    Series { label: format!("{}{mark}", entries[0].cell.column), points }
 }
 
 fn draw(panel: &Panel, area: &Area) -> Drawn {
@@ -93,10 +109,10 @@ fn draw(panel: &Panel, area: &Area) -> Drawn {
     }
     let (area, legend) = area.split_horizontally(PANEL.0 - LEGEND_WIDTH);
     let points = || panel.series.iter().flat_map(|series| &series.points);
-    let mut sizes = distinct(points().map(|&(size, _)| size));
+    let mut sizes: Vec<_> = points().map(|&(size, _)| size).collect();
     sizes.sort_by(f64::total_cmp);
     let (left, right) = (sizes[0] / 1.1, sizes[sizes.len() - 1] * 1.1);
-    let top = points().map(|(_, speedup)| speedup.high).fold(1.0, f64::max).min(1e6) * 1.1;
+    let top = points().map(|(_, speedup)| speedup.high).fold(1.0, f64::max) * 1.1;
     // A tick at each size that was measured, as far as their labels fit.
     sizes.dedup_by(|size, kept| (*size / *kept).ln() < (right / left).ln() / 20.0);
 

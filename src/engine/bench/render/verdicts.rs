@@ -3,8 +3,8 @@
 use super::markup::{Markup, paragraphs};
 use crate::engine::bench::case::spell;
 use crate::engine::bench::compare::{Comparison, Judged, Metric, Verdict};
+use crate::engine::bench::groups::distinct;
 use crate::engine::bench::statistics::Interval;
-use crate::engine::bench::table::distinct;
 
 pub fn comparison(comparison: &Comparison, markup: Markup) -> String {
     let Comparison { metric, threshold, .. } = *comparison;
@@ -31,7 +31,7 @@ pub fn comparison(comparison: &Comparison, markup: Markup) -> String {
         let value = |value: Option<f64>| value.map_or("-".into(), |v| format!("{v:.decimals$}"));
         vec![
             if is_bold { format!("**{verdict}**") } else { verdict.into() },
-            markup.text(&row.name),
+            markup.label(&row.name),
             value(row.old),
             value(row.new),
             row.cost_ratio.map_or("-".into(), |ratio| markup.text(&change(ratio, row.counter))),

@@ -93,7 +93,7 @@ impl Sampler<'_> {
             let start = (self.clock)();
             let outcome = benchmark.run(side);
             let elapsed = (self.clock)() - start;
-            // Ctrl-C reaches a peer too, whose failure then says nothing about it.
+            // A signal kills a peer too, whose failure then says nothing about it.
             if self.interrupted.load(Relaxed) {
                 return Err(BenchError::Interrupted);
             }
