@@ -99,9 +99,9 @@ impl Keys {
 }
 
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn ecdh_gives_the_published_answers() {
-    let Some(folder) = folder() else { return };
-    let records = read_records(folder.join("kas/ecc-cdh.jsonl"));
+    let records = read_records(folder().join("kas/ecc-cdh.jsonl"));
     assert_eq!(records.len(), 375);
     for record in records {
         let keys = Keys::on(record["curve"].as_str().unwrap());
@@ -113,10 +113,10 @@ fn ecdh_gives_the_published_answers() {
 
 /// Twelve of the answers were computed with another associate value than the standard's.
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn ecmqv_gives_the_published_answers_that_conform() {
-    let Some(folder) = folder() else { return };
     let mut matches = 0;
-    for record in read_records(folder.join("kas/ecc-mqv.jsonl")) {
+    for record in read_records(folder().join("kas/ecc-mqv.jsonl")) {
         let keys = Keys::on(record["curve"].as_str().unwrap());
         let mut sides = ECMQV.map(String::from);
         for (name, field) in

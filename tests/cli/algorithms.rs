@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::{CURVES, PUBLISHED, VALID, ecbv, generate, invalid_indices, read_records};
@@ -71,6 +72,7 @@ fn every_batch_size_up_to_the_limit() {
     let entries = Entry::all();
     let limited =
         entries.iter().filter(|entry| entry.curve == "P-192" && entry.randomizer == "ladder");
+    let mut batches = BTreeMap::new();
     for (entry, limit) in limited.filter_map(|entry| Some((entry, entry.max_batch_size?))) {
         let algorithm = &entry.algorithm;
         assert!(
@@ -79,8 +81,10 @@ fn every_batch_size_up_to_the_limit() {
         );
         for size in 1..=limit {
             let batch = |curve| generate(&format!("--curve {curve} --count {size} --signers all"));
-            let records = ["P-192", "K-163", "Ed25519"].map(batch).concat();
-            decides(&format!("--algorithm {algorithm} --batch-size {size} --unsafe"), &records);
+            let records = batches
+                .entry(size)
+                .or_insert_with(|| ["P-192", "K-163", "Ed25519"].map(batch).concat());
+            decides(&format!("--algorithm {algorithm} --batch-size {size} --unsafe"), records);
         }
         ecbv(&format!("verify --algorithm {algorithm} --batch-size {}", limit + 1))
             .fails(&format!("{algorithm} takes batches of at most {limit}"), "--batch-size");
@@ -153,8 +157,8 @@ fn parameters_that_cannot_work_are_errors() {
     }
 }
 
-fn edge_file(curve: &str, kind: &str) -> Option<Vec<Value>> {
-    Some(read_records(vectors::folder()?.join(format!("edge/{curve}/{kind}.jsonl"))))
+fn edge_file(curve: &str, kind: &str) -> Vec<Value> {
+    read_records(vectors::folder().join(format!("edge/{curve}/{kind}.jsonl")))
 }
 
 fn expected_invalid(records: &[Value]) -> Vec<u64> {
@@ -163,9 +167,10 @@ fn expected_invalid(records: &[Value]) -> Vec<u64> {
 
 /// The two bad records cancel in a plain sum, so this shows that a sum is what runs.
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn a_forgery_passes_exactly_when_there_are_no_coefficients() {
     for curve in ["P-256", "K-163", "B-233", "Ed25519"] {
-        let Some(records) = edge_file(curve, "bernstein-2") else { return };
+        let records = edge_file(curve, "bernstein-2");
         assert_eq!(expected_invalid(&records).len(), 2);
         for entry in Entry::all().iter().filter(|entry| entry.curve == curve && !entry.is_exact()) {
             let flags = format!("{} --batch-size {}", entry.flags(), records.len());
@@ -184,8 +189,9 @@ fn a_forgery_passes_exactly_when_there_are_no_coefficients() {
 }
 
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn each_hazard_is_real() {
-    let Some(flipped) = edge_file("Ed25519", "sign-flip") else { return };
+    let flipped = edge_file("Ed25519", "sign-flip");
     for algorithm in TEN {
         let flags = format!("verify --algorithm {algorithm} --batch-size 8 --unsafe");
         let fooled = ecbv(&flags).batch(&flipped).verdicts().iter().all(|verdict| verdict == VALID);
@@ -195,19 +201,18 @@ fn each_hazard_is_real() {
             "{algorithm}"
         );
     }
-    let Some(twisted) = edge_file("P-256", "twist") else { return };
+    let twisted = edge_file("P-256", "twist");
     let flags = "--algorithm sp --batch-size 8 --randomizer none --unsafe";
     decides(&format!("{flags} --no-sanity-check"), &twisted);
     let report = ecbv(&format!("verify {flags}")).batch(&twisted).json();
     assert_eq!(invalid_indices(&report), expected_invalid(&twisted));
 }
 
-/// `ECBV_SAMPLE` is `all`, or the seed of a sample with each algorithm once. It defaults to the day.
+/// `ECBV_SAMPLE` is `all`, or the seed of a sample with each algorithm once. It defaults to 0.
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn safe_entries_give_the_expected_verdicts_on_the_edge_vectors() {
-    let Some(folder) = vectors::folder() else { return };
-    let today = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() / 86_400;
-    let sample = std::env::var("ECBV_SAMPLE").unwrap_or(today.to_string());
+    let sample = std::env::var("ECBV_SAMPLE").unwrap_or("0".into());
     let entries = Entry::all();
     let mut by_algorithm = BTreeMap::<_, Vec<_>>::new();
     for entry in entries.iter().filter(|entry| entry.safe && PUBLISHED.contains(&&*entry.curve)) {
@@ -218,19 +223,16 @@ fn safe_entries_give_the_expected_verdicts_on_the_edge_vectors() {
             "all" => &own[..],
             seed => &own[(seed.parse::<usize>().unwrap() + 31 * turn) * 37 % own.len()..][..1],
         };
-        for entry in chosen {
-            for file in folder.join("edge").join(&entry.curve).read_dir().unwrap() {
-                let path = file.unwrap().path();
-                let report = ecbv(&format!("verify {}", entry.flags())).arg(&path).json();
-                let context =
-                    format!("ECBV_SAMPLE={sample}: {} on {}", entry.flags(), path.display());
-                assert_eq!(
-                    invalid_indices(&report),
-                    expected_invalid(&read_records(&path)),
-                    "{context}"
-                );
-            }
-        }
+        chosen.par_iter().for_each(|entry| gives_the_expected_verdicts(entry));
+    }
+}
+
+fn gives_the_expected_verdicts(entry: &Entry) {
+    let flags = entry.flags();
+    for path in vectors::edge_files(&entry.curve) {
+        let report = ecbv(&format!("verify {flags}")).arg(&path).json();
+        let expected = expected_invalid(&read_records(&path));
+        assert_eq!(invalid_indices(&report), expected, "{flags} on {}", path.display());
     }
 }
 

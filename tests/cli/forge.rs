@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use crate::support::{PUBLISHED, VALID, ecbv, read_records};
+use crate::vectors;
 
 const UNRANDOMIZED: &str = "verify --algorithm n-prime --randomizer none --unsafe";
 
-fn attacks_on(curve: &str) -> Vec<String> {
+pub fn attacks_on(curve: &str) -> Vec<String> {
     let listing = ecbv(&format!("list attacks --curve {curve}")).json();
     let items = listing["items"].as_array().unwrap();
     items.iter().map(|item| item["name"].as_str().unwrap().into()).collect()
@@ -52,12 +54,12 @@ fn every_record_says_its_role_and_what_verify_finds() {
 
 /// The edge vectors were made by another implementation.
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn the_catalogue_matches_the_edge_vectors() {
-    let Some(edge) = crate::vectors::folder().map(|folder| folder.join("edge")) else { return };
+    let edge = vectors::folder().join("edge");
     for &curve in PUBLISHED {
-        let stem = |entry: fs::DirEntry| entry.path().file_stem().unwrap().display().to_string();
-        let mut kinds: BTreeSet<_> =
-            fs::read_dir(edge.join(curve)).unwrap().flatten().map(stem).collect();
+        let stem = |path: &PathBuf| path.file_stem().unwrap().display().to_string();
+        let mut kinds: BTreeSet<_> = vectors::edge_files(curve).iter().map(stem).collect();
         kinds.insert("known-coefficients".into());
         assert_eq!(BTreeSet::from_iter(attacks_on(curve)), kinds, "{curve}");
     }

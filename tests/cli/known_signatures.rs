@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::{Cpu, PUBLISHED, Scratch, read_records, read_text};
-use crate::vectors;
+use crate::vectors::folder;
 
 fn bytes(record: &Value, field: &str) -> Vec<u8> {
     const_hex::decode(record[field].as_str().unwrap()).unwrap()
@@ -44,19 +44,19 @@ fn reproduce(curve: &str, vectors: &[Value]) {
 }
 
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn rfc6979() {
-    let Some(folder) = vectors::folder() else { return };
     for curve in PUBLISHED.iter().filter(|&&curve| curve != "Ed25519") {
-        let vectors = read_records(folder.join(format!("rfc6979/{curve}.jsonl")));
+        let vectors = read_records(folder().join(format!("rfc6979/{curve}.jsonl")));
         assert_eq!(vectors.len(), 10);
         reproduce(curve, &vectors);
     }
 }
 
 #[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn ed25519() {
-    let Some(folder) = vectors::folder() else { return };
-    let vectors = read_records(folder.join("ed25519/sign-input.jsonl"));
+    let vectors = read_records(folder().join("ed25519/sign-input.jsonl"));
     assert_eq!(vectors.len(), 256);
     reproduce("Ed25519", &vectors);
 }

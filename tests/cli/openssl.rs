@@ -1,53 +1,31 @@
 //! Keys and detached signatures go to and from the `openssl` command.
 
-use std::process::{Command, Output};
+use std::process::Command;
 
-use crate::support::{CURVES, Scratch, VALID, ecbv, skip};
+use crate::support::{CURVES, Scratch, VALID, ecbv};
 
-fn try_openssl(scratch: &Scratch, arguments: &str) -> std::io::Result<Output> {
-    Command::new("openssl")
-        .args(arguments.split_whitespace())
-        .current_dir(scratch.path(""))
-        .output()
-}
-
+/// A test that calls this is marked `#[ignore]`.
 #[track_caller]
 pub fn openssl(scratch: &Scratch, arguments: &str) -> Vec<u8> {
-    let output = try_openssl(scratch, arguments).unwrap();
+    let mut command = Command::new("openssl");
+    command.args(arguments.split_whitespace()).current_dir(scratch.path(""));
+    let output = command.output().expect("the `openssl` command is installed");
     let stderr = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "openssl {arguments}: {stderr}");
     output.stdout
 }
 
-/// If not, says that the test of this subject is skipped.
-pub fn has_openssl(scratch: &Scratch, subject: &str) -> bool {
-    let version = try_openssl(scratch, "version").map(|output| output.stdout).unwrap_or_default();
-    let is_recent = version.starts_with(b"OpenSSL ") && !version.starts_with(b"OpenSSL 1.");
-    if !is_recent {
-        skip(&format!("{subject}: there is no `openssl` command of version 3 or later"));
-    }
-    is_recent
-}
-
-/// A directory with a `message` and OpenSSL's new `key.pem` and `pub.pem`, if it can make them.
-fn openssl_keys(curve: &str) -> Option<Scratch> {
+/// A directory with a `message` and OpenSSL's new `key.pem` and `pub.pem`.
+fn openssl_keys(curve: &str) -> Scratch {
     let scratch = Scratch::new();
-    if !has_openssl(&scratch, curve) {
-        return None;
-    }
     let algorithm = match curve {
         "Ed25519" => "ED25519".into(),
         _ => format!("EC -pkeyopt ec_paramgen_curve:{curve}"),
     };
-    let made = try_openssl(&scratch, &format!("genpkey -out key.pem -algorithm {algorithm}"));
-    if !made.unwrap().status.success() {
-        assert!(std::env::var_os("CI").is_none(), "openssl cannot make a key on {curve}");
-        skip(&format!("this openssl has no {curve}"));
-        return None;
-    }
+    openssl(&scratch, &format!("genpkey -out key.pem -algorithm {algorithm}"));
     openssl(&scratch, "pkey -in key.pem -pubout -out pub.pem");
     scratch.write("message", b"a message\r\n\0\xff");
-    Some(scratch)
+    scratch
 }
 
 /// The flags of `pkeyutl` for signing `message` with the curve's default hash.
@@ -73,17 +51,19 @@ fn exchange_signatures(scratch: &Scratch, curve: &str) {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn its_keys_work_on_both_sides() {
     for curve in CURVES {
-        let Some(scratch) = openssl_keys(curve) else { continue };
+        let scratch = openssl_keys(curve);
         exchange_signatures(&scratch, curve);
     }
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn our_keys_work_on_both_sides_and_are_written_as_it_writes_them() {
     for curve in CURVES {
-        let Some(scratch) = openssl_keys(curve) else { continue };
+        let scratch = openssl_keys(curve);
         scratch.ecbv("keygen --out key.pem --pub-out pub.pem --force --curve").arg(curve).ok();
         let checked = openssl(&scratch, "pkey -in key.pem -check -noout");
         assert_eq!(checked.trim_ascii(), b"Key is valid", "{curve}");
@@ -94,9 +74,10 @@ fn our_keys_work_on_both_sides_and_are_written_as_it_writes_them() {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn both_sides_derive_the_same_secret() {
     for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
-        let Some(scratch) = openssl_keys(curve) else { continue };
+        let scratch = openssl_keys(curve);
         scratch.ecbv("keygen --out our.pem --pub-out our.pub --curve").arg(curve).ok();
         let derive =
             "pkeyutl -derive -inkey key.pem -peerkey our.pub -pkeyopt ecdh_cofactor_mode:1";
@@ -106,9 +87,10 @@ fn both_sides_derive_the_same_secret() {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn every_form_of_a_key_is_the_same_key() {
     for curve in ["P-224", "K-283"] {
-        let Some(scratch) = openssl_keys(curve) else { continue };
+        let scratch = openssl_keys(curve);
         let record = scratch.ecbv("sign --key key.pem message").ok();
         for form in
             ["ec", "ec -outform DER", "ec -no_public", "ec -text", "ec -conv_form compressed"]
@@ -126,9 +108,10 @@ fn every_form_of_a_key_is_the_same_key() {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn explicit_parameters_stand_for_their_curve() {
     for curve in CURVES.into_iter().filter(|&curve| curve != "Ed25519") {
-        let Some(scratch) = openssl_keys(curve) else { continue };
+        let scratch = openssl_keys(curve);
         openssl(&scratch, "pkey -in key.pem -ec_param_enc explicit -out explicit.pem");
         openssl(&scratch, "ec -in explicit.pem -pubout -conv_form compressed -out explicit.pub");
         let records = scratch.ecbv("sign --key explicit.pem message").records();
@@ -139,16 +122,18 @@ fn explicit_parameters_stand_for_their_curve() {
 
 /// Its first bytes are much like those of a PKCS#12 file.
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn a_tiny_certificate_with_serial_number_3_is_a_certificate() {
-    let Some(scratch) = openssl_keys("Ed25519") else { return };
+    let scratch = openssl_keys("Ed25519");
     openssl(&scratch, "x509 -new -key key.pem -subj /CN=a -set_serial 3 -outform DER -out cert");
     scratch.ecbv("sign --key key.pem --detached message").ok();
     assert_eq!(scratch.ecbv("verify --key cert --detached message").verdicts(), [VALID]);
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn parameters_before_a_key_are_passed_over() {
-    let Some(scratch) = openssl_keys("P-256") else { return };
+    let scratch = openssl_keys("P-256");
     openssl(&scratch, "ecparam -name secp384r1 -genkey -out key.pem");
     let records = scratch.ecbv("sign --key key.pem").stdin("hello").records();
     assert_eq!(records[0]["curve"], "P-384");
@@ -156,8 +141,9 @@ fn parameters_before_a_key_are_passed_over() {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn keys_that_cannot_be_used_say_why() {
-    let Some(scratch) = openssl_keys("P-256") else { return };
+    let scratch = openssl_keys("P-256");
     let unsupported = "the key is for an unsupported curve or algorithm: X25519 (OID 1.3.101.110)";
     for (command, cause, hint) in [
         ("pkey -in key.pem -aes128 -passout pass:test", "the key is encrypted", "openssl pkey"),

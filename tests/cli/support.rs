@@ -1,7 +1,6 @@
 //! Running the binary, and building and reading its records.
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -71,9 +70,17 @@ pub struct Run {
     pub stderr: String,
 }
 
+/// The binary under test: the one that `ECBV_BINARY` names, or else the one that cargo built.
+pub fn binary() -> PathBuf {
+    match std::env::var_os("ECBV_BINARY") {
+        Some(path) => std::path::absolute(path).expect("ECBV_BINARY is a path"),
+        None => env!("CARGO_BIN_EXE_ecbv").into(),
+    }
+}
+
 /// `ecbv` with these space-separated arguments, in the project's root, with an empty stdin.
 pub fn ecbv(arguments: &str) -> Ecbv {
-    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_ecbv"));
+    let mut command = assert_cmd::Command::new(binary());
     command.current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("ECBV_CPU").write_stdin("");
     command.args(arguments.split_whitespace());
     Ecbv { command, line: format!("ecbv {arguments}") }
@@ -256,12 +263,6 @@ pub fn with(record: &Value, field: &str, value: impl Into<Value>) -> Value {
 /// The indices of the invalid records in a JSON report.
 pub fn invalid_indices(report: &Value) -> Vec<u64> {
     report["invalid"].as_array().unwrap().iter().map(|i| i["index"].as_u64().unwrap()).collect()
-}
-
-/// Says that the running test checks nothing. It writes past the harness, which hides `eprintln!`.
-pub fn skip(why: &str) {
-    let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
-    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// A temporary working directory.

@@ -2,33 +2,32 @@
 
 use std::process::Command;
 
-use crate::support::{Scratch, skip};
+use crate::support::{Scratch, binary};
 
 /// What the terminal shows of `verify`, when its input ends only once `ending` has run.
-fn screen(flags: &str, ending: &str) -> Option<String> {
+fn screen(flags: &str, ending: &str) -> String {
     let scratch = Scratch::new();
     let batch = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/one-bad.jsonl");
     let line = format!("(cat \"$BATCH\"; {ending}) | \"$ECBV\" verify {flags}");
     let mut script = Command::new("script");
     script.args(["--quiet", "--flush", "--command", &line, "screen"]).current_dir(scratch.path(""));
-    script.envs([("ECBV", env!("CARGO_BIN_EXE_ecbv")), ("BATCH", batch)]);
-    let Ok(output) = script.envs([("TERM", "xterm"), ("SHELL", "/bin/sh")]).output() else {
-        skip("there is no `script` command");
-        return None;
-    };
-    Some(String::from_utf8(output.stdout).unwrap())
+    script.env("ECBV", binary()).env("BATCH", batch);
+    script.envs([("TERM", "xterm"), ("SHELL", "/bin/sh")]);
+    String::from_utf8(script.output().expect("the `script` command is installed").stdout).unwrap()
 }
 
 #[test]
+#[ignore = "needs the `script` command of util-linux"]
 fn a_long_input_shows_a_bar_that_is_gone_before_the_summary() {
     let until_shown = "for i in $(seq 600); do grep -q 'KiB,' screen && break; sleep 0.1; done";
-    let Some(screen) = screen("", until_shown) else { return };
+    let screen = screen("", until_shown);
     let (bar, report) = screen.rsplit_once("\x1b[2K").unwrap();
     assert!(bar.contains("KiB,"), "{screen:?}");
     assert!(report.starts_with("8 signatures: 7 valid") && !report.contains("KiB"), "{screen:?}");
 }
 
 #[test]
+#[ignore = "needs the `script` command of util-linux"]
 fn quiet_shows_none() {
-    assert_eq!(screen("--quiet", "sleep 1.3").unwrap_or_default(), "");
+    assert_eq!(screen("--quiet", "sleep 1.3"), "");
 }

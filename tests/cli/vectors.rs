@@ -4,18 +4,26 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::support::{Cpu, VALID, ecbv, read_records, skip, without};
+use crate::support::{Cpu, VALID, ecbv, read_records, without};
 
 /// The algorithms whose safe combinations are tried, besides `auto`.
 const ALGORITHMS: [&str; 4] = ["single", "antipa", "lockstep", "n-prime"];
 const RANDOMIZERS: [&str; 2] = ["none", "numeric"];
 
-pub fn folder() -> Option<PathBuf> {
-    let folder = std::env::var_os("ECBV_VECTORS").filter(|folder| !folder.is_empty());
-    if folder.is_none() {
-        skip("ECBV_VECTORS is not set");
-    }
-    folder.map(PathBuf::from)
+/// A test that calls this is marked `#[ignore]`.
+pub fn folder() -> PathBuf {
+    let folder = PathBuf::from(std::env::var_os("ECBV_VECTORS").unwrap_or_default());
+    assert!(folder.is_dir(), "set ECBV_VECTORS to the folder of the vectors");
+    folder
+}
+
+/// The curve's edge-case batches, sorted.
+pub fn edge_files(curve: &str) -> Vec<PathBuf> {
+    let entries = folder().join("edge").join(curve).read_dir().unwrap();
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    assert!(paths.len() > 20, "{curve} has only {} edge files", paths.len());
+    paths
 }
 
 /// A curve's vectors under one rule set.
@@ -28,19 +36,15 @@ struct Suite {
 }
 
 impl Suite {
-    fn load(curve: &'static str, rules: &'static str) -> Option<Self> {
-        let folder = folder()?;
+    fn load(curve: &'static str, rules: &'static str) -> Self {
+        let folder = folder();
         let (files, count) = match curve {
             "Ed25519" => (vec!["ed25519/sign-input.jsonl".into()], 256),
             _ => (vec![format!("cavp/{curve}.jsonl"), format!("rfc6979/{curve}.jsonl")], 85),
         };
         let published: Vec<_> = files.iter().flat_map(|f| read_records(folder.join(f))).collect();
         assert_eq!(published.len(), count);
-        let entries = folder.join("edge").join(curve).read_dir().unwrap();
-        let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-        paths.sort();
-        assert!(paths.len() > 20, "{curve} has only {} edge files", paths.len());
-        Some(Self { curve, rules, published, edge: paths.iter().map(read_records).collect() })
+        Self { curve, rules, published, edge: edge_files(curve).iter().map(read_records).collect() }
     }
 
     fn can_sum(&self) -> bool {
@@ -189,23 +193,26 @@ fn msm_methods() -> Vec<String> {
 macro_rules! suites {
     ($($module:ident: $curve:literal $rules:literal,)*) => {$(
         mod $module {
-            fn with_suite(test: fn(&super::Suite)) {
-                super::Suite::load($curve, $rules).inspect(test);
+            fn suite() -> super::Suite {
+                super::Suite::load($curve, $rules)
             }
 
             #[test]
+            #[ignore = "needs the vectors that ECBV_VECTORS names"]
             fn every_setting_agrees() {
-                with_suite(super::Suite::every_setting_agrees);
+                suite().every_setting_agrees();
             }
 
             #[test]
+            #[ignore = "needs the vectors that ECBV_VECTORS names"]
             fn each_edge_file_is_a_batch() {
-                with_suite(super::Suite::each_edge_file_is_a_batch);
+                suite().each_edge_file_is_a_batch();
             }
 
             #[test]
+            #[ignore = "needs the vectors that ECBV_VECTORS names"]
             fn repeated_edge_records_agree() {
-                with_suite(super::Suite::repeated_edge_records_agree);
+                suite().repeated_edge_records_agree();
             }
         }
     )*};

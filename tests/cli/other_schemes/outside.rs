@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::openssl::{has_openssl, openssl};
+use crate::openssl::openssl;
 use crate::support::{Scratch, VALID, generate, read_text, with};
 
 /// Made with py_ecc 8.0.0, by the private key 0x1234567890abcdef.
@@ -43,11 +43,9 @@ fn bls_hashes_to_the_curve_as_the_standard_does() {
 }
 
 #[test]
+#[ignore = "needs the `openssl` command, version 3 or later"]
 fn rsa_signatures_go_to_and_from_openssl() {
     let scratch = Scratch::new();
-    if !has_openssl(&scratch, "rsa") {
-        return;
-    }
     let hex = |arguments: &str| const_hex::encode(openssl(&scratch, arguments));
     scratch.write("message", b"a message\r\n\0\xff");
     let mut batch = Vec::new();
