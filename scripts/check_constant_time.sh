@@ -13,6 +13,7 @@ readonly CURVES=(
     brainpoolP256r1 brainpoolP384r1 brainpoolP512r1 secp256k1
 )
 readonly PLANTED_CURVES=(P-256 B-283 Ed25519)
+readonly PLANTED_FEATURES=p256,nist-binary,ed25519
 # `antipa` differs from `separate` in public work only, and ECMQV's `combined` covers all the rest.
 readonly AGREEMENTS=(ecdh/separate ecmqv/combined)
 readonly TARGET=${CARGO_TARGET_DIR:-target}
@@ -135,7 +136,8 @@ build_planted() {
     cp -a "$TARGET/release" "$copy/target"
     rm "$copy/target/release/ecbv"
     patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch
-    cargo build --release --locked --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"
+    cargo build --release --locked --no-default-features --features "$PLANTED_FEATURES" \
+        --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"
 }
 
 for tool in valgrind patch; do

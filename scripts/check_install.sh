@@ -1,16 +1,13 @@
 #!/usr/bin/env bash
 # Checks that `cargo install` gives a working ecbv from a folder, a git URL and the package archive.
 #
-# The git URL gives the last commit; the other two give the working tree. The builds are debug
-# builds that share their dependencies.
+# The git URL gives the last commit; the other two give the working tree. Only the packaging is under
+# test, so each build is unoptimized and has one curve.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/unoptimized.sh
 
 readonly ROOT=$PWD
-CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}/install")
-export CARGO_TARGET_DIR
-# Only the packaging is under test, so the code need not be fast.
-export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -19,9 +16,10 @@ trap 'rm -rf "$scratch"' EXIT
 check() {
     local name=$1 status=0
     shift
-    cargo install --quiet --debug --locked --root "$scratch/$name" "$@"
+    cargo install --quiet --debug --locked --no-default-features --features p256 \
+        --root "$scratch/$name" "$@"
     local ecbv=$scratch/$name/bin/ecbv
-    "$ecbv" verify --quiet fixtures/mixed.jsonl
+    "$ecbv" verify --quiet fixtures/one-signer.jsonl
     "$ecbv" verify --quiet fixtures/one-bad.jsonl || status=$?
     if ((status != 1)); then
         echo "check_install: $name: exit status $status on a bad batch" >&2

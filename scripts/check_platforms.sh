@@ -1,25 +1,58 @@
 #!/usr/bin/env bash
-# Checks that the crate compiles, with no warning, for a CPU that has none of the x86-64 kernels.
+# Checks that the crate and its tests compile, with no warning, for aarch64 Linux, Windows and macOS.
+# Nothing is linked or run.
 #
-# Uses rustup's target if it is installed. If not, micromamba fetches conda-forge's toolchain into
-# the target directory, at the oldest Rust version that the crate supports.
+# Uses rustup's targets if all three are installed. If not, micromamba fetches conda-forge's toolchain
+# into the target directory, at the oldest Rust version that the crate supports.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly TRIPLE=aarch64-unknown-linux-gnu RUST_VERSION=1.94.0
-work=$(realpath -m "${CARGO_TARGET_DIR:-target}/aarch64")
+readonly LINUX=aarch64-unknown-linux-gnu WINDOWS=x86_64-pc-windows-msvc MACOS=aarch64-apple-darwin
+readonly TRIPLES=("$LINUX" "$WINDOWS" "$MACOS")
+readonly RUST_VERSION=1.94.0
+# No curve has code for one operating system, so two curves are enough for Windows and macOS.
+readonly TWO_CURVES=(--no-default-features --features "p256,ed25519")
+work=$(realpath -m "${CARGO_TARGET_DIR:-target}/platforms")
 
-if [[ ! -d $(rustc --print target-libdir --target "$TRIPLE") ]]; then
-    toolchain=$work/toolchain
-    if [[ ! -d $toolchain/lib/rustlib/$TRIPLE ]]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "check_aarch64: run \`rustup target add $TRIPLE\`, or install micromamba" >&2
-            exit 1
-        fi
-        micromamba create --quiet --yes --prefix "$toolchain" --channel conda-forge \
-            "rust=$RUST_VERSION" "rust-std-$TRIPLE=$RUST_VERSION"
+has_every_target() {
+    local triple
+    for triple in "${TRIPLES[@]}"; do
+        [[ -d $(rustc --print target-libdir --target "$triple") ]] || return 1
+    done
+}
+
+install_toolchain() {
+    local prefix=$1 triple packages=("rust=$RUST_VERSION")
+    if ! command -v micromamba >/dev/null; then
+        echo "check_platforms: run \`rustup target add ${TRIPLES[*]}\`, or install micromamba" >&2
+        exit 1
     fi
-    PATH=$toolchain/bin:$PATH
+    for triple in "${TRIPLES[@]}"; do
+        packages+=("rust-std-$triple=$RUST_VERSION")
+    done
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${packages[@]}"
+}
+
+# check TRIPLE ARGUMENT...: notes a failure and goes on, so that one run shows every platform's errors.
+check() {
+    local triple=$1
+    shift
+    RUSTFLAGS="-D warnings" cargo check --quiet --locked --all-targets --target "$triple" \
+        --target-dir "$work" "$@" || failed+=("$triple")
+}
+
+if ! has_every_target; then
+    PATH=$work/toolchain/bin:$PATH
+    has_every_target || install_toolchain "$work/toolchain"
+    hash -r
 fi
 
-RUSTFLAGS="-D warnings" cargo check --locked --all-targets --target "$TRIPLE" --target-dir "$work"
+failed=()
+check "$WINDOWS" "${TWO_CURVES[@]}"
+check "$MACOS" "${TWO_CURVES[@]}"
+check "$LINUX"
+if ((${#failed[@]} > 0)); then
+    echo "check_platforms: does not compile cleanly for ${failed[*]}" >&2
+    exit 1
+fi
+echo "compiles for ${TRIPLES[*]}"
