@@ -1,4 +1,4 @@
-//! y² + x·y = x³ + a·x² + b over GF(2^m), for an odd m from 129 to 255.
+//! y² + x·y = x³ + a·x² + b over GF(2^m), for an odd m from 129 to 251.
 
 use std::ops::BitXor;
 
@@ -8,7 +8,7 @@ use super::ecdsa::{Affine, Weierstrass};
 use super::group::Group;
 
 /// The 256 coefficients of a polynomial over GF(2), so `^` adds. It is two machine integers, as a
-/// product bit by bit would take too long on a `BigInt`.
+/// `BigInt` has no carry-less product.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Polynomial {
     high: u128,
@@ -28,20 +28,45 @@ impl Polynomial {
         (BigInt::from(self.high) << 128) + self.low
     }
 
-    fn coefficient(self, position: u32) -> bool {
-        let shifted =
-            if position < 128 { self.low >> position } else { self.high >> (position - 128) };
-        shifted & 1 == 1
+    fn is_odd(self) -> bool {
+        self.low & 1 == 1
     }
 
-    fn times_t(self) -> Self {
-        Self { high: (self.high << 1) | (self.low >> 127), low: self.low << 1 }
+    fn length(self) -> u32 {
+        if self.high == 0 {
+            128 - self.low.leading_zeros()
+        } else {
+            256 - self.high.leading_zeros()
+        }
+    }
+
+    /// The four coefficients from this position up. They must lie in one half.
+    #[inline]
+    fn digit(self, position: u32) -> usize {
+        let half = if position < 128 { self.low } else { self.high };
+        (half >> (position % 128)) as usize & 15
+    }
+
+    #[inline]
+    fn shifted(self, places: u32) -> Self {
+        Self { high: (self.high << places) | (self.low >> (128 - places)), low: self.low << places }
+    }
+
+    /// The product with each digit.
+    fn multiples(self) -> [Self; 16] {
+        let mut multiples = [ZERO; 16];
+        for half in 0..8 {
+            multiples[2 * half] = multiples[half].shifted(1);
+            multiples[2 * half + 1] = multiples[2 * half] ^ self;
+        }
+        multiples
     }
 }
 
 impl BitXor for Polynomial {
     type Output = Self;
 
+    #[inline]
     fn bitxor(self, other: Self) -> Self {
         Self { high: self.high ^ other.high, low: self.low ^ other.low }
     }
@@ -49,7 +74,8 @@ impl BitXor for Polynomial {
 
 pub struct BinaryCurve {
     m: u32,
-    modulus: Polynomial,
+    /// At index i, the multiple of the modulus whose coefficients from t^m up are the bits of i.
+    reducers: [Polynomial; 16],
     a: Polynomial,
     b: Polynomial,
 }
@@ -58,15 +84,17 @@ impl BinaryCurve {
     pub fn new(modulus: &BigInt, a: &BigInt, b: &BigInt) -> Self {
         let m = modulus.bits() as u32 - 1;
         let [modulus, a, b] = [modulus, a, b].map(Polynomial::new);
-        Self { m, modulus, a, b }
+        // The modulus has no other term near t^m, so its multiples are in that order.
+        Self { m, reducers: modulus.multiples(), a, b }
     }
 
+    /// By Horner's rule, a digit of `right` at a time.
     fn mul(&self, left: Polynomial, right: Polynomial) -> Polynomial {
+        let multiples = left.multiples();
         let mut product = ZERO;
-        for position in (0..self.m).rev() {
-            product = product.times_t();
-            product = product ^ if product.coefficient(self.m) { self.modulus } else { ZERO };
-            product = product ^ if right.coefficient(position) { left } else { ZERO };
+        for place in (0..right.length().div_ceil(4)).rev() {
+            product = product.shifted(4) ^ multiples[right.digit(4 * place)];
+            product = product ^ self.reducers[product.digit(self.m)];
         }
         product
     }
@@ -102,17 +130,10 @@ impl BinaryCurve {
         let run3 = self.mul(run2, run);
         // x₃, over the denominator run²·z.
         let x3 = self.mul(self.mul(rise, rise ^ run), z)
-            ^ self.mul(run2, x ^ other_x ^ self.mul(self.a, z));
+            ^ self.mul(run2, x ^ other_x ^ self.mul(z, self.a));
         let scaled_x3 = self.mul(x3, run);
         let y3 = self.mul(rise, self.mul(run2, x) ^ x3) ^ scaled_x3 ^ self.mul(run3, y);
         [scaled_x3, y3, self.mul(run3, z)]
-    }
-
-    fn double(&self, [x, y, z]: [Polynomial; 3]) -> [Polynomial; 3] {
-        if x == ZERO {
-            return self.neutral();
-        }
-        self.third_point([x, y, z], x, self.square(x) ^ self.mul(y, z), self.mul(x, z))
     }
 }
 
@@ -128,16 +149,20 @@ impl Group for BinaryCurve {
         if p[2] == ZERO || q[2] == ZERO {
             return if p[2] == ZERO { *q } else { *p };
         }
-        if p == q {
-            return self.double(*p);
-        }
         let [x1, y1, z] = p.map(|coordinate| self.mul(coordinate, q[2]));
         let [x2, y2] = [q[0], q[1]].map(|coordinate| self.mul(coordinate, p[2]));
         match (x1 == x2, y1 == y2) {
-            (true, true) => self.double(*p),
+            (true, true) => self.double(p),
             (true, false) => self.neutral(),
             (false, _) => self.third_point([x1, y1, z], x2, y1 ^ y2, x1 ^ x2),
         }
+    }
+
+    fn double(&self, &[x, y, z]: &Self::Point) -> Self::Point {
+        if x == ZERO {
+            return self.neutral();
+        }
+        self.third_point([x, y, z], x, self.square(x) ^ self.mul(y, z), self.mul(x, z))
     }
 }
 
@@ -162,12 +187,12 @@ impl Weierstrass for BinaryCurve {
     fn y(&self, x: &BigInt, y_bit: bool) -> BigInt {
         let x = Polynomial::new(x);
         let root = self.half_trace(self.mul(self.right_side(x), self.square(self.invert(x))));
-        let ratio = if root.coefficient(0) == y_bit { root } else { root ^ ONE };
+        let ratio = if root.is_odd() == y_bit { root } else { root ^ ONE };
         self.mul(ratio, x).to_integer()
     }
 
     fn y_bit(&self, Affine { x, y }: &Affine) -> bool {
-        self.mul(Polynomial::new(y), self.invert(Polynomial::new(x))).coefficient(0)
+        self.mul(Polynomial::new(y), self.invert(Polynomial::new(x))).is_odd()
     }
 
     fn has_cofactor(&self) -> bool {

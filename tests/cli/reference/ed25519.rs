@@ -79,6 +79,18 @@ impl Group for Edwards {
             self.reduce(under_x * under_y),
         ]
     }
+
+    /// The same law, where the curve's equation gives 1 + d·x²·y² = y² − x².
+    fn double(&self, [x, y, z]: &Point) -> Point {
+        let (xx, yy) = (x * x, y * y);
+        let under_x = &yy - &xx;
+        let under_y: BigInt = z * z * 2 - &under_x;
+        [
+            self.reduce(x * y * 2 * &under_y),
+            self.reduce((yy + xx) * &under_x),
+            self.reduce(under_x * under_y),
+        ]
+    }
 }
 
 fn little_endian(bytes: &[u8]) -> BigInt {

@@ -22,14 +22,18 @@ struct Judged {
 const DEFAULT_RULES: usize = 0;
 
 impl Judged {
-    /// A batch of three records, or of the default size if the attack needs more.
+    /// The smallest batch that holds the attack, and at least two records.
     fn forge(curve: &str, attack: &str, reference: &dyn Reference) -> Self {
-        let forge =
-            format!("forge --curve {curve} --attack {attack} --hint recid --seed 1 --threads 1");
-        let small = ecbv(&format!("{forge} --count 3")).run();
-        let records = match small.code {
-            0 => from_lines(&small.stdout),
-            _ => ecbv(&forge).records(),
+        let forge = |count: &str| {
+            let flags = "--hint recid --seed 1 --threads 1";
+            ecbv(&format!("forge --curve {curve} --attack {attack} --count {count} {flags}"))
+        };
+        let pair = forge("2").run();
+        let records = if pair.code == 0 {
+            from_lines(&pair.stdout)
+        } else {
+            let (advice, _) = pair.stderr.split_once(" or more").expect(&pair.stderr);
+            forge(advice.rsplit(' ').next().unwrap()).records()
         };
         let accepted: Vec<_> = records.iter().map(|record| reference.accepts(record)).collect();
         for (record, accepted) in records.iter().zip(&accepted) {

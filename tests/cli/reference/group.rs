@@ -10,12 +10,14 @@ pub trait Group {
     /// Right for any two points, equal or opposite ones too.
     fn add(&self, p: &Self::Point, q: &Self::Point) -> Self::Point;
 
+    fn double(&self, p: &Self::Point) -> Self::Point;
+
     /// u·P + v·Q, by doubling and adding.
     fn combine(&self, u: &BigInt, p: &Self::Point, v: &BigInt, q: &Self::Point) -> Self::Point {
         let both = self.add(p, q);
         let mut sum = self.neutral();
         for position in (0..u.bits().max(v.bits())).rev() {
-            sum = self.add(&sum, &sum);
+            sum = self.double(&sum);
             sum = match (u.bit(position), v.bit(position)) {
                 (false, false) => sum,
                 (true, false) => self.add(&sum, p),

@@ -45,6 +45,23 @@ impl Group for PrimeCurve {
             self.reduce(yz * sum + xy * slope),
         ]
     }
+
+    /// Along the tangent, whose slope is rise/run.
+    fn double(&self, [x, y, z]: &Self::Point) -> Self::Point {
+        if *z == BigInt::ZERO {
+            return self.neutral();
+        }
+        let (rise, run) = (self.reduce(x * x * 3 + &self.a * z * z), self.reduce(y * z * 2));
+        let y_run = y * &run;
+        // The old x and the new one, over the denominator run².
+        let old_x: BigInt = x * &y_run * 2;
+        let new_x: BigInt = &rise * &rise - &old_x * 2;
+        [
+            self.reduce(&new_x * &run),
+            self.reduce(rise * (old_x - new_x) - &y_run * &y_run * 2),
+            self.reduce(&run * &run * run),
+        ]
+    }
 }
 
 impl Weierstrass for PrimeCurve {
