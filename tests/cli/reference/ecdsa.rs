@@ -4,7 +4,8 @@ use der::Decode;
 use der::asn1::UintRef;
 use num_bigint::BigInt;
 use serde_json::Value;
-use sha2::{Digest, Sha256, Sha384, Sha512};
+use sha1::Sha1;
+use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
 
 use super::group::{Group, big_endian};
 use super::{Reference, hex_field};
@@ -100,6 +101,8 @@ impl<C: Weierstrass> Ecdsa<C> {
         let digest = hex_field(record, "digest").unwrap_or_else(|| {
             let message = hex_field(record, "msg").unwrap();
             match record["hash"].as_str().unwrap() {
+                "SHA-1" => Sha1::digest(message).to_vec(),
+                "SHA-224" => Sha224::digest(message).to_vec(),
                 "SHA-256" => Sha256::digest(message).to_vec(),
                 "SHA-384" => Sha384::digest(message).to_vec(),
                 "SHA-512" => Sha512::digest(message).to_vec(),
