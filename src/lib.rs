@@ -9,11 +9,14 @@
 
 #[cfg(not(fuzzing))]
 mod cmd;
+#[cfg(not(feature = "internals"))]
 mod engine;
-#[cfg(fuzzing)]
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod engine;
+#[cfg(any(feature = "internals", fuzzing))]
+#[doc(hidden)]
 pub mod fuzzing;
-#[cfg(all(test, not(fuzzing)))]
-mod fuzzing;
 
 #[cfg(not(fuzzing))]
 #[doc(hidden)]

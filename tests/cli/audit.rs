@@ -6,9 +6,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{CURVES, Ecbv, ecbv, read_records};
+use crate::support::{binary, CURVES, Ecbv, ecbv, read_records};
 
-const ECBV: &str = env!("CARGO_BIN_EXE_ecbv");
 
 /// An audit that saves its findings in a directory of its own.
 struct Sandbox(TempDir);
@@ -24,7 +23,7 @@ impl Sandbox {
 
     /// Audits a shell script, whose $0 is ecbv, $1 the batch and $2 the sandbox.
     fn script(&self, flags: &str, script: &str) -> Ecbv {
-        self.audit(flags).arg("sh").arg("-c").arg(script).arg(ECBV).arg("{}").arg(self.0.path())
+        self.audit(flags).arg("sh").arg("-c").arg(script).arg(binary()).arg("{}").arg(self.0.path())
     }
 
     /// Audits a verifier that is right until it meets duplicates, and then does this.
@@ -49,7 +48,7 @@ fn ecbv_has_no_finding_on_any_curve() {
     let sandbox = Sandbox::new();
     for curve in CURVES {
         let flags = format!("--curve {curve} --hint recid --reads digest,compressed --trials 1");
-        let audit = sandbox.audit(&format!("{flags} --format json")).arg(ECBV).arg("verify");
+        let audit = sandbox.audit(&format!("{flags} --format json")).arg(binary()).arg("verify");
         let report = report(audit, 0);
         assert_eq!((&report["format"], &report["findings"]), (&json!(1), &json!([])), "{curve}");
         assert!(report["passed"].as_array().unwrap().contains(&json!("bernstein-2")));
@@ -63,7 +62,7 @@ fn a_finding_is_saved_and_replays() {
     let flags =
         "--curve P-256 --hint point --attack bernstein-2,hint-forgery --seed 1 --format json";
     for batch in [&["{}"][..], &[]] {
-        let verify = [ECBV, "verify", "--algorithm=n-prime", "--randomizer=none", "--unsafe"];
+        let verify = [binary(), "verify", "--algorithm=n-prime", "--randomizer=none", "--unsafe"];
         let audit = || verify.iter().chain(batch).fold(sandbox.audit(flags), Ecbv::arg);
         let found = report(audit(), 1);
         assert_eq!(found["passed"], json!(["hint-forgery"]));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Cpu, Ecbv, Scratch, ecbv};
+use crate::support::{binary, Cpu, Ecbv, Scratch, ecbv};
 
 const SHAPE: &str = "signers=1/hint=none/invalid=0/threads=1";
 
@@ -110,7 +110,7 @@ fn every_way_to_multiply_passes_its_check() {
 #[test]
 fn a_peer_is_timed_only_if_its_verdicts_are_right() {
     let race = |peer: &str| bench("--curve P-192 --algorithm single-y --count 4 --peer").arg(peer);
-    let own = env!("CARGO_BIN_EXE_ecbv");
+    let own = binary();
     for command in [format!("old='{own}' verify {{}}"), format!("old='{own}' verify")] {
         let row = &rows(race(&command))[0];
         assert_eq!(row["algorithm"], "old");
@@ -130,7 +130,7 @@ fn a_peer_is_timed_only_if_its_verdicts_are_right() {
 #[test]
 fn an_interrupted_run_keeps_its_finished_rows() {
     let run = bench("--curve P-192 --count 4 --format json --peer")
-        .arg(format!("first='{}' verify", env!("CARGO_BIN_EXE_ecbv")))
+        .arg(format!("first='{}' verify", binary()))
         .arg("--peer=second=sh -c 'kill -INT $PPID; exit 130'")
         .exits(2);
     let results: Value = serde_json::from_str(&run.stdout).unwrap();

@@ -19,7 +19,7 @@ const COMMANDS: [&str; 13] = [
 ];
 
 fn run(arguments: &str, stdout: Stdio, stderr: Stdio) -> (Option<i32>, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ecbv"));
+    let mut command = Command::new(binary());
     command.current_dir(env!("CARGO_MANIFEST_DIR")).args(arguments.split_whitespace());
     let output = command.stdout(stdout).stderr(stderr).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())

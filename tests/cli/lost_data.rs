@@ -52,7 +52,7 @@ fn shell(scratch: &Scratch, script: &str) -> Command {
     HANDLED.call_once(|| _ = signal_hook::flag::register(Signal::HUP.as_raw(), Arc::default()));
 
     let mut command = Command::new("sh");
-    command.args(["-c", script, env!("CARGO_BIN_EXE_ecbv")]).current_dir(scratch.path(""));
+    command.args(["-c", script, binary()]).current_dir(scratch.path(""));
     command.env("TMPDIR", scratch.path("tmp")).stdin(Stdio::null());
     command.stdout(Stdio::null()).stderr(Stdio::piped());
     command

@@ -71,11 +71,12 @@ pub struct Run {
 }
 
 /// The binary under test: the one that `ECBV_BINARY` names, or else the one that cargo built.
-pub fn binary() -> PathBuf {
-    match std::env::var_os("ECBV_BINARY") {
-        Some(path) => std::path::absolute(path).expect("ECBV_BINARY is a path"),
+pub fn binary() -> &'static str {
+    static BINARY: LazyLock<String> = LazyLock::new(|| match std::env::var_os("ECBV_BINARY") {
+        Some(path) => std::path::absolute(path).unwrap().display().to_string(),
         None => env!("CARGO_BIN_EXE_ecbv").into(),
-    }
+    });
+    &BINARY
 }
 
 /// `ecbv` with these space-separated arguments, in the project's root, with an empty stdin.

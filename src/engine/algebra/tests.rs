@@ -5,7 +5,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::polynomial::{Polynomial, RootTest};
 use super::*;
-use crate::engine::curve::tests::on_every_family;
+use crate::on_every_family;
 use crate::engine::curve::toy::{self, plus, points};
 use crate::engine::curve::{Domain, Symbolic};
 use crate::engine::field::Field;

@@ -4,8 +4,6 @@
 
 mod report;
 mod schedule;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
 use std::io;

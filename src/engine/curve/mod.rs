@@ -12,8 +12,8 @@ mod prime;
 mod secret;
 mod symbolic;
 #[cfg(test)]
-pub mod tests;
-#[cfg(test)]
+mod tests;
+#[cfg(feature = "internals")]
 pub mod toy;
 
 pub use binary::BinaryCurve;

@@ -1,29 +1,7 @@
+use crate::on_every_family;
 use super::toy::{self, affine, plus, points, times};
 use super::*;
 use crate::engine::field::PrimeField;
-
-/// A test that applies to every family alike.
-macro_rules! on_every_family {
-    ($check:ident) => {{
-        use $crate::engine::curve::{Domain, Edwards, Visitor, Weierstrass};
-
-        #[derive(Clone)]
-        struct Check;
-        impl Visitor for Check {
-            type Output = ();
-
-            fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) {
-                $check(&domain)
-            }
-
-            fn edwards<F: $crate::engine::field::PrimeField>(self, domain: Domain<Edwards<F>>) {
-                $check(&domain)
-            }
-        }
-        Check
-    }};
-}
-pub(crate) use on_every_family;
 
 /// All the formulas agree, on every pair of points, and obey the laws of a group.
 #[test]
@@ -111,21 +89,6 @@ fn lifting_finds_every_point_and_no_other() {
         }
     }
     toy::visit_all(Check);
-}
-
-#[test]
-fn secret_multiplication_matches_the_public_one() {
-    fn check<C: Curve>(Domain { curve, generator, order, .. }: &Domain<C>) {
-        let n = order.n();
-        assert_eq!(times(curve, n, generator), curve.identity());
-        let all_or_ends = (1..if order.bits() < 8 { n.0[0] } else { 3 }).map(Uint::new);
-        for k in all_or_ends.flat_map(|k| [k, *n - k]).chain([*n >> 1]) {
-            let expected = curve.coordinates(&times(curve, &k, generator));
-            assert_eq!(curve.mul_ct(generator, &k, order.bits()), expected, "{k:?}");
-        }
-    }
-    toy::visit_all(on_every_family!(check));
-    CurveId::all().for_each(|curve| curve.visit(on_every_family!(check)));
 }
 
 #[test]

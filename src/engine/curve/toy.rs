@@ -21,6 +21,29 @@ pub fn visit_all<V: Visitor + Clone>(visitor: V) -> Vec<V::Output> {
     outputs
 }
 
+/// A test that applies to every family alike.
+#[macro_export]
+macro_rules! on_every_family {
+    ($check:ident) => {{
+        use $crate::engine::curve::{Domain, Edwards, Visitor, Weierstrass};
+
+        #[derive(Clone)]
+        struct Check;
+        impl Visitor for Check {
+            type Output = ();
+
+            fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) {
+                $check(&domain)
+            }
+
+            fn edwards<F: $crate::engine::field::PrimeField>(self, domain: Domain<Edwards<F>>) {
+                $check(&domain)
+            }
+        }
+        Check
+    }};
+}
+
 /// Every point, the neutral one first.
 pub fn points<C: Curve>(curve: &C) -> Vec<C::Affine> {
     let finite = elements().flat_map(|x| elements().filter_map(move |y| curve.point(x, y)));

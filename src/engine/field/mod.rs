@@ -20,7 +20,7 @@ mod reduction;
 mod roots;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
+#[cfg(feature = "internals")]
 pub mod toy;
 mod uint;
 #[cfg(target_arch = "x86_64")]

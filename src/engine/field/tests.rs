@@ -70,28 +70,86 @@ fn check_inverses<F: Field>(values: &[F]) {
     assert_eq!(F::from_uint(&Uint::power_of_two(575)), None);
 }
 
+/// A pack or an element whose operations are calls. Inlined into the formulas below, for every
+/// field and kernel, they would take minutes to compile.
+#[derive(Clone, Copy)]
+struct Called<R>(R);
+
+macro_rules! called {
+    ($($trait:ident::$method:ident($($other:ident)?)),*) => {$(
+        impl<R: Ring> std::ops::$trait for Called<R> {
+            type Output = Self;
+
+            #[inline(never)]
+            fn $method(self $(, $other: Self)?) -> Self {
+                Self(self.0.$method($($other.0)?))
+            }
+        }
+    )*};
+}
+called!(Add::add(other), Sub::sub(other), Mul::mul(other), Neg::neg());
+
+impl<R: Ring> Ring for Called<R> {
+    #[inline(never)]
+    fn square(self) -> Self {
+        Self(self.0.square())
+    }
+
+    #[inline(never)]
+    fn times_less(&self, other: &Self, less: &Self) -> Self {
+        Self(self.0.times_less(&other.0, &less.0))
+    }
+
+    #[inline(never)]
+    fn square_less(&self, less: &Self) -> Self {
+        Self(self.0.square_less(&less.0))
+    }
+
+    #[inline(never)]
+    fn tidy(self) -> Self {
+        Self(self.0.tidy())
+    }
+
+    #[inline(never)]
+    fn trim(self) -> Self {
+        Self(self.0.trim())
+    }
+}
+
+#[inline(never)]
+fn elements_of<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> Vec<F> {
+    pack::unpack(packer, pack)[..P::WIDTH].to_vec()
+}
+
 /// Packs against single elements, on sums as lazy as their contract allows.
 fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
     fn formulas<R: Ring>(a: R, b: R) -> [R; 10] {
+        let (a, b) = (Called(a), Called(b));
         let chain = (0..20).fold(a, |x, _| (-a - b).trim() * (x.square() - b));
         let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
         let fused = (0..9).fold(a, |x, _| (b - x).times_less(&x.square_less(&(a + b + x)), &x));
         let (four, two) = ((a.square().double() + a.square() + b).tidy() * a, (a + b).trim() * b);
-        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two]
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two].map(|x| x.0)
     }
-    for group in pairs(values).collect::<Vec<_>>().chunks_exact(P::WIDTH) {
-        let (a, b) = (packer.load(|i| &group[i].0), packer.load(|i| &group[i].1));
-        let expected: Vec<_> = group.iter().map(|&(a, b)| formulas(a, b)).collect();
-        for (j, result) in formulas(a, b).into_iter().enumerate() {
-            packer.store(result, |i, x| assert_eq!(x, expected[i][j], "{j}: {:?}", group[i]));
+    let load = |elements: &[F]| {
+        packer.run(
+            #[inline(always)]
+            || packer.load(|i| &elements[i]),
+        )
+    };
+    let (firsts, seconds): (Vec<_>, Vec<_>) = pairs(values).unzip();
+    for (xs, ys) in firsts.chunks_exact(P::WIDTH).zip(seconds.chunks_exact(P::WIDTH)) {
+        let (a, b) = (load(xs), load(ys));
+        let expected: Vec<_> = xs.iter().zip(ys).map(|(&x, &y)| formulas(x, y)).collect();
+        for (j, result) in formulas(a, b).iter().enumerate() {
+            let expected: Vec<_> = expected.iter().map(|results| results[j]).collect();
+            assert_eq!(elements_of(packer, result), expected, "{j}: {xs:?}, {ys:?}");
         }
         let mut mixed = a;
         P::copy_place((&mut mixed, 0), (&b, P::WIDTH - 1));
-        let moved = group[P::WIDTH - 1].1;
-        packer.store(mixed, |i, x| assert_eq!(x, if i == 0 { moved } else { group[i].0 }));
-        let chosen = packer.select(|i| i % 3 == 0, a, b);
-        packer
-            .store(chosen, |i, x| assert_eq!(x, if i % 3 == 0 { group[i].0 } else { group[i].1 }));
+        assert_eq!(elements_of(packer, &mixed), [&ys[P::WIDTH - 1..], &xs[1..]].concat());
+        let chosen: Vec<_> = (0..P::WIDTH).map(|i| if i % 3 == 0 { xs[i] } else { ys[i] }).collect();
+        assert_eq!(elements_of(packer, &packer.select(|i| i % 3 == 0, a, b)), chosen);
     }
 }
 

@@ -18,11 +18,11 @@ const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
 
 pub struct ForgedBatch {
     curve: CurveId,
-    pub(super) drafts: Vec<Draft>,
+    pub drafts: Vec<Draft>,
     /// The indices of the attack's own records.
-    pub(super) places: Vec<usize>,
+    pub places: Vec<usize>,
     /// Whether each record is valid under the chosen rules.
-    pub(super) valid: Vec<bool>,
+    pub valid: Vec<bool>,
 }
 
 impl ForgedBatch {

@@ -1,21 +1,19 @@
 //! Scalar multiplication: recodings, tables, and sums of many multiples.
 
-mod bos_coster;
+pub mod bos_coster;
 mod coefficients;
 mod fixed;
 mod glv;
 mod lattice;
 mod pippenger;
-mod ratio;
-mod recode;
+pub mod ratio;
+pub mod recode;
 mod spread;
 mod straus;
-mod strings;
-mod sums;
+pub mod strings;
+pub mod sums;
 mod tau;
 mod tau_sum;
-#[cfg(test)]
-mod tests;
 
 use std::sync::OnceLock;
 
@@ -60,7 +58,7 @@ choices! {
 /// point of the curve.
 pub struct Multiples<C: Group> {
     domain: Domain<C>,
-    radix: Radix,
+    pub radix: Radix,
     glv: Option<Glv<C::Affine>>,
     generator_table: OnceLock<OddMultiples<C::Affine>>,
     /// For 2^h·G, where h is half the length of n.

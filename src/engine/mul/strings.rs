@@ -98,7 +98,7 @@ fn below(rng: &mut impl Rng, bound: usize) -> usize {
     }
 }
 
-pub(super) fn log2(x: &BigUint) -> f64 {
+pub fn log2(x: &BigUint) -> f64 {
     let shift = x.bits().saturating_sub(53);
     ((x >> shift).iter_u64_digits().next().unwrap_or(0) as f64).log2() + shift as f64
 }

@@ -4,15 +4,13 @@
 mod ecdsa;
 mod eddsa;
 mod hash;
-mod nonce;
+pub mod nonce;
 mod points;
 mod properties;
 mod sec1;
 mod secret_key;
 mod secret_scalars;
 mod signature;
-#[cfg(test)]
-mod tests;
 
 pub use ecdsa::{Ecdsa, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 pub use detached::{Detached, verify_detached};
-#[cfg(any(test, fuzzing))]
+#[cfg(any(feature = "internals", fuzzing))]
 pub use explain::signature_repairs;
 pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
 pub use intake::{Parsed, Policy};

@@ -8,7 +8,7 @@ mod message;
 
 use std::collections::BTreeMap;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(any(feature = "internals", fuzzing))]
 pub use bytes::signatures as signature_repairs;
 pub use message::Source;
 use rayon::prelude::*;

@@ -1,15 +1,15 @@
 //! Both halves of every forgery: it is invalid alone, and one missing defence lets it through.
 
-use super::attacker::Attacker;
-use super::attacks::{self, Attack, Shape};
-use super::draft::Draft;
-use super::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
-use super::invalid_curve::{InvalidCurve, twist_abscissa, twist_order};
-use super::notation::{Point, View};
-use super::*;
-use crate::engine::curve::CurveId;
-use crate::engine::field::Uint;
-use crate::engine::scheme::{EddsaRules, HintForm, Rules, Scheme, SignatureFormat, Style};
+use ecbv::engine::forge::attacker::Attacker;
+use ecbv::engine::forge::attacks::{self, Attack, Shape};
+use ecbv::engine::forge::draft::Draft;
+use crate::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
+use ecbv::engine::forge::invalid_curve::{InvalidCurve, twist_abscissa, twist_order};
+use ecbv::engine::forge::notation::{Point, View};
+use ecbv::engine::forge::*;
+use ecbv::engine::curve::CurveId;
+use ecbv::engine::field::Uint;
+use ecbv::engine::scheme::{EddsaRules, HintForm, Rules, Scheme, SignatureFormat, Style};
 
 /// What the model verifier reads.
 pub fn setup(curve: CurveId) -> Setup {

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 
 use super::*;
-use crate::engine::curve::Symbolic;
-use crate::engine::mul::strings::log2;
+use ecbv::engine::curve::Symbolic;
+use ecbv::engine::mul::strings::log2;
 
 fn digit_sets<C: Curve>(curve: &C) -> Vec<DigitSet> {
     let mut sets =

@@ -1,10 +1,13 @@
 //! Audits of verifiers that each lack one defence.
 
-use super::*;
-use crate::engine::field::Uint;
-use crate::engine::forge::Prediction;
-use crate::engine::forge::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
-use crate::engine::forge::tests::{curve, setup};
+use ecbv::engine::audit::*;
+use ecbv::engine::field::Uint;
+use ecbv::engine::forge::Prediction;
+use std::num::NonZeroU32;
+use ecbv::engine::forge::Parameters;
+use ecbv::engine::forge::attacks::Attack;
+use crate::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
+use crate::forge::{curve, setup};
 
 fn reply(ending: Ending) -> Result<Reply, AuditError> {
     Ok(Reply { ending, stderr: String::new() })

@@ -1,11 +1,13 @@
+//! Signing, and its nonces.
+
 use crypto_bigint::U576;
 use rfc6979::KGenerator;
 
-use super::nonce::Nonces;
-use super::*;
-use crate::engine::batch::{Settings, Verifier};
-use crate::engine::curve::CurveId;
-use crate::engine::field::Order;
+use ecbv::engine::scheme::nonce::Nonces;
+use ecbv::engine::scheme::*;
+use ecbv::engine::batch::{Settings, Verifier};
+use ecbv::engine::curve::CurveId;
+use ecbv::engine::field::{Order, Uint};
 
 /// K-163 rejects about half of all candidates, so the retries are compared too.
 #[test]

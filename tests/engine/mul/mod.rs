@@ -1,16 +1,18 @@
+//! Every way to multiply, against doubling and adding.
+
 mod coefficients;
 
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 
-use super::*;
-use crate::engine::arch::ops;
-use crate::engine::choice::Choice;
-use crate::engine::curve::CurveId;
-use crate::engine::curve::tests::on_every_family;
-use crate::engine::curve::toy::{self, affine, plus, times};
-use crate::engine::field::Order;
+use ecbv::engine::mul::*;
+use ecbv::engine::arch::ops;
+use ecbv::engine::choice::Choice;
+use ecbv::engine::curve::{Curve, CurveId, Domain};
+use ecbv::on_every_family;
+use ecbv::engine::curve::toy::{self, affine, plus, times};
+use ecbv::engine::field::{Field, Order, Uint};
 
 /// Scalars below n: the ends, long runs of ones, short ones, and random ones.
 fn scalars(order: &Order, count: usize) -> Vec<Uint> {
@@ -110,6 +112,21 @@ fn expansions_are_sparse_and_have_the_right_value() {
     }
     toy::visit_all(on_every_family!(check));
     CurveId::all().filter(|id| id.bits <= 283).for_each(|id| id.visit(on_every_family!(check)));
+}
+
+#[test]
+fn secret_multiplication_matches_the_public_one() {
+    fn check<C: Curve>(Domain { curve, generator, order, .. }: &Domain<C>) {
+        let n = order.n();
+        assert_eq!(times(curve, n, generator), curve.identity());
+        let all_or_ends = (1..if order.bits() < 8 { n.0[0] } else { 3 }).map(Uint::new);
+        for k in all_or_ends.flat_map(|k| [k, *n - k]).chain([*n >> 1]) {
+            let expected = curve.coordinates(&times(curve, &k, generator));
+            assert_eq!(curve.mul_ct(generator, &k, order.bits()), expected, "{k:?}");
+        }
+    }
+    toy::visit_all(on_every_family!(check));
+    CurveId::all().for_each(|curve| curve.visit(on_every_family!(check)));
 }
 
 #[test]

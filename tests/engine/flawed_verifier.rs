@@ -1,4 +1,4 @@
-//! A small batch verifier for tests, from which one defence at a time can be removed.
+//! A small batch verifier, from which one defence at a time can be removed.
 //!
 //! It reads r‖s signatures and their hints, and follows RFC 8032. With no flaw it is sound.
 
@@ -7,13 +7,13 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 use serde_json::Value;
 
-use super::Prediction;
-use super::draft::Message;
-use super::invalid_curve::InvalidCurve;
-use super::notation::{Number, Point, View};
-use crate::engine::curve::CurveId;
-use crate::engine::field::Uint;
-use crate::engine::scheme::{Coordinates, Scheme, digest_to_scalar};
+use ecbv::engine::forge::Prediction;
+use ecbv::engine::forge::draft::Message;
+use ecbv::engine::forge::invalid_curve::InvalidCurve;
+use ecbv::engine::forge::notation::{Number, Point, View};
+use ecbv::engine::curve::CurveId;
+use ecbv::engine::field::Uint;
+use ecbv::engine::scheme::{Coordinates, Scheme, digest_to_scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {

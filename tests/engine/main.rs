@@ -1,0 +1,10 @@
+//! Tests of the engine on the named curves.
+//!
+//! As unit tests they would compile the engine for every field a second time. Here they share the
+//! library's code, which the `internals` feature opens to them.
+
+mod audit;
+mod flawed_verifier;
+mod forge;
+mod mul;
+mod scheme;
