@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Writes fixtures/tools/: keys and signatures in the forms that OpenSSL, ssh-keygen, Node and Java
-# give them. ecbv makes none. Each run draws new keys.
+# Writes fixtures/tools/: keys and signatures in the forms that OpenSSL, ssh-keygen, Node, Java,
+# minisign and signify give them. ecbv makes none. Each run draws new keys, for the folders that its
+# arguments name, or else for all.
 set -euo pipefail
 SCRIPTS=$(realpath "$(dirname "$0")")
 readonly SCRIPTS OUT=$SCRIPTS/../fixtures/tools MESSAGE=../message.txt PASSWORD=throwaway
@@ -77,10 +78,56 @@ with_java() {
     done
 }
 
-rm -rf "$OUT"
+with_sshsig() {
+    ssh-keygen -q -t ed25519 -N '' -C throwaway -f Ed25519
+    ssh-keygen -q -t ecdsa -b 256 -N '' -C throwaway -f P-256
+    ssh-keygen -q -t ecdsa -b 521 -N '' -C throwaway -f P-521
+    ssh-keygen -q -t rsa -b 1024 -N '' -C throwaway -f rsa
+    ssh-keygen -Y sign -n file -O hashalg=sha256 -f P-256 <$MESSAGE >P-256.sha256.sig
+    local key
+    for key in Ed25519 P-256 P-521 rsa; do
+        ssh-keygen -Y sign -n file -f $key <$MESSAGE >$key.sig
+        rm $key
+    done
+}
+
+with_minisign() {
+    minisign -G -W -p key.pub -s key
+    minisign -S -s key -m $MESSAGE -t 'release 1' -x prehashed.minisig
+    minisign -S -s key -m $MESSAGE -t 'release 1' -x legacy.minisig -l
+    minisign -S -s key -m $MESSAGE -t $'caf\xe9 ' -x latin1.minisig
+    rm key
+}
+
+with_signify() {
+    signify-openbsd -G -n -p key.pub -s key.sec
+    signify-openbsd -S -s key.sec -m $MESSAGE -x message.sig
+    signify-openbsd -S -s key.sec -m $MESSAGE -x embedded.sig -e
+    rm key.sec
+}
+
+# A certificate that strict readers refuse: it starts in 1950, and has a serial number of 24 bytes.
+with_x509() {
+    openssl ecparam -name prime256v1 -genkey -noout -out key.pem
+    openssl dgst -sign key.pem -out message.sig $MESSAGE
+    mkdir ca
+    touch ca/index
+    printf '7f%046d\n' 1 >ca/serial
+    printf '%s\n' '[ca]' default_ca=ours '[ours]' database=ca/index serial=ca/serial \
+        new_certs_dir=ca default_md=sha256 policy=any '[any]' commonName=supplied >ca/config
+    openssl req -new -key key.pem -subj /CN=signer -out ca/request
+    openssl ca -batch -notext -config ca/config -selfsign -keyfile key.pem -in ca/request \
+        -startdate 500101000000Z -enddate 99991231235959Z -out odd.pem
+    openssl genpkey -genparam -algorithm DH -pkeyopt group:ffdhe2048 -out dh.pem
+    rm -r ca key.pem
+}
+
+(($#)) || set -- openssl ssh-keygen node java sshsig minisign signify x509
 mkdir -p "$OUT"
 printf 'Four tools signed this file,\nwhich has two lines.\n' >"$OUT/message.txt"
-for tool in openssl ssh-keygen node java; do
+for tool; do
+    declare -F "with_${tool/-/_}" >/dev/null || { echo "no such folder: $tool" >&2; exit 2; }
+    rm -rf "${OUT:?}/$tool"
     mkdir "$OUT/$tool"
     (cd "$OUT/$tool" && "with_${tool/-/_}")
 done

@@ -32,6 +32,7 @@ flag_values! {
     audit::ReportFormat,
     bench::Metric,
     bench::render::Format,
+    format::encoding::Encoding,
     format::report::ReportFormat,
     mul::Msm,
     scheme::EddsaRules,

@@ -17,8 +17,11 @@ use crate::engine::bench::{Counts, Invalid, Threshold};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::spec::{self, Files, Spec};
 use crate::engine::forge::{Prediction, Signers};
+use crate::engine::format::encoding::Encoding as FieldEncoding;
+use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::frames::Frames;
 use crate::engine::format::record::Record;
+use crate::engine::format::signature::{JsonField, SignatureFile};
 use crate::engine::format::token::{self, Token};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::format::{json, keys, names, printable, rewrite, signature};
@@ -73,8 +76,11 @@ fn records_of(file: &[u8]) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error>> {
 /// A key file gives a key or an error at one of its lines.
 pub fn keys(file: &[u8]) {
     for curve in [None, CurveId::known("P-384").ok()] {
-        match keys::materials(file, curve.map(Into::into)) {
-            Ok(found) => assert!(!found.is_empty()),
+        match keys::entries(file, curve.map(Into::into)) {
+            Ok(found) => {
+                assert!(!found.is_empty());
+                found.iter().filter_map(keys::Entry::error).for_each(check_message);
+            }
             Err((line, error)) => {
                 let lines = 1 + file.iter().filter(|byte| b"\r\n".contains(byte)).count() as u64;
                 assert!(line.is_none_or(|line| (1..=lines).contains(&line)), "{line:?}");
@@ -84,32 +90,44 @@ pub fn keys(file: &[u8]) {
     }
 }
 
-/// Any bytes as long as a signature come back from hex and from base64.
+/// Any bytes as long as a signature come back from hex and from base64, unless they are text.
 pub fn signature(file: &[u8]) {
-    let bytes = signature::decode(file).unwrap_or_default();
+    let plain = |file: &[u8]| match signature::decode(file).map_err(check_message) {
+        Ok(SignatureFile::Plain(bytes)) => Some(bytes),
+        Ok(SignatureFile::Ssh(file)) => {
+            assert!(file.wrapper(&vec![0; file.hash.bytes()]).starts_with(b"SSHSIG"));
+            None
+        }
+        Ok(SignatureFile::Minisign(_)) | Err(()) => None,
+    };
+    let field = JsonField { source: "/x".into(), encoding: FieldEncoding::Base64 };
+    let _ = field.read(file).map_err(check_message);
+    let bytes = plain(file).unwrap_or_default();
     for curve in CurveId::all().step_by(5) {
         assert_eq!(signature_repairs(curve, &bytes, None)[0].bytes, bytes);
     }
-    if (42..1000).contains(&file.len()) {
+    if (42..1000).contains(&file.len()) && !file.is_ascii() {
         let hex = const_hex::encode(file);
         let texts = [Base64::encode_string(file), Base64UrlUnpadded::encode_string(file)];
         let is_hex = |text: &String| const_hex::check(text.to_lowercase()).is_ok();
         let texts = texts.into_iter().filter(|text| !is_hex(text));
         for text in texts.chain([format!("SHA2-256(a)= {hex}\n"), hex]) {
-            assert_eq!(signature::decode(text.as_bytes()).unwrap(), file);
+            assert_eq!(plain(text.as_bytes()).unwrap(), file);
         }
     }
 }
 
-/// A token has one spelling, and all of it is either signed or the signature.
+/// A token has one spelling but for its signature's padding, and all of it is either signed or the signature.
 pub fn token(line: &[u8]) {
     let line = token::trim(line);
     let Ok(token) = Token::parse(line).map_err(check_message) else { return };
     if !token.signature.is_empty() {
         let signature = Base64UrlUnpadded::encode_string(&token.signature);
-        assert_eq!([token.signed, b".", signature.as_bytes()].concat(), line);
+        let padded = format!("{signature:=<0$}", signature.len().next_multiple_of(4));
+        let spells =
+            |signature: String| [token.signed, b".", signature.as_bytes()].concat() == line;
+        assert!(spells(signature) || spells(padded));
     }
-    assert!(token.curve().is_none() || token.algorithm.starts_with('E') && !token.has_extensions);
 }
 
 /// The values of flags. A curve or a hash is never guessed from a name that lacks its size.
@@ -125,6 +143,10 @@ pub fn flags(value: &[u8]) {
     let _ = (value.parse::<AlgorithmSpec>(), value.parse::<RandomizerSpec>());
     let _ = (value.parse::<Counts>(), value.parse::<Invalid>());
     let _ = (value.parse::<Signers>(), value.parse::<Threshold>());
+    let _ = value.parse::<FieldFlag>();
+    for encoding in [FieldEncoding::Hex, FieldEncoding::Base64, FieldEncoding::Base58] {
+        let _ = encoding.decode_into(value, &mut Vec::new()).map_err(check_message);
+    }
     attack(value);
 }
 

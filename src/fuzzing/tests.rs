@@ -33,7 +33,7 @@ fn keys() {
 
 #[test]
 fn signatures() {
-    let files: Vec<_> = tool_files().into_iter().filter(|file| file.len() < 350).collect();
+    let files: Vec<_> = tool_files().into_iter().filter(|file| file.len() < 500).collect();
     holds_near(&files, super::signature);
 }
 
@@ -45,7 +45,8 @@ fn tokens() {
 
 #[test]
 fn flags() {
-    let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all";
+    let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all \
+        sig=/a:base64 0x00ff APv//g==";
     holds_near(&values.split(' ').map(Vec::from).collect::<Vec<_>>(), super::flags);
 }
 

@@ -97,6 +97,15 @@ fn an_authority_is_no_signer_wherever_it_stands() {
     under(certificate(&key, "root", &a)).fails("stdin:1: the certificate has a PEM block", "x509");
 }
 
+/// Comparing every pair of them would take minutes.
+#[test]
+fn a_bundle_may_hold_thousands_of_certificates() {
+    let authority = certificate("authority", "root", "../keys/Ed25519.pub.pem");
+    let leaf = certificate("leaf", "authority", "ssh-keygen/P-256.pub.pem");
+    let signers = ["ssh-keygen/P-256", "../keys/Ed25519.pem"];
+    assert_eq!(trusts(&(authority.repeat(30_000) + &leaf), &signers), [VALID, UNTRUSTED]);
+}
+
 #[test]
 fn no_key_is_read_from_a_comment_or_a_dump() {
     let signers = ["ssh-keygen/P-256", "ssh-keygen/P-384"];
@@ -199,7 +208,8 @@ fn lists_of_ssh_keys_may_have_options_comments_and_other_keys() {
     for marker in ["@revoked *", "no-pty,cert-authority"] {
         under(format!("{a}{marker} {b}")).fails("stdin:2: the line marks its key as", "leave");
     }
-    under(format!("{a}hello")).fails("stdin:2: the OpenSSH key is damaged", "ssh-keygen -l");
+    let warning = under(format!("{a}hello")).exits(1).stderr;
+    assert!(warning.contains("stdin:2: passed over: the OpenSSH key is damaged"), "{warning}");
     under(&a[..60]).fails("stdin:1: the OpenSSH key is damaged", "ssh-keygen -l");
     under(a.replace("nistp256 ", "nistp384 ")).fails("stdin:1: the OpenSSH key is damaged", "");
 }

@@ -64,10 +64,12 @@ impl Mutator {
     }
 }
 
-/// The contents of the files that the four tools made, in the order of their names.
+/// The contents of the files that other tools made, in the order of their names.
 pub fn tool_files() -> Vec<Vec<u8>> {
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tools");
-    let folders = ["java", "node", "openssl", "ssh-keygen"].map(|tool| tools.join(tool));
+    let folders =
+        ["java", "minisign", "node", "openssl", "signify", "ssh-keygen", "sshsig", "x509"]
+            .map(|tool| tools.join(tool));
     let entries = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
     let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     paths.sort();

@@ -46,6 +46,6 @@ fn a_file_with_more_or_less_than_one_signature_is_invalid() {
 
 #[test]
 fn a_signature_in_another_tools_wrapper_is_named() {
-    let signature = tool_file("ssh-keygen/wrapped.sig");
-    verify(signature).fails("stdin: this is an OpenSSH signature", "ssh-keygen -Y verify");
+    verify("-----BEGIN PGP SIGNATURE-----").fails("stdin: this is an OpenPGP signature", "gpg");
+    verify("-----BEGIN CMS-----").fails("stdin: this is a CMS signature", "openssl cms");
 }

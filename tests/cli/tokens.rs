@@ -1,9 +1,11 @@
 //! `verify --jwt`
 
-use base64ct::{Base64UrlUnpadded, Encoding};
+use base64ct::{Base64Url, Base64UrlUnpadded, Encoding};
 use serde_json::{Value, json};
 
-use crate::support::{Ecbv, VALID, tool_text, windows_forms, with_tools};
+use crate::support::{
+    Ecbv, Scratch, VALID, from_lines, generate, tool_text, windows_forms, with, with_tools,
+};
 
 /// Node's tokens for ES256, ES384, ES512, EdDSA and ES256K. They expired in 1970.
 fn tokens() -> Vec<String> {
@@ -95,4 +97,103 @@ fn a_line_that_is_no_token_is_an_error_after_the_verdicts_before_it() {
     }
     verify("jwks.json", "\n").fails("the input has no records", "--allow-empty");
     assert!(with_tools("verify --jwt").exits(2).stderr.contains("--key <PUB>"));
+}
+
+fn jwk(curve: &str) -> Value {
+    serde_json::from_str(&tool_text(&format!("node/{curve}.jwk"))).unwrap()
+}
+
+/// Verifies the tokens under a set of these keys.
+fn under(scratch: &Scratch, keys: &[Value], tokens: &str) -> Ecbv {
+    scratch.write("jwks", json!({"keys": keys}).to_string());
+    scratch.ecbv("verify --jwt --key jwks").stdin(tokens)
+}
+
+fn es256(kid: impl Into<Value>) -> String {
+    token(&json!({"alg": "ES256", "kid": kid.into()}), "--sig-format raw")
+}
+
+/// P-256 keys that sign no token here.
+fn strangers(count: usize) -> Vec<Value> {
+    let key = |(i, record): (usize, &Value)| {
+        let point = const_hex::decode(record["pub"].as_str().unwrap()).unwrap();
+        let [x, y] = [&point[1..33], &point[33..]].map(Base64UrlUnpadded::encode_string);
+        json!({"kty": "EC", "crv": "P-256", "x": x, "y": y, "kid": i.to_string()})
+    };
+    let records = generate(&format!("--curve P-256 --count {count} --signers all"));
+    records.iter().enumerate().map(key).collect()
+}
+
+#[test]
+fn the_kid_goes_first_and_may_be_required() {
+    let scratch = Scratch::new();
+    let keys = [strangers(20), vec![with(&jwk("P-256"), "kid", "99")]].concat();
+    let tokens =
+        [es256("99"), es256(99), es256("3"), es256("unknown"), es256(Value::Null)].concat();
+    assert_eq!(under(&scratch, &keys, &tokens).verdicts(), [VALID; 5]);
+    let required = under(&scratch, &keys, &tokens).arg("--require-kid").verdicts();
+    assert_eq!(required, [VALID, VALID, "equation", "untrusted-key", "untrusted-key"]);
+    for (kid, tries) in [("99", ": 1 records"), ("3", ": 21 records")] {
+        let log = under(&scratch, &keys, &es256(kid)).arg("-v").exits(0).stderr;
+        assert!(log.contains(tries), "{log}");
+    }
+}
+
+#[test]
+fn a_token_whose_key_is_ruled_out_is_invalid() {
+    let (scratch, barred) = (Scratch::new(), with(&jwk("P-256"), "alg", "ES384"));
+    let with_another = [strangers(1), vec![barred.clone()]].concat();
+    assert_eq!(under(&scratch, &with_another, &es256("a")).verdicts(), ["equation"]);
+    assert_eq!(under(&scratch, &[barred], &es256("a")).verdicts(), ["untrusted-key"]);
+}
+
+#[test]
+fn a_token_that_may_be_an_unsupported_keys_is_not_judged() {
+    let scratch = Scratch::new();
+    let unsigned = |alg: &str, len: usize| {
+        let header = json!({"alg": alg, "kid": "k"}).to_string();
+        let parts = [header.as_bytes(), b"{}", &vec![1; len]];
+        parts.map(Base64UrlUnpadded::encode_string).join(".") + "\n"
+    };
+    let (rsa, ed448) = (json!({"kty": "RSA", "kid": "r"}), json!({"kty": "OKP", "crv": "Ed448"}));
+    for (key, token, is_open) in [
+        (rsa.clone(), unsigned("RS256", 256), true),
+        (rsa.clone(), unsigned("PS512", 256), true),
+        (rsa.clone(), unsigned("HS256", 32), false),
+        (rsa.clone(), unsigned("XX1", 32), false),
+        (with(&rsa, "alg", "RS256"), unsigned("PS256", 256), false),
+        (with(&rsa, "use", "enc"), unsigned("RS256", 256), false),
+        (json!({"kty": "oct"}), unsigned("HS256", 32), true),
+        (ed448.clone(), unsigned("EdDSA", 114), true),
+        (with(&ed448, "alg", "EdDSA"), unsigned("EdDSA", 64), false),
+        (json!({"kty": "AKP"}), unsigned("ML-DSA-44", 2420), true),
+        (json!({"kty": "AKP"}), unsigned("none", 0), false),
+    ] {
+        let verify = under(&scratch, &[key.clone(), jwk("P-256")], &token);
+        assert_eq!(verify.run().code, if is_open { 2 } else { 1 }, "{key} {token}");
+    }
+
+    let tokens = [unsigned("RS256", 256), unsigned("ES256", 64), es256("a")].concat();
+    let verify = || under(&scratch, &[rsa.clone(), jwk("P-256")], &tokens);
+    let report = verify().fails("-:1: not judged", "another tool").stdout;
+    assert!(report.starts_with("-:2: invalid (equation)") && !report.contains("-:1"), "{report}");
+    let lines = from_lines(&verify().arg("--format=jsonl").exits(2).stdout);
+    assert_eq!([&lines[0]["reason"], &lines[2]["valid"]], [&json!("unsupported"), &json!(true)]);
+    verify().arg("--require-kid").exits(1);
+}
+
+#[test]
+fn padding_and_the_words_of_a_header_are_read() {
+    let signed = Base64Url::encode_string(br#"{"alg":"ES256"} "#) + ".e30=";
+    let sign = with_tools("sign --key node/P-256.jwk --detached --sig-format raw");
+    let token = format!("{signed}.{}", Base64Url::encode_string(&sign.stdin(&*signed).bytes()));
+    let starts = ["", "bearer ", " BEARER\t ", "Authorization: Bearer ", "authorization :bearer  "];
+    let lines = starts.map(|start| format!("{start}{token}\n")).concat();
+    assert_eq!(verify("P-256.jwk", lines).verdicts(), [VALID; 5]);
+    assert_eq!(verify("P-256.jwk", token.replace('=', "")).verdicts(), ["equation"]);
+    for line in
+        [&token[..token.len() - 1], &token.replace("e30=", "e3=0"), "Authorization:", "Bearer "]
+    {
+        verify("P-256.jwk", line).fails("stdin:1: not a token", "HEADER.PAYLOAD.SIGNATURE");
+    }
 }

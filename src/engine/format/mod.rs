@@ -1,16 +1,20 @@
 //! Bytes to values and back: batch files, key files, signature files, tokens and reports.
 
 mod armor;
+pub mod encoding;
+pub mod field_flag;
 mod flat;
 pub mod frames;
 pub mod json;
 pub mod keys;
 pub mod lines;
+pub mod minisign;
 pub mod names;
 pub mod record;
 pub mod report;
 pub mod rewrite;
 pub mod signature;
+pub mod sshsig;
 pub mod token;
 pub mod unicode;
 

@@ -3,28 +3,45 @@
 use base64ct::{Base64UrlUnpadded, Encoding};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use super::unicode::without_bom;
-use crate::engine::curve::CurveId;
 
-/// Each `alg` goes with one curve, and with that curve's default hash (RFC 7518 §3.4, RFC 8037,
-/// RFC 8812, RFC 9864).
-const ALGORITHMS: [(&str, &str); 6] = [
-    ("ES256", "P-256"),
-    ("ES384", "P-384"),
-    ("ES512", "P-521"),
-    ("ES256K", "secp256k1"),
-    ("EdDSA", "Ed25519"),
-    ("Ed25519", "Ed25519"),
-];
+/// The kind of key that an `alg` needs: a curve, or else a `kty`. On a curve it also fixes the hash,
+/// which is the curve's default (RFC 7518 §3.1, RFC 8037, RFC 8812, RFC 9864).
+pub fn key_kind(algorithm: &str) -> Option<&'static str> {
+    Some(match algorithm {
+        "ES256" => "P-256",
+        "ES384" => "P-384",
+        "ES512" => "P-521",
+        "ES256K" => "secp256k1",
+        "EdDSA" | "Ed25519" => "Ed25519",
+        "Ed448" => "Ed448",
+        "RS256" | "RS384" | "RS512" | "PS256" | "PS384" | "PS512" => "RSA",
+        "HS256" | "HS384" | "HS512" => "oct",
+        _ => return None,
+    })
+}
+
+/// The name in a `kid`. Some issuers write a number.
+pub fn kid(json: &RawValue) -> Option<String> {
+    let is_number = json.get().starts_with(|c: char| c.is_ascii_digit());
+    if is_number { Some(json.get().into()) } else { serde_json::from_str(json.get()).ok() }
+}
+
+pub const ED448_SIGNATURE: usize = 114;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TokenError {
     #[error("not a token: it has {0} parts, not 3\nhint: {FORM}")]
     Parts(usize),
-    #[error("not a token: byte {0} is not base64url\nhint: {FORM}, with no quotes and no padding")]
+    #[error("not a token: byte {0} is not base64url\nhint: {FORM}, with no quotes")]
     Alphabet(usize),
-    #[error("the token's header is not a JSON object with one `alg`\nhint: {FORM}")]
+    #[error("not a token: its signature's padding does not fit\nhint: {FORM}")]
+    Padding,
+    #[error(
+        "the token's header is not a JSON object with one `alg` and at most one `kid`\nhint: {FORM}"
+    )]
     Header,
 }
 
@@ -36,21 +53,51 @@ pub struct Token<'a> {
     /// Empty if it is not the one base64url spelling of any bytes.
     pub signature: Vec<u8>,
     pub algorithm: String,
+    pub kid: Option<String>,
     /// Whether the header has `crit`. No extension is understood here, so none may be required.
     pub has_extensions: bool,
 }
 
-/// The line without its white space, and without the word that an HTTP header has before a token.
+/// The line without its white space, and without the words that an HTTP header has before a token.
 pub fn trim(line: &[u8]) -> &[u8] {
     let line = without_bom(line).trim_ascii();
-    line.strip_prefix(b"Bearer ").unwrap_or(line)
+    let value = after(line, "authorization").and_then(|rest| rest.trim_ascii().strip_prefix(b":"));
+    let value = value.filter(|value| !value.is_empty()).unwrap_or(line).trim_ascii();
+    let token =
+        after(value, "bearer").filter(|rest| rest.first().is_some_and(u8::is_ascii_whitespace));
+    token.unwrap_or(value).trim_ascii()
+}
+
+/// What follows the word, in any letter case.
+fn after<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_at_checked(word.len())?;
+    start.eq_ignore_ascii_case(word.as_bytes()).then_some(rest)
+}
+
+fn unpadded(part: &[u8]) -> &[u8] {
+    part.strip_suffix(b"==").or(part.strip_suffix(b"=")).unwrap_or(part)
+}
+
+/// The place, from 1, of the first byte that is neither base64url nor padding at the end of a part.
+fn stray_byte(token: &[u8]) -> Option<usize> {
+    let mut start = 1;
+    for part in token.split(|&byte| byte == b'.') {
+        let is_stray = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'-' | b'_');
+        if let Some(place) = unpadded(part).iter().position(is_stray) {
+            return Some(start + place);
+        }
+        start += part.len() + 1;
+    }
+    None
 }
 
 impl<'a> Token<'a> {
     pub fn parse(token: &'a [u8]) -> Result<Self, TokenError> {
         #[derive(Deserialize)]
-        struct Header {
+        struct Header<'a> {
             alg: String,
+            #[serde(borrow)]
+            kid: Option<&'a RawValue>,
             #[serde(default, deserialize_with = "is_present")]
             crit: bool,
         }
@@ -58,30 +105,37 @@ impl<'a> Token<'a> {
             IgnoredAny::deserialize(value).map(|_| true)
         }
 
-        let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
-        if let Some(place) = token.iter().position(|byte| !is_allowed(byte)) {
-            return Err(TokenError::Alphabet(place + 1));
+        if let Some(place) = stray_byte(token) {
+            return Err(TokenError::Alphabet(place));
         }
         let dots = || memchr::memchr_iter(b'.', token);
         let [first, second] = dots().take(3).collect::<Vec<_>>()[..] else {
             return Err(TokenError::Parts(dots().count() + 1));
         };
-        let decode = |part| Base64UrlUnpadded::decode_vec(str::from_utf8(part).ok()?).ok();
-        let header = decode(&token[..first]).filter(|json| json.trim_ascii().starts_with(b"{"));
-        let header = header.and_then(|json| serde_json::from_slice(&json).ok());
-        let Header { alg, crit } = header.ok_or(TokenError::Header)?;
+        let signature = &token[second + 1..];
+        let digits = unpadded(signature).len();
+        if signature.len() != digits && signature.len() != digits.next_multiple_of(4) {
+            return Err(TokenError::Padding);
+        }
+        let decode =
+            |part| Base64UrlUnpadded::decode_vec(str::from_utf8(unpadded(part)).ok()?).ok();
+        let json = decode(&token[..first]).filter(|json| json.trim_ascii().starts_with(b"{"));
+        let header = json.as_ref().and_then(|json| serde_json::from_slice(json).ok());
+        let header: Header = header.ok_or(TokenError::Header)?;
         Ok(Self {
             signed: &token[..second],
-            signature: decode(&token[second + 1..]).unwrap_or_default(),
-            algorithm: alg,
-            has_extensions: crit,
+            signature: decode(signature).unwrap_or_default(),
+            algorithm: header.alg,
+            kid: header.kid.and_then(kid),
+            has_extensions: header.crit,
         })
     }
 
-    /// The curve of the keys that may have signed it. `none`, HS256 and the like have none.
-    pub fn curve(&self) -> Option<CurveId> {
-        let (_, curve) = ALGORITHMS.iter().find(|(name, _)| *name == self.algorithm)?;
-        // No key on a curve that this build leaves out can have been loaded.
-        CurveId::known(curve).ok().filter(|_| !self.has_extensions)
+    /// The kind of key that may have signed it. `EdDSA` leaves the curve to the signature's length.
+    pub fn key_kind(&self) -> Option<&'static str> {
+        match &*self.algorithm {
+            "EdDSA" if self.signature.len() == ED448_SIGNATURE => Some("Ed448"),
+            algorithm => key_kind(algorithm),
+        }
     }
 }

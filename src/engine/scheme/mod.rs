@@ -17,7 +17,7 @@ mod tests;
 pub use ecdsa::{Ecdsa, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher, Message, Preimage};
-pub use points::{BaseTable, Coordinates, Points, PublicKey};
+pub use points::{BaseTable, Coordinates, Points, PublicKey, has_prime_order};
 pub use properties::Scheme;
 pub use secret_key::SecretKey;
 pub use secret_scalars::{Scalars, wiping};
@@ -41,6 +41,11 @@ pub enum Reason {
     Range,
     Equation,
     Hint,
+    Namespace,
+    Expired,
+    NotYetValid,
+    /// No verdict: the signature is not shown to be valid, and must not be called invalid.
+    Unsupported,
 }
 
 impl Reason {
@@ -55,6 +60,10 @@ impl Reason {
             Self::Range => "range",
             Self::Equation => "equation",
             Self::Hint => "hint",
+            Self::Namespace => "namespace",
+            Self::Expired => "expired",
+            Self::NotYetValid => "not-yet-valid",
+            Self::Unsupported => "unsupported",
         }
     }
 
@@ -68,6 +77,10 @@ impl Reason {
             Self::Range => "a number in the signature is out of range",
             Self::Equation => "the signature does not match the message and key",
             Self::Hint => "the hint is missing or false",
+            Self::Namespace => "the signature or its key is for another namespace",
+            Self::Expired => "the time in which it was valid is over",
+            Self::NotYetValid => "the time in which it is valid has not begun",
+            Self::Unsupported => "it may be by a trusted key under which ecbv cannot verify it",
         }
     }
 }

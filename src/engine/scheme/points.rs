@@ -2,7 +2,7 @@
 
 use super::{Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
-use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Visitor, Weierstrass};
+use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{FixedBase, Product, Shape};
 use crate::engine::parallel;
@@ -52,6 +52,34 @@ impl PublicKey {
             Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
         }
     }
+}
+
+/// Whether the bytes are the canonical encoding of a point of order n.
+pub fn has_prime_order(curve: CurveId, bytes: &[u8]) -> bool {
+    struct Check<'a>(CurveId, &'a [u8]);
+
+    impl Visitor for Check<'_> {
+        type Output = bool;
+
+        /// No other point is a valid key there.
+        fn weierstrass<C: Weierstrass>(self, _: Domain<C>) -> bool {
+            PublicKey::decode(self.0, self.1).is_some()
+        }
+
+        fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> bool {
+            let decoded = Eddsa::new(domain.clone(), Rules::default()).decode(&[self.1])[0];
+            let (Some(point), Domain { curve, order, .. }) = (decoded, domain) else {
+                return false;
+            };
+            let times_n = (0..order.bits()).rev().fold(curve.zero(), |sum, position| {
+                let sum = curve.double(&sum, 1);
+                if order.n().bit(position) { curve.add_affine(&sum, &point) } else { sum }
+            });
+            curve.is_identity(&times_n) && !curve.is_identity(&curve.project(&point))
+        }
+    }
+
+    curve.visit(Check(curve, bytes))
 }
 
 /// Takes non-zero public scalars k to k·G.

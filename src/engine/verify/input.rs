@@ -50,6 +50,11 @@ impl Input {
         }
     }
 
+    /// Its name without the directory and the last extension.
+    pub fn stem(&self) -> String {
+        Path::new(&self.name()).file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
     pub fn error(&self, line: Option<u64>, cause: impl fmt::Display) -> InputError {
         let file = if *self == Self::Stdin { "stdin".into() } else { self.name() };
         InputError { file, line, cause: cause.to_string() }

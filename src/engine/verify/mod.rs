@@ -2,26 +2,30 @@
 
 mod anonymous;
 mod detached;
+mod detached_keys;
 mod explain;
 mod input;
 mod intake;
 mod rehint;
 mod stream;
+mod token_keys;
 mod tokens;
 mod trust;
 
 use std::collections::BTreeMap;
 use std::io;
 
-pub use detached::{Detached, verify_detached};
+pub use detached::verify_detached;
+pub use detached_keys::{Detached, DetachedRules, Subject};
 #[cfg(any(test, fuzzing))]
 pub use explain::signature_repairs;
 pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
 pub use intake::{Parsed, Policy};
 pub use rehint::rehint_batches;
 pub use stream::verify_batches;
+pub use token_keys::TokenKeys;
 pub use tokens::verify_tokens;
-pub use trust::Trust;
+pub use trust::{Trust, TrustedKey};
 
 use super::batch::VerifierError;
 use super::format::report::Outcome;

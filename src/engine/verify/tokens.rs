@@ -1,27 +1,20 @@
 //! Verifies the signatures of JWTs, one a line. Their claims are never read.
-//!
-//! A key has one algorithm, which its curve decides. A token is tried only under the keys whose
-//! algorithm is the one that it names, and no key that it carries or points to is ever used.
-
-use std::convert::Infallible;
 
 use rayon::prelude::*;
 
-use super::anonymous::{self, Anonymous, CHUNK};
+use super::anonymous::CHUNK;
 use super::explain::{self, Source, Suspect};
-use super::{Input, Policy, Sink, Trust, VerifyError};
+use super::{Input, Policy, Sink, TokenKeys, VerifyError};
 use crate::engine::batch::Verifier;
 use crate::engine::format::lines::{Block, Blocks, LineError, MAX_LINE};
 use crate::engine::format::report::Outcome;
-use crate::engine::format::token::{self, Token, TokenError};
+use crate::engine::format::token::{self, Token};
 use crate::engine::format::unicode::AsUtf8;
-use crate::engine::scheme::Hasher;
-use crate::engine::suite::Suite;
 
 /// Gives `sink` a verdict on every token. If a line is in error, those before it still get theirs.
 pub fn verify_tokens(
     inputs: &[Input],
-    trust: &Trust,
+    keys: TokenKeys,
     policy: &Policy,
     verifier: &mut Verifier,
     sink: &mut Sink,
@@ -32,8 +25,10 @@ pub fn verify_tokens(
             let (chunk, has_more) = read_chunk(&mut blocks);
             let lines = chunk.iter().flat_map(Block::lines).map(|(n, line)| (n, token::trim(line)));
             let lines: Vec<_> = lines.filter(|(_, line)| !line.is_empty()).collect();
-            for lines in lines.chunks(CHUNK.div_ceil(trust.keys().len())) {
-                verify_lines(input, lines, trust, policy, verifier, sink)?;
+            // An explanation holds a token's records under all the keys at once.
+            let keys_held = if policy.explain { keys.trust.keys().len().max(1) } else { 1 };
+            for lines in lines.chunks(CHUNK.div_ceil(keys_held)) {
+                verify_lines(input, lines, keys, policy, verifier, sink)?;
             }
             if !has_more.map_err(|error| input.line_error(blocks.next_line(), error))? {
                 break;
@@ -57,45 +52,35 @@ fn read_chunk(blocks: &mut Blocks<impl std::io::Read>) -> (Vec<Block>, Result<bo
     (chunk, Ok(true))
 }
 
-fn hash<'a>(line: &'a [u8], trust: &'a Trust) -> Result<(&'a [u8], Anonymous<'a>), TokenError> {
-    let token = Token::parse(line)?;
-    let suite = token.curve().map(Suite::from);
-    let keys = trust.keys().iter().filter(|(own, _)| Some(*own) == suite);
-    let feed = |hashers: &mut [Hasher]| {
-        hashers.iter_mut().for_each(|hasher| hasher.update(token.signed));
-        Ok::<_, Infallible>(())
-    };
-    let Ok(signature) = Anonymous::new(token.signature, keys, None, feed);
-    Ok((token.signed, signature))
-}
-
 fn verify_lines(
     input: &Input,
     lines: &[(u64, &[u8])],
-    trust: &Trust,
+    keys: TokenKeys,
     policy: &Policy,
     verifier: &mut Verifier,
     sink: &mut Sink,
 ) -> Result<(), VerifyError> {
-    let results: Vec<_> = lines.par_iter().map(|(_, line)| hash(line, trust)).collect();
-    let (messages, signatures): (Vec<_>, Vec<_>) =
-        results.iter().map_while(|result| result.as_ref().ok()).map(|(m, s)| (*m, s)).unzip();
-    let verdicts = anonymous::judge(&signatures, verifier)?;
+    let results: Vec<_> = lines.par_iter().map(|(_, line)| Token::parse(line)).collect();
+    let tokens: Vec<_> = results.iter().map_while(|result| result.as_ref().ok()).collect();
+    let judgements = keys.judge(&tokens, verifier)?;
+    let verdicts: Vec<_> = judgements.iter().map(|judgement| judgement.map(drop)).collect();
+    let attempt =
+        |i: usize| (policy.explain && verdicts[i].is_err()).then(|| keys.under_all(tokens[i]));
+    let attempts: Vec<_> = (0..tokens.len()).map(attempt).collect();
     let suspect = |i: usize| {
-        let (records, message) = (signatures[i].records().collect(), messages[i].into());
-        Some(Suspect { records, hash: None, message: Source::Bytes(message) })
+        let records = attempts[i].as_ref()?.records().collect();
+        Some(Suspect { records, hash: None, message: Source::Bytes(tokens[i].signed.into()) })
     };
     let explanations = explain::each(&verdicts, policy, verifier, &suspect);
 
     let file = &input.name();
-    let mut outcomes =
-        lines.iter().zip(&verdicts).enumerate().map(|(i, (&(line, _), &verdict))| Outcome {
-            file,
-            line: Some(line),
-            id: None,
-            verdict,
-            explanation: explanations.get(i),
-        });
+    let mut outcomes = judgements.iter().enumerate().map(|(i, judgement)| Outcome {
+        file,
+        line: Some(lines[i].0),
+        id: None,
+        verdict: judgement.map(drop),
+        explanation: explanations.get(i),
+    });
     sink(&mut outcomes).map_err(VerifyError::Output)?;
     match results.get(verdicts.len()) {
         Some(Err(error)) => Err(input.error(Some(lines[verdicts.len()].0), error).into()),

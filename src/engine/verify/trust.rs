@@ -1,4 +1,7 @@
-//! The signers that the user trusts.
+//! The signers that the user trusts: their keys, their names, and what each is trusted for.
+//!
+//! A key's names are those that its file gives it, or else the file's stem. In a directory only the
+//! stem counts, so that one signer's file cannot claim another's name.
 
 use std::path::Path;
 
@@ -6,78 +9,248 @@ use foldhash::HashMap;
 
 use super::input::read_key_file;
 use super::{Input, InputError};
-use crate::engine::format::keys::{self, Signer};
+use crate::engine::format::keys::{
+    self, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
+};
+use crate::engine::format::minisign::KeyNumber;
+use crate::engine::other_schemes::OtherScheme;
+use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;
 
-const MAX_KEYS: usize = 1_000_000;
+const MAX_WARNINGS: usize = 10;
 
-/// At least one key.
+/// A trusted key, under one of its names.
+#[derive(Clone, Copy)]
+pub struct TrustedKey<'a> {
+    /// Its place in [`Trust::keys`].
+    pub index: usize,
+    pub suite: Suite,
+    /// Its usual encoding.
+    pub bytes: &'a [u8],
+    pub name: &'a str,
+}
+
+/// One name of a key, and what the key is trusted for under that name.
+struct Listing {
+    key: usize,
+    name: String,
+    scope: Scope,
+}
+
+#[derive(Default)]
 pub struct Trust {
     /// Distinct, each with its usual encoding.
     keys: Vec<(Suite, Vec<u8>)>,
     /// Every encoding of every key. Curves over one field can share a compressed point.
-    suites_of: HashMap<Vec<u8>, Vec<Suite>>,
-    common_suite: Option<Suite>,
+    keys_by_encoding: HashMap<Vec<u8>, Vec<usize>>,
+    listings: Vec<Listing>,
+    listings_by_key: Vec<Vec<usize>>,
+    listings_by_name: HashMap<String, Vec<usize>>,
+    listings_by_number: HashMap<KeyNumber, Vec<usize>>,
+    /// The curves and schemes of `keys`, each once.
+    suites: Vec<Suite>,
+    /// Those of the keys that their files bar from verifying.
+    barred_suites: Vec<Suite>,
+    unsupported: Vec<Unsupported>,
+    warnings: Vec<InputError>,
 }
 
 impl Trust {
     /// The keys in these files, and in the files of these directories. `None` if there are no paths.
-    /// `suite` is that of bare keys.
+    /// `suite` is that of keys in hex.
     pub fn load(paths: &[Input], suite: Option<Suite>) -> Result<Option<Self>, InputError> {
-        let mut keys = Vec::new();
+        let (mut trust, mut count) = (Self::default(), 0);
         for input in paths {
-            let files = match input {
-                Input::Path(path) if path.is_dir() => files_in(input, path)?,
-                _ => vec![input.clone()],
+            let (files, origin) = match input {
+                Input::Path(path) if path.is_dir() => (files_in(input, path)?, Origin::InFolder),
+                _ => (vec![input.clone()], Origin::Named),
             };
             for file in files {
-                keys.extend(keys_of(&file, suite)?);
-                if keys.len() > MAX_KEYS {
-                    let cause =
-                        format!("more than {MAX_KEYS} keys\nhint: split the batch by signer");
-                    return Err(file.error(None, cause));
+                let found = keys_of(&file, suite, origin)?;
+                count += found.signers.len() + found.unsupported.len();
+                if count > MAX_KEYS {
+                    return Err(file.error(None, KeyError::TooMany));
                 }
+                trust.add_file(&file, found, origin);
             }
         }
-        Ok((!keys.is_empty()).then(|| Self::new(keys)))
+        Ok((!paths.is_empty()).then_some(trust))
     }
 
-    fn new(signers: Vec<Signer>) -> Self {
-        let first = signers[0].suite;
-        let common_suite = signers.iter().all(|signer| signer.suite == first).then_some(first);
-        let mut trust = Self { keys: Vec::new(), suites_of: HashMap::default(), common_suite };
-        for Signer { suite, encodings } in signers {
-            if !trust.includes(suite, &encodings[0]) {
-                trust.keys.push((suite, encodings[0].clone()));
-                for encoding in encodings {
-                    trust.suites_of.entry(encoding).or_default().push(suite);
-                }
-            }
+    fn add_file(&mut self, file: &Input, found: KeyFile, origin: Origin) {
+        let KeyFile { signers, unsupported, damaged } = found;
+        for (line, error) in damaged.iter().take(MAX_WARNINGS) {
+            let error = error.to_string();
+            let cause = error.lines().next().unwrap_or_default();
+            self.warnings.push(file.error(*line, format!("passed over: {cause}")));
         }
-        trust
+        if let more @ 1.. = damaged.len().saturating_sub(MAX_WARNINGS) {
+            self.warnings.push(file.error(None, format!("passed over {more} more")));
+        }
+        if signers.iter().all(|signer| signer.scope.is_empty(signer.suite)) {
+            let cause = "no key here may verify: `use`, `key_ops` or `alg` rules each one out";
+            self.warnings.push(file.error(None, cause));
+        }
+
+        let stem = file.stem();
+        let names = |own: Vec<String>| match origin {
+            Origin::Named if !own.is_empty() => own,
+            Origin::Named | Origin::InFolder => vec![stem.clone()],
+        };
+        for signer in signers {
+            self.add(Signer { names: names(signer.names), ..signer });
+        }
+        for key in unsupported {
+            self.unsupported.push(Unsupported { names: names(key.names), ..key });
+        }
     }
 
+    fn add(&mut self, Signer { suite, encodings, names, scope }: Signer) {
+        if scope.is_empty(suite) {
+            return note(&mut self.barred_suites, suite);
+        }
+        let key =
+            self.index_of(suite, &encodings[0]).unwrap_or_else(|| self.add_key(suite, encodings));
+        for name in names {
+            let listing = self.listings.len();
+            self.listings_by_key[key].push(listing);
+            self.listings_by_name.entry(name.clone()).or_default().push(listing);
+            if let Scope::Numbered { number, .. } = scope {
+                self.listings_by_number.entry(number).or_default().push(listing);
+            }
+            self.listings.push(Listing { key, name, scope: scope.clone() });
+        }
+    }
+
+    fn add_key(&mut self, suite: Suite, encodings: Vec<Vec<u8>>) -> usize {
+        let index = self.keys.len();
+        note(&mut self.suites, suite);
+        self.keys.push((suite, encodings[0].clone()));
+        self.listings_by_key.push(Vec::new());
+        for encoding in encodings {
+            self.keys_by_encoding.entry(encoding).or_default().push(index);
+        }
+        index
+    }
+
+    /// What was passed over in the files, for the user to hear of.
+    pub fn warnings(&self) -> &[InputError] {
+        &self.warnings
+    }
+
+    /// The keys that are trusted for something. A JWK's own members may leave none.
     pub fn keys(&self) -> &[(Suite, Vec<u8>)] {
         &self.keys
     }
 
+    /// Whether the key is trusted for a signature on the message itself.
     pub fn includes(&self, suite: Suite, encoded: &[u8]) -> bool {
-        self.suites_of.get(encoded).is_some_and(|suites| suites.contains(&suite))
+        self.find(suite, encoded, Purpose::Plain(None)).is_ok()
     }
 
     /// The curve or scheme for a record that names none: that of all the keys, or else that of its own.
     pub fn suite_for(&self, encoded: &[u8]) -> Option<Suite> {
-        self.common_suite.or_else(|| Some(self.suites_of.get(encoded)?[0]))
+        match self.suites[..] {
+            [common] => Some(common),
+            _ => Some(self.keys[self.keys_by_encoding.get(encoded)?[0]].0),
+        }
+    }
+
+    /// The key with this encoding under the first name that serves the purpose, or why none does.
+    pub fn find(
+        &self,
+        suite: Suite,
+        encoded: &[u8],
+        purpose: Purpose,
+    ) -> Result<TrustedKey<'_>, Reason> {
+        self.at(self.index_of(suite, encoded).ok_or(Reason::UntrustedKey)?, purpose)
+    }
+
+    /// The keys of this name that serve the purpose, each once.
+    pub fn named(&self, name: &str, purpose: Purpose) -> Vec<TrustedKey<'_>> {
+        self.distinct(self.listings_by_name.get(name), purpose)
+    }
+
+    /// An upper bound on [`Self::named`], in constant time.
+    pub fn count_named(&self, name: &str) -> usize {
+        self.listings_by_name.get(name).map_or(0, Vec::len)
+    }
+
+    /// The keys that have this number of minisign's or signify's, and serve the purpose.
+    pub fn numbered(&self, number: KeyNumber, purpose: Purpose) -> Vec<TrustedKey<'_>> {
+        self.distinct(self.listings_by_number.get(&number), purpose)
+    }
+
+    /// The keys that serve the purpose, each once.
+    pub fn all(&self, purpose: Purpose) -> impl Iterator<Item = TrustedKey<'_>> {
+        (0..self.keys.len()).filter_map(move |index| self.at(index, purpose).ok())
+    }
+
+    /// The curves and schemes of the trusted keys.
+    pub fn suites(&self) -> &[Suite] {
+        &self.suites
+    }
+
+    /// Those of the keys that `use`, `key_ops` or `alg` bars from verifying.
+    pub fn barred_suites(&self) -> &[Suite] {
+        &self.barred_suites
+    }
+
+    /// The keys that would be trusted, if ecbv could verify under them.
+    pub fn unsupported(&self) -> impl Iterator<Item = &Unsupported> {
+        let may_verify =
+            |key: &&Unsupported| !matches!(key.scope, Scope::OtherUse | Scope::OtherOperations);
+        self.unsupported.iter().filter(may_verify)
+    }
+
+    /// Whether a key of this type of OpenSSH's, which ecbv cannot use for it, may be trusted.
+    pub fn may_hold(&self, ssh_type: &str) -> bool {
+        let is_rsa = ssh_type == "ssh-rsa";
+        self.unsupported().any(|key| key.is(if is_rsa { "RSA" } else { ssh_type }))
+            || (is_rsa && self.suites.contains(&OtherScheme::Rsa.into()))
+    }
+
+    fn index_of(&self, suite: Suite, encoded: &[u8]) -> Option<usize> {
+        let mut candidates = self.keys_by_encoding.get(encoded)?.iter().copied();
+        candidates.find(|&index| self.keys[index].0 == suite)
+    }
+
+    fn at(&self, index: usize, purpose: Purpose) -> Result<TrustedKey<'_>, Reason> {
+        let listings = &self.listings_by_key[index];
+        let allowed = listings.iter().find_map(|&listing| self.listed(listing, purpose).ok());
+        allowed.map_or_else(|| self.listed(listings[0], purpose), Ok)
+    }
+
+    fn listed(&self, listing: usize, purpose: Purpose) -> Result<TrustedKey<'_>, Reason> {
+        let Listing { key, name, scope } = &self.listings[listing];
+        let (suite, bytes) = &self.keys[*key];
+        scope.allows(*suite, purpose)?;
+        Ok(TrustedKey { index: *key, suite: *suite, bytes, name })
+    }
+
+    fn distinct(&self, listings: Option<&Vec<usize>>, purpose: Purpose) -> Vec<TrustedKey<'_>> {
+        let allowed = listings.into_iter().flatten().flat_map(|&i| self.listed(i, purpose));
+        let mut keys: Vec<_> = allowed.collect();
+        keys.sort_by_key(|key| key.index);
+        keys.dedup_by_key(|key| key.index);
+        keys
+    }
+}
+
+fn note(suites: &mut Vec<Suite>, suite: Suite) {
+    if !suites.contains(&suite) {
+        suites.push(suite);
     }
 }
 
 /// A point in hex may stand in place of a file's name.
-fn keys_of(input: &Input, suite: Option<Suite>) -> Result<Vec<Signer>, InputError> {
+fn keys_of(input: &Input, suite: Option<Suite>, origin: Origin) -> Result<KeyFile, InputError> {
     let name = input.name();
     if name.len() > 40 && const_hex::check(&name).is_ok() && !Path::new(&name).exists() {
-        return keys::signers(name.as_bytes(), suite).map_err(|(_, e)| input.error(None, e));
+        return keys::signers(name.as_bytes(), suite, origin)
+            .map_err(|(_, e)| input.error(None, e));
     }
-    read_key_file(input, |file| keys::signers(file, suite))
+    read_key_file(input, |file| keys::signers(file, suite, origin))
 }
 
 /// The files of a directory by name, without hidden ones and subdirectories.
@@ -94,4 +267,42 @@ fn files_in(input: &Input, directory: &Path) -> Result<Vec<Input>, InputError> {
         );
     }
     Ok(paths.into_iter().map(Input::Path).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLAIN: Purpose = Purpose::Plain(None);
+
+    #[test]
+    fn a_key_has_its_files_names_but_in_a_directory_only_the_stem() {
+        let a = include_str!("../../../fixtures/tools/ssh-keygen/P-256.pub");
+        let b = include_str!("../../../fixtures/tools/ssh-keygen/Ed25519.pub");
+        let jwk = include_str!("../../../fixtures/tools/node/P-256.jwk");
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: String| {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            Input::from(folder.path().join(name))
+        };
+        let files = [
+            write("list.txt", format!("old,both,!not {a}both {a}\"both,new\" {b}no-pty {b}")),
+            write("web.v2.json", jwk.replacen('{', r#"{"kid":"a\/b","#, 1)),
+        ];
+        let named = |trust: &Trust, name| -> Vec<_> {
+            trust.named(name, PLAIN).iter().map(|key| key.index).collect()
+        };
+
+        let trust = Trust::load(&files, None).unwrap().unwrap();
+        let names = ["old", "both", "new", "list", "a/b", "web.v2", "!not", "no-pty"];
+        let expected: [&[usize]; 8] = [&[0], &[0, 1], &[1], &[1], &[2], &[], &[], &[]];
+        assert_eq!(names.map(|name| named(&trust, name)), expected);
+        assert_eq!(trust.named("new", PLAIN)[0].name, "new");
+        let (suite, bytes) = &trust.keys()[1];
+        assert_eq!(trust.find(*suite, bytes, PLAIN).unwrap().name, "both");
+
+        let trust = Trust::load(&[folder.path().into()], None).unwrap().unwrap();
+        let expected: [&[usize]; 8] = [&[], &[], &[], &[0, 1], &[], &[2], &[], &[]];
+        assert_eq!(names.map(|name| named(&trust, name)), expected);
+    }
 }

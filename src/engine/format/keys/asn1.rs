@@ -7,6 +7,7 @@ use der::{Decode, ErrorKind, Reader, SliceReader, Tag, Tagged};
 use pkcs8::PrivateKeyInfoRef;
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
 
+use super::certificates::Certificate;
 use super::{KeyError, Material, error, explicit, rsa};
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::RSA_ENCRYPTION;
@@ -38,7 +39,7 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
     let whole = AnyRef::from_der(der)?;
     match fields(whole)?.iter().map(Tagged::tag).collect::<Vec<_>>()[..] {
         [Sequence, BitString] => spki(whole),
-        [Sequence, Sequence, BitString] => Certificate::new(der).ok_or(error::REQUEST)?.key(),
+        [Sequence, Sequence, BitString] => Certificate::new(None, der).ok_or(error::REQUEST)?.key,
         [Integer, Sequence, OctetString, ..] => pkcs8(der),
         [Integer, OctetString, ..] => sec1(whole, None),
         [Integer, Sequence, Sequence] => Err(error::PKCS12),
@@ -69,7 +70,7 @@ fn octets(bits: BitStringRef<'_>) -> der::Result<&[u8]> {
     bits.as_bytes().ok_or(MALFORMED.into())
 }
 
-fn spki(sequence: AnyRef) -> Result<Material, KeyError> {
+pub fn spki(sequence: AnyRef) -> Result<Material, KeyError> {
     let info: SubjectPublicKeyInfoRef = sequence.decode_as()?;
     let key = octets(info.subject_public_key)?;
     if info.algorithm.oid == RSA_ENCRYPTION {
@@ -111,28 +112,4 @@ fn sec1(sequence: AnyRef, outer_curve: Option<CurveId>) -> Result<Material, KeyE
     }
     let secret = secret.decode_as::<&OctetStringRef>()?.as_bytes();
     Ok(Material::secret(curve.ok_or(KeyError::Unnamed)?, secret, point))
-}
-
-/// A certificate is only a wrapper here. Its signature, dates and extensions are never read.
-pub struct Certificate<'a> {
-    pub issuer: &'a [u8],
-    pub subject: &'a [u8],
-    pub key: AnyRef<'a>,
-}
-
-impl<'a> Certificate<'a> {
-    /// OpenSSL's trusted certificates have more after the certificate.
-    pub fn new(der: &'a [u8]) -> Option<Self> {
-        let whole = SliceReader::new(der).and_then(|mut reader| reader.decode()).ok()?;
-        let mut signed = fields(*fields(whole).ok()?.first()?).ok()?;
-        signed.retain(|field| !field.tag().is_context_specific());
-        let [_serial, _algorithm, issuer, _validity, subject, key] = signed[..] else {
-            return None;
-        };
-        Some(Self { issuer: issuer.value(), subject: subject.value(), key })
-    }
-
-    pub fn key(&self) -> Result<Material, KeyError> {
-        spki(self.key)
-    }
 }

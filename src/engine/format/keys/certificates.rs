@@ -1,17 +1,61 @@
-//! Which of a file's certificates are signers', and which are only their authorities'.
+//! X.509 certificates, and which of a file's are signers' and which only their authorities'.
 //!
 //! No signature is checked, so names decide. Their order in the file does not.
 
-use super::asn1::Certificate;
-use super::{Found, KeyError, Material, Placed, error};
+use der::asn1::{AnyRef, BitStringRef};
+use der::{Reader, Sequence, SliceReader};
+use foldhash::{HashMap, HashSet};
 
-pub struct Entry {
+use super::{Entry, Found, KeyError, Material, Placed, asn1, error};
+
+/// RFC 5280 §4.1. A certificate is only a wrapper here, so its fields stay undecoded: a date before
+/// 1970 or an odd string in a name, which stricter readers refuse, does not cost it its key.
+#[derive(Sequence)]
+struct Signed<'a> {
+    fields: Fields<'a>,
+    algorithm: AnyRef<'a>,
+    signature: AnyRef<'a>,
+}
+
+#[derive(Sequence)]
+struct Fields<'a> {
+    #[asn1(context_specific = "0", optional = "true")]
+    version: Option<AnyRef<'a>>,
+    serial_number: AnyRef<'a>,
+    algorithm: AnyRef<'a>,
+    issuer: AnyRef<'a>,
+    validity: AnyRef<'a>,
+    subject: AnyRef<'a>,
+    key: AnyRef<'a>,
+    #[asn1(context_specific = "1", tag_mode = "IMPLICIT", optional = "true")]
+    issuer_id: Option<BitStringRef<'a>>,
+    #[asn1(context_specific = "2", tag_mode = "IMPLICIT", optional = "true")]
+    subject_id: Option<BitStringRef<'a>>,
+    #[asn1(context_specific = "3", optional = "true")]
+    extensions: Option<AnyRef<'a>>,
+}
+
+pub struct Certificate {
     line: Option<u64>,
     issuer: Vec<u8>,
     subject: Vec<u8>,
     spki: Vec<u8>,
     /// An authority's key may be of any kind, so an error counts only in a signer's.
-    key: Result<Material, KeyError>,
+    pub key: Result<Material, KeyError>,
+}
+
+impl Certificate {
+    /// OpenSSL's trusted certificates have more after the certificate.
+    pub fn new(line: Option<u64>, der: &[u8]) -> Option<Self> {
+        let Signed { fields, .. } = SliceReader::new(der).ok()?.decode().ok()?;
+        Some(Self {
+            line,
+            issuer: folded(fields.issuer.value()),
+            subject: folded(fields.subject.value()),
+            spki: fields.key.value().into(),
+            key: asn1::spki(fields.key),
+        })
+    }
 }
 
 /// A name is the same in either case, and as a printable or a UTF-8 string (RFC 5280 §7.1).
@@ -22,41 +66,47 @@ fn folded(name: &[u8]) -> Vec<u8> {
     name.iter().map(|&b| if b == PRINTABLE { UTF8 } else { b.to_ascii_lowercase() }).collect()
 }
 
-impl Entry {
-    pub fn new(line: Option<u64>, certificate: &Certificate) -> Self {
-        Self {
-            line,
-            issuer: folded(certificate.issuer),
-            subject: folded(certificate.subject),
-            spki: certificate.key.value().into(),
-            key: certificate.key(),
-        }
-    }
-
-    /// Whether it issued a certificate for another key. One that names itself as its issuer may
-    /// just as well be self-signed, and so leaves that open.
-    fn is_authority(&self, all: &[Self]) -> Result<bool, Placed<KeyError>> {
-        let issued = || all.iter().filter(|e| e.issuer == self.subject && e.spki != self.spki);
-        match issued().any(|entry| entry.subject != entry.issuer) {
-            false if issued().next().is_some() => Err((self.line, error::UNCLEAR_SIGNER)),
-            is_authority => Ok(is_authority),
-        }
-    }
+/// The keys that one name has issued certificates for.
+#[derive(Default)]
+struct Issued<'a> {
+    to_others: HashSet<&'a [u8]>,
+    to_itself: HashSet<&'a [u8]>,
 }
 
-/// At least one key, if there is a certificate.
-pub fn signers(entries: Vec<Entry>) -> Found {
-    let mut authorities = Vec::new();
-    for entry in &entries {
-        if entry.is_authority(&entries)? {
-            authorities.push(entry.spki.clone());
+/// The keys whose subjects issued a certificate for another key. One that names itself as its
+/// issuer may just as well be self-signed, and so leaves that open.
+fn authorities(all: &[Certificate]) -> Result<HashSet<Vec<u8>>, Placed<KeyError>> {
+    let mut issued_by = HashMap::<&[u8], Issued>::default();
+    for Certificate { issuer, subject, spki, .. } in all {
+        let issued = issued_by.entry(issuer).or_default();
+        let keys = if issuer == subject { &mut issued.to_itself } else { &mut issued.to_others };
+        keys.insert(spki);
+    }
+    let mut authorities = HashSet::default();
+    for Certificate { line, subject, spki, .. } in all {
+        let Some(issued) = issued_by.get(&subject[..]) else { continue };
+        let has_another =
+            |keys: &HashSet<&[u8]>| keys.len() > usize::from(keys.contains(&spki[..]));
+        if has_another(&issued.to_others) {
+            authorities.insert(spki.clone());
+        } else if has_another(&issued.to_itself) {
+            return Err((*line, error::UNCLEAR_SIGNER));
         }
     }
-    let signers = entries.into_iter().filter(|entry| !authorities.contains(&entry.spki));
-    let key = |Entry { line, key, .. }| key.map(|key| (line, key)).map_err(|error| (line, error));
-    let found = signers.map(key).collect::<Result<Vec<_>, _>>()?;
-    if found.is_empty() && !authorities.is_empty() {
+    Ok(authorities)
+}
+
+/// The file's other keys and those of its signers' certificates, in the order of their lines.
+pub fn with_signers(mut found: Vec<Entry>, certificates: Vec<Certificate>) -> Found {
+    let (authorities, others) = (authorities(&certificates)?, found.len());
+    for Certificate { line, spki, key, .. } in certificates {
+        if !authorities.contains(&spki) {
+            found.push(Entry::new(line, key.map_err(|error| (line, error))?));
+        }
+    }
+    if found.len() == others && !authorities.is_empty() {
         return Err((None, error::UNCLEAR_SIGNER));
     }
+    found.sort_by_key(|entry| entry.line);
     Ok(found)
 }

@@ -12,7 +12,7 @@ use crate::engine::suite::Suite;
 pub enum KeyError {
     #[error(
         "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
-         JWK, and points in hex"
+         JWK, minisign and signify keys, and points in hex"
     )]
     NoKey,
     #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]
@@ -73,6 +73,13 @@ pub enum KeyError {
         "the public key in the file does not belong to its private key\nhint: restore it from a backup"
     )]
     Mismatch,
+    #[error(
+        "the line marks its key as revoked or as a certificate authority, not as a signer\n\
+         hint: leave the line out"
+    )]
+    NotASigner,
+    #[error("more than {} keys\nhint: split the batch by signer", super::MAX_KEYS)]
+    TooMany,
     #[error(transparent)]
     LeftOut(#[from] LeftOut),
 }
@@ -132,9 +139,23 @@ pub const PUTTY: KeyError = foreign(
 );
 pub const RFC_4716: KeyError =
     foreign("the key is in the SSH2 format of RFC 4716", "convert it with `ssh-keygen -i -f KEY`");
-pub const NOT_A_SIGNER: KeyError = foreign(
-    "the line marks its key as revoked or as a certificate authority, not as a signer",
-    "leave the line out",
+pub const NOT_A_KEY: KeyError =
+    foreign("the line is not a key, as the first one is", "write one key a line, in base64");
+pub const NOT_MINISIGN_PUBLIC: KeyError = foreign(
+    "the line is no public key of minisign or signify",
+    "give the .pub file; ecbv does not read their secret keys",
+);
+pub const BARE_IN_FOLDER: KeyError = foreign(
+    "32 bare bytes are not taken for a key in a directory",
+    "if this is an Ed25519 public key, name the file itself with --key",
+);
+pub const BARE_NOT_A_KEY: KeyError = foreign(
+    "the 32 bytes are no Ed25519 public key: not a canonical point of prime order",
+    "if they are a private seed, give its public key",
+);
+pub const BARE_ONLY_VERIFIES: KeyError = foreign(
+    "32 bare bytes are read only as an Ed25519 public key to verify under, never as a seed",
+    "give the key in PKCS#8, SPKI, OpenSSH or JWK form",
 );
 
 /// Names that OpenSSL would show, for keys that ecbv cannot use. A list names the arcs from 1 up.

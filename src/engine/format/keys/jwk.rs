@@ -2,28 +2,54 @@
 //!
 //! A key of another scheme may stand among them, as the `scheme` and `pub` of its records.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use zeroize::Zeroize;
 
-use super::{Found, KeyError, LineCounter, Material, supported};
+use super::{Entry, Found, KeyError, LineCounter, Material, Scope, push_listed};
 use crate::engine::format::names::NameError;
-use crate::engine::format::{armor, names};
+use crate::engine::format::{armor, names, token};
 
-/// A key or a set. Everything borrows from the file, so that no copy of `d` is left unwiped.
+/// A key or a set.
 #[derive(Deserialize)]
 struct Jwk<'a> {
     #[serde(borrow)]
     keys: Option<Vec<&'a RawValue>>,
-    kty: Option<&'a str>,
-    crv: Option<&'a str>,
-    r#use: Option<&'a str>,
-    x: Option<&'a str>,
-    y: Option<&'a str>,
-    d: Option<&'a str>,
-    scheme: Option<&'a str>,
-    r#pub: Option<&'a str>,
+    kty: Option<Text<'a>>,
+    crv: Option<Text<'a>>,
+    kid: Option<&'a RawValue>,
+    r#use: Option<Text<'a>>,
+    key_ops: Option<Vec<Text<'a>>>,
+    alg: Option<Text<'a>>,
+    x: Option<Text<'a>>,
+    y: Option<Text<'a>>,
+    d: Option<Text<'a>>,
+    scheme: Option<Text<'a>>,
+    r#pub: Option<Text<'a>>,
     sig: Option<IgnoredAny>,
+}
+
+/// A string that may be secret. It borrows from the file unless it has escapes.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl std::ops::Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Drop for Text<'_> {
+    fn drop(&mut self) {
+        if let Cow::Owned(copy) = &mut self.0 {
+            copy.zeroize();
+        }
+    }
 }
 
 /// A line of `known_hosts` may start with a bracket too.
@@ -34,7 +60,7 @@ pub fn is_json(text: &str) -> bool {
 /// The parser's own message could quote a secret.
 fn damaged(error: serde_json::Error) -> KeyError {
     KeyError::Jwk(match error.is_data() {
-        true => "a member is repeated, or is not a plain string".into(),
+        true => "a member is repeated, or is of the wrong type".into(),
         false => error.to_string(),
     })
 }
@@ -55,21 +81,41 @@ pub fn read(text: &str) -> Found {
             true => serde_json::from_str(value.get()).map_err(damaged),
             false => parse(value).map(|jwk| jwk.keys),
         };
-        let set = set.map_err(|error| (line, error))?;
-        let is_set = set.is_some();
-        let read = |json: &RawValue| {
-            let read = parse(json).and_then(|jwk| match jwk.r#use {
-                Some("enc") if is_set => Err(KeyError::unsupported("encryption")),
-                _ => jwk.material(),
-            });
-            (Some(counter.line_of(json.get())), read)
-        };
-        found.extend(supported(set.unwrap_or(vec![value]).into_iter().map(read))?);
+        match set.map_err(|error| (line, error))? {
+            None => found.push(entry(line, value)),
+            Some(set) => {
+                for json in set {
+                    push_listed(&mut found, entry(Some(counter.line_of(json.get())), json))?;
+                }
+            }
+        }
     }
     Ok(found)
 }
 
+fn entry(line: Option<u64>, json: &RawValue) -> Entry {
+    match parse(json) {
+        Ok(jwk) => {
+            let names = jwk.kid.and_then(token::kid).into_iter().collect();
+            Entry { names, scope: jwk.scope(), ..Entry::unchecked(line, jwk.material()) }
+        }
+        Err(error) => Entry::unchecked(line, Err(error)),
+    }
+}
+
 impl Jwk<'_> {
+    /// RFC 7517 §4.2 to §4.4. A private key that may sign stands for a public one that may verify.
+    fn scope(&self) -> Scope {
+        let verifies = |op: &Text| &**op == "verify" || (&**op == "sign" && self.d.is_some());
+        if self.r#use.as_deref().is_some_and(|purpose| purpose != "sig") {
+            Scope::OtherUse
+        } else if self.key_ops.as_ref().is_some_and(|ops| !ops.iter().any(verifies)) {
+            Scope::OtherOperations
+        } else {
+            self.alg.as_deref().map_or(Scope::Any, |name| Scope::Algorithm(name.into()))
+        }
+    }
+
     fn in_scheme(&self, name: &str) -> Result<Material, KeyError> {
         // A batch that strayed among the keys would make all its own signers trusted.
         if self.sig.is_some() {
@@ -79,20 +125,23 @@ impl Jwk<'_> {
             NameError::LeftOut(error) => error.into(),
             _ => KeyError::Scheme("the scheme is unknown"),
         })?;
-        let key = self.r#pub.and_then(armor::hex);
+        let key = self.r#pub.as_deref().and_then(armor::hex);
         Ok(Material::public(scheme, &key.ok_or(KeyError::Scheme("it has no `pub` in hex"))?))
     }
 
     fn material(&self) -> Result<Material, KeyError> {
-        if let Some(name) = self.scheme {
+        if let Some(name) = &self.scheme {
             return self.in_scheme(name);
         }
         let missing = |name| KeyError::Jwk(format!("it has no `{name}`"));
-        let kty = self.kty.ok_or_else(|| missing("kty"))?;
+        let kty = self.kty.as_deref().ok_or_else(|| missing("kty"))?;
+        // Azure Key Vault marks the keys that it keeps in hardware, and has its own name for a curve.
+        let kty = kty.strip_suffix("-HSM").unwrap_or(kty);
         if kty != "EC" && kty != "OKP" {
             return Err(KeyError::unsupported(kty));
         }
-        let crv = self.crv.ok_or_else(|| missing("crv"))?;
+        let crv = self.crv.as_deref().ok_or_else(|| missing("crv"))?;
+        let crv = if crv == "P-256K" { "secp256k1" } else { crv };
         let curve = names::curve(crv).map_err(|error| KeyError::of_curve(crv, error))?;
         if curve.is_edwards() != (kty == "OKP") {
             return Err(KeyError::Jwk(format!("{curve} does not go with `kty` {kty}")));
@@ -109,10 +158,13 @@ impl Jwk<'_> {
             Ok::<_, KeyError>([&vec![0; padding], digits].concat())
         };
         let point = match curve.is_edwards() {
-            true => member("x", self.x)?.to_vec(),
-            false => [vec![4], coordinate("x", self.x)?, coordinate("y", self.y)?].concat(),
+            true => member("x", self.x.as_deref())?.to_vec(),
+            false => {
+                [vec![4], coordinate("x", self.x.as_deref())?, coordinate("y", self.y.as_deref())?]
+                    .concat()
+            }
         };
-        let secret = self.d.map(|d| member("d", Some(d))).transpose()?;
-        Ok(Material { suite: curve.into(), secret, point: Some(point) })
+        let secret = self.d.as_deref().map(|d| member("d", Some(d))).transpose()?;
+        Ok(Material { secret, ..Material::public(curve, &point) })
     }
 }

@@ -1,7 +1,7 @@
 //! Key files, recognized by their content.
 //!
-//! Each format's module turns bytes into [`Material`], with no arithmetic. Whether that is a key is
-//! decided here, once for all formats.
+//! Each format's module turns bytes into [`Entry`]s, with no arithmetic. Whether those are keys is
+//! decided once for all formats: here for keys to compute with, and in `signers` for keys to trust.
 
 mod asn1;
 mod bare;
@@ -9,12 +9,18 @@ mod certificates;
 mod error;
 mod explicit;
 mod jwk;
+mod minisign;
 mod openssh;
 mod pem;
 mod rsa;
+mod scope;
+mod signers;
+mod ssh_options;
 mod write;
 
 pub use error::KeyError;
+pub use scope::{Purpose, Scope};
+pub use signers::{KeyFile, Origin, Signer, Unsupported, signers};
 pub use write::{public_pem, secret_pem};
 use zeroize::Zeroizing;
 
@@ -22,6 +28,9 @@ use super::unicode;
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::{PublicKey, SecretKey};
 use crate::engine::suite::Suite;
+
+/// In one list, and in all the trusted files together.
+pub const MAX_KEYS: usize = 1_000_000;
 
 pub enum Key {
     Public(PublicKey),
@@ -37,23 +46,18 @@ impl Key {
     }
 }
 
-/// A public key of any kind, as records can give it.
-pub struct Signer {
-    pub suite: Suite,
-    /// The usual one first.
-    pub encodings: Vec<Vec<u8>>,
-}
-
 /// What a file says of one key: a secret, a point, or both. Another scheme's key counts as a point.
 pub struct Material {
     suite: Suite,
     secret: Option<Zeroizing<Vec<u8>>>,
     point: Option<Vec<u8>>,
+    /// Nothing but its length says that this is a key, and a public one.
+    is_bare: bool,
 }
 
 impl Material {
     fn public(suite: impl Into<Suite>, point: &[u8]) -> Self {
-        Self { suite: suite.into(), secret: None, point: Some(point.into()) }
+        Self { suite: suite.into(), secret: None, point: Some(point.into()), is_bare: false }
     }
 
     fn secret(curve: CurveId, secret: &[u8], point: Option<&[u8]>) -> Self {
@@ -61,11 +65,12 @@ impl Material {
             suite: curve.into(),
             secret: Some(secret.to_vec().into()),
             point: point.map(Vec::from),
+            is_bare: false,
         }
     }
 
     fn check(self) -> Result<Key, KeyError> {
-        let Self { suite, secret, point } = self;
+        let Self { suite, secret, point, .. } = self;
         let curve = suite.curve().ok_or(KeyError::OnlyVerified(suite))?;
         if !curve.is_edwards() && matches!(point.as_deref(), Some([6 | 7, ..])) {
             return Err(KeyError::Hybrid { is_public: secret.is_none() });
@@ -80,41 +85,50 @@ impl Material {
         }
         Ok(Key::Secret(Box::new(key)))
     }
-
-    fn signer(self) -> Result<Signer, KeyError> {
-        let suite = self.suite;
-        let encodings = if let Suite::Other(scheme) = suite {
-            let encodings = self.point.and_then(|key| scheme.encodings_of(&key));
-            encodings.ok_or(KeyError::InvalidIn(scheme))?
-        } else {
-            let key = self.check()?.public();
-            vec![key.encode(), key.compress()]
-        };
-        Ok(Signer { suite, encodings })
-    }
 }
 
 /// Something, and the line that it starts on if the file has lines.
 pub type Placed<T> = (Option<u64>, T);
 
-/// What a format's module finds in a file, in order.
-type Found = Result<Vec<Placed<Material>>, Placed<KeyError>>;
-
-fn place(line: Option<u64>, read: Result<Material, KeyError>) -> Found {
-    read.map(|material| vec![(line, material)]).map_err(|error| (line, error))
+/// One key of a file, and what the file says about it.
+pub struct Entry {
+    line: Option<u64>,
+    key: Result<Material, KeyError>,
+    names: Vec<String>,
+    scope: Scope,
+    /// It is one of a list, whose other items are good without it.
+    is_listed: bool,
 }
 
-/// For a list that may mix ecbv's keys with others, such as RSA ones. Those are passed over, unless
-/// they are all that it has.
-fn supported(list: impl IntoIterator<Item = Placed<Result<Material, KeyError>>>) -> Found {
-    let (mut found, mut passed_over) = (Vec::new(), None);
-    for (line, read) in list {
-        match read {
-            Err(error @ KeyError::Unsupported(_)) => _ = passed_over.get_or_insert((line, error)),
-            read => found.extend(place(line, read)?),
-        }
+impl Entry {
+    #[cfg(any(test, fuzzing))]
+    pub fn error(&self) -> Option<&KeyError> {
+        self.key.as_ref().err()
     }
-    passed_over.filter(|_| found.is_empty()).map_or(Ok(found), Err)
+
+    fn new(line: Option<u64>, key: Material) -> Self {
+        Self::unchecked(line, Ok(key))
+    }
+
+    fn unchecked(line: Option<u64>, key: Result<Material, KeyError>) -> Self {
+        Self { line, key, names: Vec::new(), scope: Scope::Any, is_listed: false }
+    }
+}
+
+/// What a format's module finds in a file, in order.
+type Found = Result<Vec<Entry>, Placed<KeyError>>;
+
+fn place(line: Option<u64>, read: Result<Material, KeyError>) -> Found {
+    read.map(|material| vec![Entry::new(line, material)]).map_err(|error| (line, error))
+}
+
+/// Adds an item of a list that may mix ecbv's keys with damaged ones and with other kinds.
+fn push_listed(found: &mut Vec<Entry>, entry: Entry) -> Result<(), Placed<KeyError>> {
+    if found.len() >= MAX_KEYS {
+        return Err((entry.line, KeyError::TooMany));
+    }
+    found.push(Entry { is_listed: true, ..entry });
+    Ok(())
 }
 
 /// All the keys in a file: at least one.
@@ -122,20 +136,33 @@ pub fn parse(file: &[u8]) -> Result<Vec<Key>, Placed<KeyError>> {
     parse_on(file, None)
 }
 
-/// The same, with a curve for bare points.
+/// The same, with a curve for points in hex. A list's keys of other kinds are passed over.
 pub fn parse_on(file: &[u8], curve: Option<CurveId>) -> Result<Vec<Key>, Placed<KeyError>> {
-    let check = |(line, material): Placed<Material>| material.check().map_err(|e| (line, e));
-    materials(file, curve.map(Suite::from))?.into_iter().map(check).collect()
+    let (mut keys, mut passed_over) = (Vec::new(), None);
+    for Entry { line, key, scope, is_listed, .. } in entries(file, curve.map(Suite::from))? {
+        let key = match key {
+            _ if is_listed && matches!(scope, Scope::OtherUse) => {
+                Err(KeyError::unsupported("encryption"))
+            }
+            Ok(Material { is_bare: true, .. }) => Err(error::BARE_ONLY_VERIFIES),
+            key => key.and_then(Material::check),
+        };
+        match key {
+            Err(error @ KeyError::Unsupported(_)) if is_listed => {
+                passed_over.get_or_insert((line, error));
+            }
+            key => keys.push(key.map_err(|error| (line, error))?),
+        }
+    }
+    passed_over.filter(|_| keys.is_empty()).map_or(Ok(keys), Err)
 }
 
-/// The public parts of all the keys in a file, in any scheme. `suite` is that of bare keys.
-pub fn signers(file: &[u8], suite: Option<Suite>) -> Result<Vec<Signer>, Placed<KeyError>> {
-    let check = |(line, material): Placed<Material>| material.signer().map_err(|e| (line, e));
-    materials(file, suite)?.into_iter().map(check).collect()
-}
-
-/// A file has one format, so that no comment or name in it can be taken for a key in another.
-pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
+/// At least one. A file has one format, so that no comment or name in it can be taken for a key in
+/// another.
+pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
+    if let Some(key) = bare::raw_key(file, suite) {
+        return place(None, key);
+    }
     if asn1::is_der(file) {
         return place(None, asn1::read(file));
     }
@@ -145,6 +172,7 @@ pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
         start if start.starts_with("PuTTY-User-Key-File") => Err((None, error::PUTTY)),
         start if start.starts_with("---- BEGIN SSH2") => Err((None, error::RFC_4716)),
         start if jwk::is_json(start) => jwk::read(&text),
+        start if minisign::starts(start) => minisign::read(&text),
         start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
         _ => bare::read(&text, suite),
@@ -154,8 +182,9 @@ pub fn materials(file: &[u8], suite: Option<Suite>) -> Found {
 
 /// The kind and the bytes of one public key in PEM. They are not checked.
 pub fn pem_point(text: &str) -> Result<(Suite, Vec<u8>), KeyError> {
-    match <[_; 1]>::try_from(pem::read(&without_comments(text)).map_err(|(_, error)| error)?) {
-        Ok([(_, Material { suite, secret: None, point: Some(point) })]) => Ok((suite, point)),
+    let found = pem::read(&without_comments(text)).map_err(|(_, error)| error)?;
+    match <[_; 1]>::try_from(found).map(|[entry]| entry.key) {
+        Ok(Ok(Material { suite, secret: None, point: Some(point), .. })) => Ok((suite, point)),
         _ => Err(KeyError::NotOnePublicKey),
     }
 }

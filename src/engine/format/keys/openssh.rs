@@ -5,49 +5,77 @@ use ssh_key::private::KeypairData;
 use ssh_key::public::KeyData;
 use ssh_key::{PrivateKey, PublicKey};
 
-use super::{Found, KeyError, Material, error, lines, supported};
+use super::{Entry, Found, KeyError, Material, error, lines, push_listed, ssh_options};
 use crate::engine::format::{armor, names};
 
-fn damaged(cause: impl ToString) -> KeyError {
+pub fn damaged(cause: impl ToString) -> KeyError {
     KeyError::OpenSsh(format!("{:.100}", cause.to_string()).escape_debug().to_string())
 }
 
-/// The key's type and its base64, and whether a word before them bars it from being a signer.
-fn split(line: &str) -> Option<(&str, &str, bool)> {
-    let mut is_quoted = false;
-    let mut is_escaped = false;
-    let ends_word = |c: char| {
+/// The parts between separators that are not in double quotes, less the empty ones.
+pub fn split_unquoted(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let ends_part = move |c: char| {
         is_quoted ^= c == '"' && !is_escaped;
         is_escaped = c == '\\';
-        c.is_whitespace() && !is_quoted
+        is_separator(c) && !is_quoted
     };
-    let mut words = line.split(ends_word).filter(|word| !word.is_empty());
-    let (mut kind, mut is_barred) = (words.next()?, false);
-    for word in words {
-        let is_kind = ["ssh-", "ecdsa-sha2-", "sk-"].iter().any(|start| kind.starts_with(start));
-        if is_kind && word.starts_with("AAAA") {
-            return Some((kind, word, is_barred));
+    text.split(ends_part).filter(|part| !part.is_empty())
+}
+
+/// A line, up to its first key. What follows that is a comment.
+struct Line<'a> {
+    before: Vec<&'a str>,
+    kind: &'a str,
+    base64: &'a str,
+}
+
+impl<'a> Line<'a> {
+    fn split(line: &'a str) -> Option<Self> {
+        let mut words = split_unquoted(line, char::is_whitespace);
+        let (mut before, mut kind) = (Vec::new(), words.next()?);
+        for word in words {
+            let is_kind =
+                ["ssh-", "ecdsa-sha2-", "sk-"].iter().any(|start| kind.starts_with(start));
+            if is_kind && word.starts_with("AAAA") {
+                return Some(Self { before, kind, base64: word });
+            }
+            before.push(std::mem::replace(&mut kind, word));
         }
-        is_barred |= kind.starts_with('@')
-            || kind.split(',').any(|option| option.eq_ignore_ascii_case("cert-authority"));
-        kind = word;
+        None
     }
-    None
 }
 
 pub fn has_key(line: &str) -> bool {
-    split(line).is_some()
+    Line::split(line).is_some()
 }
 
 pub fn read_lines(text: &str) -> Found {
-    supported(lines(text).map(|(number, line)| (Some(number), public_key(line))))
+    let mut found = Vec::new();
+    for (number, text) in lines(text) {
+        let line = Some(number);
+        let entry = match entry(line, text) {
+            // Passing over such a line would leave a revoked key trusted, if another line has it.
+            Err(error @ KeyError::NotASigner) => return Err((line, error)),
+            Err(error) => Entry::unchecked(line, Err(error)),
+            Ok(entry) => entry,
+        };
+        push_listed(&mut found, entry)?;
+    }
+    Ok(found)
 }
 
-fn public_key(line: &str) -> Result<Material, KeyError> {
-    let (kind, base64, is_barred) = split(line).ok_or_else(|| damaged("the line has no key"))?;
-    if is_barred {
-        return Err(error::NOT_A_SIGNER);
+fn entry(line: Option<u64>, text: &str) -> Result<Entry, KeyError> {
+    if text.starts_with('@') {
+        return Err(KeyError::NotASigner);
     }
+    let Line { before, kind, base64 } =
+        Line::split(text).ok_or_else(|| damaged("the line has no key"))?;
+    let (names, scope) = ssh_options::read(&before)?;
+    Ok(Entry { names, scope, ..Entry::unchecked(line, public_key(kind, base64)) })
+}
+
+fn public_key(kind: &str, base64: &str) -> Result<Material, KeyError> {
     let curve = names::curve(kind).map_err(|error| KeyError::of_curve(kind, error))?;
     let bytes = armor::base64(base64).ok_or_else(|| damaged("it is not base64"))?;
     let key = PublicKey::from_bytes(&bytes).map_err(damaged)?;

@@ -1,9 +1,8 @@
 //! PEM, read by the lax grammar of RFC 7468: any white space may stand anywhere in a block, and
 //! any text between blocks. No key is ever read from that text.
 
-use super::asn1::{self, Certificate};
-use super::certificates::{self, Entry};
-use super::{Found, KeyError, LineCounter, Material, error, openssh};
+use super::certificates::{self, Certificate};
+use super::{Entry, Found, KeyError, LineCounter, Material, asn1, error, openssh};
 use crate::engine::format::armor;
 
 const BEGIN: &str = "-----BEGIN ";
@@ -26,22 +25,20 @@ pub fn first_block(mut text: &str) -> Option<&str> {
 }
 
 pub fn read(text: &str) -> Found {
-    let (mut found, mut entries, mut counter) = (Vec::new(), Vec::new(), LineCounter::new(text));
+    let (mut found, mut chain, mut counter) = (Vec::new(), Vec::new(), LineCounter::new(text));
     let mut rest = text;
     while let Some(block) = first_block(rest) {
         let line = Some(counter.line_of(block));
         let (label, body, after) = split(block).map_err(|error| (line, error))?;
         if matches!(label, "CERTIFICATE" | "X509 CERTIFICATE" | "TRUSTED CERTIFICATE") {
-            entries.push(read_certificate(line, body).map_err(|error| (line, error))?);
+            chain.push(read_certificate(line, body).map_err(|error| (line, error))?);
         } else {
             let material = read_key(label, body).map_err(|error| (line, error))?;
-            found.extend(material.map(|material| (line, material)));
+            found.extend(material.map(|material| Entry::new(line, material)));
         }
         rest = after;
     }
-    found.extend(certificates::signers(entries)?);
-    found.sort_by_key(|&(line, _)| line);
-    Ok(found)
+    certificates::with_signers(found, chain)
 }
 
 /// The label and the body of the block that starts the text, and what follows it.
@@ -55,14 +52,14 @@ fn split(text: &str) -> Result<(&str, &str, &str), KeyError> {
 
 const NOT_BASE64: KeyError = KeyError::Pem("its body is not base64");
 
-fn read_certificate(line: Option<u64>, body: &str) -> Result<Entry, KeyError> {
+fn read_certificate(line: Option<u64>, body: &str) -> Result<Certificate, KeyError> {
     let der = armor::base64(body).ok_or(NOT_BASE64)?;
     // A dump of the certificate would show such a block as if it were one of the file's own.
     let ascii: String = der.iter().filter(|b| matches!(b, 1..0x80)).map(|&b| b as char).collect();
     if ascii.contains(BEGIN) {
         return Err(error::NESTED_PEM);
     }
-    Ok(Entry::new(line, &Certificate::new(&der).ok_or(KeyError::Pem("it is no certificate"))?))
+    Certificate::new(line, &der).ok_or(KeyError::Pem("it is no certificate"))
 }
 
 fn read_key(label: &str, body: &str) -> Result<Option<Material>, KeyError> {
@@ -70,7 +67,7 @@ fn read_key(label: &str, body: &str) -> Result<Option<Material>, KeyError> {
     match label {
         _ if body.contains("4,ENCRYPTED") => Err(error::ENCRYPTED),
         "ENCRYPTED PRIVATE KEY" => Err(error::ENCRYPTED),
-        "EC PARAMETERS" => Ok(None),
+        _ if label.ends_with(" PARAMETERS") || label == "OCSP RESPONSE" => Ok(None),
         "PUBLIC KEY" | "PRIVATE KEY" | "EC PUBLIC KEY" | "EC PRIVATE KEY" | "RSA PUBLIC KEY"
         | "RSA PRIVATE KEY" => asn1::read(&der()?).map(Some),
         "OPENSSH PRIVATE KEY" => openssh::private_key(&der()?).map(Some),

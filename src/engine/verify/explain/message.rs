@@ -1,4 +1,5 @@
-//! The usual mistakes about what was signed: its hash, its line ends, and hashing it twice.
+//! The usual mistakes about what was signed: its hash, its line ends, a byte order mark, and hashing
+//! it twice.
 
 use std::borrow::Cow;
 use std::io::{self, Read};
@@ -15,6 +16,18 @@ pub enum Source<'a> {
     /// Only its digest is known.
     Gone,
 }
+
+impl Source<'_> {
+    fn open(&self) -> Option<Box<dyn Read + '_>> {
+        match self {
+            Self::Bytes(bytes) => Some(Box::new(&bytes[..])),
+            Self::File(path) => Some(Input::Path(path.clone()).open().ok()?),
+            Self::Gone => None,
+        }
+    }
+}
+
+const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// The ways that a message can end, longest first.
 const ENDINGS: [(&[u8], &str); 4] =
@@ -34,16 +47,15 @@ pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> V
     let hashers =
         hashes.iter().map(|&hash| start(hash)).chain(plain.iter().map(|&h| Hasher::new(h)));
     let mut scan = Scan::new(hashers.collect());
-    let is_read = match source {
-        Source::Bytes(bytes) => scan.read(&bytes[..]).is_ok(),
-        Source::File(path) => Input::Path(path.clone()).open().is_ok_and(|f| scan.read(f).is_ok()),
-        Source::Gone => false,
-    };
+    let is_read = source.open().is_some_and(|message| scan.read(message).is_ok());
 
     let mut repairs = vec![Repair::none(record.digest)];
     let mut inner = vec![(own, record.digest.to_vec())];
     if is_read {
-        repairs.extend(scan.repairs(&hashes));
+        repairs.extend(scan.repairs(&hashes).into_iter().skip(1));
+        repairs.extend(
+            other_start(start(own), own, source, scan.head.starts_with(BOM)).unwrap_or_default(),
+        );
         let whole = |hasher| finish(hasher, &scan.tail);
         inner = hashes.iter().chain(plain).copied().zip(scan.bodies.iter().map(whole)).collect();
     }
@@ -68,6 +80,21 @@ pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> V
         repairs.push(Repair::new(scan.head, change));
     }
     repairs
+}
+
+/// The message without its byte order mark or with one, and with each change to its line ends too.
+fn other_start(hasher: Hasher, hash: Hash, source: &Source, has_bom: bool) -> Option<Vec<Repair>> {
+    let (mut message, mut scan) = (source.open()?, Scan::new(vec![hasher]));
+    let change = if has_bom {
+        message.read_exact(&mut [0; BOM.len()]).and_then(|()| scan.read(message)).ok()?;
+        "without the byte order mark that starts the message"
+    } else {
+        scan.read(BOM.chain(message)).ok()?;
+        "with a byte order mark before the message"
+    };
+    let mut repairs = scan.repairs(&[hash]);
+    repairs.iter_mut().for_each(|repair| repair.changes.insert(0, change.into()));
+    Some(repairs)
 }
 
 fn own_first(own: Hash) -> Vec<Hash> {
@@ -125,7 +152,8 @@ impl Scan {
         }
     }
 
-    /// Each hash with each ending, and the first hash with each kind of line end throughout.
+    /// Each hash with each ending, and the first hash with each kind of line end throughout. The
+    /// very first changes nothing.
     fn repairs(&self, hashes: &[Hash]) -> Vec<Repair> {
         let (tail, old) = ending_of(&self.tail);
         let mut repairs = Vec::new();
@@ -146,7 +174,7 @@ impl Scan {
             let change = format!("with {new} in place of {old} at every newline of the message");
             repairs.push(Repair::new(finish(hasher, &[]), change));
         }
-        repairs.split_off(1)
+        repairs
     }
 }
 

@@ -1,8 +1,14 @@
 //! `ecbv verify`
 
+mod task;
+mod unjudged;
+
 use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+
+use task::{Task, TaskFlags};
+use unjudged::Unjudged;
 
 use super::progress::Progress;
 use super::{Answer, Error, flags, output};
@@ -15,9 +21,7 @@ use crate::engine::mul::Msm;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
-use crate::engine::verify::{
-    Detached, Input, Policy, Trust, verify_batches, verify_detached, verify_tokens,
-};
+use crate::engine::verify::{Input, Policy, Trust};
 
 /// Verify batches of signatures, detached signatures or JWTs
 #[derive(clap::Args)]
@@ -25,24 +29,17 @@ use crate::engine::verify::{
     ecbv verify batch.jsonl --key trusted/\n  \
     ecbv verify --key pub.pem --sig release.sig release.tar.gz\n  \
     ecbv verify --key pub.pem --detached *.tar.gz\n  \
+    ecbv verify --key allowed_signers --namespace file --detached *.tar.gz\n  \
     ecbv verify --key jwks.json --jwt tokens.txt")]
 pub struct Args {
     /// Batches in JSON Lines or JSON, tokens, or the messages of detached signatures [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, hex); repeats
+    /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, minisign, hex); repeats
     #[arg(long, value_name = "PUB")]
     key: Vec<PathBuf>,
-    /// Verify FILE against this detached signature (binary, hex or base64)
-    #[arg(long, requires = "key", conflicts_with = "detached")]
-    sig: Option<PathBuf>,
-    /// Verify each FILE against FILE.sig
-    #[arg(long, requires = "key")]
-    detached: bool,
-    /// Verify one compact JWS a line: signatures only, never claims such as `exp`
-    #[arg(long, requires = "key")]
-    #[arg(conflicts_with_all = ["sig", "detached", "hash", "sig_format", "strict_hints"])]
-    jwt: bool,
+    #[command(flatten)]
+    task: TaskFlags,
     /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
@@ -129,24 +126,18 @@ struct OutputFlags {
     count_ops: bool,
 }
 
-enum Task {
-    Batches(Vec<Input>),
-    Detached(Vec<Detached>),
-    Tokens(Vec<Input>),
-}
-
-/// Explaining reads a message again under every hash. A longer one waits for `--explain`.
-const MAX_EXPLAINED_UNASKED: u64 = 256 << 20;
-
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
-        let task = self.task(&keys)?;
+        let task = self.task.task(&self.files, &keys, self.output.explain)?;
         let Self { hash, allow_digest, .. } = self;
         let suite = Suite::either(self.curve, self.scheme);
         let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
         let policy =
             Policy { suite, hash, trust: Trust::load(&keys, suite)?, allow_digest, explain };
+        for warning in policy.trust.iter().flat_map(Trust::warnings) {
+            output::note(format_args!("ecbv: warning: {warning}"));
+        }
         task.check_curve(&policy)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
         verifier.settings().hazard().iter().for_each(warn);
@@ -157,7 +148,18 @@ impl Args {
         };
         let mut report = Report::new(self.output.format, BufWriter::with_capacity(64 << 10, out));
         let progress = (!self.output.quiet).then(|| Progress::start(task.inputs()));
-        let mut work = || task.run(&policy, &mut verifier, &mut report);
+        let mut unjudged = Unjudged::default();
+        // JSON Lines keep a line for every record, so that each stays at its index.
+        let has_every_record = self.output.format == ReportFormat::Jsonl;
+        let mut sink = |outcomes: &mut dyn Iterator<Item = Outcome>| {
+            for outcome in outcomes {
+                if !unjudged.note(&outcome) || has_every_record {
+                    report.add(&outcome)?;
+                }
+            }
+            report.flush()
+        };
+        let mut work = || task.run(&policy, &mut verifier, &mut sink);
         let (result, ops) = match self.output.count_ops {
             true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
             false => (work(), None),
@@ -165,6 +167,7 @@ impl Args {
         drop(progress);
         verifier.summary().hazards.iter().for_each(warn);
         result?;
+        unjudged.check()?;
         flags::some_records(report.total(), self.allow_empty)?;
 
         let summary = verifier.summary();
@@ -187,39 +190,18 @@ impl Args {
         Ok(if report.all_valid() { Answer::Yes } else { Answer::No })
     }
 
-    fn task(&self, keys: &[Input]) -> Result<Task, Error> {
-        let inputs = flags::inputs(&self.files);
-        let signature = self.sig.as_ref().map(Input::from);
-        flags::one_stdin(inputs.iter().chain(keys).chain(&signature))?;
-        if let Some(signature) = signature {
-            let Ok([message]) = <[Input; 1]>::try_from(inputs) else {
-                return Err(Error::usage(
-                    "--sig goes with one message",
-                    "use --detached for several",
-                ));
-            };
-            return Ok(Task::Detached(vec![Detached { message, signature }]));
-        }
-        if !self.detached {
-            return Ok(if self.jwt { Task::Tokens(inputs) } else { Task::Batches(inputs) });
-        }
-        let pair = |message: Input| match &message {
-            Input::Path(path) => {
-                Ok(Detached { signature: Input::Path(flags::signature_path(path)), message })
-            }
-            Input::Stdin => Err(Error::usage("--detached needs files", "use --sig for stdin")),
-        };
-        inputs.into_iter().map(pair).collect::<Result<_, _>>().map(Task::Detached)
-    }
-
     fn settings(&self, task: &Task, policy: &Policy) -> Result<Settings, Error> {
         let MethodFlags { randomizer, bits, batch_size, msm, seed, allow_unsafe, .. } = self.method;
         let AlgorithmSpec { kind: mut algorithm, reconstruct } = self.method.algorithm;
         // A file is tried under every key. Most tries fail, and each would be a chance to slip through.
-        let keys = policy.trust.as_ref().map_or(0, |trust| trust.keys().len());
-        if !matches!(task, Task::Batches(_)) && keys > 1 && !algorithm.is_exact() {
+        let keys = policy.trust.as_ref().map_or(0, |trust| task.most_keys(trust));
+        if keys > 1 && !algorithm.is_exact() {
             if algorithm != Algorithm::Auto || randomizer != RandomizerSpec::default() {
-                let what = if self.jwt { "tokens" } else { "detached signatures" };
+                let what = if matches!(task, Task::Tokens { .. }) {
+                    "tokens"
+                } else {
+                    "detached signatures"
+                };
                 let cause = format!("{what} under several keys need an exact algorithm");
                 return Err(Error::usage(
                     cause,
@@ -232,7 +214,7 @@ impl Args {
         }
         let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints, assume_even } =
             self.rules;
-        let signature_format = signature_format.or(self.jwt.then_some(SignatureFormat::Raw));
+        let signature_format = signature_format.or(task.is_raw().then_some(SignatureFormat::Raw));
         let skip_sanity_check = self.method.no_sanity_check;
         let rules = Rules { eddsa, signature_format, strict_hints, assume_even, skip_sanity_check };
         Ok(Settings {
@@ -251,52 +233,4 @@ impl Args {
 
 fn warn(hazard: &Hazard) {
     output::note(format_args!("ecbv: warning: an invalid record may be accepted: {hazard}"));
-}
-
-impl Task {
-    fn inputs(&self) -> Vec<&Input> {
-        match self {
-            Self::Batches(inputs) | Self::Tokens(inputs) => inputs.iter().collect(),
-            Self::Detached(files) => {
-                files.iter().flat_map(|f| [&f.signature, &f.message]).collect()
-            }
-        }
-    }
-
-    fn explains_unasked(&self) -> bool {
-        let is_short = |file: &Detached| file.message.size() <= Some(MAX_EXPLAINED_UNASKED);
-        matches!(self, Self::Detached(files) if files.len() == 1 && is_short(&files[0]))
-    }
-
-    /// A detached signature or a token is on its key's curve, so `--curve` can only confirm that.
-    fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
-        let mut suites = policy.trust.iter().flat_map(Trust::keys).map(|&(suite, _)| suite);
-        match (self, policy.suite, suites.find(|&suite| Some(suite) != policy.suite)) {
-            (Self::Detached(_) | Self::Tokens(_), Some(wanted), Some(found)) => Err(Error::usage(
-                format!("a key is on {found}, not on {wanted}"),
-                format!("drop --{}, or check --key", wanted.field()),
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    fn run(
-        &self,
-        policy: &Policy,
-        verifier: &mut Verifier,
-        report: &mut Report<impl Write>,
-    ) -> Result<(), Error> {
-        let sink = &mut |outcomes: &mut dyn Iterator<Item = Outcome>| {
-            for outcome in outcomes {
-                report.add(&outcome)?;
-            }
-            report.flush()
-        };
-        let trust = || policy.trust.as_ref().expect("the flags require --key");
-        Ok(match self {
-            Self::Batches(inputs) => verify_batches(inputs, policy, verifier, sink),
-            Self::Detached(files) => verify_detached(files, trust(), policy, verifier, sink),
-            Self::Tokens(inputs) => verify_tokens(inputs, trust(), policy, verifier, sink),
-        }?)
-    }
 }

@@ -1,0 +1,141 @@
+//! What stands before the key on a line of `authorized_keys` or `known_hosts` (sshd(8)), or of
+//! `allowed_signers` (ssh-keygen(1)).
+
+use std::time::SystemTime;
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+use super::openssh::{damaged, split_unquoted};
+use super::{KeyError, Scope};
+use crate::engine::scheme::{Reason, Verdict};
+
+const OF_ALLOWED_SIGNERS: &str = "namespaces valid-after valid-before";
+const OF_AUTHORIZED_KEYS: &str = "agent-forwarding command environment expiry-time from \
+    no-agent-forwarding no-port-forwarding no-pty no-touch-required no-user-rc no-x11-forwarding \
+    permitlisten permitopen port-forwarding principals pty restrict tunnel user-rc verify-required \
+    x11-forwarding";
+
+#[derive(Clone, Default)]
+pub struct SshLimits {
+    /// A list of patterns.
+    namespaces: Option<String>,
+    valid_after: Option<SystemTime>,
+    valid_before: Option<SystemTime>,
+}
+
+impl SshLimits {
+    pub fn allow(&self, namespace: &str, now: SystemTime) -> Verdict {
+        if self.namespaces.as_ref().is_some_and(|list| !list_matches(list, namespace)) {
+            Err(Reason::Namespace)
+        } else if self.valid_after.is_some_and(|start| now < start) {
+            Err(Reason::NotYetValid)
+        } else if self.valid_before.is_some_and(|end| now > end) {
+            Err(Reason::Expired)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The key's names and scope, from the fields before its type.
+pub fn read(fields: &[&str]) -> Result<(Vec<String>, Scope), KeyError> {
+    let mut all_options = fields.iter().flat_map(|field| options(field));
+    if all_options.any(|(keyword, _)| keyword == "cert-authority" || keyword == "@revoked") {
+        return Err(KeyError::NotASigner);
+    }
+    let is_options = |field: &str| {
+        field.contains("=\"")
+            || options(field).all(|(keyword, _)| has(OF_AUTHORIZED_KEYS, &keyword))
+    };
+    match *fields {
+        [] => Ok((Vec::new(), Scope::Any)),
+        [field] if is_options(field) => Ok((Vec::new(), scope(field, OF_AUTHORIZED_KEYS)?)),
+        [principals] => Ok((names(principals), Scope::Any)),
+        [principals, field] => Ok((names(principals), scope(field, OF_ALLOWED_SIGNERS)?)),
+        _ => Err(damaged("there is more before it than principals and options")),
+    }
+}
+
+fn has(keywords: &str, keyword: &str) -> bool {
+    keywords.split(' ').any(|known| known == keyword)
+}
+
+/// Each option's keyword in lower case, and its value as it is written.
+fn options(field: &str) -> impl Iterator<Item = (String, &str)> {
+    split_unquoted(field, |c| c == ',').map(|option| {
+        let (keyword, value) = option.split_once('=').unwrap_or((option, ""));
+        (keyword.to_ascii_lowercase(), value)
+    })
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+}
+
+/// A pattern names only itself, and a negated one nothing.
+fn names(principals: &str) -> Vec<String> {
+    let names = unquoted(principals).split(',');
+    names.filter(|name| !name.is_empty() && !name.starts_with('!')).map(String::from).collect()
+}
+
+/// An unknown option may be a limit that was misspelled, so it voids its line, as in OpenSSH.
+fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
+    let mut limits = SshLimits::default();
+    for (keyword, value) in options(field) {
+        let value = unquoted(value);
+        let is_repeated = match &*keyword {
+            _ if !has(keywords, &keyword) => {
+                return Err(damaged(format!("`{keyword:.40}` is no option that may stand there")));
+            }
+            "namespaces" => limits.namespaces.replace(value.replace("\\\"", "\"")).is_some(),
+            "valid-after" => limits.valid_after.replace(time(value)?).is_some(),
+            "valid-before" | "expiry-time" => limits.valid_before.replace(time(value)?).is_some(),
+            _ => false,
+        };
+        if is_repeated {
+            return Err(damaged(format!("`{keyword}` is given twice")));
+        }
+    }
+    Ok(Scope::Ssh(Box::new(limits)))
+}
+
+/// `YYYYMMDD[HHMM[SS]]`, in local time unless `Z` or `UTC` follows.
+fn time(text: &str) -> Result<SystemTime, KeyError> {
+    let upper = text.to_ascii_uppercase();
+    let (digits, zone) = match upper.strip_suffix('Z').or(upper.strip_suffix("UTC")) {
+        Some(digits) => (digits, TimeZone::UTC),
+        None => (&*upper, TimeZone::system()),
+    };
+    let is_whole = matches!(digits.len(), 8 | 12 | 14);
+    let civil = DateTime::strptime("%Y%m%d%H%M%S", format!("{digits:0<14}"));
+    let civil = civil.ok().filter(|_| is_whole);
+    let civil =
+        civil.ok_or_else(|| damaged(format!("`{text:.40}` is no YYYYMMDD[HHMM[SS]][Z]")))?;
+    // Timestamps end a day before 99991231, which people write for "never".
+    Ok(zone.to_timestamp(civil).unwrap_or(jiff::Timestamp::MAX).into())
+}
+
+/// Whether some pattern matches, and no negated one does (ssh_config(5), PATTERNS).
+fn list_matches(list: &str, text: &str) -> bool {
+    let matches = |pattern: &str| pattern_matches(pattern.as_bytes(), text.as_bytes());
+    let (negated, plain): (Vec<_>, Vec<_>) = list.split(',').partition(|p| p.starts_with('!'));
+    plain.into_iter().any(matches) && !negated.into_iter().any(|pattern| matches(&pattern[1..]))
+}
+
+/// `*` stands for any bytes, and `?` for one.
+fn pattern_matches(pattern: &[u8], text: &[u8]) -> bool {
+    // Whether the pattern so far matches the text's first 0, 1, 2, … bytes.
+    let mut fits: Vec<_> = (0..=text.len()).map(|len| len == 0).collect();
+    for &symbol in pattern {
+        if symbol == b'*' {
+            (1..fits.len()).for_each(|len| fits[len] |= fits[len - 1]);
+        } else {
+            for (last, &byte) in text.iter().enumerate().rev() {
+                fits[last + 1] = fits[last] && (symbol == b'?' || symbol == byte);
+            }
+            fits[0] = false;
+        }
+    }
+    fits[text.len()]
+}
