@@ -30,7 +30,7 @@ fn ed25519_point() -> Vec<u8> {
 
 #[test]
 fn a_jwk_is_trusted_only_for_what_its_members_allow() {
-    let record = with_tools("sign --key node/P-256.jwk message.txt").records();
+    let record = with_tools("sign --key node/P-256.jwk").stdin("hello").records();
     let scratch = Scratch::new();
     for (member, value, expected) in [
         ("use", json!("sig"), VALID),

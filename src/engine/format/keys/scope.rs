@@ -1,5 +1,6 @@
 //! What a key's file says that the key is for.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::ssh_options::SshLimits;
@@ -36,7 +37,7 @@ pub enum Scope {
     /// A JWK's `alg`.
     Algorithm(String),
     /// The options of a line of `allowed_signers`. They speak of OpenSSH's signatures alone.
-    Ssh(Box<SshLimits>),
+    Ssh(Arc<SshLimits>),
     /// A key of minisign or signify. One that is known to be minisign's never signs without a
     /// trusted comment, so any such signature has been stripped of it.
     Numbered { number: KeyNumber, needs_comment: bool },

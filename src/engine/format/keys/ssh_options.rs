@@ -97,7 +97,7 @@ fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
             return Err(damaged(format!("`{keyword}` is given twice")));
         }
     }
-    Ok(Scope::Ssh(Box::new(limits)))
+    Ok(Scope::Ssh(limits.into()))
 }
 
 /// `YYYYMMDD[HHMM[SS]]`, in local time unless `Z` or `UTC` follows.
