@@ -100,7 +100,7 @@ mod tests {
         for (encoding, texts) in [
             (Hex, &["00fbfffe", "0x00FBFFFE", "0X00fbfffe", "\\x00fbfffe"][..]),
             (Base64, &["APv//g==", "APv//g", "APv__g==", "APv__g"]),
-            (Base58, &["12TeLm"]),
+            (Base58, &["12TeMb"]),
         ] {
             for text in texts {
                 let mut out = vec![7];
