@@ -84,7 +84,7 @@ impl Keyring {
     /// Valid records, by `cycle` keys in turn.
     fn honest(&self, hash: Hash, cycle: u64, indices: Range<u64>) -> Vec<Draft> {
         let indices: Vec<_> = indices.collect();
-        let numbers: Vec<_> = (0..cycle).zip(&indices).map(|(_, index)| index % cycle).collect();
+let numbers: Vec<_> = (0..cycle).zip(&indices).map(|(_, index)| index % cycle).collect();
         let signers = parallel::map(&numbers, |&number| (number, self.signer(number)));
         let signers = BTreeMap::from_iter(signers);
         parallel::map(&indices, |&index| {
