@@ -6,8 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{binary, CURVES, Ecbv, ecbv, read_records};
-
+use crate::support::{CURVES, Ecbv, binary, ecbv, read_records};
 
 /// An audit that saves its findings in a directory of its own.
 struct Sandbox(TempDir);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{binary, Cpu, Ecbv, Scratch, ecbv};
+use crate::support::{Cpu, Ecbv, Scratch, binary, ecbv};
 
 const SHAPE: &str = "signers=1/hint=none/invalid=0/threads=1";
 

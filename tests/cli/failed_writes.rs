@@ -2,6 +2,8 @@
 
 use std::process::{Command, Stdio};
 
+use crate::support::binary;
+
 const COMMANDS: [&str; 13] = [
     "verify fixtures/one-bad.jsonl",
     "verify fixtures/one-bad.jsonl --format json",

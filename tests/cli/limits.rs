@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{binary, Scratch, ecbv};
+use crate::support::{Scratch, binary, ecbv};
 
 /// The exit status and stderr of a shell script in which $0 is ecbv, in this much address space.
 #[cfg(target_os = "linux")]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, binary};
 
 const SAVED: &str = r#"{"format":1,"results":[{"name":"P-256/sp/none/n=2","count":2,
     "speedup":{"median":2,"low":1,"high":3}}]}"#;

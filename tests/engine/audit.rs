@@ -1,13 +1,14 @@
 //! Audits of verifiers that each lack one defence.
 
-use ecbv::engine::audit::*;
-use ecbv::engine::field::Uint;
-use ecbv::engine::forge::Prediction;
-use std::num::NonZeroU32;
-use ecbv::engine::forge::Parameters;
-use ecbv::engine::forge::attacks::Attack;
+use std::num::{NonZeroU32, NonZeroUsize};
+
 use crate::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
 use crate::forge::{curve, setup};
+use ecbv::engine::audit::*;
+use ecbv::engine::field::Uint;
+use ecbv::engine::forge::Parameters;
+use ecbv::engine::forge::Prediction;
+use ecbv::engine::forge::attacks::Attack;
 
 fn reply(ending: Ending) -> Result<Reply, AuditError> {
     Ok(Reply { ending, stderr: String::new() })

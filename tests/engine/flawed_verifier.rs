@@ -7,12 +7,12 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 use serde_json::Value;
 
+use ecbv::engine::curve::CurveId;
+use ecbv::engine::field::Uint;
 use ecbv::engine::forge::Prediction;
 use ecbv::engine::forge::draft::Message;
 use ecbv::engine::forge::invalid_curve::InvalidCurve;
 use ecbv::engine::forge::notation::{Number, Point, View};
-use ecbv::engine::curve::CurveId;
-use ecbv::engine::field::Uint;
 use ecbv::engine::scheme::{Coordinates, Scheme, digest_to_scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,5 +6,8 @@
 mod audit;
 mod flawed_verifier;
 mod forge;
+mod fuzzing;
 mod mul;
+#[path = "../cli/mutation.rs"]
+mod mutation;
 mod scheme;

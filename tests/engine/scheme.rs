@@ -3,11 +3,11 @@
 use crypto_bigint::U576;
 use rfc6979::KGenerator;
 
-use ecbv::engine::scheme::nonce::Nonces;
-use ecbv::engine::scheme::*;
 use ecbv::engine::batch::{Settings, Verifier};
 use ecbv::engine::curve::CurveId;
 use ecbv::engine::field::{Order, Uint};
+use ecbv::engine::scheme::nonce::Nonces;
+use ecbv::engine::scheme::*;
 
 /// K-163 rejects about half of all candidates, so the retries are compared too.
 #[test]

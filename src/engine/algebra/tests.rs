@@ -5,11 +5,11 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::polynomial::{Polynomial, RootTest};
 use super::*;
-use crate::on_every_family;
 use crate::engine::curve::toy::{self, plus, points};
 use crate::engine::curve::{Domain, Symbolic};
 use crate::engine::field::Field;
 use crate::engine::field::toy::{Fp61, small};
+use crate::on_every_family;
 
 fn check<C: Symbolic>(Domain { curve, .. }: &Domain<C>) {
     let (finite, equation, rng) =

@@ -1,7 +1,7 @@
-use crate::on_every_family;
 use super::toy::{self, affine, plus, points, times};
 use super::*;
 use crate::engine::field::PrimeField;
+use crate::on_every_family;
 
 /// All the formulas agree, on every pair of points, and obey the laws of a group.
 #[test]

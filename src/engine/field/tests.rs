@@ -129,7 +129,8 @@ fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
         let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
         let fused = (0..9).fold(a, |x, _| (b - x).times_less(&x.square_less(&(a + b + x)), &x));
         let (four, two) = ((a.square().double() + a.square() + b).tidy() * a, (a + b).trim() * b);
-        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two].map(|x| x.0)
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two]
+            .map(|x| x.0)
     }
     let load = |elements: &[F]| {
         packer.run(
@@ -148,7 +149,8 @@ fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
         let mut mixed = a;
         P::copy_place((&mut mixed, 0), (&b, P::WIDTH - 1));
         assert_eq!(elements_of(packer, &mixed), [&ys[P::WIDTH - 1..], &xs[1..]].concat());
-        let chosen: Vec<_> = (0..P::WIDTH).map(|i| if i % 3 == 0 { xs[i] } else { ys[i] }).collect();
+        let chosen: Vec<_> =
+            (0..P::WIDTH).map(|i| if i % 3 == 0 { xs[i] } else { ys[i] }).collect();
         assert_eq!(elements_of(packer, &packer.select(|i| i % 3 == 0, a, b)), chosen);
     }
 }

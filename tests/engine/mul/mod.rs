@@ -6,13 +6,13 @@ use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::SeedableRng;
 
-use ecbv::engine::mul::*;
 use ecbv::engine::arch::ops;
 use ecbv::engine::choice::Choice;
-use ecbv::engine::curve::{Curve, CurveId, Domain};
-use ecbv::on_every_family;
 use ecbv::engine::curve::toy::{self, affine, plus, times};
+use ecbv::engine::curve::{Curve, CurveId, Domain};
 use ecbv::engine::field::{Field, Order, Uint};
+use ecbv::engine::mul::*;
+use ecbv::on_every_family;
 
 /// Scalars below n: the ends, long runs of ones, short ones, and random ones.
 fn scalars(order: &Order, count: usize) -> Vec<Uint> {
