@@ -6,9 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{CURVES, Ecbv, ecbv, read_records};
-
-const ECBV: &str = env!("CARGO_BIN_EXE_ecbv");
+use crate::support::{CURVES, Ecbv, binary, ecbv, read_records};
 
 /// An audit that saves its findings in a directory of its own.
 struct Sandbox(TempDir);
@@ -24,7 +22,7 @@ impl Sandbox {
 
     /// Audits a shell script, whose $0 is ecbv, $1 the batch and $2 the sandbox.
     fn script(&self, flags: &str, script: &str) -> Ecbv {
-        self.audit(flags).arg("sh").arg("-c").arg(script).arg(ECBV).arg("{}").arg(self.0.path())
+        self.audit(flags).arg("sh").arg("-c").arg(script).arg(binary()).arg("{}").arg(self.0.path())
     }
 
     /// Audits a verifier that is right until it meets duplicates, and then does this.
@@ -49,7 +47,7 @@ fn ecbv_has_no_finding_on_any_curve() {
     let sandbox = Sandbox::new();
     for curve in CURVES {
         let flags = format!("--curve {curve} --hint recid --reads digest,compressed --trials 1");
-        let audit = sandbox.audit(&format!("{flags} --format json")).arg(ECBV).arg("verify");
+        let audit = sandbox.audit(&format!("{flags} --format json")).arg(binary()).arg("verify");
         let report = report(audit, 0);
         assert_eq!((&report["format"], &report["findings"]), (&json!(1), &json!([])), "{curve}");
         assert!(report["passed"].as_array().unwrap().contains(&json!("bernstein-2")));
@@ -63,7 +61,7 @@ fn a_finding_is_saved_and_replays() {
     let flags =
         "--curve P-256 --hint point --attack bernstein-2,hint-forgery --seed 1 --format json";
     for batch in [&["{}"][..], &[]] {
-        let verify = [ECBV, "verify", "--algorithm=n-prime", "--randomizer=none", "--unsafe"];
+        let verify = [binary(), "verify", "--algorithm=n-prime", "--randomizer=none", "--unsafe"];
         let audit = || verify.iter().chain(batch).fold(sandbox.audit(flags), Ecbv::arg);
         let found = report(audit(), 1);
         assert_eq!(found["passed"], json!(["hint-forgery"]));
@@ -170,4 +168,15 @@ fn the_verifier_s_words_stay_text() {
         "{junit}"
     );
     assert!(junit.contains(r#"tests="1" failures="1""#));
+}
+
+#[test]
+fn the_json_escapes_the_verifier_s_words_and_keeps_them() {
+    let (sandbox, words) = (Sandbox::new(), "\u{9b}2J\u{202e}\u{7f}");
+    fs::write(sandbox.0.path().join("words"), words).unwrap();
+    let flags = "--curve P-256 --attack degenerate-duplicate --trials 1 --format json";
+    let script = r#"grep -q duplicate "$1" || exec "$0" verify "$1"; cat "$2/words" >&2; exit 2"#;
+    let json = sandbox.script(flags, script).exits(1).stdout;
+    assert!(json.contains(r#""stderr":"\u009b2J\u202e\u007f""#), "{json}");
+    assert_eq!(json.parse::<Value>().unwrap()["findings"][0]["stderr"], words);
 }

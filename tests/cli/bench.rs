@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Cpu, Ecbv, Scratch, ecbv};
+use crate::support::{Cpu, Ecbv, Scratch, binary, ecbv};
 
 const SHAPE: &str = "signers=1/hint=none/invalid=0/threads=1";
 
@@ -110,7 +110,7 @@ fn every_way_to_multiply_passes_its_check() {
 #[test]
 fn a_peer_is_timed_only_if_its_verdicts_are_right() {
     let race = |peer: &str| bench("--curve P-192 --algorithm single-y --count 4 --peer").arg(peer);
-    let own = env!("CARGO_BIN_EXE_ecbv");
+    let own = binary();
     for command in [format!("old='{own}' verify {{}}"), format!("old='{own}' verify")] {
         let row = &rows(race(&command))[0];
         assert_eq!(row["algorithm"], "old");
@@ -130,7 +130,7 @@ fn a_peer_is_timed_only_if_its_verdicts_are_right() {
 #[test]
 fn an_interrupted_run_keeps_its_finished_rows() {
     let run = bench("--curve P-192 --count 4 --format json --peer")
-        .arg(format!("first='{}' verify", env!("CARGO_BIN_EXE_ecbv")))
+        .arg(format!("first='{}' verify", binary()))
         .arg("--peer=second=sh -c 'kill -INT $PPID; exit 130'")
         .exits(2);
     let results: Value = serde_json::from_str(&run.stdout).unwrap();
@@ -191,4 +191,24 @@ fn names_stay_text() {
     let svg = String::from_utf8(scratch.read("p.svg")).unwrap();
     assert!(svg.contains("&lt;b&gt;") && svg.contains("(unsafe)"));
     assert_eq!(svg.matches("<circle").count(), 4);
+}
+
+#[test]
+fn a_plot_holds_only_what_xml_allows() {
+    let scratch = saved("a\u{ffff}\u{fffe}\0");
+    scratch.ecbv("bench --from saved.json --plot p.svg").ok();
+    let svg = String::from_utf8(scratch.read("p.svg")).unwrap();
+    assert!(svg.contains(r"a\u{ffff}\u{fffe}\u{0}"), "{svg}");
+}
+
+#[test]
+fn a_note_starts_no_markdown_block() {
+    let row = json!({ "name": "a", "speedup": { "median": 1, "low": 1, "high": 1 } });
+    let cell = json!({ "line": [], "column": "c", "result": "a", "quantity": "speedup" });
+    for (note, shown) in [("    code", "code"), ("---", r"\---"), ("12. item", r"12\. item")] {
+        let tables = json!([{ "note": note, "cells": [cell] }]);
+        let saved = json!({ "format": 1, "results": [row], "tables": tables });
+        let markdown = ecbv("bench --from - --format markdown").stdin(saved.to_string()).ok();
+        assert!(markdown.contains(&format!("\n\n{shown}\n\n")), "{markdown}");
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::process::{Command, Stdio};
 
-const COMMANDS: [&str; 9] = [
+use crate::support::binary;
+
+const COMMANDS: [&str; 13] = [
     "verify fixtures/one-bad.jsonl",
     "verify fixtures/one-bad.jsonl --format json",
     "verify fixtures/one-bad.jsonl --format jsonl",
@@ -12,10 +14,14 @@ const COMMANDS: [&str; 9] = [
     "sign --key fixtures/keys/P-256.pem fixtures/keys/message.txt",
     "sign --key fixtures/keys/P-256.pem --detached",
     "list curves",
+    "man",
+    "--version",
+    "--help",
+    "help sign",
 ];
 
 fn run(arguments: &str, stdout: Stdio, stderr: Stdio) -> (Option<i32>, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ecbv"));
+    let mut command = Command::new(binary());
     command.current_dir(env!("CARGO_MANIFEST_DIR")).args(arguments.split_whitespace());
     let output = command.stdout(stdout).stderr(stderr).output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())

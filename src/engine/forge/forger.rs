@@ -81,7 +81,7 @@ impl Default for Prediction {
 }
 
 impl Prediction {
-    pub(super) fn at(&self, place: usize) -> Uint {
+    pub fn at(&self, place: usize) -> Uint {
         match self {
             Self::Constant => Uint::ONE,
             Self::Counter { start } => Uint::new(*start) + Uint::new(place as u64),

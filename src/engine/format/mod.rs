@@ -1,25 +1,33 @@
 //! Bytes to values and back: batch files, key files, signature files, tokens and reports.
 
 mod armor;
+pub mod encoding;
+pub mod field_flag;
 mod flat;
 pub mod frames;
 pub mod json;
 pub mod keys;
 pub mod lines;
+pub mod minisign;
 pub mod names;
 pub mod record;
 pub mod report;
 pub mod rewrite;
 pub mod signature;
+pub mod sshsig;
+mod temporary;
 pub mod token;
 pub mod unicode;
 
 use std::borrow::Cow;
 
-/// Besides the controls: line and paragraph separators, and changes of writing direction.
+pub use temporary::TemporaryError;
+
+/// Besides the controls: line and paragraph separators, changes of writing direction, and the two
+/// characters that XML has no way to write.
 fn is_unsafe(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{fffe}' | '\u{ffff}')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

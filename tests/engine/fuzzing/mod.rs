@@ -1,8 +1,11 @@
-#[path = "../../tests/cli/mutation.rs"]
-mod mutation;
+//! The properties of the fuzz targets, on seeded mutations of good inputs.
 
-use mutation::{Mutator, tool_files};
+mod bench;
+
+use ecbv::fuzzing;
 use serde_json::{Value, json};
+
+use crate::mutation::{Mutator, tool_files};
 
 fn holds_near(samples: &[Vec<u8>], property: fn(&[u8])) {
     let mut mutator = Mutator::new();
@@ -14,7 +17,7 @@ fn holds_near(samples: &[Vec<u8>], property: fn(&[u8])) {
 
 #[test]
 fn batches() {
-    let pem = include_str!("../../fixtures/one-signer.pub.pem");
+    let pem = include_str!("../../../fixtures/one-signer.pub.pem");
     let records = [
         json!({"id": 1, "curve": "P-256", "pub": "04", "msg": "00", "sig": "30"}),
         json!({"id": {"a": ["}\"", -1.5e3]}, "pub": pem, "text": "é🔑", "sig": "", "R": null}),
@@ -23,30 +26,31 @@ fn batches() {
     let texts =
         [format!("{a}\n{b}\n"), format!("{a:#}\n{b:#}"), array.to_string(), format!("{array:#}")];
     let utf16 = texts[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
-    holds_near(&[&texts.map(String::into_bytes)[..], &[utf16]].concat(), super::batch);
+    holds_near(&[&texts.map(String::into_bytes)[..], &[utf16]].concat(), fuzzing::batch);
 }
 
 #[test]
 fn keys() {
-    holds_near(&tool_files(), super::keys);
+    holds_near(&tool_files(), fuzzing::keys);
 }
 
 #[test]
 fn signatures() {
-    let files: Vec<_> = tool_files().into_iter().filter(|file| file.len() < 350).collect();
-    holds_near(&files, super::signature);
+    let files: Vec<_> = tool_files().into_iter().filter(|file| file.len() < 500).collect();
+    holds_near(&files, fuzzing::signature);
 }
 
 #[test]
 fn tokens() {
-    let tokens = include_str!("../../fixtures/tools/node/tokens.txt");
-    holds_near(&tokens.lines().map(Vec::from).collect::<Vec<_>>(), super::token);
+    let tokens = include_str!("../../../fixtures/tools/node/tokens.txt");
+    holds_near(&tokens.lines().map(Vec::from).collect::<Vec<_>>(), fuzzing::token);
 }
 
 #[test]
 fn flags() {
-    let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all";
-    holds_near(&values.split(' ').map(Vec::from).collect::<Vec<_>>(), super::flags);
+    let values = "nistp256 1.3.132.0.34 SHA256withECDSA sparse-tau:w=10:m=211:t=8 2..10 1.5% all \
+        sig=/a:base64 0x00ff APv//g==";
+    holds_near(&values.split(' ').map(Vec::from).collect::<Vec<_>>(), fuzzing::flags);
 }
 
 #[test]
@@ -55,5 +59,5 @@ fn attacks() {
         "known-coefficients:file=z\n1\n0xff\n\n340282366920938463463374607431768211456\n",
         "known-coefficients:model=counter:start=7:at=0+3",
     ];
-    holds_near(&values.map(Vec::from), super::flags);
+    holds_near(&values.map(Vec::from), fuzzing::flags);
 }
