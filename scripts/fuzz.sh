@@ -9,10 +9,12 @@ readonly SECONDS_EACH=${1:-120} CORPUS=fuzz/corpus
 targets=("${@:2}")
 ((${#targets[@]} > 0)) || mapfile -t targets < <(cargo fuzz list)
 
-mkdir -p $CORPUS/{batch,keys,signature,token,flags,bench}
+mkdir -p $CORPUS/{batch,table,keys,key_table,signature,token,flags,bench}
 head -n 2 fixtures/mixed.jsonl | tee $CORPUS/batch/lines | jq . >$CORPUS/batch/pretty
 jq --rawfile pem fixtures/one-signer.pub.pem --slurp '.[0].pub = $pem' $CORPUS/batch/lines >$CORPUS/batch/array
 iconv -f UTF-8 -t UTF-16 $CORPUS/batch/array >$CORPUS/batch/utf16
+jq -r '[.id, .pub, "two\nlines, \"quoted\"", .sig] | @csv' $CORPUS/batch/lines >$CORPUS/table/rows
+jq -r '[.id, .pub, .curve] | @csv' $CORPUS/batch/lines >$CORPUS/key_table/rows
 for file in fixtures/tools/*/*; do
     cp "$file" "$CORPUS/keys/${file//\//-}"
 done

@@ -149,7 +149,7 @@ impl Args {
     fn check(&self) -> Result<(), Error> {
         let optional = [&self.ephemeral, &self.peer_ephemeral, &self.certs, &self.ca];
         let paths = [&self.key, &self.peer].into_iter().chain(optional.into_iter().flatten());
-        flags::one_stdin(&paths.map(Input::from).collect::<Vec<_>>())?;
+        flags::check_inputs(&paths.map(Input::from).collect::<Vec<_>>())?;
         let has_ephemeral = self.ephemeral.is_some() || self.peer_ephemeral.is_some();
         let is_naf = self.method == Method::CombinedNaf;
         let (cause, hint) = match self.scheme {

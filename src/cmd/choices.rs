@@ -33,6 +33,8 @@ flag_values! {
     bench::Metric,
     bench::render::Format,
     format::encoding::Encoding,
+    format::filter::Wanted,
+    format::record::InputFormat,
     format::report::ReportFormat,
     mul::Msm,
     scheme::EddsaRules,

@@ -46,7 +46,7 @@ impl Args {
         const ADVICE: &str = "measure with a longer --time, raise --threshold, or use --metric ops";
 
         let inputs = [&self.old, &self.new].map(Input::from);
-        flags::one_stdin(&inputs)?;
+        flags::check_inputs(&inputs)?;
         let (old, new) = (Results::read(&inputs[0])?, Results::read(&inputs[1])?);
         let comparison = Comparison::new([&old, &new], self.metric, self.threshold)?;
         for warning in &comparison.warnings {

@@ -10,6 +10,7 @@ use crate::engine::bench::render::PlotError;
 use crate::engine::bench::{BenchError, CompareError};
 use crate::engine::features::LeftOut;
 use crate::engine::forge::{ForgeError, spec};
+use crate::engine::format::record::MappingError;
 use crate::engine::format::{TemporaryError, printable};
 use crate::engine::verify::{InputError, VerifyError};
 
@@ -21,6 +22,8 @@ pub enum Error {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     LeftOut(#[from] LeftOut),
+    #[error(transparent)]
+    Mapping(#[from] MappingError),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]
@@ -61,6 +64,11 @@ impl Error {
         Self::Usage { cause: cause.to_string(), hint: hint.to_string() }
     }
 
+    /// A report may also fail in the temporary file that holds part of it.
+    pub fn of_report(error: io::Error) -> Self {
+        error.downcast::<TemporaryError>().map_or_else(Self::Output, Self::from)
+    }
+
     /// The reader has left, as `head` does, and wants no message.
     pub fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
@@ -72,7 +80,7 @@ impl From<VerifyError> for Error {
         match error {
             VerifyError::Input(error) => Self::Input(error),
             VerifyError::Verifier(error) => Self::Verifier(error),
-            VerifyError::Output(error) => Self::Output(error),
+            VerifyError::Output(error) => Self::of_report(error),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Error;
 use super::streams::{self, Snapshot};
 use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
 use crate::engine::suite::Suite;
-use crate::engine::verify::Input;
+use crate::engine::verify::{Input, SIGNATURE_EXTENSIONS};
 
 #[derive(clap::Args)]
 pub struct StyleFlags {
@@ -39,14 +39,9 @@ pub fn signing_hash(suite: impl Into<Suite>, flag: Option<Hash>) -> Result<Hash,
     }
 }
 
-/// The files named, or standard input if there are none.
-pub fn inputs(files: &[PathBuf]) -> Vec<Input> {
-    if files.is_empty() { vec![Input::Stdin] } else { files.iter().map(Input::from).collect() }
-}
-
 /// Refuses inputs that would be misread: stdin twice or closed, which would pass for empty, and
 /// the file that stdout is writing to.
-pub fn one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), Error> {
+pub fn check_inputs<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), Error> {
     let inputs: Vec<_> = inputs.into_iter().collect();
     match inputs.iter().filter(|input| ***input == Input::Stdin).count() {
         0 => {}
@@ -65,7 +60,8 @@ pub fn one_stdin<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), 
 /// Where a file's detached signature is kept.
 pub fn signature_path(file: &Path) -> PathBuf {
     let mut path = OsString::from(file);
-    path.push(".sig");
+    path.push(".");
+    path.push(SIGNATURE_EXTENSIONS[0]);
     path.into()
 }
 

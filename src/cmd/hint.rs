@@ -3,19 +3,21 @@
 use std::io::BufWriter;
 use std::path::PathBuf;
 
+use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
 use super::{Answer, Error, flags, output};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
+use crate::engine::format::record::{Field, Mapping};
 use crate::engine::scheme::{EddsaRules, Hash, Rehinting};
-use crate::engine::verify::{Input, Policy, Trust, rehint_batches};
+use crate::engine::verify::{Flow, Input, Policy, rehint_batches};
 
 /// Add hints to plain signatures, so that they verify faster; needs no private key
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ecbv hint plain.jsonl --as recid > hinted.jsonl\n\n\
     Invalid records are copied unchanged and named on stderr, and the exit status is then 1.")]
 pub struct Args {
-    /// Batches, in JSON Lines or JSON [default: stdin]
+    /// Batches: JSON, CSV or TSV [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What to add
@@ -36,30 +38,48 @@ pub struct Args {
     /// Accept an input with no records
     #[arg(long)]
     allow_empty: bool,
+    #[command(flatten, next_help_heading = "Input")]
+    records: RecordFlags,
+    #[command(flatten)]
+    list: FileList,
 }
 
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
-        let (inputs, keys) =
-            (flags::inputs(&self.files), self.key.iter().map(Input::from).collect::<Vec<_>>());
-        flags::one_stdin(inputs.iter().chain(&keys))?;
-        let suite = self.curve.map(Into::into);
+        let keys: Vec<_> = self.key.iter().map(Input::from).collect();
+        let inputs = self.list.inputs(&self.files, &keys)?;
+        let layout = self.records.layout(&keys, false)?;
+        check_room(&layout.mapping, self.rehinting)?;
+        let (suite, hash) = (self.curve.map(Into::into), self.hash);
+        let trust = self.records.trust(&keys, suite)?;
         // A hint vouches for nothing, so a digest of anyone's making does no harm here.
-        let policy = Policy {
-            suite,
-            hash: self.hash,
-            trust: Trust::load(&keys, suite)?,
-            allow_digest: true,
-            explain: false,
-        };
+        let policy = Policy { layout, suite, hash, trust, allow_digest: true, explain: false };
+        let flow = Flow { keeps_text: true, is_copied: true, ..self.records.flow(false)? };
+
         let mut answer = Answer::Yes;
+        let on_invalid = &mut |invalid| {
+            answer = Answer::No;
+            output::note(format_args!("ecbv: {invalid}"));
+        };
         let out = &mut BufWriter::with_capacity(64 << 10, output::Stdout);
         let _progress = Progress::start(&inputs);
         let total =
-            rehint_batches(&inputs, &policy, self.rules, self.rehinting, out, &mut |invalid| {
-                answer = Answer::No;
-                output::note(format_args!("ecbv: {invalid}"));
-            })?;
-        flags::some_records(total, self.allow_empty).map(|()| answer)
+            rehint_batches(&inputs, &policy, &flow, self.rules, self.rehinting, out, on_invalid)?;
+        flags::some_records(total, self.allow_empty || flow.is_interrupted()).map(|()| answer)
     }
+}
+
+/// Hints are written as a record's own members or columns, and over no other field.
+fn check_room(mapping: &Mapping, rehinting: Rehinting) -> Result<(), Error> {
+    for field in [Field::Recid, Field::Point] {
+        let has_room = match mapping.place(field) {
+            Some(place) => !place.source.starts_with('/'),
+            None => rehinting == Rehinting::Even,
+        };
+        if !has_room {
+            let hint = format!("name a member or a column for it with --field {field}=NAME");
+            return Err(Error::usage(format!("there is no place to write `{field}`"), hint));
+        }
+    }
+    Ok(())
 }

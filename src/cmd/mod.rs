@@ -12,6 +12,7 @@ mod flags;
 mod forge;
 mod generate;
 mod hint;
+mod inputs;
 mod keygen;
 mod leftovers;
 mod list;

@@ -1,6 +1,6 @@
 //! Writing to stdout and stderr, without ever panicking.
 
-use std::fmt::Arguments;
+use std::fmt::{Arguments, Display};
 use std::io::{self, IsTerminal, Write};
 
 use super::{Error, progress, streams};
@@ -11,6 +11,10 @@ pub fn note(message: Arguments) {
     let lines: String =
         message.to_string().split('\n').map(|line| printable(line) + "\n").collect();
     let _ = progress::aside(|| io::stderr().write_all(lines.as_bytes()));
+}
+
+pub fn warn(warning: impl Display) {
+    note(format_args!("ecbv: warning: {warning}"));
 }
 
 pub fn print(bytes: &[u8]) -> Result<(), Error> {
@@ -29,5 +33,18 @@ impl Write for Stdout {
 
     fn flush(&mut self) -> io::Result<()> {
         io::stdout().flush()
+    }
+}
+
+/// Standard error, kept clear of the progress bar.
+pub struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        progress::aside(|| io::stderr().write_all(bytes).map(|()| bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
     }
 }

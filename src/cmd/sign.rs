@@ -3,18 +3,22 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rayon::prelude::*;
+use signal_hook::consts::SIGINT;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::changes::{Access, Changes};
 use super::flags::{self, StyleFlags};
+use super::inputs::{FileList, walk};
 use super::progress::Progress;
+use super::signals::{self, Ending};
 use super::streams::Snapshot;
 use super::{Error, output};
+use crate::engine::format::blocks::{Blocks, Frame, Lines, MAX_LINE, Next, Patience};
 use crate::engine::format::keys::Key;
-use crate::engine::format::lines::{Blocks, MAX_LINE};
-use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::format::{TemporaryError, names};
 use crate::engine::scheme::{Encoded, Hash, HintForm, Message, SecretKey, Style};
 use crate::engine::verify::{Input, InputError, count_read, read_keys};
@@ -22,13 +26,13 @@ use crate::engine::verify::{Input, InputError, count_read, read_keys};
 /// The longest message whose record `verify` can still read, in hex and with its other fields.
 const MAX_INLINE: usize = MAX_LINE / 2 - (8 << 10);
 
-/// The files that are signed side by side.
+/// The files or lines that are signed side by side.
 const CHUNK: usize = 256;
 
 /// Sign files or lines, deterministically (RFC 6979, RFC 8032)
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
-    ecbv sign --key key.pem --lines app.log > app.jsonl\n  \
+    ecbv sign --key key.pem --lines --text app.log > app.jsonl\n  \
     ecbv sign --key key.pem --detached release.tar.gz")]
 pub struct Args {
     /// The files to sign; one record is printed for each [default: stdin]
@@ -40,7 +44,17 @@ pub struct Args {
     /// Sign each line, without its line feed, as a message of its own
     #[arg(long, conflicts_with = "detached")]
     lines: bool,
-    /// Write each signature's bytes to FILE.sig, or to stdout for stdin
+    /// Write a message that is UTF-8 as `text`, and not in hex, so that it can be read and searched
+    #[arg(long, conflicts_with = "detached")]
+    text: bool,
+    /// Write this name as `kid` in place of the key; `verify --field kid=kid` then looks it up
+    #[arg(long, value_name = "NAME", conflicts_with = "detached")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    kid: Option<String>,
+    /// As for `verify`. A line is always signed as soon as it has come
+    #[arg(long, value_name = "MS", requires = "lines")]
+    max_delay: Option<u32>,
+    /// Write each signature's bytes to FILE.sig, or to stdout for stdin; a directory is walked
     #[arg(long)]
     detached: bool,
     /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
@@ -48,6 +62,8 @@ pub struct Args {
     hash: Option<Hash>,
     #[command(flatten)]
     style: StyleFlags,
+    #[command(flatten)]
+    list: FileList,
 }
 
 struct Signer {
@@ -55,22 +71,42 @@ struct Signer {
     public: Vec<u8>,
     hash: Hash,
     style: Style,
+    kid: Option<String>,
+    writes_text: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (inputs, key_file) = (flags::inputs(&self.files), Input::from(&self.key));
-        flags::one_stdin(inputs.iter().chain([&key_file]))?;
+        let key_file = Input::from(&self.key);
+        let mut inputs = self.list.inputs(&self.files, std::slice::from_ref(&key_file))?;
+        if self.detached {
+            inputs = walk(inputs)?.into_iter().map(|file| file.input).collect();
+        }
+        if inputs.is_empty() {
+            return Err(Error::usage(
+                "there is no file to sign",
+                "check the directory or the list",
+            ));
+        }
         let style = self.style.style();
         if self.detached && style.hint != HintForm::None {
             return Err(Error::usage("a detached signature has no room for a hint", "drop --hint"));
         }
         let key = secret_key(&key_file)?;
         let hash = flags::signing_hash(key.public().curve, self.hash)?;
-        let signer = Signer { public: key.public().encode(), key, hash, style };
+        let signer = Signer {
+            public: key.public().encode(),
+            key,
+            hash,
+            style,
+            kid: self.kid,
+            writes_text: self.text,
+        };
 
         let _progress = Progress::start(&inputs);
         if self.lines {
+            // A record is never cut short: the lines in hand are signed, and then the signal acts.
+            signals::defer(&[SIGINT], Ending::BySignal).map_err(Error::Signals)?;
             return inputs.iter().try_for_each(|input| signer.sign_lines(input));
         }
         if self.detached {
@@ -142,7 +178,8 @@ impl Signer {
 
     fn record(&self, id: Option<&str>, content: Content, signature: &Encoded) -> Vec<u8> {
         let (suite, hash, mut line) = (self.key.public().curve.into(), self.hash, Vec::new());
-        NewRecord { id, suite, hash, key: &self.public, content, signature }.write(&mut line);
+        let signed_by = self.kid.as_deref().map_or(SignedBy::Key(&self.public), SignedBy::Name);
+        NewRecord { id, suite, hash, signed_by, content, signature }.write(&mut line);
         line
     }
 
@@ -163,7 +200,12 @@ impl Signer {
             Input::Path(_) => format!("{}:{line}", input.name()),
         });
         let signature = self.sign(input, Message::Bytes(message))?;
-        Ok(self.record(id.as_deref(), Content::Bytes(message), &signature))
+        let record = |content| self.record(id.as_deref(), content, &signature);
+        let text = str::from_utf8(message).ok().filter(|_| self.writes_text);
+        // Escapes can make text longer than its hex.
+        let readable =
+            text.map(|text| record(Content::Text(text))).filter(|line| line.len() <= MAX_LINE);
+        Ok(readable.unwrap_or_else(|| record(Content::Bytes(message))))
     }
 
     /// The record for a whole input.
@@ -220,19 +262,26 @@ impl Signer {
     }
 
     fn sign_lines(&self, input: &Input) -> Result<(), Error> {
-        let mut blocks = Blocks::new(input.open()?);
-        loop {
-            let block = match blocks.read() {
-                Ok(Some(block)) => block,
-                Ok(None) => return Ok(()),
+        /// How often an idle pipe is left to look for a signal.
+        const IDLE: Duration = Duration::from_millis(50);
+
+        let mut blocks = Blocks::new(input.stream(true, |bytes| bytes)?, Box::new(Lines::All));
+        while !signals::is_interrupted() {
+            let block = match blocks.read(Patience::of(IDLE)) {
+                Ok(Next::Some(block)) => block,
+                Ok(Next::Paused) => continue,
+                Ok(Next::Ended) => break,
                 Err(error) => return Err(input.line_error(blocks.next_line(), error).into()),
             };
-            let lines: Vec<_> = block.lines().collect();
-            let sign = |&(number, line): &(u64, &[u8])| self.inline(input, Some(number), line);
-            let records: Vec<_> = lines.par_iter().map(sign).collect();
-            let signed = records.iter().map_while(|record| record.as_deref().ok());
-            output::print(&signed.collect::<Vec<_>>().concat())?;
-            records.into_iter().try_for_each(|record| record.map(drop))?;
+            // Signing a whole block of short lines would keep the first ones waiting for seconds.
+            for lines in block.frames().collect::<Vec<_>>().chunks(CHUNK) {
+                let sign = |line: &Frame| self.inline(input, Some(line.line), line.text);
+                let records: Vec<_> = lines.par_iter().map(sign).collect();
+                let signed = records.iter().map_while(|record| record.as_deref().ok());
+                output::print(&signed.collect::<Vec<_>>().concat())?;
+                records.into_iter().try_for_each(|record| record.map(drop))?;
+            }
         }
+        Ok(())
     }
 }

@@ -4,11 +4,10 @@
 //! verifier, which keeps the fuzz build small.
 
 pub mod bench;
-
-use std::io::Read;
+mod records;
 
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
-use serde_json::Value;
+pub use records::{batch, table};
 
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
 use crate::engine::bench::{Counts, Invalid, Threshold};
@@ -17,14 +16,12 @@ use crate::engine::forge::spec::{self, Files, Spec};
 use crate::engine::forge::{Prediction, Signers};
 use crate::engine::format::encoding::Encoding as FieldEncoding;
 use crate::engine::format::field_flag::FieldFlag;
-use crate::engine::format::frames::Frames;
-use crate::engine::format::record::Record;
+use crate::engine::format::keys::KeyDefaults;
 use crate::engine::format::signature::{JsonField, SignatureFile};
 use crate::engine::format::token::{self, Token};
-use crate::engine::format::unicode::{AsUtf8, without_bom};
-use crate::engine::format::{json, keys, names, printable, rewrite, signature};
+use crate::engine::format::{keys, names, printable, signature};
 use crate::engine::other_schemes::OtherScheme;
-use crate::engine::scheme::{Encoded, Hash, PublicKey};
+use crate::engine::scheme::{Hash, PublicKey};
 use crate::engine::verify::{Input, InputError, signature_repairs};
 
 /// A message may go to a terminal, whatever it quotes.
@@ -34,47 +31,13 @@ fn check_message(error: impl ToString) {
     }
 }
 
-/// A batch that is read to its end has lost no record and gained none.
-pub fn batch(file: &[u8]) {
-    let Ok(records) = records_of(file).map_err(check_message) else { return };
-    let mut text = Vec::new();
-    AsUtf8::new(file).read_to_end(&mut text).unwrap();
-    let lines = text.split(|&byte| byte == b'\n').map(|line| without_bom(line).trim_ascii());
-    let text = lines.collect::<Vec<_>>().join(&b'\n');
-    // The parser of values is stricter about numbers and surrogates that no field needs.
-    let values = serde_json::Deserializer::from_slice(&text).into_iter();
-    let Ok(values) = values.collect::<Result<Vec<Value>, _>>() else { return };
-    let expected = values.first().and_then(Value::as_array).unwrap_or(&values);
-    let records = records.iter().map(|record| serde_json::from_slice::<Value>(record).unwrap());
-    assert_eq!(&records.collect::<Vec<_>>(), expected);
-}
-
-/// Each record, as `ecbv hint` would copy it.
-fn records_of(file: &[u8]) -> Result<Vec<Vec<u8>>, Box<dyn std::error::Error>> {
-    let (mut frames, mut records) = (Frames::new(file), Vec::new());
-    while let Some(block) = frames.read()? {
-        for (_, text) in block.lines() {
-            let record = Record::parse(text)?.expect("no frame is blank");
-            assert!(!json::on_one_line(record.id.unwrap_or_default()).contains('\n'));
-            let bytes = &mut Vec::new();
-            let _ = record.key.map(|key| key.decode_key(bytes).map_err(check_message));
-            let _ = record.signature.decode_hex(bytes).map_err(check_message);
-            let _ = record.message.1.text().map_err(check_message);
-            let _ = rewrite::write_rehinted(text, Some(&Encoded::default()), bytes);
-
-            let mut copy = Vec::new();
-            rewrite::write_rehinted(text, None, &mut copy).unwrap();
-            assert_eq!(copy.iter().position(|&byte| byte == b'\n'), Some(copy.len() - 1));
-            records.push(copy);
-        }
-    }
-    Ok(records)
-}
-
 /// A key file gives a key or an error at one of its lines.
 pub fn keys(file: &[u8]) {
     for curve in [None, CurveId::known("P-384").ok()] {
-        match keys::entries(file, curve.map(Into::into)) {
+        match keys::entries_to_trust(
+            file,
+            KeyDefaults { suite: curve.map(Into::into), ..KeyDefaults::default() },
+        ) {
             Ok(found) => {
                 assert!(!found.is_empty());
                 found.iter().filter_map(keys::Entry::error).for_each(check_message);
@@ -85,6 +48,15 @@ pub fn keys(file: &[u8]) {
                 check_message(error);
             }
         }
+    }
+}
+
+/// Whatever the rows of a table of keys, each key is one row's, and has that row's one name.
+pub fn key_table(rows: &[u8]) {
+    let file = [b"kid,pub,curve\n", rows].concat();
+    keys(&file);
+    for entry in keys::entries_to_trust(&file, KeyDefaults::default()).unwrap_or_default() {
+        assert!(entry.line > Some(1) && entry.names.len() == 1 && !entry.names[0].is_empty());
     }
 }
 
@@ -123,7 +95,7 @@ pub fn token(line: &[u8]) {
         let signature = Base64UrlUnpadded::encode_string(&token.signature);
         let padded = format!("{signature:=<0$}", signature.len().next_multiple_of(4));
         let spells =
-            |signature: String| [token.signed, b".", signature.as_bytes()].concat() == line;
+            |signature: String| [&token.signed[..], b".", signature.as_bytes()].concat() == line;
         assert!(spells(signature) || spells(padded));
     }
 }

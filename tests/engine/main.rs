@@ -11,3 +11,4 @@ mod mul;
 #[path = "../cli/mutation.rs"]
 mod mutation;
 mod scheme;
+mod trust;

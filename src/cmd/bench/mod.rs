@@ -78,7 +78,7 @@ impl Args {
     }
 
     fn show_saved(&self, saved: Input) -> Result<Results, Error> {
-        flags::one_stdin([&saved])?;
+        flags::check_inputs([&saved])?;
         self.try_plot(Changes::new([&saved]))?;
         let results = Results::read(&saved)?;
         output::print(render::results(&results, self.format).as_bytes())?;

@@ -1,66 +1,96 @@
 //! `ecbv verify`
 
+mod outputs;
 mod task;
 mod unjudged;
 
-use std::io::{self, BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use outputs::Outputs;
 use task::{Task, TaskFlags};
-use unjudged::Unjudged;
 
+use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
 use super::{Answer, Error, flags, output};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
 use crate::engine::curve::CurveId;
+use crate::engine::format::filter::Wanted;
 use crate::engine::format::names;
-use crate::engine::format::report::{Ending, Outcome, Report, ReportFormat};
+use crate::engine::format::report::{Ending, ReportFormat};
 use crate::engine::mul::Msm;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
-use crate::engine::verify::{Input, Policy, Trust};
+use crate::engine::verify::{Flow, Input, Policy, Trust};
+
+const INTRODUCTION: &str = r#"Verify batches of signatures, detached signatures or JWTs
+
+A batch has one record for each signature: a line of JSON, or a row of a CSV table whose header has
+the same names. `pub` and `sig` are in hex, and `text` is what was signed:
+
+  {"curve":"P-256","pub":"04c1…","text":"valve 3 open","sig":"3045…"}
+
+Exit status: 0 if all are valid, 1 if one is not, 2 if the input could not be judged.
+
+Examples:
+  ecbv verify --key pub.pem batch.jsonl
+  ecbv verify --key keys/ --field kid=device --field text=payload --field sig=sig:base64 rows.csv
+  tail -f signed.log | ecbv verify --key keys/ --keep-going --print valid"#;
+
+const FURTHER_EXAMPLES: &str = "Files and tokens:
+  ecbv verify --key pub.pem --sig release.sig release.tar.gz
+  ecbv verify --key pub.pem --detached dist/
+  ecbv verify --key allowed_signers --namespace file --detached *.tar.gz
+  ecbv verify --key jwks.json --jwt tokens.txt
+
+Terms:
+  exact       An algorithm that checks each signature's own equation
+  batch test  One check of many signatures, each weighted by a random coefficient
+  soundness   N bits: a batch test passes a bad signature with probability at most 2^-N
+  R           The curve point that a signer makes for each signature; ECDSA sends only part of it
+  hint        The rest of R, in a record's `recid` or `R`; it makes batch tests faster
+  digest      A message's hash, given in place of the message
+  JWT, JWS    A JSON Web Token, and the signed form that it comes in";
 
 /// Verify batches of signatures, detached signatures or JWTs
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  \
-    ecbv verify batch.jsonl --key trusted/\n  \
-    ecbv verify --key pub.pem --sig release.sig release.tar.gz\n  \
-    ecbv verify --key pub.pem --detached *.tar.gz\n  \
-    ecbv verify --key allowed_signers --namespace file --detached *.tar.gz\n  \
-    ecbv verify --key jwks.json --jwt tokens.txt")]
+#[command(long_about = INTRODUCTION, after_help = FURTHER_EXAMPLES)]
 pub struct Args {
-    /// Batches in JSON Lines or JSON, tokens, or the messages of detached signatures [default: stdin]
+    /// Batches (JSON, CSV, TSV), tokens, or the messages of detached signatures [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, minisign, hex); repeats
+    /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, minisign, CSV, hex); repeats
     #[arg(long, value_name = "PUB")]
     key: Vec<PathBuf>,
-    #[command(flatten)]
-    task: TaskFlags,
     /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
-    /// The same for another scheme; see `ecbv list schemes`
+    /// In place of a curve, one of the schemes in `ecbv list schemes`
     #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
     scheme: Option<OtherScheme>,
     /// The hash of ECDSA, DSA and RSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
-    /// Accept `digest` records even with --key
-    #[arg(long)]
-    allow_digest: bool,
+    #[command(flatten, next_help_heading = "Input")]
+    records: RecordFlags,
+    #[command(flatten)]
+    list: FileList,
     /// Accept an input with no records
-    #[arg(long)]
+    #[arg(long, help_heading = "Input")]
     allow_empty: bool,
-    #[command(flatten, next_help_heading = "Rules")]
-    rules: RuleFlags,
-    #[command(flatten, next_help_heading = "Method")]
-    method: MethodFlags,
+    /// Accept `digest` records even with --key; safe only if you computed the digests yourself
+    #[arg(long, help_heading = "Input")]
+    allow_digest: bool,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputFlags,
+    #[command(flatten, next_help_heading = "Files and tokens, in place of batches")]
+    task: TaskFlags,
+    #[command(flatten, next_help_heading = "Rules")]
+    rules: RuleFlags,
+    #[command(flatten, next_help_heading = "Tuning")]
+    method: MethodFlags,
 }
 
 #[derive(clap::Args)]
@@ -74,7 +104,7 @@ struct RuleFlags {
     /// Make an ECDSA record invalid if its hint is missing or false
     #[arg(long, conflicts_with_all = ["sig", "detached"])]
     strict_hints: bool,
-    /// Take a missing hint as one whose y bit is 0, as after `ecbv hint --as even`
+    /// Take a missing hint to say that R's y is even, as after `ecbv hint --as even`
     #[arg(long)]
     assume_even: bool,
 }
@@ -93,13 +123,13 @@ struct MethodFlags {
     /// Test each curve's records in batches of this size
     #[arg(long, value_name = "T")]
     batch_size: Option<NonZeroUsize>,
-    /// How to compute a sum of many multiples
+    /// How a batch test adds up its many multiples of points
     #[arg(long, value_enum, default_value_t)]
     msm: Msm,
     /// Draw the coefficients from this seed; needs --unsafe
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Let a batch test take an R that is no point of order n; needs --unsafe
+    /// Let a batch test take an R without checking that it is in the curve's group; needs --unsafe
     #[arg(long)]
     no_sanity_check: bool,
     /// Allow settings that can accept an invalid record
@@ -109,6 +139,9 @@ struct MethodFlags {
 
 #[derive(clap::Args)]
 struct OutputFlags {
+    /// Print the valid or the invalid records themselves, byte for byte; the report goes to stderr
+    #[arg(long, value_name = "WHICH", value_enum)]
+    print: Option<Wanted>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
@@ -129,37 +162,16 @@ struct OutputFlags {
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
-        let task = self.task.task(&self.files, &keys, self.output.explain)?;
-        let Self { hash, allow_digest, .. } = self;
-        let suite = Suite::either(self.curve, self.scheme);
-        let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
-        let policy =
-            Policy { suite, hash, trust: Trust::load(&keys, suite)?, allow_digest, explain };
-        for warning in policy.trust.iter().flat_map(Trust::warnings) {
-            output::note(format_args!("ecbv: warning: {warning}"));
-        }
-        task.check_curve(&policy)?;
+        let task = self.task(&keys)?;
+        let policy = self.policy(&task, &keys)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;
         verifier.settings().hazard().iter().for_each(warn);
+        let flow = self.flow(&task, &policy)?;
 
-        let out: Box<dyn Write + Send> = match self.output.quiet {
-            true => Box::new(io::sink()),
-            false => Box::new(output::Stdout),
-        };
-        let mut report = Report::new(self.output.format, BufWriter::with_capacity(64 << 10, out));
+        let is_list_of_names = matches!(task, Task::Detached(..)) && self.list.null;
+        let mut outputs = Outputs::new(&self.output, if is_list_of_names { 0 } else { b'\n' });
         let progress = (!self.output.quiet).then(|| Progress::start(task.inputs()));
-        let mut unjudged = Unjudged::default();
-        // JSON Lines keep a line for every record, so that each stays at its index.
-        let has_every_record = self.output.format == ReportFormat::Jsonl;
-        let mut sink = |outcomes: &mut dyn Iterator<Item = Outcome>| {
-            for outcome in outcomes {
-                if !unjudged.note(&outcome) || has_every_record {
-                    report.add(&outcome)?;
-                }
-            }
-            report.flush()
-        };
-        let mut work = || task.run(&policy, &mut verifier, &mut sink);
+        let mut work = || task.run(&policy, &flow, &mut verifier, &mut outputs);
         let (result, ops) = match self.output.count_ops {
             true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
             false => (work(), None),
@@ -167,27 +179,46 @@ impl Args {
         drop(progress);
         verifier.summary().hazards.iter().for_each(warn);
         result?;
+        let (Outputs { mut report, unjudged, .. }, is_interrupted) =
+            (outputs, flow.is_interrupted());
         unjudged.check()?;
-        flags::some_records(report.total(), self.allow_empty)?;
+        flags::some_records(report.total(), self.allow_empty || is_interrupted)?;
 
-        let summary = verifier.summary();
-        let ending = Ending { summary, signers_checked: policy.trust.is_some(), ops };
-        report.finish(&ending).map_err(Error::Output)?;
+        let (summary, signers_checked) = (verifier.summary(), policy.trust.is_some());
+        report
+            .finish(&Ending { summary, signers_checked, ops, is_interrupted })
+            .map_err(Error::of_report)?;
         let is_reported = !self.output.quiet && self.output.format != ReportFormat::Jsonl;
         if let Some(ops) = ops.filter(|_| !is_reported) {
             output::note(format_args!("operations: {}", serde_json::json!(ops)));
         }
         if self.output.verbose {
-            let (threads, kernels) = (rayon::current_num_threads(), cpu::describe());
-            output::note(format_args!("threads: {threads}; kernels: {kernels}"));
-            for (algorithm, records) in &summary.algorithms {
-                output::note(format_args!("{algorithm}: {records} records"));
-            }
-            for (suite, step) in verifier.plan() {
-                output::note(format_args!("plan for {suite}: {step}"));
-            }
+            describe(&verifier);
         }
         Ok(if report.all_valid() { Answer::Yes } else { Answer::No })
+    }
+
+    fn policy(&self, task: &Task, keys: &[Input]) -> Result<Policy, Error> {
+        let layout = match task {
+            Task::Batches(_) => self.records.layout(keys, self.output.print.is_some())?,
+            Task::Detached(..) | Task::Tokens { .. } => Default::default(),
+        };
+        let Self { hash, allow_digest, .. } = *self;
+        let suite = Suite::either(self.curve, self.scheme);
+        let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
+        let trust = self.records.trust(keys, suite)?;
+        let policy = Policy { layout, suite, hash, trust, allow_digest, explain };
+        task.check_curve(&policy).map(|()| policy)
+    }
+
+    fn flow(&self, task: &Task, policy: &Policy) -> Result<Flow, Error> {
+        if let Task::Detached(..) = task {
+            return Ok(Flow { keeps_going: self.records.keep_going, ..Flow::default() });
+        }
+        let is_copied = self.output.print.is_some();
+        // Under an unsafe setting, a verdict may depend on which records share a batch.
+        let flow = self.records.flow(self.method.allow_unsafe)?;
+        Ok(Flow { keeps_text: is_copied || policy.explain, is_copied, ..flow })
     }
 
     fn settings(&self, task: &Task, policy: &Policy) -> Result<Settings, Error> {
@@ -232,5 +263,17 @@ impl Args {
 }
 
 fn warn(hazard: &Hazard) {
-    output::note(format_args!("ecbv: warning: an invalid record may be accepted: {hazard}"));
+    output::warn(format_args!("an invalid record may be accepted: {hazard}"));
+}
+
+/// For `--verbose`.
+fn describe(verifier: &Verifier) {
+    let (threads, kernels) = (rayon::current_num_threads(), cpu::describe());
+    output::note(format_args!("threads: {threads}; kernels: {kernels}"));
+    for (algorithm, records) in &verifier.summary().algorithms {
+        output::note(format_args!("{algorithm}: {records} records"));
+    }
+    for (suite, step) in verifier.plan() {
+        output::note(format_args!("plan for {suite}: {step}"));
+    }
 }

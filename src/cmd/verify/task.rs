@@ -1,16 +1,18 @@
 //! What `ecbv verify` was asked to verify: batches, detached signatures or tokens.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
+use super::Args;
+use crate::cmd::inputs::{SignedFile, walk};
 use crate::cmd::{Error, flags};
 use crate::engine::batch::Verifier;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::signature::JsonField;
 use crate::engine::verify::{
-    Detached, DetachedRules, Input, Policy, Sink, Subject, TokenKeys, Trust, verify_batches,
-    verify_detached, verify_tokens,
+    Batches, Detached, DetachedRules, Flow, Input, Policy, SIGNATURE_EXTENSIONS, Sink, Subject,
+    TokenKeys, Tokens, Trust, verify_detached, verify_stream,
 };
 
 /// Explaining reads a message again under every hash. A longer one waits for `--explain`.
@@ -22,21 +24,15 @@ const MAX_KEYS_EXPLAINED_UNASKED: usize = 50;
 #[command(group = clap::ArgGroup::new("signature_files").args(["sig", "detached"]))]
 pub struct TaskFlags {
     /// Verify FILE against this detached signature (binary, hex, base64, OpenSSH, minisign, signify)
-    #[arg(long, requires = "key")]
+    #[arg(long, requires = "key", conflicts_with_all = ["input_format", "delimiter"])]
     sig: Option<PathBuf>,
-    /// Verify each FILE against FILE.sig, or else FILE.minisig
-    #[arg(long, requires = "key")]
+    /// Verify each FILE, and each file under a directory, against FILE.sig or FILE.minisig
+    #[arg(long, requires = "key", conflicts_with_all = ["input_format", "delimiter"])]
     detached: bool,
     /// With --sig: the message's digest, in place of the message
     #[arg(long, value_name = "HEX", value_parser = digest, requires = "sig")]
-    #[arg(conflicts_with_all = ["files", "detached", "jwt"])]
+    #[arg(conflicts_with_all = ["files", "files_from", "detached", "jwt"])]
     digest: Option<Box<[u8]>>,
-    /// Where the signature is, if its file is JSON: sig=/Signature:base64
-    #[arg(long, value_name = "sig=POINTER[:ENCODING]", requires = "signature_files")]
-    field: Option<FieldFlag>,
-    /// Of a --field that names none [default: hex]
-    #[arg(long, value_enum, requires = "field")]
-    encoding: Option<Encoding>,
     /// What signatures of `ssh-keygen -Y sign` must have been made for, such as `file` or `git`
     #[arg(long, value_name = "NS", requires = "signature_files")]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
@@ -45,6 +41,7 @@ pub struct TaskFlags {
     /// Verify one compact JWS a line: signatures only, never claims such as `exp`
     #[arg(long, requires = "key")]
     #[arg(conflicts_with_all = ["sig", "detached", "field", "namespace", "hash", "sig_format", "strict_hints"])]
+    #[arg(conflicts_with_all = ["input_format", "delimiter"])]
     jwt: bool,
     /// Try a token only under the keys that its `kid` names
     #[arg(long, requires = "jwt", conflicts_with_all = ["sig", "detached"])]
@@ -62,31 +59,41 @@ pub enum Task {
     Tokens { inputs: Vec<Input>, require_kid: bool },
 }
 
-impl TaskFlags {
-    /// `explain` is whether the user asked for explanations.
-    pub fn task(&self, files: &[PathBuf], keys: &[Input], explain: bool) -> Result<Task, Error> {
-        let inputs = if self.digest.is_some() { Vec::new() } else { flags::inputs(files) };
-        let signature = self.sig.as_ref().map(Input::from);
-        flags::one_stdin(inputs.iter().chain(keys).chain(&signature))?;
+impl Args {
+    pub(super) fn task(&self, keys: &[Input]) -> Result<Task, Error> {
+        let TaskFlags { sig, detached, digest, namespace, jwt, require_kid } = &self.task;
+        let signature = sig.as_ref().map(Input::from);
+        let others: Vec<_> = keys.iter().chain(&signature).cloned().collect();
+        let inputs = match digest {
+            Some(_) => flags::check_inputs(&others).map(|()| Vec::new())?,
+            None => self.list.inputs(&self.files, &others)?,
+        };
         let files = match signature {
-            Some(signature) => vec![Detached { message: self.only_message(inputs)?, signature }],
-            None if self.detached => {
-                inputs.into_iter().map(with_signature).collect::<Result<_, _>>()?
+            Some(signature) => {
+                vec![Detached { message: self.only_message(inputs)?, signature, is_in_tree: false }]
             }
-            None if self.jwt => return Ok(Task::Tokens { inputs, require_kid: self.require_kid }),
+            None if *detached => {
+                walk(inputs)?.into_iter().map(with_signature).collect::<Result<_, _>>()?
+            }
+            None if *jwt => return Ok(Task::Tokens { inputs, require_kid: *require_kid }),
             None => return Ok(Task::Batches(inputs)),
         };
         let rules = DetachedRules {
             field: self.json_field()?,
-            namespace: self.namespace.clone(),
+            namespace: namespace.clone(),
             now: SystemTime::now(),
-            most_keys_explained: if explain { usize::MAX } else { MAX_KEYS_EXPLAINED_UNASKED },
+            most_keys_explained: if self.output.explain {
+                usize::MAX
+            } else {
+                MAX_KEYS_EXPLAINED_UNASKED
+            },
+            ends_names_with_nul: self.list.null,
         };
         Ok(Task::Detached(files, rules))
     }
 
     fn only_message(&self, inputs: Vec<Input>) -> Result<Subject, Error> {
-        match (&self.digest, <[Input; 1]>::try_from(inputs)) {
+        match (&self.task.digest, <[Input; 1]>::try_from(inputs)) {
             (Some(digest), _) => Ok(Subject::Digest(digest.to_vec())),
             (None, Ok([message])) => Ok(Subject::File(message)),
             (None, Err(_)) => {
@@ -96,27 +103,30 @@ impl TaskFlags {
     }
 
     fn json_field(&self) -> Result<Option<JsonField>, Error> {
-        let Some(FieldFlag { name, source, encoding }) = self.field.clone() else {
-            return Ok(None);
-        };
-        if name != "sig" {
-            let cause = format!("a signature's file has no field {name:?}");
-            return Err(Error::usage(cause, "write --field sig=POINTER:ENCODING"));
+        match &self.records.field[..] {
+            [] => Ok(None),
+            [FieldFlag { name, source, encoding }] if name == "sig" => {
+                let encoding = encoding.unwrap_or(self.records.encoding);
+                Ok(Some(JsonField { source: source.clone(), encoding }))
+            }
+            _ => Err(Error::usage(
+                "a signature's file has no field but `sig`",
+                "write --field sig=POINTER:ENCODING, once",
+            )),
         }
-        Ok(Some(JsonField { source, encoding: encoding.or(self.encoding).unwrap_or_default() }))
     }
 }
 
-fn with_signature(message: Input) -> Result<Detached, Error> {
-    let Input::Path(path) = &message else {
+fn with_signature(SignedFile { input, is_in_tree }: SignedFile) -> Result<Detached, Error> {
+    let Input::Path(path) = &input else {
         return Err(Error::usage("--detached needs files", "use --sig for stdin"));
     };
-    Ok(Detached { signature: Input::Path(signature_beside(path)), message: Subject::File(message) })
-}
-
-fn signature_beside(file: &Path) -> PathBuf {
-    let (usual, minisigns) = (flags::signature_path(file), file.with_added_extension("minisig"));
-    if !usual.exists() && minisigns.exists() { minisigns } else { usual }
+    let found = SIGNATURE_EXTENSIONS
+        .iter()
+        .map(|own| path.with_added_extension(own))
+        .find(|path| path.exists());
+    let signature = Input::Path(found.unwrap_or_else(|| flags::signature_path(path)));
+    Ok(Detached { message: Subject::File(input), signature, is_in_tree })
 }
 
 impl Task {
@@ -173,22 +183,26 @@ impl Task {
     pub fn run(
         &self,
         policy: &Policy,
+        flow: &Flow,
         verifier: &mut Verifier,
-        sink: &mut Sink,
+        sink: &mut dyn Sink,
     ) -> Result<(), Error> {
-        let trust = || policy.trust.as_ref().expect("the flags require --key");
         Ok(match self {
-            Self::Batches(inputs) => verify_batches(inputs, policy, verifier, sink),
+            Self::Batches(inputs) => verify_stream(&Batches(policy), inputs, flow, verifier, sink),
             Self::Detached(files, rules) => {
-                verify_detached(files, trust(), policy, rules, verifier, sink)
+                verify_detached(files, policy, rules, flow, verifier, sink)
             }
-            &Self::Tokens { ref inputs, require_kid } => verify_tokens(
-                inputs,
-                TokenKeys { trust: trust(), require_kid },
-                policy,
-                verifier,
-                sink,
-            ),
+            Self::Tokens { inputs, require_kid } => {
+                let trust = policy.trust.as_ref().expect("the flags require --key");
+                let keys = TokenKeys { trust, require_kid: *require_kid };
+                verify_stream(
+                    &Tokens { keys, explain: policy.explain },
+                    inputs,
+                    flow,
+                    verifier,
+                    sink,
+                )
+            }
         }?)
     }
 }

@@ -3,9 +3,9 @@
 
 use super::Refusal;
 use crate::engine::curve::CurveId;
-use crate::engine::format::frames::Frames;
+use crate::engine::format::blocks::{Blocks, Frame, Stream};
 use crate::engine::format::keys::{self, Key};
-use crate::engine::format::record::{Form, Record, RecordError, Value};
+use crate::engine::format::record::{Field, Layout, Reader, Record, RecordError, Value};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
 use crate::engine::verify::{Input, InputError};
@@ -74,13 +74,16 @@ impl Chain {
         if text.len() > MOST_BYTES {
             return Err(input.error(None, ChainError::TooLong));
         }
-        let (mut frames, mut certificates) = (Frames::new(&text[..]), Vec::new());
+        let (layout, mut certificates) = (Layout::default(), Vec::new());
+        let mut blocks = Blocks::new(Stream::file(&text[..]), layout.framing());
         while let Some(block) =
-            frames.read().map_err(|e| input.error(Some(frames.next_line()), e))?
+            blocks.wait().map_err(|e| input.error(Some(blocks.next_line()), e))?
         {
-            for (line, text) in block.lines() {
-                let certificate = Certificate::parse(line, text, authority.curve);
-                certificates.extend(certificate.map_err(|error| input.error(Some(line), error))?);
+            let mut reader = Reader::new(&layout.mapping, &block.container);
+            for Frame { line, text, .. } in block.frames() {
+                let record = reader.read(text).map_err(|error| input.error(Some(line), error))?;
+                let certificate = Certificate::new(line, &record, authority.curve);
+                certificates.push(certificate.map_err(|error| input.error(Some(line), error))?);
             }
         }
         if certificates.is_empty() {
@@ -121,9 +124,7 @@ impl Certificate {
         self.signature.recid.is_some() || self.signature.point.is_some()
     }
 
-    /// `None` for a blank line.
-    fn parse(line: u64, text: &[u8], curve: CurveId) -> Result<Option<Self>, ChainError> {
-        let Some(record) = Record::parse(text)? else { return Ok(None) };
+    fn new(line: u64, record: &Record, curve: CurveId) -> Result<Self, ChainError> {
         if let Some(other) = record.curve.filter(|&own| own != curve) {
             return Err(ChainError::Curve(other, curve));
         }
@@ -132,21 +133,21 @@ impl Certificate {
         }
         let hex = |value: Value| {
             let mut bytes = Vec::new();
-            value.decode_hex(&mut bytes).map(|_| bytes)
+            value.decode(&mut bytes).map(|_| bytes)
         };
         let point = |value: Value| {
             let mut bytes = Vec::new();
             value.decode_key(&mut bytes).map(|_| bytes)
         };
-        let message = match record.message {
-            (Form::Hex, value) => hex(value)?,
-            (Form::Text, value) => value.text()?.as_bytes().to_vec(),
-            (Form::File, _) => return Err(ChainError::File),
-            (Form::Digest, _) => return Err(ChainError::Digest),
+        let message = match record.message.field {
+            Field::File => return Err(ChainError::File),
+            Field::Digest => return Err(ChainError::Digest),
+            Field::Text => record.message.text()?.as_bytes().to_vec(),
+            _ => hex(record.message)?,
         };
         let mut hasher = Hasher::new(record.hash.unwrap_or(Hash::default_for(curve)));
         hasher.update(&message);
-        Ok(Some(Self {
+        Ok(Self {
             line,
             issuer: record.key.map(point).transpose()?,
             subject: key_in(&message, curve).ok_or(ChainError::NoSubject(curve))?,
@@ -157,7 +158,7 @@ impl Certificate {
                 // A malformed hint is no error. No point has the empty encoding.
                 point: record.point.map(|point| hex(point).unwrap_or_default()),
             },
-        }))
+        })
     }
 }
 

@@ -25,7 +25,7 @@ mod verifier;
 #[cfg(test)]
 mod tests;
 
-pub use driver::Summary;
+pub use driver::{Rigor, Summary};
 pub use settings::{
     AlgorithmSpec, Hazard, Purpose, RandomizerSpec, Settings, SettingsError, choose,
 };

@@ -3,7 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::driver::curve::{Build, Engine, Memory, Recovered};
-use super::driver::{Driver, DriverError, Summary};
+use super::driver::{Driver, DriverError, Rigor, Summary};
 use super::planner::TABLE_BUDGET;
 use super::settings::{Settings, SettingsError};
 use super::shared::BatchTest;
@@ -67,14 +67,23 @@ impl Verifier {
         suite: impl Into<Suite>,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
-        match suite.into() {
+        self.verify_with(suite.into(), Rigor::AsSettingsSay, records)
+    }
+
+    pub fn verify_with(
+        &mut self,
+        suite: Suite,
+        rigor: Rigor,
+        records: &[Signed],
+    ) -> Result<Vec<Verdict>, VerifierError> {
+        match suite {
             Suite::Curve(curve) => {
                 self.open(curve)?;
                 let own = self.curves.get_mut(&curve).expect("just opened");
                 let mut prepared = own.engine.prepare(records, &mut own.memory);
-                Ok(own.driver.run(&mut *prepared, &mut self.summary)?)
+                Ok(own.driver.run(&mut *prepared, rigor, &mut self.summary)?)
             }
-            suite @ Suite::Other(scheme) => {
+            Suite::Other(scheme) => {
                 let driver = match self.schemes.entry(scheme) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => {
@@ -82,7 +91,7 @@ impl Verifier {
                         entry.insert(Driver::new(&self.settings, test))
                     }
                 };
-                Ok(driver.run(&mut scheme.equations(records), &mut self.summary)?)
+                Ok(driver.run(&mut scheme.equations(records), rigor, &mut self.summary)?)
             }
         }
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::draft::{Draft, Message};
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
-use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{EddsaRules, Hint, Rules, Scheme, Signed};
 
 const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
@@ -75,8 +75,15 @@ impl ForgedBatch {
             };
             let (id, hash) = (index.to_string(), draft.message.hash(curve));
             let (key, signature) = (&draft.key, &draft.encoded);
-            NewRecord { id: Some(&id), suite: curve.into(), hash, key, content, signature }
-                .write_with(&remarks, &mut lines);
+            NewRecord {
+                id: Some(&id),
+                suite: curve.into(),
+                hash,
+                signed_by: SignedBy::Key(key),
+                content,
+                signature,
+            }
+            .write_with(&remarks, &mut lines);
         }
         lines
     }

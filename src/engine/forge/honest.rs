@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::other::Keyring;
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
-use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{
     BaseTable, Hash, Points, Preimage, PublicKey, Scheme, Signature, Style, digest_to_scalar,
 };
@@ -173,7 +173,15 @@ impl Generator {
             message[0] ^= u8::from(self.workload.corrupt.contains(&index));
             let signature = &Signature { commitment, s }.encode(curve, style);
             let (id, content) = (index.to_string(), Content::Bytes(&message));
-            NewRecord { id: Some(&id), suite, hash, key, content, signature }.write(&mut lines);
+            NewRecord {
+                id: Some(&id),
+                suite,
+                hash,
+                signed_by: SignedBy::Key(key),
+                content,
+                signature,
+            }
+            .write(&mut lines);
         }
         lines
     }

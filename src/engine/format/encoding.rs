@@ -1,6 +1,6 @@
 //! How a field writes its bytes as text. The user names the encoding: it is never guessed.
 
-use base64ct::{Base64Unpadded, Base64UrlUnpadded, Encoding as _};
+use base64ct::{Base64, Base64Unpadded, Base64UrlUnpadded, Encoding as _};
 
 use crate::engine::choice::choices;
 
@@ -20,6 +20,14 @@ choices! {
 const MAX_BASE58: usize = 4096;
 
 impl Encoding {
+    pub fn encode(self, bytes: &[u8]) -> String {
+        match self {
+            Self::Hex => const_hex::encode(bytes),
+            Self::Base64 => Base64::encode_string(bytes),
+            Self::Base58 => bs58::encode(bytes).into_string(),
+        }
+    }
+
     /// Appends the bytes to `out`, or says what is wrong and leaves `out` as it was.
     pub fn decode_into(self, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
         let start = out.len();
@@ -62,6 +70,10 @@ fn hex(text: &str, out: &mut Vec<u8>) -> Result<(), String> {
 }
 
 fn base64(text: &str, out: &mut Vec<u8>) -> Result<(), String> {
+    // PostgreSQL and the `base64` command break long values into lines.
+    if memchr::memchr(b'\n', text.as_bytes()).is_some() {
+        return base64(&text.replace(['\r', '\n'], ""), out);
+    }
     let digits = text.trim_end_matches('=');
     if digits.len() < text.len() && text.len() != digits.len().next_multiple_of(4) {
         return Err("its padding does not fit its length".into());
@@ -99,7 +111,7 @@ mod tests {
     fn every_spelling_is_appended() {
         for (encoding, texts) in [
             (Hex, &["00fbfffe", "0x00FBFFFE", "0X00fbfffe", "\\x00fbfffe"][..]),
-            (Base64, &["APv//g==", "APv//g", "APv__g==", "APv__g"]),
+            (Base64, &["APv//g==", "APv//g", "APv__g==", "APv__g", "APv/\r\n/g==\n"]),
             (Base58, &["12TeMb"]),
         ] {
             for text in texts {

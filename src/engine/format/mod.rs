@@ -1,20 +1,19 @@
 //! Bytes to values and back: batch files, key files, signature files, tokens and reports.
 
 mod armor;
+pub mod blocks;
 pub mod encoding;
 pub mod field_flag;
-mod flat;
-pub mod frames;
+pub mod filter;
 pub mod json;
 pub mod keys;
-pub mod lines;
 pub mod minisign;
 pub mod names;
 pub mod record;
 pub mod report;
-pub mod rewrite;
 pub mod signature;
 pub mod sshsig;
+pub mod table;
 mod temporary;
 pub mod token;
 pub mod unicode;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use tempfile::SpooledTempFile;
 
-use super::{printable, printable_json};
+use super::{TemporaryError, printable, printable_json};
 use crate::engine::arch::ops::Counts;
 use crate::engine::batch::Summary;
 use crate::engine::choice::choices;
@@ -31,8 +31,15 @@ pub struct Outcome<'a> {
     pub line: Option<u64>,
     /// As JSON.
     pub id: Option<&'a str>,
+    /// The name that the record gives its key.
+    pub key_id: Option<&'a str>,
+    /// The record as it stands in its input, if that was asked for. Of a detached signature, the
+    /// name of its file.
+    pub bytes: &'a [u8],
     pub verdict: Verdict,
-    /// Which of the usual mistakes fits, if they were tried.
+    /// The name of the trusted key under which it is valid.
+    pub signer: Option<&'a str>,
+    /// Which of the usual mistakes fits, if they were tried; or why it is malformed.
     pub explanation: Option<&'a str>,
 }
 
@@ -41,6 +48,8 @@ pub struct Ending<'a> {
     pub summary: &'a Summary,
     pub signers_checked: bool,
     pub ops: Option<Counts>,
+    /// Whether a signal stopped the reading.
+    pub is_interrupted: bool,
 }
 
 pub struct Report<W: Write> {
@@ -78,7 +87,7 @@ impl<W: Write> Report<W> {
         match (self.format, outcome.verdict) {
             (ReportFormat::Jsonl, _) => self.write_line(outcome)?,
             (ReportFormat::Text, Err(reason)) => self.write_text(outcome, reason)?,
-            (ReportFormat::Json, Err(reason)) => self.hold(outcome, reason)?,
+            (ReportFormat::Json, Err(reason)) => self.hold(outcome, reason).map_err(temporary)?,
             (_, Ok(())) => {}
         }
         self.total += 1;
@@ -103,15 +112,17 @@ impl<W: Write> Report<W> {
         let (index, id) = (self.total, printable_json(outcome.id.unwrap_or("null")));
         write!(self.out, r#"{{"index":{index},"id":{id},"#)?;
         match outcome.verdict {
-            Ok(()) => writeln!(self.out, r#""valid":true,"reason":null}}"#),
+            Ok(()) => write!(self.out, r#""valid":true,"reason":null,"signer":"#)?,
             Err(reason) => {
-                write!(self.out, r#""valid":false,"reason":"{}""#, reason.code())?;
-                if let Some(explanation) = outcome.explanation {
-                    write!(self.out, r#","explanation":{}"#, serde_json::to_string(explanation)?)?;
-                }
-                writeln!(self.out, "}}")
+                write!(self.out, r#""valid":false,"reason":"{}","signer":"#, reason.code())?
             }
         }
+        write_string(&mut self.out, outcome.signer)?;
+        if outcome.explanation.is_some() {
+            write!(self.out, r#","explanation":"#)?;
+            write_string(&mut self.out, outcome.explanation)?;
+        }
+        writeln!(self.out, "}}")
     }
 
     fn write_text(&mut self, outcome: &Outcome, reason: Reason) -> io::Result<()> {
@@ -127,8 +138,13 @@ impl<W: Write> Report<W> {
             let text = serde_json::from_str::<String>(id);
             write!(self.out, ": {}", printable(text.as_deref().unwrap_or(id)))?;
         }
+        if let Some(key_id) = outcome.key_id {
+            write!(self.out, ": kid {}", printable(key_id))?;
+        }
         writeln!(self.out, ": invalid ({}): {}", reason.code(), reason.meaning())?;
-        outcome.explanation.map_or(Ok(()), |explanation| writeln!(self.out, "  why: {explanation}"))
+        outcome
+            .explanation
+            .map_or(Ok(()), |explanation| writeln!(self.out, "  why: {}", printable(explanation)))
     }
 
     fn hold(&mut self, outcome: &Outcome, reason: Reason) -> io::Result<()> {
@@ -138,6 +154,8 @@ impl<W: Write> Report<W> {
             file: &'a str,
             line: Option<u64>,
             id: Option<&'a RawValue>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            kid: Option<&'a str>,
             reason: &'a str,
             #[serde(skip_serializing_if = "Option::is_none")]
             explanation: Option<&'a str>,
@@ -145,10 +163,10 @@ impl<W: Write> Report<W> {
         if self.invalid > 0 {
             self.held.write_all(b",")?;
         }
-        let Outcome { file, line, explanation, .. } = *outcome;
+        let Outcome { file, line, key_id: kid, explanation, .. } = *outcome;
         let id = outcome.id.map(serde_json::from_str).transpose()?;
         let entry =
-            Invalid { index: self.total, file, line, id, reason: reason.code(), explanation };
+            Invalid { index: self.total, file, line, id, kid, reason: reason.code(), explanation };
         self.held.write_all(printable_json(&serde_json::to_string(&entry)?).as_bytes())
     }
 
@@ -172,6 +190,9 @@ impl<W: Write> Report<W> {
             write!(self.out, ")")?;
         }
         writeln!(self.out)?;
+        if ending.is_interrupted {
+            writeln!(self.out, "interrupted: the rest of the input was not read")?;
+        }
         if !ending.signers_checked && total > 0 {
             writeln!(
                 self.out,
@@ -196,6 +217,8 @@ impl<W: Write> Report<W> {
             signers_checked: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             ops: Option<Counts>,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            interrupted: bool,
         }
         let totals = serde_json::to_string(&Totals {
             format: 1,
@@ -206,11 +229,24 @@ impl<W: Write> Report<W> {
             fallbacks: ending.summary.fallbacks,
             signers_checked: ending.signers_checked,
             ops: ending.ops,
+            interrupted: ending.is_interrupted,
         })?;
-        self.held.rewind()?;
+        self.held.rewind().map_err(temporary)?;
         write!(self.out, r#"{},"invalid":["#, &totals[..totals.len() - 1])?;
         io::copy(self.held.get_mut(), &mut self.out)?;
         writeln!(self.out, "]}}")
+    }
+}
+
+/// The held records go to a temporary file once they are many.
+fn temporary(error: io::Error) -> io::Error {
+    io::Error::other(TemporaryError(error))
+}
+
+fn write_string(out: &mut impl Write, text: Option<&str>) -> io::Result<()> {
+    match text {
+        Some(text) => out.write_all(printable_json(&serde_json::to_string(text)?).as_bytes()),
+        None => out.write_all(b"null"),
     }
 }
 

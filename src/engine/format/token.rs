@@ -47,9 +47,9 @@ pub enum TokenError {
 
 const FORM: &str = "--jwt takes one HEADER.PAYLOAD.SIGNATURE a line";
 
-pub struct Token<'a> {
+pub struct Token {
     /// The header and the payload, as they are written.
-    pub signed: &'a [u8],
+    pub signed: Vec<u8>,
     /// Empty if it is not the one base64url spelling of any bytes.
     pub signature: Vec<u8>,
     pub algorithm: String,
@@ -91,8 +91,8 @@ fn stray_byte(token: &[u8]) -> Option<usize> {
     None
 }
 
-impl<'a> Token<'a> {
-    pub fn parse(token: &'a [u8]) -> Result<Self, TokenError> {
+impl Token {
+    pub fn parse(token: &[u8]) -> Result<Self, TokenError> {
         #[derive(Deserialize)]
         struct Header<'a> {
             alg: String,
@@ -123,7 +123,7 @@ impl<'a> Token<'a> {
         let header = json.as_ref().and_then(|json| serde_json::from_slice(json).ok());
         let header: Header = header.ok_or(TokenError::Header)?;
         Ok(Self {
-            signed: &token[..second],
+            signed: token[..second].into(),
             signature: decode(signature).unwrap_or_default(),
             algorithm: header.alg,
             kid: header.kid.and_then(kid),

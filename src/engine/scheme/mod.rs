@@ -42,6 +42,8 @@ pub enum Reason {
     Namespace,
     Expired,
     NotYetValid,
+    Malformed,
+    MissingSignature,
     /// No verdict: the signature is not shown to be valid, and must not be called invalid.
     Unsupported,
 }
@@ -61,6 +63,8 @@ impl Reason {
             Self::Namespace => "namespace",
             Self::Expired => "expired",
             Self::NotYetValid => "not-yet-valid",
+            Self::Malformed => "malformed",
+            Self::MissingSignature => "missing-signature",
             Self::Unsupported => "unsupported",
         }
     }
@@ -78,6 +82,8 @@ impl Reason {
             Self::Namespace => "the signature or its key is for another namespace",
             Self::Expired => "the time in which it was valid is over",
             Self::NotYetValid => "the time in which it is valid has not begun",
+            Self::Malformed => "it cannot be read as a record",
+            Self::MissingSignature => "there is no signature for it",
             Self::Unsupported => "it may be by a trusted key under which ecbv cannot verify it",
         }
     }

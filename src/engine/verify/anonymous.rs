@@ -3,7 +3,8 @@
 
 use std::convert::Infallible;
 
-use super::{TrustedKey, by_suite};
+use super::pipeline::Finding;
+use super::{TrustedKey, by_kind};
 use crate::engine::batch::{Verifier, VerifierError};
 use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
 use crate::engine::suite::Suite;
@@ -13,6 +14,13 @@ pub const CHUNK: usize = 32_768;
 
 /// The key under which a signature is valid, or why there is none.
 pub type Judgement<'a> = Result<TrustedKey<'a>, Reason>;
+
+impl<'a> From<Judgement<'a>> for Finding<'a> {
+    fn from(judgement: Judgement<'a>) -> Self {
+        let verdict = judgement.map(|key| Some(key.name));
+        Self { id: None, key_id: None, verdict, explanation: None }
+    }
+}
 
 /// A signature, and what to try it under.
 pub struct Anonymous<'a> {
@@ -119,8 +127,8 @@ pub fn judge<'a>(
     verifier: &mut Verifier,
 ) -> Result<Vec<Judgement<'a>>, VerifierError> {
     let parts = signatures.iter().flat_map(|&first| [Some(first), first.second.as_deref()]);
-    let records = parts.flatten().flat_map(Anonymous::records).map(Ok);
-    let verdicts = by_suite(records, |suite, records| verifier.verify(suite, records))?;
+    let records = parts.flatten().flat_map(Anonymous::records);
+    let verdicts = by_kind(records, |suite, records| verifier.verify(suite, records))?;
     let mut rest = &verdicts[..];
     Ok(signatures.iter().map(|signature| signature.conclude(&mut rest)).collect())
 }

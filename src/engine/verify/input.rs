@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use zeroize::Zeroizing;
 
 use crate::engine::curve::CurveId;
+use crate::engine::format::blocks::{LineError, Stream};
 use crate::engine::format::keys::{self, Key, KeyError, Placed};
-use crate::engine::format::lines::LineError;
 use crate::engine::format::printable;
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 
@@ -27,6 +27,13 @@ pub struct InputError {
     file: String,
     line: Option<u64>,
     cause: String,
+}
+
+impl InputError {
+    /// On one line, without the hint.
+    pub fn brief(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().into()
+    }
 }
 
 impl fmt::Display for InputError {
@@ -85,12 +92,36 @@ impl Input {
     }
 
     pub fn open(&self) -> Result<Box<dyn Read + Send>, InputError> {
+        self.try_open().map_err(|error| self.read_error(error))
+    }
+
+    fn try_open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self {
             Self::Stdin => Box::new(Counted(io::stdin())),
-            Self::Path(path) => {
-                Box::new(Counted(File::open(path).map_err(|e| self.read_error(e))?))
-            }
+            Self::Path(path) => Box::new(Counted(File::open(path)?)),
         })
+    }
+
+    /// Whether its bytes may come bit by bit, as from a pipe, a socket or a terminal.
+    pub fn is_live(&self) -> bool {
+        let metadata = match self {
+            Self::Stdin => same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata()),
+            Self::Path(path) => path.metadata(),
+        };
+        metadata.is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    }
+
+    /// Its bytes as `decode` makes them. Unless `may_pause`, a pipe is read as if it were a file.
+    pub fn stream<R: Read + Send + 'static>(
+        &self,
+        may_pause: bool,
+        decode: fn(Box<dyn Read + Send>) -> R,
+    ) -> Result<Stream<'static>, InputError> {
+        if !may_pause || !self.is_live() {
+            return Ok(Stream::file(decode(self.open()?)));
+        }
+        let input = self.clone();
+        Stream::pipe(move || input.try_open().map(decode)).map_err(|error| self.read_error(error))
     }
 
     /// All of a text in UTF-8 or UTF-16, if it has at most `mebibytes`.

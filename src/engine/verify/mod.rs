@@ -1,36 +1,34 @@
-//! From a user's files to verdicts: batch files as a stream, detached signatures and tokens.
+//! From a user's files to verdicts: batch files and tokens as a stream, and detached signatures.
 
 mod anonymous;
+mod batches;
 mod detached;
-mod detached_keys;
 mod explain;
 mod input;
-mod intake;
-mod rehint;
-mod stream;
-mod token_keys;
+mod pipeline;
+mod policy;
 mod tokens;
+mod tree;
 mod trust;
 
 use std::collections::BTreeMap;
 use std::io;
 
-pub use detached::verify_detached;
-pub use detached_keys::{Detached, DetachedRules, Subject};
+pub use batches::{Batches, Parsed, rehint_batches};
+pub use detached::{Detached, DetachedRules, Subject, verify_detached};
 #[cfg(any(feature = "internals", fuzzing))]
 pub use explain::signature_repairs;
 pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
-pub use intake::{Parsed, Policy};
-pub use rehint::rehint_batches;
-pub use stream::verify_batches;
-pub use token_keys::TokenKeys;
-pub use tokens::verify_tokens;
+pub use pipeline::{Flow, verify_stream};
+pub use policy::Policy;
+pub use tokens::{TokenKeys, Tokens};
+pub use tree::{SIGNATURE_EXTENSIONS, Tree};
 pub use trust::{Trust, TrustedKey};
 
 use super::batch::VerifierError;
+use super::format::blocks::Container;
 use super::format::report::Outcome;
 use super::scheme::{Reason, Signed};
-use super::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifyError {
@@ -42,25 +40,32 @@ pub enum VerifyError {
     Output(io::Error),
 }
 
-/// Takes the verdicts on a chunk, in input order.
-pub type Sink<'a> = dyn FnMut(&mut dyn Iterator<Item = Outcome>) -> io::Result<()> + 'a;
+/// Takes the verdicts, in input order.
+pub trait Sink {
+    /// Comes before the first record that stands in such a container.
+    fn start(&mut self, container: &Container) -> io::Result<()>;
 
-/// Sorts records by curve or scheme, has `judge` decide each kind, and restores the order.
-fn by_suite<'a, T>(
-    records: impl Iterator<Item = Result<(Suite, Signed<'a>), Reason>>,
-    mut judge: impl FnMut(Suite, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
+    fn take(&mut self, outcome: &Outcome) -> io::Result<()>;
+
+    /// Comes after each chunk.
+    fn flush(&mut self) -> io::Result<()>;
+}
+
+/// Sorts records by their kind, such as their curve, has `judge` decide each kind, and restores the
+/// order.
+fn by_kind<'a, K: Copy + Ord, T>(
+    records: impl Iterator<Item = (K, Signed<'a>)>,
+    mut judge: impl FnMut(K, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
 ) -> Result<Vec<Result<T, Reason>>, VerifierError> {
-    let mut sorted = BTreeMap::<_, Vec<_>>::new();
-    let mut sort = |(suite, signed)| {
-        sorted.entry(suite).or_default().push(signed);
-        suite
-    };
-    let suites: Vec<_> = records.map(|record| record.map(&mut sort)).collect();
-    let mut results = BTreeMap::new();
-    for (suite, records) in sorted {
-        results.insert(suite, judge(suite, &records)?.into_iter());
+    let (mut sorted, mut kinds) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for (kind, signed) in records {
+        sorted.entry(kind).or_default().push(signed);
+        kinds.push(kind);
     }
-    let mut next =
-        |suite| results.get_mut(&suite).and_then(Iterator::next).expect("one for each record");
-    Ok(suites.into_iter().map(|suite| suite.and_then(&mut next)).collect())
+    let mut results = BTreeMap::new();
+    for (kind, records) in sorted {
+        results.insert(kind, judge(kind, &records)?.into_iter());
+    }
+    let next = |kind| results.get_mut(&kind).and_then(Iterator::next).expect("one for each record");
+    Ok(kinds.into_iter().map(next).collect())
 }

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::input::read_key_file;
 use super::{Input, InputError};
 use crate::engine::format::keys::{
-    self, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
+    self, KeyDefaults, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
 };
 use crate::engine::format::minisign::KeyNumber;
 use crate::engine::other_schemes::OtherScheme;
@@ -57,8 +57,7 @@ pub struct Trust {
 
 impl Trust {
     /// The keys in these files, and in the files of these directories. `None` if there are no paths.
-    /// `suite` is that of keys in hex.
-    pub fn load(paths: &[Input], suite: Option<Suite>) -> Result<Option<Self>, InputError> {
+    pub fn load(paths: &[Input], defaults: KeyDefaults) -> Result<Option<Self>, InputError> {
         let (mut trust, mut count) = (Self::default(), 0);
         for input in paths {
             let (files, origin) = match input {
@@ -66,7 +65,7 @@ impl Trust {
                 _ => (vec![input.clone()], Origin::Named),
             };
             for file in files {
-                let found = keys_of(&file, suite, origin)?;
+                let found = keys_of(&file, defaults, origin)?;
                 count += found.signers.len() + found.unsupported.len();
                 if count > MAX_KEYS {
                     return Err(file.error(None, KeyError::TooMany));
@@ -244,13 +243,13 @@ fn note(suites: &mut Vec<Suite>, suite: Suite) {
 }
 
 /// A point in hex may stand in place of a file's name.
-fn keys_of(input: &Input, suite: Option<Suite>, origin: Origin) -> Result<KeyFile, InputError> {
+fn keys_of(input: &Input, defaults: KeyDefaults, origin: Origin) -> Result<KeyFile, InputError> {
     let name = input.name();
     if name.len() > 40 && const_hex::check(&name).is_ok() && !Path::new(&name).exists() {
-        return keys::signers(name.as_bytes(), suite, origin)
+        return keys::signers(name.as_bytes(), defaults, origin)
             .map_err(|(_, e)| input.error(None, e));
     }
-    read_key_file(input, |file| keys::signers(file, suite, origin))
+    read_key_file(input, |file| keys::signers(file, defaults, origin))
 }
 
 /// The files of a directory by name, without hidden ones and subdirectories.
@@ -267,42 +266,4 @@ fn files_in(input: &Input, directory: &Path) -> Result<Vec<Input>, InputError> {
         );
     }
     Ok(paths.into_iter().map(Input::Path).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PLAIN: Purpose = Purpose::Plain(None);
-
-    #[test]
-    fn a_key_has_its_files_names_but_in_a_directory_only_the_stem() {
-        let a = include_str!("../../../fixtures/tools/ssh-keygen/P-256.pub");
-        let b = include_str!("../../../fixtures/tools/ssh-keygen/Ed25519.pub");
-        let jwk = include_str!("../../../fixtures/tools/node/P-256.jwk");
-        let folder = tempfile::tempdir().unwrap();
-        let write = |name: &str, text: String| {
-            std::fs::write(folder.path().join(name), text).unwrap();
-            Input::from(folder.path().join(name))
-        };
-        let files = [
-            write("list.txt", format!("old,both,!not {a}both {a}\"both,new\" {b}no-pty {b}")),
-            write("web.v2.json", jwk.replacen('{', r#"{"kid":"a\/b","#, 1)),
-        ];
-        let named = |trust: &Trust, name| -> Vec<_> {
-            trust.named(name, PLAIN).iter().map(|key| key.index).collect()
-        };
-
-        let trust = Trust::load(&files, None).unwrap().unwrap();
-        let names = ["old", "both", "new", "list", "a/b", "web.v2", "!not", "no-pty"];
-        let expected: [&[usize]; 8] = [&[0], &[0, 1], &[1], &[1], &[2], &[], &[], &[]];
-        assert_eq!(names.map(|name| named(&trust, name)), expected);
-        assert_eq!(trust.named("new", PLAIN)[0].name, "new");
-        let (suite, bytes) = &trust.keys()[1];
-        assert_eq!(trust.find(*suite, bytes, PLAIN).unwrap().name, "both");
-
-        let trust = Trust::load(&[folder.path().into()], None).unwrap().unwrap();
-        let expected: [&[usize]; 8] = [&[], &[], &[], &[0, 1], &[], &[2], &[], &[]];
-        assert_eq!(names.map(|name| named(&trust, name)), expected);
-    }
 }

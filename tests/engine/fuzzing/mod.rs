@@ -30,6 +30,23 @@ fn batches() {
 }
 
 #[test]
+fn tables() {
+    let rows = [
+        "1,04,plain,30\r\n2,04,,30\n",
+        "\"a\",04,\"two\nlines, \"\"é\"\"\",30,,\n,,,\n3,04,5\",30",
+    ];
+    holds_near(&rows.map(Vec::from), fuzzing::table);
+}
+
+#[test]
+fn key_tables() {
+    let pem = include_str!("../../../fixtures/one-signer.pub.pem");
+    let rows =
+        [format!("a,\"{pem}\",P-256\r\n"), format!("b,{},Ed25519\n\"c,d\",0411,", "5a".repeat(32))];
+    holds_near(&rows.map(Vec::from), fuzzing::key_table);
+}
+
+#[test]
 fn keys() {
     holds_near(&tool_files(), fuzzing::keys);
 }

@@ -42,6 +42,14 @@ pub enum DriverError {
     Unjudged(#[from] Unjudged),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rigor {
+    AsSettingsSay,
+    /// With no batch test. This suits one signature under several keys: most of those tries fail,
+    /// and in a batch test each would be another chance to slip through.
+    Exact,
+}
+
 /// Lasts for all the chunks of one curve or scheme.
 pub struct Driver {
     settings: Settings,
@@ -68,11 +76,15 @@ impl Driver {
     pub fn run(
         &mut self,
         records: &mut dyn PreparedRecords,
+        rigor: Rigor,
         summary: &mut Summary,
     ) -> Result<Vec<Verdict>, DriverError> {
         let verdicts = Verdicts::new(&records.rejections());
         let mut run = Run { driver: self, records, summary, verdicts };
         let plan = match run.driver.settings.algorithm {
+            chosen if rigor == Rigor::Exact && !chosen.is_exact() => {
+                run.plan(&run.verdicts.pending(), &[])
+            }
             Algorithm::Auto => run.planned_tests()?,
             chosen => run.chosen_test(chosen)?,
         };

@@ -65,7 +65,11 @@ impl PreparedRecords for Faulty {
 fn run(fault: Fault, algorithm: Algorithm) -> Result<Vec<Verdict>, DriverError> {
     let settings = Settings::default();
     let test = settings.test_on(CurveId::all().next().unwrap().into()).unwrap();
-    Driver::new(&settings, test).run(&mut Faulty { fault, algorithm }, &mut Summary::default())
+    Driver::new(&settings, test).run(
+        &mut Faulty { fault, algorithm },
+        Rigor::AsSettingsSay,
+        &mut Summary::default(),
+    )
 }
 
 #[test]

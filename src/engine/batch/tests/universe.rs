@@ -3,7 +3,7 @@
 use crate::engine::batch::driver::Driver;
 use crate::engine::batch::driver::curve::{Build, Engine, Memory};
 use crate::engine::batch::shared::BatchTest;
-use crate::engine::batch::{Settings, Summary};
+use crate::engine::batch::{Rigor, Settings, Summary};
 use crate::engine::curve::toy::{self, plus, points, times};
 use crate::engine::curve::{Curve, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::{Field, PrimeField, Uint};
@@ -50,7 +50,8 @@ impl Universe {
         for cases in cases.chunks(50_000) {
             let records: Vec<_> = cases.iter().map(|case| case.signed()).collect();
             let mut prepared = engine.prepare(&records, &mut memory);
-            verdicts.extend(driver.run(&mut *prepared, &mut summary).unwrap());
+            verdicts
+                .extend(driver.run(&mut *prepared, Rigor::AsSettingsSay, &mut summary).unwrap());
         }
         (verdicts, summary)
     }

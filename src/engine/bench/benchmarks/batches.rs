@@ -1,15 +1,15 @@
 //! Batches of one shape, each with keys, messages and invalid places of its own.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::Rng;
 
 use crate::engine::bench::Case;
 use crate::engine::forge::{Generator, Workload};
-use crate::engine::format::lines::Block;
 use crate::engine::scheme::Style;
-use crate::engine::verify::{Parsed, Policy};
+use crate::engine::verify::{self, Parsed, Policy};
 
 pub struct Batches {
     generator: Generator,
@@ -47,6 +47,8 @@ impl Batches {
 }
 
 /// Decodes and hashes the records, as `verify` would.
-pub fn parse(text: Vec<u8>) -> Parsed {
-    Parsed::new(&Block::of_lines(1, text), &Policy::default())
+pub fn parse(text: &[u8]) -> Vec<Parsed<'static>> {
+    static POLICY: LazyLock<Policy> = LazyLock::new(Policy::default);
+
+    verify::Batches(&POLICY).parse_all(text).expect("the generator writes records")
 }

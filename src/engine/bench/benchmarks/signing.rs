@@ -8,8 +8,9 @@ use crate::engine::batch::{Settings, Verifier};
 use crate::engine::bench::BenchError;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::curve::CurveId;
-use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{Hash, Message, SecretKey, Signature, Style};
+use crate::engine::verify::Parsed;
 
 const MESSAGE: [u8; 32] = [0; 32];
 
@@ -80,11 +81,19 @@ impl Benchmark for Signing {
             let (key, signature) =
                 (&key.public().encode(), &signature.encode(curve, Style::default()));
             let content = Content::Bytes(&MESSAGE);
-            NewRecord { id: None, suite: curve.into(), hash, key, content, signature }
-                .write(&mut lines);
+            NewRecord {
+                id: None,
+                suite: curve.into(),
+                hash,
+                signed_by: SignedBy::Key(key),
+                content,
+                signature,
+            }
+            .write(&mut lines);
         }
-        let parsed = parse(lines);
-        let records: Vec<_> = parsed.records().flatten().map(|(_, signed)| signed).collect();
+        let parsed = parse(&lines);
+        let records: Vec<_> =
+            parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect();
         require(
             Verifier::new(Settings::default())?.verify(curve, &records)? == [Ok(()); OPERATIONS],
         )

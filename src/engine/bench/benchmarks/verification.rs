@@ -24,7 +24,7 @@ pub struct Verification {
     seed: u64,
     batches: Batches,
     /// With the indices of the invalid records.
-    inputs: Vec<(Parsed, BTreeSet<u64>)>,
+    inputs: Vec<(Vec<Parsed<'static>>, BTreeSet<u64>)>,
     verdicts: Vec<Vec<Verdict>>,
 }
 
@@ -60,7 +60,8 @@ impl Verification {
     fn verify(&mut self, settings: Settings) -> Result<Summary, BenchError> {
         let mut verifier = Verifier::new(settings)?;
         for (parsed, _) in &self.inputs {
-            let records: Vec<_> = parsed.records().flatten().map(|(_, signed)| signed).collect();
+            let records: Vec<_> =
+                parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect();
             self.verdicts.push(verifier.verify(self.suite, &records)?);
         }
         Ok(verifier.summary().clone())
@@ -85,7 +86,7 @@ impl Benchmark for Verification {
         self.inputs.clear();
         for _ in 0..self.batches_in_a_run() {
             let (lines, corrupt) = self.batches.draw(self.batches.invalid, rng);
-            self.inputs.push((parse(lines), corrupt));
+            self.inputs.push((parse(&lines), corrupt));
         }
         Ok(())
     }

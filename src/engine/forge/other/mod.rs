@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::Workload;
 use super::honest::{MESSAGE_LEN, Purpose};
-use crate::engine::format::record::{Content, NewRecord};
+use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::parallel;
 use crate::engine::scheme::{Encoded, Hash};
@@ -122,7 +122,8 @@ impl Keyring {
         let (id, suite, key) = (index.to_string(), self.scheme.into(), &draft.key);
         let signature = &Encoded { signature: draft.signature, recid: None, point: None };
         let content = Content::Bytes(&draft.message);
-        NewRecord { id: Some(&id), suite, hash, key, content, signature }.write_with(extra, out);
+        NewRecord { id: Some(&id), suite, hash, signed_by: SignedBy::Key(key), content, signature }
+            .write_with(extra, out);
     }
 }
 

@@ -30,6 +30,14 @@ pub enum Container {
 }
 
 impl Container {
+    /// Whether the records of the two could stand in one file.
+    pub fn matches(&self, other: &Self) -> bool {
+        match (self.header(), other.header()) {
+            (Some(own), Some(other)) => own.matches(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
+
     pub fn header(&self) -> Option<&Header> {
         match self {
             Self::Table(header) => Some(header),

@@ -70,10 +70,12 @@ pub struct Frame<'a> {
 }
 
 impl Block {
+    /// Once the text has been cleared to save memory, the frames have only their lines.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame<'_>> {
         self.spans.iter().map(|span| {
-            let record = span.record.clone().unwrap_or(span.end..span.end);
-            let (text, bytes) = (&self.text[record.clone()], &self.text[record.start..span.end]);
+            let Range { start, end } = span.record.clone().unwrap_or(span.end..span.end);
+            let part = |end| self.text.get(start..end).unwrap_or_default();
+            let (text, bytes) = (part(end), part(span.end));
             Frame { line: span.line, text, bytes, is_too_long: span.record.is_none() }
         })
     }
@@ -115,10 +117,10 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(stream: Stream<'a>, framing: impl Framing + 'static) -> Self {
+    pub fn new(stream: Stream<'a>, framing: Box<dyn Framing>) -> Self {
         Self {
             stream,
-            framing: Box::new(framing),
+            framing,
             text: Vec::new(),
             supply: Supply::Flowing,
             line: 1,
@@ -185,13 +187,14 @@ impl<'a> Blocks<'a> {
             if block.spans.is_empty() {
                 block.container = self.framing.container();
             }
-            let Step { len, lines, record } = match self.framing.step(&self.text[done..], self.supply) {
-                Ok(Some(step)) => step,
-                Err(error) if done == 0 => return Err(error),
-                // The next call meets the error again, after the records before it are out.
-                Ok(None) | Err(_) => break,
-            };
-            if let Some(Range { start, end }) = record {
+            let Step { len, lines, record } =
+                match self.framing.step(&self.text[done..], self.supply) {
+                    Ok(Some(step)) => step,
+                    Err(error) if done == 0 => return Err(error),
+                    // The next call meets the error again, after the records before it are out.
+                    Ok(None) | Err(_) => break,
+                };
+            if let Some(Range { start, end }) = record.clone() {
                 let fits = end - start <= MAX_LINE;
                 if !fits && !self.takes_long_lines {
                     return Err(LineError::TooLong);

@@ -30,9 +30,16 @@ impl<'a> Stream<'a> {
         Self::File(Box::new(file))
     }
 
-    pub fn pipe(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
+    /// Opening a named pipe waits for its writer, so that is left to the thread too.
+    pub fn pipe<R: Read>(
+        open: impl FnOnce() -> io::Result<R> + Send + 'static,
+    ) -> io::Result<Self> {
         let (sender, receiver) = sync_channel(PIECES_AHEAD);
         let forward = move || {
+            let mut pipe = match open() {
+                Ok(pipe) => pipe,
+                Err(error) => return drop(sender.send(Err(error))),
+            };
             let mut buffer = vec![0; PIECE];
             loop {
                 let piece = match pipe.read(&mut buffer) {

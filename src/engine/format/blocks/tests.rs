@@ -3,7 +3,8 @@ use std::io::{Read, Write};
 use super::*;
 
 fn lines_of(text: &[u8]) -> Vec<(u64, Vec<u8>)> {
-    let (mut blocks, mut lines) = (Blocks::new(Stream::file(text), Lines::All), Vec::new());
+    let (mut blocks, mut lines) =
+        (Blocks::new(Stream::file(text), Box::new(Lines::All)), Vec::new());
     while let Some(block) = blocks.wait().unwrap() {
         lines.extend(block.frames().map(|frame| (frame.line, frame.text.to_vec())));
     }
@@ -25,14 +26,14 @@ fn lines_survive_every_position_of_a_block_boundary() {
 
 #[test]
 fn an_endless_line_is_refused() {
-    let mut blocks = Blocks::new(Stream::file(io::repeat(b'a')), Lines::All);
+    let mut blocks = Blocks::new(Stream::file(io::repeat(b'a')), Box::new(Lines::All));
     assert!(matches!(blocks.wait(), Err(LineError::TooLong)));
 }
 
 #[test]
 fn a_long_line_can_cost_only_itself() {
     let text = io::repeat(b'a').take(MAX_LINE as u64 + 3 * BLOCK as u64).chain(&b"\nnext\n"[..]);
-    let mut blocks = Blocks::new(Stream::file(text), Lines::All);
+    let mut blocks = Blocks::new(Stream::file(text), Box::new(Lines::All));
     blocks.takes_long_lines = true;
     assert!(blocks.wait().unwrap().unwrap().frames().map(|frame| frame.is_too_long).eq([true]));
     let block = blocks.wait().unwrap().unwrap();
@@ -42,7 +43,7 @@ fn a_long_line_can_cost_only_itself() {
 #[test]
 fn a_pipe_gives_whole_lines_and_then_pauses() {
     let (reader, mut writer) = io::pipe().unwrap();
-    let mut blocks = Blocks::new(Stream::pipe(reader).unwrap(), Lines::All);
+    let mut blocks = Blocks::new(Stream::pipe(|| Ok(reader)).unwrap(), Box::new(Lines::All));
     writer.write_all(b"one\ntw").unwrap();
     assert_eq!(blocks.wait().unwrap().unwrap().text, b"one\n");
     assert!(matches!(blocks.read(Patience::of(Duration::ZERO)), Ok(Next::Paused)));

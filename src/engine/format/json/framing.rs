@@ -37,7 +37,9 @@ impl Framing for Values {
                     return Ok(Some(Step::over(&rest[..=rest.len() - content.len()], None)));
                 }
                 Some(_) => self.place = Place::Objects,
-                None => return Ok(memrchr(b'\n', rest).map(|last| Step::over(&rest[..=last], None))),
+                None => {
+                    return Ok(memrchr(b'\n', rest).map(|last| Step::over(&rest[..=last], None)));
+                }
             }
         }
         match self.place {

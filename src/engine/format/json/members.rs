@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::Deserialize;
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::flat;
@@ -32,7 +32,10 @@ impl Selector {
     /// `source` is a pointer if it starts with `/`, and else the name of a member.
     pub fn add(&mut self, source: &str, slot: usize) {
         let path = match source.strip_prefix('/') {
-            Some(pointer) => pointer.split('/').map(|token| token.replace("~1", "/").replace("~0", "~")).collect(),
+            Some(pointer) => pointer
+                .split('/')
+                .map(|token| token.replace("~1", "/").replace("~0", "~"))
+                .collect(),
             None => vec![source.to_owned()],
         };
         self.add_path(&path, slot);
@@ -123,7 +126,10 @@ impl<'a> Visitor<'a> for Selection<'_, 'a> {
                     self.selector.branches[index].take(map.next_value()?, self.slots)?;
                 }
                 Some(_) => {
-                    return Err(Error::custom(format!("duplicate field `{}`", name.escape_debug())));
+                    return Err(Error::custom(format!(
+                        "duplicate field `{}`",
+                        name.escape_debug()
+                    )));
                 }
             }
         }
@@ -219,7 +225,9 @@ mod tests {
             sides.flat_map(|(a, b)| pieces.map(|piece| [a, piece, b].concat())).collect::<Vec<_>>()
         };
         let (selector, mut taken) = (selector(&["id", "R"]), 0);
-        for line in edits(r#"{"id":10,"x":"","R":"0123456789"}"#).iter().flat_map(|line| edits(line)) {
+        for line in
+            edits(r#"{"id":10,"x":"","R":"0123456789"}"#).iter().flat_map(|line| edits(line))
+        {
             let (mut by_shortcut, mut by_parser) = ([None; 2], [None; 2]);
             if selector.select_flat(&line, &mut by_shortcut).is_some() {
                 selector.select(line.trim_ascii_end(), &mut by_parser).expect(&line);

@@ -70,6 +70,14 @@ fn octets(bits: BitStringRef<'_>) -> der::Result<&[u8]> {
     bits.as_bytes().ok_or(MALFORMED.into())
 }
 
+/// `None` if the bytes are no SPKI at all.
+pub fn as_spki(der: &[u8]) -> Option<Result<Material, KeyError>> {
+    if !der.starts_with(&[0x30]) || SubjectPublicKeyInfoRef::from_der(der).is_err() {
+        return None;
+    }
+    Some(spki(AnyRef::from_der(der).ok()?))
+}
+
 pub fn spki(sequence: AnyRef) -> Result<Material, KeyError> {
     let info: SubjectPublicKeyInfoRef = sequence.decode_as()?;
     let key = octets(info.subject_public_key)?;

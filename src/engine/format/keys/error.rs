@@ -80,6 +80,10 @@ pub enum KeyError {
     NotASigner,
     #[error("more than {} keys\nhint: split the batch by signer", super::MAX_KEYS)]
     TooMany,
+    #[error(
+        "bad table of keys: {0}\nhint: it has the columns `kid` and `pub`, and one key in each row"
+    )]
+    Table(String),
     #[error(transparent)]
     LeftOut(#[from] LeftOut),
 }

@@ -16,11 +16,13 @@ mod rsa;
 mod scope;
 mod signers;
 mod ssh_options;
+mod table;
 mod write;
 
 pub use error::KeyError;
 pub use scope::{Purpose, Scope};
 pub use signers::{KeyFile, Origin, Signer, Unsupported, signers};
+pub use table::KeyDefaults;
 pub use write::{public_pem, secret_pem};
 use zeroize::Zeroizing;
 
@@ -92,9 +94,9 @@ pub type Placed<T> = (Option<u64>, T);
 
 /// One key of a file, and what the file says about it.
 pub struct Entry {
-    line: Option<u64>,
+    pub line: Option<u64>,
     key: Result<Material, KeyError>,
-    names: Vec<String>,
+    pub names: Vec<String>,
     scope: Scope,
     /// It is one of a list, whose other items are good without it.
     is_listed: bool,
@@ -180,6 +182,14 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
     if found.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(found) }
 }
 
+/// [`entries`], or else the rows of a table of keys.
+pub fn entries_to_trust(file: &[u8], defaults: KeyDefaults) -> Found {
+    table::read(file, defaults).unwrap_or_else(|| {
+        let as_table = |error| table::lacks_columns(file).map_or(error, |own| (None, own));
+        entries(file, defaults.suite).map_err(as_table)
+    })
+}
+
 /// The kind and the bytes of one public key in PEM. They are not checked.
 pub fn pem_point(text: &str) -> Result<(Suite, Vec<u8>), KeyError> {
     let found = pem::read(&without_comments(text)).map_err(|(_, error)| error)?;
@@ -187,6 +197,12 @@ pub fn pem_point(text: &str) -> Result<(Suite, Vec<u8>), KeyError> {
         Ok(Ok(Material { suite, secret: None, point: Some(point), .. })) => Ok((suite, point)),
         _ => Err(KeyError::NotOnePublicKey),
     }
+}
+
+/// The kind and the bytes of a key, if these bytes are SPKI. They are not checked.
+pub fn spki_point(der: &[u8]) -> Option<Result<(Suite, Vec<u8>), KeyError>> {
+    let point = |key: Material| (key.suite, key.point.unwrap_or_default());
+    Some(asn1::as_spki(der)?.map(point))
 }
 
 /// The text with its `#` lines left blank.

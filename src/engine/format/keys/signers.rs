@@ -1,6 +1,6 @@
 //! The keys of a file as signers to trust: their public parts, their names and their scopes.
 
-use super::{Entry, KeyError, Material, Placed, Scope, entries, error};
+use super::{Entry, KeyDefaults, KeyError, Material, Placed, Scope, entries_to_trust, error};
 use crate::engine::scheme::has_prime_order;
 use crate::engine::suite::Suite;
 
@@ -44,14 +44,14 @@ pub struct KeyFile {
     pub damaged: Vec<Placed<KeyError>>,
 }
 
-/// The public parts of all the keys in a file, in any scheme. `suite` is that of keys in hex.
+/// The public parts of all the keys in a file, in any scheme.
 pub fn signers(
     file: &[u8],
-    suite: Option<Suite>,
+    defaults: KeyDefaults,
     origin: Origin,
 ) -> Result<KeyFile, Placed<KeyError>> {
     let (mut found, mut first_unsupported) = (KeyFile::default(), None);
-    for Entry { line, key, names, scope, is_listed } in entries(file, suite)? {
+    for Entry { line, key, names, scope, is_listed } in entries_to_trust(file, defaults)? {
         match key.and_then(|material| encodings(material, origin)) {
             Ok((suite, encodings)) => found.signers.push(Signer { suite, encodings, names, scope }),
             Err(KeyError::Unsupported(kind)) if is_listed => {

@@ -88,7 +88,9 @@ fn guess(field: Field, names: &[String]) -> Option<&str> {
         Field::Signature => &["signature", "sig"],
         Field::Key => &["pub", "key", "signer"],
         Field::KeyId => &["kid", "device", "signer", "sender", "author", "user", "key"],
-        Field::Text | Field::Bytes => &["payload", "message", "msg", "body", "content", "data", "text"],
+        Field::Text | Field::Bytes => {
+            &["payload", "message", "msg", "body", "content", "data", "text"]
+        }
         Field::File => &["file", "path"],
         Field::Digest => &["digest", "hash", "sha"],
         Field::Id | Field::Curve | Field::Scheme | Field::Hash | Field::Recid | Field::Point => &[],

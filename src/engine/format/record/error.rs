@@ -62,7 +62,9 @@ const LAYOUT: &str = "a record is one JSON object, on one line or on several of 
 fn decoding_hint(field: Field, encoding: Encoding) -> &'static str {
     match (field, encoding) {
         (Field::Bytes, _) => "a message that is not encoded goes in `text`",
-        (Field::Key, Encoding::Hex) => "give the point with two hex digits a byte, or the key's PEM text",
+        (Field::Key, Encoding::Hex) => {
+            "give the point with two hex digits a byte, or the key's PEM text"
+        }
         (_, Encoding::Hex) => "write each byte as two hex digits",
         (_, Encoding::Base64 | Encoding::Base58) => "check --encoding and --field",
     }

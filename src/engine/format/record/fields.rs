@@ -51,7 +51,9 @@ pub enum MappingError {
     Unknown(String),
     #[error("--field: `{0}` is mapped twice\nhint: give each field one source")]
     Twice(Field),
-    #[error("--field: `{0}` has no source\nhint: name a member, a column or a JSON Pointer, as in {0}=/a/b")]
+    #[error(
+        "--field: `{0}` has no source\nhint: name a member, a column or a JSON Pointer, as in {0}=/a/b"
+    )]
     NoSource(Field),
     #[error(
         "--field: `{0}` holds text, and so takes no encoding\n\
@@ -98,7 +100,9 @@ impl Mapping {
                 return Err(MappingError::NoSource(field));
             } else if encoding.is_some() && !field.holds_bytes() {
                 return Err(MappingError::Text(field));
-            } else if field.is_message() && let Some(first) = message.replace(field) {
+            } else if field.is_message()
+                && let Some(first) = message.replace(field)
+            {
                 return Err(MappingError::TwoMessages(first, field));
             }
             let (source, encoding) = (source.clone(), encoding.unwrap_or(usual));
@@ -108,7 +112,8 @@ impl Mapping {
             // Batches may have a `kid` of their own, and a log a `msg` beside its message.
             let needs_flag = field == Field::KeyId || (field.is_message() && message.is_some());
             // With `--field text=hash`, the `hash` there is no name of a hash function.
-            let is_taken = field != Field::Id && flags.iter().any(|flag| flag.source == field.name());
+            let is_taken =
+                field != Field::Id && flags.iter().any(|flag| flag.source == field.name());
             if !needs_flag && !is_taken {
                 let place = Place { source: field.to_string(), encoding: usual, is_mapped: false };
                 places[field as usize].get_or_insert(place);
@@ -131,7 +136,9 @@ impl Mapping {
 
     /// What a table must have: a signature, a message, and whatever else the user has mapped.
     pub fn needs(&self) -> Vec<Vec<Field>> {
-        let is_further = |field: &&Field| self.is_mapped(**field) && !field.is_message() && **field != Field::Signature;
+        let is_further = |field: &&Field| {
+            self.is_mapped(**field) && !field.is_message() && **field != Field::Signature
+        };
         let further = Field::ALL.iter().filter(is_further).map(|&field| vec![field]);
         [vec![Field::Signature], Field::MESSAGES.into()].into_iter().chain(further).collect()
     }

@@ -29,9 +29,10 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn framing(&self) -> impl Framing + 'static {
-        let search = HeaderSearch { wanted: self.mapping.wanted_columns(), delimiter: self.delimiter };
-        EitherFormat { layout: self.clone(), search, chosen: None }
+    pub fn framing(&self) -> Box<dyn Framing> {
+        let search =
+            HeaderSearch { wanted: self.mapping.wanted_columns(), delimiter: self.delimiter };
+        Box::new(EitherFormat { layout: self.clone(), search, chosen: None })
     }
 }
 
@@ -83,7 +84,9 @@ impl EitherFormat {
                 Ok(Some(step))
             }
             Found::NoHeader(Some(header)) => Err(LineError::Layout(self.lacks_columns(&header))),
-            Found::NoHeader(None) | Found::Json if must_be_table => Err(LineError::Layout(NO_HEADER.into())),
+            Found::NoHeader(None) | Found::Json if must_be_table => {
+                Err(LineError::Layout(NO_HEADER.into()))
+            }
             Found::NoHeader(None) | Found::Json => {
                 self.chosen = Some(match self.layout.is_line_by_line {
                     true => Box::new(Lines::NotBlank),
@@ -98,10 +101,13 @@ impl EitherFormat {
     fn check(&self, header: &Header) -> Result<(), String> {
         for &field in Field::ALL {
             let Some(place) = self.layout.mapping.place(field) else { continue };
-            let (name, mut columns) = (printable(&place.source), header.columns_named(&place.source));
+            let (name, mut columns) =
+                (printable(&place.source), header.columns_named(&place.source));
             let Some(first) = columns.next() else { continue };
             if columns.next().is_some() {
-                return Err(format!("the table has two columns named `{name}`\nhint: rename or drop one"));
+                return Err(format!(
+                    "the table has two columns named `{name}`\nhint: rename or drop one"
+                ));
             }
             let is_padded = header.names[first].trim() != header.names[first];
             if is_padded && matches!(field, Field::Text | Field::File) {
@@ -121,11 +127,13 @@ impl EitherFormat {
         let mut missing = mapping.needs();
         missing.retain(|group| !group.iter().any(is_there));
         let describe = |group: &Vec<Field>| {
-            let names = group.iter().filter_map(source).map(|name| format!("`{}`", printable(name)));
+            let names =
+                group.iter().filter_map(source).map(|name| format!("`{}`", printable(name)));
             format!("no column {}", names.collect::<Vec<_>>().join(" or "))
         };
         let causes: Vec<_> = missing.iter().map(describe).collect();
-        let fields: Vec<_> = missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
+        let fields: Vec<_> =
+            missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
         let advice = advice::for_missing("columns", &header.names, &fields);
         format!("the table has {}\nhint: {advice}", causes.join(", and "))
     }

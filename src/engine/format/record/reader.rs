@@ -45,7 +45,8 @@ impl<'m> Reader<'m> {
 }
 
 fn members<'a>(mapping: &Mapping, text: &'a [u8]) -> Result<ByField<Option<&'a str>>, RecordError> {
-    let text = simdutf8::compat::from_utf8(text).map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
+    let text = simdutf8::compat::from_utf8(text)
+        .map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if !text.trim_ascii_start().starts_with('{') {
         return Err(RecordError::NotAnObject);
@@ -70,7 +71,8 @@ impl Table {
             let Some(column) = column else { continue };
             let cell = simdutf8::basic::from_utf8(self.cells.get(column));
             let cell = cell.map_err(|_| RecordError::CellEncoding(field))?;
-            let cell = if matches!(field, Field::Text | Field::File) { cell } else { cell.trim_ascii() };
+            let cell =
+                if matches!(field, Field::Text | Field::File) { cell } else { cell.trim_ascii() };
             found[field as usize] = Some(cell).filter(|cell| !cell.is_empty());
         }
         // Of several message columns, a row fills one. If it fills none, its message is empty.

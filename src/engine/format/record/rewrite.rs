@@ -39,8 +39,11 @@ impl<'m> Rewriter<'m> {
     /// Writes the header, if the records are in a table.
     pub fn start(&mut self, container: &Container, out: &mut dyn Write) -> io::Result<()> {
         let Container::Table(header) = container else { return Ok(()) };
-        let (mut names, mut columns) = (header.names.clone(), reader::columns(self.mapping, header));
-        if let Some(field) = self.added && columns[field as usize].is_none() {
+        let (mut names, mut columns) =
+            (header.names.clone(), reader::columns(self.mapping, header));
+        if let Some(field) = self.added
+            && columns[field as usize].is_none()
+        {
             columns[field as usize] = Some(names.len());
             names.push(self.source(field).into());
         }
@@ -50,7 +53,12 @@ impl<'m> Rewriter<'m> {
     }
 
     /// Writes the record, with this signature and these hints in place of its own.
-    pub fn write(&mut self, frame: Frame, encoded: Option<&Encoded>, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(
+        &mut self,
+        frame: Frame,
+        encoded: Option<&Encoded>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let changes = encoded.map_or(Vec::new(), |encoded| self.changes(encoded));
         match &mut self.table {
             Some(table) => table.write(frame, &changes, out),
@@ -65,22 +73,36 @@ impl<'m> Rewriter<'m> {
     fn changes(&self, Encoded { signature, recid, point }: &Encoded) -> Vec<Change> {
         let encode = |field, bytes: Option<&Vec<u8>>| {
             let place = self.mapping.place(field);
-            Change { field, text: place.zip(bytes).map(|(place, bytes)| place.encoding.encode(bytes)) }
+            Change {
+                field,
+                text: place.zip(bytes).map(|(place, bytes)| place.encoding.encode(bytes)),
+            }
         };
         let recid = Change { field: Field::Recid, text: recid.map(|recid| recid.to_string()) };
-        let mut changes = vec![encode(Field::Signature, Some(signature)), recid, encode(Field::Point, point.as_ref())];
+        let mut changes = vec![
+            encode(Field::Signature, Some(signature)),
+            recid,
+            encode(Field::Point, point.as_ref()),
+        ];
         changes.retain(|change| self.mapping.place(change.field).is_some());
         changes
     }
 
     /// On one line. The signature stays where it is, and the hints go at the end.
-    fn write_object(&self, frame: Frame, changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
+    fn write_object(
+        &self,
+        frame: Frame,
+        changes: &[Change],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let Ok(record) = str::from_utf8(without_bom(frame.text).trim_ascii()) else {
             return write_as_it_is(frame, out);
         };
         let line = json::on_one_line(record);
         let line = printable_json(&line);
-        let Some((signature, hints)) = changes.split_first() else { return writeln!(out, "{line}") };
+        let Some((signature, hints)) = changes.split_first() else {
+            return writeln!(out, "{line}");
+        };
 
         let line = self.with_replaced(&line, signature)?;
         let mut members = Vec::new();
@@ -129,7 +151,8 @@ impl Table {
         if self.cells.read_whole(frame.text).is_err() {
             return write_as_it_is(frame, out);
         }
-        let mut row: Vec<_> = (0..self.cells.count()).map(|column| self.cells.get(column)).collect();
+        let mut row: Vec<_> =
+            (0..self.cells.count()).map(|column| self.cells.get(column)).collect();
         if HINTS.iter().any(|&field| self.columns[field as usize] == Some(row.len())) {
             row.push(b"");
         }
@@ -143,7 +166,11 @@ impl Table {
 }
 
 /// With the header's delimiter and line end.
-fn write_row<'a>(header: &Header, cells: impl IntoIterator<Item = &'a [u8]>, out: &mut dyn Write) -> io::Result<()> {
+fn write_row<'a>(
+    header: &Header,
+    cells: impl IntoIterator<Item = &'a [u8]>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let terminator = match header.line.ends_with(b"\r\n") {
         true => csv::Terminator::CRLF,
         false => csv::Terminator::Any(b'\n'),

@@ -50,7 +50,8 @@ impl Cells {
         while self.count < self.ends.len() {
             let input = if rest.is_empty() { b"\n" } else { rest };
             let (bytes, ends) = (&mut self.bytes[written..], &mut self.ends[self.count..]);
-            let (result, read, more_bytes, more_cells) = self.reader.read_record(input, bytes, ends);
+            let (result, read, more_bytes, more_cells) =
+                self.reader.read_record(input, bytes, ends);
             (written, self.count) = (written + more_bytes, self.count + more_cells);
             if result == ReadRecordResult::Record || rest.is_empty() {
                 return Ok(());

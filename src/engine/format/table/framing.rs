@@ -126,7 +126,8 @@ impl Rows {
 impl Framing for Rows {
     fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
         let Some(mut step) = self.row(rest, supply) else { return Ok(None) };
-        let is_filler = |row: &[u8]| is_empty_row(row, self.header.delimiter) || self.is_header(row);
+        let is_filler =
+            |row: &[u8]| is_empty_row(row, self.header.delimiter) || self.is_header(row);
         step.record.take_if(|row| is_filler(&rest[row.clone()]));
         Ok(Some(step))
     }

@@ -33,7 +33,8 @@ impl Header {
     /// Those that have this name, in any letter case.
     pub fn columns_named<'a>(&'a self, name: &str) -> impl Iterator<Item = usize> + 'a {
         let name = name.trim().to_lowercase();
-        (0..self.names.len()).filter(move |&column| self.names[column].trim().to_lowercase() == name)
+        (0..self.names.len())
+            .filter(move |&column| self.names[column].trim().to_lowercase() == name)
     }
 
     pub fn has(&self, name: &str) -> bool {

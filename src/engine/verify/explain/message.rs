@@ -10,14 +10,14 @@ use crate::engine::curve::CurveId;
 use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed};
 use crate::engine::verify::Input;
 
-pub enum Source<'a> {
+pub enum Message<'a> {
     Bytes(Cow<'a, [u8]>),
     File(PathBuf),
     /// Only its digest is known.
     Gone,
 }
 
-impl Source<'_> {
+impl Message<'_> {
     fn open(&self) -> Option<Box<dyn Read + '_>> {
         match self {
             Self::Bytes(bytes) => Some(Box::new(&bytes[..])),
@@ -38,7 +38,7 @@ fn ending_of(bytes: &[u8]) -> (&'static [u8], &'static str) {
 }
 
 /// The digests that the signer may have used, the likeliest first. The very first is the record's.
-pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> Vec<Repair> {
+pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Message) -> Vec<Repair> {
     let start = |hash| Preimage::new(curve, hash, record.key, record.signature).hasher();
     let scheme = Scheme::of(curve);
     let hashes = if scheme.takes_any_hash() { own_first(own) } else { vec![own] };
@@ -83,7 +83,7 @@ pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Source) -> V
 }
 
 /// The message without its byte order mark or with one, and with each change to its line ends too.
-fn other_start(hasher: Hasher, hash: Hash, source: &Source, has_bom: bool) -> Option<Vec<Repair>> {
+fn other_start(hasher: Hasher, hash: Hash, source: &Message, has_bom: bool) -> Option<Vec<Repair>> {
     let (mut message, mut scan) = (source.open()?, Scan::new(vec![hasher]));
     let change = if has_bom {
         message.read_exact(&mut [0; BOM.len()]).and_then(|()| scan.read(message)).ok()?;

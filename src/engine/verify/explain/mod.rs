@@ -6,20 +6,16 @@
 mod bytes;
 mod message;
 
-use std::collections::BTreeMap;
-
 #[cfg(any(feature = "internals", fuzzing))]
 pub use bytes::signatures as signature_repairs;
-pub use message::Source;
+pub use message::Message;
 use rayon::prelude::*;
 
-use super::Policy;
-use super::stream::Piece;
+use super::pipeline::Finding;
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
-use crate::engine::format::record::{Form, Record};
 use crate::engine::format::signature;
-use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed, Verdict};
+use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed};
 use crate::engine::suite::Suite;
 
 /// An invalid signature.
@@ -28,7 +24,7 @@ pub struct Suspect<'a> {
     pub records: Vec<(Suite, Signed<'a>)>,
     /// The hash that it was verified with, if not its curve's default.
     pub hash: Option<Hash>,
-    pub message: Source<'a>,
+    pub message: Message<'a>,
 }
 
 /// Bytes to try in place of a key, a signature or a digest.
@@ -49,66 +45,28 @@ impl Repair {
     }
 }
 
-/// By the places of their verdicts.
-#[derive(Default)]
-pub struct Explanations(BTreeMap<usize, String>);
-
-impl Explanations {
-    pub fn get(&self, place: usize) -> Option<&str> {
-        self.0.get(&place).map(String::as_str)
-    }
-}
-
-/// Explains the verdicts whose reason does not say it all, if the policy asks for that.
-pub fn each<'a>(
-    verdicts: &[Verdict],
-    policy: &Policy,
+/// Explains the invalid findings whose reason does not say it all.
+pub fn findings<'a>(
+    findings: &mut [Finding],
     verifier: &Verifier,
     suspect: &(dyn Fn(usize) -> Option<Suspect<'a>> + Sync),
-) -> Explanations {
-    use Reason::{Equation, Key, Range, Signature};
-
-    if !policy.explain {
-        return Explanations::default();
-    }
+) {
     let Rules { eddsa, signature_format, .. } = verifier.settings().rules;
     let rules = Rules { eddsa, signature_format, ..Rules::default() };
-    let is_open = |&i: &usize| matches!(verdicts[i], Err(Key | Signature | Range | Equation));
-    let open: Vec<_> = (0..verdicts.len()).filter(is_open).collect();
-    let explain = |explainer: &mut Explainer, &i| {
-        Some((i, explainer.explain(&suspect(i)?, verdicts[i].err()?)?))
+    let open_reason = |(i, finding): (usize, &Finding)| match finding.verdict {
+        Err(reason @ (Reason::Key | Reason::Signature | Reason::Range | Reason::Equation)) => {
+            Some((i, reason))
+        }
+        _ => None,
     };
-    let explained: Vec<_> = open.par_iter().map_init(|| Explainer::new(rules), explain).collect();
-    Explanations(explained.into_iter().flatten().collect())
-}
-
-/// [`each`], for the records of a chunk that has kept its text.
-pub fn in_chunk(
-    chunk: &[Piece],
-    verdicts: &[Verdict],
-    policy: &Policy,
-    verifier: &Verifier,
-) -> Explanations {
-    let mut records = Vec::new();
-    for Piece { parsed, block, .. } in chunk.iter().filter(|_| policy.explain) {
-        records.extend(parsed.records().zip(block.iter().flat_map(|block| block.lines())));
+    let open: Vec<_> = findings.iter().enumerate().filter_map(open_reason).collect();
+    let explain = |explainer: &mut Explainer, &(i, reason)| explainer.explain(&suspect(i)?, reason);
+    let sentences: Vec<_> = open.par_iter().map_init(|| Explainer::new(rules), explain).collect();
+    for ((i, _), sentence) in open.into_iter().zip(sentences) {
+        if let Some(sentence) = sentence {
+            findings[i].explanation = Some(sentence.into());
+        }
     }
-    let suspect = |i: usize| {
-        let (record, (_, text)) = records[i];
-        let Record { hash, message: (form, value), .. } = Record::parse(text).ok()??;
-        let message = match form {
-            Form::Hex => {
-                let mut bytes = Vec::new();
-                value.decode_hex(&mut bytes).ok()?;
-                Source::Bytes(bytes.into())
-            }
-            Form::Text => Source::Bytes(value.text().ok()?.into_owned().into_bytes().into()),
-            Form::File => Source::File(value.text().ok()?.into_owned().into()),
-            Form::Digest => Source::Gone,
-        };
-        Some(Suspect { records: vec![record.ok()?], hash: hash.or(policy.hash), message })
-    };
-    each(verdicts, policy, verifier, &suspect)
 }
 
 /// Where to look, when no mistake fits.
@@ -166,7 +124,7 @@ impl Explainer {
             }
         }
         let how_far = match suspect.message {
-            Source::Gone => " that can be tried without the message",
+            Message::Gone => " that can be tried without the message",
             _ => "",
         };
         let on_curve =

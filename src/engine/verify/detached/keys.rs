@@ -5,8 +5,6 @@ use std::time::SystemTime;
 
 use blake2::{Blake2b512, Digest};
 
-use super::anonymous::Anonymous;
-use super::{Input, InputError, Policy, Trust, TrustedKey};
 use crate::engine::format::keys::Purpose;
 use crate::engine::format::minisign::Minisig;
 use crate::engine::format::printable;
@@ -15,6 +13,8 @@ use crate::engine::format::sshsig::{SshSigner, Sshsig};
 use crate::engine::format::token::ED448_SIGNATURE;
 use crate::engine::scheme::{Hash, Hasher, Reason, Scheme};
 use crate::engine::suite::Suite;
+use crate::engine::verify::anonymous::Anonymous;
+use crate::engine::verify::{Input, InputError, Policy, Trust, TrustedKey};
 
 /// How much of a pipe is kept for an explanation.
 const MAX_KEPT: u64 = 16 << 20;
@@ -22,6 +22,8 @@ const MAX_KEPT: u64 = 16 << 20;
 pub struct Detached {
     pub message: Subject,
     pub signature: Input,
+    /// Whether the message was found in a directory, and not named.
+    pub is_in_tree: bool,
 }
 
 /// What a detached signature is said to be on.
@@ -57,6 +59,8 @@ pub struct DetachedRules {
     pub now: SystemTime,
     /// A signature that has more keys to try is not explained.
     pub most_keys_explained: usize,
+    /// Whether the files' names are printed with NUL after them, in place of a line feed.
+    pub ends_names_with_nul: bool,
 }
 
 /// A signature that is ready for its verdict.

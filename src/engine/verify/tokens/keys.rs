@@ -6,14 +6,14 @@
 
 use rayon::prelude::*;
 
-use super::anonymous::{self, Anonymous, CHUNK, Judgement, more_telling};
-use super::{Trust, TrustedKey};
 use crate::engine::batch::{Verifier, VerifierError};
 use crate::engine::format::keys::{Purpose, Scope, Unsupported};
 use crate::engine::format::token::{self, Token};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;
+use crate::engine::verify::anonymous::{self, Anonymous, CHUNK, Judgement, more_telling};
+use crate::engine::verify::{Trust, TrustedKey};
 
 const PURPOSE: Purpose = Purpose::Plain(None);
 
@@ -144,7 +144,7 @@ fn fits(token: &Token, key: &Unsupported) -> bool {
 }
 
 fn attempt<'a>(token: &Token, keys: &[TrustedKey<'a>]) -> Anonymous<'a> {
-    Anonymous::on_bytes(token.signature.clone(), keys, token.signed)
+    Anonymous::on_bytes(token.signature.clone(), keys, &token.signed)
 }
 
 /// Takes tokens' places with their numbers of keys, and groups those that have any.

@@ -1,0 +1,178 @@
+//! The flags that say which inputs a command reads, and how records are written in them.
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use signal_hook::consts::SIGINT;
+
+use super::signals::{self, Ending};
+use super::{Error, flags, output};
+use crate::engine::format::encoding::Encoding;
+use crate::engine::format::field_flag::FieldFlag;
+use crate::engine::format::keys::KeyDefaults;
+use crate::engine::format::record::{Field, InputFormat, Layout, Mapping};
+use crate::engine::format::unicode::{AsUtf8, without_bom};
+use crate::engine::suite::Suite;
+use crate::engine::verify::{Flow, Input, InputError, Tree, Trust};
+
+#[derive(clap::Args)]
+pub struct FileList {
+    /// Take further FILEs from this list, one a line; `-` is stdin
+    #[arg(long, value_name = "LIST")]
+    files_from: Option<PathBuf>,
+    /// The names in a list end with NUL, as from `find -print0`
+    #[arg(long)]
+    pub null: bool,
+}
+
+impl FileList {
+    /// The files named and those listed, or standard input if neither way is used. `others` are the
+    /// command's further inputs, such as its keys.
+    pub fn inputs(&self, files: &[PathBuf], others: &[Input]) -> Result<Vec<Input>, Error> {
+        let mut inputs: Vec<_> = files.iter().map(Input::from).collect();
+        match self.files_from.as_ref().map(Input::from) {
+            Some(list) => {
+                flags::check_inputs(inputs.iter().chain(others).chain([&list]))?;
+                inputs.extend(self.read(&list)?);
+            }
+            None if inputs.is_empty() => inputs.push(Input::Stdin),
+            None => {}
+        }
+        flags::check_inputs(inputs.iter().chain(others))?;
+        Ok(inputs)
+    }
+
+    /// Empty lines are passed over, and `-` is a name like any other.
+    fn read(&self, list: &Input) -> Result<Vec<Input>, InputError> {
+        const LONGEST_NAME: u64 = 64 << 10;
+
+        let (end, stream): (_, Box<dyn Read>) = match self.null {
+            true => (0, list.open()?),
+            false => (b'\n', Box::new(AsUtf8::new(list.open()?))),
+        };
+        let (mut stream, mut inputs) = (BufReader::new(stream), Vec::new());
+        for number in 1.. {
+            let mut line = Vec::new();
+            let read = (&mut stream).take(LONGEST_NAME).read_until(end, &mut line);
+            if read.map_err(|error| list.read_error(error))? == 0 {
+                break;
+            }
+            let mut name = line.strip_suffix(&[end]).unwrap_or(&line);
+            if !self.null {
+                name = without_bom(name.strip_suffix(b"\r").unwrap_or(name));
+            }
+            if name.len() as u64 == LONGEST_NAME || name.contains(&0) {
+                let cause = "not the name of a file\nhint: names that end with NUL need --null, and only those";
+                return Err(list.error(Some(number), cause));
+            }
+            inputs.extend((!name.is_empty()).then(|| Input::Path(path_of(name))));
+        }
+        Ok(inputs)
+    }
+}
+
+#[cfg(unix)]
+fn path_of(name: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into()
+}
+
+#[cfg(not(unix))]
+fn path_of(name: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(name).into_owned().into()
+}
+
+/// A file whose signature is kept beside it.
+pub struct SignedFile {
+    pub input: Input,
+    /// Whether it was found in a directory, and not named.
+    pub is_in_tree: bool,
+}
+
+/// The inputs, with each directory replaced by the files under it.
+pub fn walk(inputs: Vec<Input>) -> Result<Vec<SignedFile>, Error> {
+    let mut files = Vec::new();
+    for input in inputs {
+        let tree = match &input {
+            Input::Path(path) if path.is_dir() => Tree::walk(path)?,
+            _ => {
+                files.push(SignedFile { input, is_in_tree: false });
+                continue;
+            }
+        };
+        tree.warnings.iter().for_each(output::warn);
+        let found: Vec<_> = tree.files.into_iter().map(Input::Path).collect();
+        flags::check_inputs(&found)?;
+        files.extend(found.into_iter().map(|input| SignedFile { input, is_in_tree: true }));
+    }
+    Ok(files)
+}
+
+#[derive(clap::Args)]
+pub struct RecordFlags {
+    /// Read a field of the record from this member, column or JSON Pointer (/a/b); repeats
+    ///
+    /// NAME is sig, pub, kid (the name of a --key), text, msg (encoded bytes), file, digest, curve,
+    /// scheme, hash, id, recid or R. With --sig or --detached, `sig=POINTER` finds the signature in
+    /// a JSON file.
+    #[arg(long, value_name = "NAME=SOURCE[:ENCODING]")]
+    pub field: Vec<FieldFlag>,
+    /// How keys, signatures and `msg` are written, unless their --field says otherwise
+    #[arg(long, value_enum, default_value_t)]
+    pub encoding: Encoding,
+    /// Take the input as JSON or as a table [default: as its first lines show]
+    #[arg(long, value_name = "FORMAT", value_enum)]
+    input_format: Option<InputFormat>,
+    /// What separates a table's cells [default: comma, semicolon or tab, as its header shows]
+    #[arg(long, value_name = "C", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    /// Count what cannot be read as invalid, and go on
+    #[arg(long)]
+    pub keep_going: bool,
+    /// How long a record from a pipe may wait for others [default: 50]
+    #[arg(long, value_name = "MS")]
+    max_delay: Option<u32>,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("expected one ASCII character other than a quote, or `tab`"),
+    }
+}
+
+impl RecordFlags {
+    const USUAL_DELAY: u32 = 50;
+
+    /// `is_printed` is whether the records' own bytes are passed on as valid or invalid.
+    pub fn layout(&self, keys: &[Input], is_printed: bool) -> Result<Layout, Error> {
+        let mapping = Mapping::new(&self.field, self.encoding)?;
+        if mapping.is_mapped(Field::KeyId) && keys.is_empty() {
+            return Err(Error::usage(
+                "`kid` names a trusted key, and there is none",
+                "give them with --key",
+            ));
+        }
+        let (format, delimiter) = (self.input_format, self.delimiter);
+        Ok(Layout { mapping, format, delimiter, is_line_by_line: is_printed || self.keep_going })
+    }
+
+    /// Loads the keys, and says what was passed over in their files.
+    pub fn trust(&self, keys: &[Input], suite: Option<Suite>) -> Result<Option<Trust>, Error> {
+        let trust = Trust::load(keys, KeyDefaults { suite, encoding: self.encoding })?;
+        trust.iter().flat_map(Trust::warnings).for_each(output::warn);
+        Ok(trust)
+    }
+
+    /// From here on, SIGINT only stops the reading. Where `cuts_matter` to the verdicts, a pipe is
+    /// cut as a file is, unless the user says otherwise.
+    pub fn flow(&self, cuts_matter: bool) -> Result<Flow, Error> {
+        let max_delay = self.max_delay.or((!cuts_matter).then_some(Self::USUAL_DELAY));
+        let max_delay = max_delay.map(|milliseconds| Duration::from_millis(milliseconds.into()));
+        // A read that blocks would not notice the flag.
+        let interrupted = max_delay.map(|_| signals::defer(&[SIGINT], Ending::BySignal));
+        let interrupted = interrupted.transpose().map_err(Error::Signals)?;
+        Ok(Flow { max_delay, keeps_going: self.keep_going, interrupted, ..Flow::default() })
+    }
+}

@@ -1,0 +1,203 @@
+//! Takes a block of text to hashed records, filling in what the flags give and applying them.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+
+use super::IntakeError;
+use super::parsed::{Entry, Parsed, Try};
+use super::signers::{Refusal, Signer, Signers, append};
+use crate::engine::format::blocks::Block;
+use crate::engine::format::record::advice::Failed;
+use crate::engine::format::record::{Field, Reader, Record, RecordError};
+use crate::engine::parallel;
+use crate::engine::scheme::{Hasher, Reason};
+use crate::engine::verify::Policy;
+use crate::engine::verify::pipeline::{Fault, Faults};
+
+pub fn parse<'p>(block: &Block, policy: &'p Policy, faults: &mut Faults) -> Parsed<'p> {
+    let (mapping, container) = (&policy.layout.mapping, &block.container);
+    let (mut reader, mut intake) = (Reader::new(mapping, container), Intake::new(block, policy));
+    let is_line_by_line = policy.layout.is_line_by_line && container.header().is_none();
+    let gives_advice = !faults.keeps_going();
+    faults.each_frame(block, |index, frame| {
+        let fault = |error: IntakeError| {
+            let failed = gives_advice.then_some(Failed { mapping, container, text: frame.text });
+            error.into_fault(failed, policy.trust.is_some())
+        };
+        if is_line_by_line && memchr::memchr(b'\r', frame.text.trim_ascii_end()).is_some() {
+            return Err(fault(RecordError::CarriageReturn.into()));
+        }
+        let record = reader.read(frame.text).map_err(|error| fault(error.into()))?;
+        let id = || record.id.map(|id| id.to_json().into());
+        intake.take(index, &record).map_err(|error| Fault { id: id(), ..fault(error) })
+    });
+    intake.finish(faults)
+}
+
+/// What passes from one record of a block to the next.
+struct Intake<'p> {
+    policy: &'p Policy,
+    parsed: Parsed<'p>,
+    signers: Signers<'p>,
+    /// Of the record at hand.
+    found: Vec<Signer<'p>>,
+    message: Vec<u8>,
+    deferred: Vec<Deferred>,
+}
+
+/// A `file` message that is yet to be hashed.
+struct Deferred {
+    frame: usize,
+    /// An index into [`Parsed::tries`].
+    own_try: usize,
+    path: String,
+    hasher: Hasher,
+}
+
+impl<'p> Intake<'p> {
+    fn new(block: &Block, policy: &'p Policy) -> Self {
+        let records = block.frames().len();
+        let parsed = Parsed {
+            bytes: Vec::with_capacity(block.text.len() / 2),
+            labels: String::new(),
+            tries: Vec::with_capacity(records),
+            entries: Vec::with_capacity(records),
+        };
+        let signers = Signers::new(policy);
+        Self {
+            policy,
+            parsed,
+            signers,
+            found: Vec::new(),
+            message: Vec::new(),
+            deferred: Vec::new(),
+        }
+    }
+
+    fn take(&mut self, frame: usize, record: &Record) -> Result<(), IntakeError> {
+        let tries = match self.add_tries(frame, record) {
+            Ok(tries) => Ok(tries),
+            Err(Refusal::Invalid(reason)) => Err(reason),
+            Err(Refusal::Error(error)) => return Err(error),
+        };
+        let id = record.id.map(|id| self.add_label(&id.to_json()));
+        let key_id =
+            record.key_id.and_then(|name| name.name().ok()).map(|name| self.add_label(&name));
+        self.parsed.entries.push(Entry { frame, id, key_id, tries });
+        Ok(())
+    }
+
+    fn add_label(&mut self, label: &str) -> Range<usize> {
+        let labels = &mut self.parsed.labels;
+        labels.push_str(label);
+        labels.len() - label.len()..labels.len()
+    }
+
+    /// Adds a try for each key that may have signed the record, and says where they are.
+    fn add_tries(&mut self, frame: usize, record: &Record) -> Result<Range<usize>, Refusal> {
+        let bytes = &mut self.parsed.bytes;
+        let signature = record.signature.decode(bytes)?;
+        let own_key = self.signers.own_key(record, bytes)?;
+        read_message(record, &mut self.message)?;
+        let Policy { trust, allow_digest, .. } = self.policy;
+        if record.message.field == Field::Digest && trust.is_some() && !allow_digest {
+            return Err(IntakeError::UntrustedDigest.into());
+        }
+        self.signers.find(record, own_key, bytes, &mut self.found)?;
+        // A malformed hint is no error. No point has the empty encoding.
+        let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
+
+        let first = self.parsed.tries.len();
+        let mut refusal = None;
+        while let Some(Signer { suite, key, name }) = self.found.pop() {
+            let (signature, point) = (signature.clone(), point.clone());
+            let own = Try {
+                suite,
+                signer: name,
+                key,
+                signature,
+                digest: 0..0,
+                recid: record.recid,
+                point,
+            };
+            match self.digest(frame, record, &own) {
+                Ok(digest) => self.parsed.tries.push(Try { digest, ..own }),
+                Err(own) => refusal = Some(own),
+            }
+        }
+        let tries = first..self.parsed.tries.len();
+        refusal.filter(|_| tries.is_empty()).map_or(Ok(tries), Err)
+    }
+
+    /// Hashes the message for the next try, and says where its digest is.
+    fn digest(
+        &mut self,
+        frame: usize,
+        record: &Record,
+        own: &Try,
+    ) -> Result<Range<usize>, Refusal> {
+        let (suite, required) = (own.suite, self.policy.hash);
+        let hash = record.hash.or(required).unwrap_or(suite.default_hash());
+        if suite.takes_any_hash() && required.is_some_and(|required| required != hash) {
+            return Err(Reason::Hash.into());
+        }
+        let bytes = &mut self.parsed.bytes;
+        let mut hasher = suite.hasher(hash, &bytes[own.key.clone()], &bytes[own.signature.clone()]);
+        let start = bytes.len();
+        match record.message.field {
+            Field::Digest if !suite.signs_digest() => {
+                return Err(IntakeError::WholeMessages(suite).into());
+            }
+            Field::Digest if self.message.len() != hash.bytes() => {
+                return Err(IntakeError::DigestLength { len: self.message.len(), hash }.into());
+            }
+            Field::Digest => bytes.extend_from_slice(&self.message),
+            Field::File => {
+                let (own_try, path) = (self.parsed.tries.len(), record.message.text()?.into());
+                self.deferred.push(Deferred { frame, own_try, path, hasher });
+            }
+            _ => {
+                hasher.update(&self.message);
+                hasher.finish_into(bytes);
+            }
+        }
+        Ok(start..bytes.len())
+    }
+
+    /// Files may be large, so those of one block are spread over the threads too.
+    fn finish(self, faults: &mut Faults) -> Parsed<'p> {
+        let Self { mut parsed, deferred, .. } = self;
+        let digests = parallel::map(&deferred, |file| hash_file(&file.path, file.hasher.clone()));
+        for (Deferred { frame, own_try, path, .. }, digest) in deferred.into_iter().zip(digests) {
+            match digest {
+                Ok(digest) => parsed.tries[own_try].digest = append(&mut parsed.bytes, &digest),
+                Err(error) => faults.add(frame, Fault::new(IntakeError::File { path, error })),
+            }
+        }
+        parsed.entries.retain(|entry| faults.spares(entry.frame));
+        parsed.bytes.shrink_to_fit();
+        parsed
+    }
+}
+
+/// Sets `message` to the bytes of the record's message field. For a `file` that is its name.
+pub fn read_message(record: &Record, message: &mut Vec<u8>) -> Result<(), RecordError> {
+    message.clear();
+    match record.message.field.holds_bytes() {
+        true => _ = record.message.decode(message)?,
+        false => message.extend_from_slice(record.message.text()?.as_bytes()),
+    }
+    Ok(())
+}
+
+fn hash_file(path: &str, hasher: Hasher) -> io::Result<Vec<u8>> {
+    // A batch may come from a stranger, and a pipe or a device could keep us reading forever.
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file\nhint: give its contents as `msg`"));
+    }
+    let mut hashers = [hasher];
+    Hasher::drain(&mut hashers, File::open(path)?)?;
+    let [hasher] = hashers;
+    Ok(hasher.finish())
+}

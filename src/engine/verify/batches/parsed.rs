@@ -1,0 +1,88 @@
+//! The records of a block, hashed and ready for the engine.
+
+use std::ops::Range;
+
+use crate::engine::batch::Rigor;
+use crate::engine::scheme::{Hint, Reason, Signed};
+use crate::engine::suite::Suite;
+use crate::engine::verify::anonymous::more_telling;
+
+/// It borrows the names of the trusted keys.
+#[derive(Default)]
+pub struct Parsed<'p> {
+    /// Keys, signatures, digests and hints.
+    pub(super) bytes: Vec<u8>,
+    /// The records' `id`s and `kid`s.
+    pub(super) labels: String,
+    pub(super) tries: Vec<Try<'p>>,
+    pub(super) entries: Vec<Entry>,
+}
+
+/// A record. Its ranges are places in [`Parsed`].
+pub struct Entry {
+    /// Its index in the block.
+    pub frame: usize,
+    pub id: Option<Range<usize>>,
+    pub key_id: Option<Range<usize>>,
+    /// At least one, or why it is invalid whatever its signature.
+    pub tries: Result<Range<usize>, Reason>,
+}
+
+/// A record under one key. Only a `kid` that several keys share makes for more than one.
+pub struct Try<'p> {
+    pub suite: Suite,
+    /// The key's name, if it is trusted.
+    pub signer: Option<&'p str>,
+    pub key: Range<usize>,
+    pub signature: Range<usize>,
+    pub digest: Range<usize>,
+    pub recid: Option<u32>,
+    pub point: Option<Range<usize>>,
+}
+
+impl<'p> Parsed<'p> {
+    /// Every try of every record, in order.
+    pub fn records(&self) -> impl Iterator<Item = (Suite, Rigor, Signed<'_>)> {
+        self.entries.iter().flat_map(move |entry| {
+            let tries = self.tries_of(entry);
+            let rigor = if tries.len() > 1 { Rigor::Exact } else { Rigor::AsSettingsSay };
+            tries.iter().map(move |own| (own.suite, rigor, self.signed(own)))
+        })
+    }
+
+    pub(super) fn tries_of(&self, entry: &Entry) -> &[Try<'p>] {
+        &self.tries[entry.tries.clone().unwrap_or_default()]
+    }
+
+    pub(super) fn signed(&self, own: &Try) -> Signed<'_> {
+        let at = |span: &Range<usize>| &self.bytes[span.clone()];
+        let hint = Hint { recid: own.recid, point: own.point.as_ref().map(at) };
+        Signed { key: at(&own.key), signature: at(&own.signature), digest: at(&own.digest), hint }
+    }
+
+    pub(super) fn label(&self, span: &Option<Range<usize>>) -> Option<&str> {
+        span.clone().map(|span| &self.labels[span])
+    }
+
+    /// Takes the results of the entry's tries off the front of `results`. Gives the first try that
+    /// is valid, with its result.
+    pub(super) fn conclude<T: Copy>(
+        &self,
+        entry: &Entry,
+        results: &mut &[Result<T, Reason>],
+    ) -> Result<(&Try<'p>, T), Reason> {
+        let tries = &self.tries[entry.tries.clone()?];
+        let mut reason = None;
+        for (own, result) in
+            tries.iter().zip(results.split_off(..tries.len()).expect("one for each try"))
+        {
+            match *result {
+                Ok(found) => return Ok((own, found)),
+                Err(later) => {
+                    reason = Some(reason.map_or(later, |earlier| more_telling(earlier, later)))
+                }
+            }
+        }
+        Err(reason.unwrap_or(Reason::UntrustedKey))
+    }
+}

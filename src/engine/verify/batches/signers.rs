@@ -1,0 +1,174 @@
+//! Which keys a record is to be verified under: the one that it carries, or those that it names.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::IntakeError;
+use crate::engine::format::keys::Purpose;
+use crate::engine::format::record::{DecodedKey, Field, Record, Value};
+use crate::engine::scheme::{Hash, Reason};
+use crate::engine::suite::Suite;
+use crate::engine::verify::{Policy, Trust, TrustedKey};
+
+/// A record with no `pub` is tried under each key of its name.
+pub const MAX_KEYS_OF_A_NAME: usize = 16;
+
+/// A key to verify under.
+pub struct Signer<'p> {
+    pub suite: Suite,
+    /// Its place among the block's bytes.
+    pub key: Range<usize>,
+    /// If it is trusted.
+    pub name: Option<&'p str>,
+}
+
+/// Why a record has no key to be verified under.
+pub enum Refusal {
+    Invalid(Reason),
+    Error(IntakeError),
+}
+
+impl From<Reason> for Refusal {
+    fn from(reason: Reason) -> Self {
+        Self::Invalid(reason)
+    }
+}
+
+impl<E: Into<IntakeError>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
+}
+
+/// Finds the signers of one block's records.
+pub struct Signers<'p> {
+    policy: &'p Policy,
+    /// A run of records under one key decodes it once.
+    last_written: String,
+    last_decoded: Option<DecodedKey>,
+    /// Keys in SPKI or PEM take longer to decode than to look up.
+    wrapped: HashMap<Box<str>, DecodedKey>,
+}
+
+impl<'p> Signers<'p> {
+    pub fn new(policy: &'p Policy) -> Self {
+        Self {
+            policy,
+            last_written: String::new(),
+            last_decoded: None,
+            wrapped: HashMap::default(),
+        }
+    }
+
+    /// The record's `pub`, or else the only trusted key. `None` if it is to be found by its `kid`.
+    pub fn own_key(
+        &mut self,
+        record: &Record,
+        bytes: &mut Vec<u8>,
+    ) -> Result<Option<DecodedKey>, IntakeError> {
+        match (record.key, self.policy.trust.as_ref().map(Trust::keys)) {
+            (Some(key), _) => self.decode(key, bytes).map(Some),
+            (None, _) if self.goes_by_name() => Ok(None),
+            (None, Some([(_, only)])) => {
+                Ok(Some(DecodedKey { bytes: append(bytes, only), suite: None }))
+            }
+            (None, _) => Err(IntakeError::NoKey),
+        }
+    }
+
+    fn decode(&mut self, key: Value, bytes: &mut Vec<u8>) -> Result<DecodedKey, IntakeError> {
+        let last = self.last_decoded.as_ref().filter(|_| self.last_written == key.written);
+        if let Some(known) = last.or_else(|| self.wrapped.get(key.written)) {
+            return Ok(known.clone());
+        }
+        let decoded = key.decode_key(bytes)?;
+        if decoded.suite.is_some() {
+            self.wrapped.insert(key.written.into(), decoded.clone());
+        }
+        key.written.clone_into(&mut self.last_written);
+        Ok(self.last_decoded.insert(decoded).clone())
+    }
+
+    fn goes_by_name(&self) -> bool {
+        self.policy.layout.mapping.is_mapped(Field::KeyId)
+    }
+
+    /// Sets `found` to at least one signer.
+    pub fn find(
+        &self,
+        record: &Record,
+        own_key: Option<DecodedKey>,
+        bytes: &mut Vec<u8>,
+        found: &mut Vec<Signer<'p>>,
+    ) -> Result<(), Refusal> {
+        found.clear();
+        let stated = Suite::either(record.curve, record.scheme);
+        let hash = record.hash.or(self.policy.hash);
+        let named = match &self.policy.trust {
+            Some(trust) if self.goes_by_name() => Some(named(trust, record, hash)?),
+            _ => None,
+        };
+        if let Some(key) = own_key {
+            found.push(self.check(key, stated, named, hash, bytes)?);
+            return Ok(());
+        }
+        let wanted = stated.or(self.policy.suite);
+        for key in
+            named.iter().flatten().filter(|key| wanted.is_none_or(|suite| suite == key.suite))
+        {
+            if found.len() == MAX_KEYS_OF_A_NAME {
+                return Err(IntakeError::CommonName.into());
+            }
+            found.push(Signer {
+                suite: key.suite,
+                key: append(bytes, key.bytes),
+                name: Some(key.name),
+            });
+        }
+        if found.is_empty() { Err(Reason::UntrustedKey.into()) } else { Ok(()) }
+    }
+
+    /// A key that is given must be trusted, if any are, and among the `named` ones, if any are.
+    fn check(
+        &self,
+        key: DecodedKey,
+        stated: Option<Suite>,
+        named: Option<Vec<TrustedKey<'p>>>,
+        hash: Option<Hash>,
+        bytes: &[u8],
+    ) -> Result<Signer<'p>, Refusal> {
+        let (suite, encoded) =
+            (stated.or(key.suite).or(self.policy.suite), &bytes[key.bytes.clone()]);
+        let (suite, name) = match &self.policy.trust {
+            None => (suite.ok_or(IntakeError::NoCurve)?, None),
+            Some(trust) => {
+                let suite =
+                    suite.or_else(|| trust.suite_for(encoded)).ok_or(Reason::UntrustedKey)?;
+                let trusted = trust.find(suite, encoded, Purpose::Plain(hash))?;
+                let is_it = |key: &TrustedKey| key.index == trusted.index;
+                let trusted = named.map_or(Some(trusted), |named| named.into_iter().find(is_it));
+                (suite, Some(trusted.ok_or(Reason::UntrustedKey)?.name))
+            }
+        };
+        if key.suite.is_some_and(|own| own != suite) {
+            return Err(Reason::Key.into());
+        }
+        Ok(Signer { suite, key: key.bytes, name })
+    }
+}
+
+/// The trusted keys that have the record's `kid`.
+fn named<'p>(
+    trust: &'p Trust,
+    record: &Record,
+    hash: Option<Hash>,
+) -> Result<Vec<TrustedKey<'p>>, Refusal> {
+    let name = record.key_id.ok_or(Reason::UntrustedKey)?.name()?;
+    Ok(trust.named(&name, Purpose::Plain(hash)))
+}
+
+pub fn append(bytes: &mut Vec<u8>, more: &[u8]) -> Range<usize> {
+    bytes.extend_from_slice(more);
+    bytes.len() - more.len()..bytes.len()
+}

@@ -1,0 +1,79 @@
+//! The files under a directory that are to have detached signatures.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Input, InputError};
+
+/// What the name of a signature adds to that of its file. ecbv writes the first.
+pub const SIGNATURE_EXTENSIONS: [&str; 2] = ["sig", "minisig"];
+
+#[derive(Default)]
+pub struct Tree {
+    /// By name, hidden ones too, and without the signatures.
+    pub files: Vec<PathBuf>,
+    /// What the user should hear of: links that leave the tree, and what was passed over.
+    pub warnings: Vec<InputError>,
+}
+
+impl Tree {
+    pub fn walk(root: &Path) -> Result<Self, InputError> {
+        let real_root = fs::canonicalize(root).map_err(|error| at(root).read_error(error))?;
+        let mut tree = Self::default();
+        for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
+            let entry =
+                entry.map_err(|error| at(error.path().unwrap_or(root)).read_error(error.into()))?;
+            if !tree.is_file(&entry, &real_root)? {
+                continue;
+            }
+            let path = entry.into_path();
+            if !path
+                .extension()
+                .is_some_and(|own| SIGNATURE_EXTENSIONS.iter().any(|known| own == *known))
+            {
+                tree.files.push(path);
+            } else if !path.with_extension("").exists() {
+                tree.warn(
+                    &path,
+                    "passed over: it is named as a signature, but its file is not there",
+                );
+            }
+        }
+        Ok(tree)
+    }
+
+    /// Whether the entry is a regular file, or a link to one.
+    fn is_file(&mut self, entry: &DirEntry, real_root: &Path) -> Result<bool, InputError> {
+        let path = entry.path();
+        let Ok(metadata) = path.metadata() else {
+            self.warn(path, "passed over: it leads nowhere");
+            return Ok(false);
+        };
+        let leaves_tree = entry.path_is_symlink()
+            && !fs::canonicalize(path)
+                .map_err(|error| at(path).read_error(error))?
+                .starts_with(real_root);
+        match (metadata.is_file(), metadata.is_dir()) {
+            (true, _) if leaves_tree => self.warn(path, "followed a link out of the tree"),
+            // Passing over it would vouch for a tree with files in it that nobody has checked.
+            (_, true) if leaves_tree => {
+                let cause = "a link to a directory outside the tree\nhint: remove it, or list the files with --files-from";
+                return Err(at(path).error(None, cause));
+            }
+            (false, false) => self.warn(path, "passed over: it is no regular file"),
+            // A directory of the tree is walked under its own name.
+            _ => {}
+        }
+        Ok(metadata.is_file())
+    }
+
+    fn warn(&mut self, path: &Path, cause: &str) {
+        self.warnings.push(at(path).error(None, cause));
+    }
+}
+
+fn at(path: &Path) -> Input {
+    Input::Path(path.into())
+}
