@@ -28,6 +28,20 @@ fn every_subcommand_has_examples_whose_flags_it_takes() {
 }
 
 #[test]
+fn the_help_of_verify_starts_with_a_record_the_exit_codes_and_examples() {
+    let help = ecbv("verify --help").ok();
+    let marks = [
+        r#"{"curve":"P-256""#,
+        "Exit status: 0",
+        "Examples:",
+        "--field <",
+        "--algorithm <",
+        "Terms:",
+    ];
+    assert!(marks.map(|mark| help.find(mark).expect(mark)).is_sorted(), "{help}");
+}
+
+#[test]
 fn completions_offer_commands_flags_and_curves() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = ecbv("completions").arg(shell).ok();
@@ -39,7 +53,10 @@ fn completions_offer_commands_flags_and_curves() {
         let complete = "COMP_WORDS=(ecbv keygen --curve P-2) COMP_CWORD=3; _ecbv ecbv P-2 --curve";
         let script =
             format!("{}\n{complete}; echo ${{COMPREPLY[*]}}", ecbv("completions bash").ok());
-        assert_cmd::Command::new("bash").write_stdin(script).assert().stdout("P-224 P-256\n");
+        let scratch = crate::support::Scratch::new();
+        scratch.write("script", script);
+        let run = std::process::Command::new("bash").arg(scratch.path("script")).output().unwrap();
+        assert_eq!(run.stdout, b"P-224 P-256\n");
     }
 }
 

@@ -10,7 +10,8 @@ fn transcript(section: &str) -> (String, String) {
     let blocks =
         section.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     for line in blocks.flat_map(str::lines) {
-        match line.strip_prefix("$ ").or(continues.then_some(line)) {
+        let in_here_document = line.strip_prefix("> ").or((line == ">").then_some(""));
+        match line.strip_prefix("$ ").or(in_here_document).or(continues.then_some(line)) {
             Some(command) => script.extend([command, "\n"]),
             None => output.extend([line, "\n"]),
         }
@@ -29,7 +30,7 @@ fn without_algorithms(output: &str) -> Vec<&str> {
 }
 
 #[test]
-#[ignore = "needs the commands `jq`, `openssl`, `parallel` and `ssh-keygen`"]
+#[ignore = "needs the commands `jq`, `openssl`, `parallel`, `python3`, `sqlite3` and `ssh-keygen`"]
 fn every_recipe_prints_what_the_page_shows() {
     let page = read_text("docs/recipes.md");
     let bin = Scratch::new();

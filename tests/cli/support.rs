@@ -1,7 +1,9 @@
 //! Running the binary, and building and reading its records.
 
 use std::ffi::OsStr;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -57,7 +59,9 @@ impl Cpu {
 /// A command that has not run yet.
 #[must_use]
 pub struct Ecbv {
-    command: assert_cmd::Command,
+    command: Command,
+    /// What comes through a pipe, unless stdin is a file.
+    piped: Vec<u8>,
     /// The command line, for failure messages.
     line: String,
 }
@@ -81,10 +85,11 @@ pub fn binary() -> &'static str {
 
 /// `ecbv` with these space-separated arguments, in the project's root, with an empty stdin.
 pub fn ecbv(arguments: &str) -> Ecbv {
-    let mut command = assert_cmd::Command::new(binary());
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("ECBV_CPU").write_stdin("");
+    let mut command = Command::new(binary());
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("ECBV_CPU");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.args(arguments.split_whitespace());
-    Ecbv { command, line: format!("ecbv {arguments}") }
+    Ecbv { command, piped: Vec::new(), line: format!("ecbv {arguments}") }
 }
 
 /// [`ecbv`], run among the files that the four tools made.
@@ -116,24 +121,45 @@ impl Ecbv {
         }
     }
 
+    /// Through a pipe.
     pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
-        self.command.write_stdin(bytes);
+        self.piped = bytes.into();
         self
     }
 
-    /// A batch on stdin.
-    pub fn batch(self, records: &[Value]) -> Self {
-        self.stdin(to_lines(records))
+    /// A batch on stdin, from a file, so that no pause of a pipe decides where its chunks end.
+    pub fn batch(mut self, records: &[Value]) -> Self {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(to_lines(records).as_bytes()).and_then(|()| file.rewind()).unwrap();
+        self.command.stdin(file);
+        self
+    }
+
+    /// Starts the command, with pipes for its streams.
+    pub fn spawn(&mut self) -> Child {
+        self.command.spawn().unwrap()
+    }
+
+    fn output(&mut self) -> Output {
+        let mut child = self.spawn();
+        let (stdin, piped) = (child.stdin.take(), &self.piped);
+        std::thread::scope(|scope| {
+            // The command may end before it has read everything.
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(piped)));
+            child.wait_with_output().unwrap()
+        })
     }
 
     /// The stdout of a command that succeeds, where that is not text.
     #[track_caller]
     pub fn bytes(mut self) -> Vec<u8> {
-        self.command.assert().success().get_output().stdout.clone()
+        let Output { status, stdout, stderr } = self.output();
+        assert!(status.success(), "{}\n{}", self.line, stderr.escape_ascii());
+        stdout
     }
 
     pub fn run(mut self) -> Run {
-        let output = self.command.output().unwrap();
+        let output = self.output();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let code = output.status.code().unwrap_or_else(|| panic!("{}: killed", self.line));
         Run { code, stdout: text(&output.stdout), stderr: text(&output.stderr) }
