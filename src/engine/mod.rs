@@ -31,5 +31,6 @@ pub mod field;
 
 pub mod arch;
 pub mod choice;
+pub mod collect;
 pub mod features;
 pub mod parallel;

@@ -8,6 +8,7 @@
 use super::symbolic::{Point, Sides};
 use super::tower::Element;
 use super::{Cut, Problem};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::Field;
 
 /// The symbols' values, if the system determines them and they satisfy the batch equation.
@@ -20,12 +21,12 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
 
     // The unknowns are the left side's monomials, then the right side's.
     let is_used = |index: &usize| !by_parity || index.count_ones().is_multiple_of(2);
-    let monomials: Vec<_> = (1..left.coefficients().len()).filter(is_used).collect();
+    let monomials = (1..left.coefficients().len()).filter(is_used).collect_vec();
     let unknowns = monomials.len() + right.coefficients().len() - 1;
     let row = |left: &Element<F>, right: &Element<F>| {
         let (left, right) = (left.coefficients(), right.coefficients());
         let on_left = monomials.iter().map(|&index| left[index]);
-        on_left.chain(right[1..].iter().map(|&c| -c)).chain([right[0] - left[0]]).collect()
+        on_left.chain(right[1..].iter().map(|&c| -c)).chain([right[0] - left[0]]).collect_vec()
     };
     let rows: Vec<Vec<F>> = match cut {
         // The right side is a number, so the equation times any monomial has the same unknowns.
@@ -34,7 +35,7 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
             let zero = right.scale(F::ZERO);
             let times =
                 |&index: &usize| row(&(&difference * &Element::monomial(&relations, index)), &zero);
-            [0].iter().chain(&monomials).map(times).collect()
+            [0].iter().chain(&monomials).map(times).collect_vec()
         }
         // Each side is squared by itself, or monomials from both would mix.
         Cut::InHalf => {
@@ -42,7 +43,7 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
                 std::iter::successors(Some([left.clone(), right.clone()]), |[left, right]| {
                     Some([left * left, right * right])
                 });
-            powers.take(unknowns).map(|[left, right]| row(&left, &right)).collect()
+            powers.take(unknowns).map(|[left, right]| row(&left, &right)).collect_vec()
         }
     };
     let values = gauss(rows, unknowns)?;
@@ -50,8 +51,7 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
     let (on_left, on_right) = values.split_at(monomials.len());
     let value_of =
         |index: usize| monomials.binary_search(&index).map_or(F::ONE, |place| on_left[place]);
-    let right_symbols: Vec<_> =
-        (0..sides.right.symbols()).map(|i| on_right[(1 << i) - 1]).collect();
+    let right_symbols = (0..sides.right.symbols()).map(|i| on_right[(1 << i) - 1]).collect_vec();
     let mut symbols: Vec<_> = if by_parity {
         let first =
             first_symbol(&sides.left, sides.right.symbol.evaluate(&right_symbols), value_of);
@@ -59,9 +59,9 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
         [first]
             .into_iter()
             .chain((1..sides.left.symbols()).map(|i| value_of(1 | 1 << i) * inverse))
-            .collect()
+            .collect_vec()
     } else {
-        (0..sides.left.symbols()).map(|i| value_of(1 << i)).collect()
+        (0..sides.left.symbols()).map(|i| value_of(1 << i)).collect_vec()
     };
     symbols.extend(right_symbols);
     sides.are_met_by(&relations, &symbols).then_some(symbols)

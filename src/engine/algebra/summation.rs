@@ -10,6 +10,7 @@ use super::polynomial::{Polynomial, add_product};
 use super::symbolic::Sides;
 use super::tower::Element;
 use super::{Cut, Problem};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{CurveEquation, Relation};
 use crate::engine::field::Field;
 
@@ -88,7 +89,7 @@ fn extend<F: Field>(f: &Polynomial<F>, [a, b, c]: &[[F; 3]; 3]) -> Polynomial<F>
         norm = norm.times(c);
         add_product(&mut norm.0, &[coefficient], &once.0);
         twice.swap(0, 1);
-        twice[1] = once.0.iter().zip(term).map(|(&once, term)| once + term).collect();
+        twice[1] = once.0.iter().zip(term).map(|(&once, term)| once + term).collect_vec();
     }
     norm
 }
@@ -99,9 +100,9 @@ fn eliminate<F: Field>(x: &Element<F>, kept: usize) -> Polynomial<F> {
     let mut polynomial = vec![-x, Element::constant(x.relations(), F::ONE)];
     for _ in kept..x.relations().len() {
         let (Relation { c, d }, _) = polynomial[0].split();
-        let halves: Vec<_> = polynomial.iter().map(|coefficient| coefficient.split().1).collect();
+        let halves = polynomial.iter().map(|coefficient| coefficient.split().1).collect_vec();
         // The norm of U·y + V is V·(V + cU) − U·dU.
-        let scaled: Vec<_> = halves.iter().map(|[v, u]| [v + &u.scale(c), u.scale(d)]).collect();
+        let scaled = halves.iter().map(|[v, u]| [v + &u.scale(c), u.scale(d)]).collect_vec();
         polynomial = vec![halves[0][0].scale(F::ZERO); 2 * halves.len() - 1];
         for (i, [v, u]) in halves.iter().enumerate() {
             for (sum, [conjugate_v, du]) in polynomial[i..].iter_mut().zip(&scaled) {
@@ -109,5 +110,5 @@ fn eliminate<F: Field>(x: &Element<F>, kept: usize) -> Polynomial<F> {
             }
         }
     }
-    Polynomial(polynomial.iter().map(|coefficient| coefficient.coefficients()[0]).collect())
+    Polynomial(polynomial.iter().map(|coefficient| coefficient.coefficients()[0]).collect_vec())
 }

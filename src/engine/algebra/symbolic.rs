@@ -2,6 +2,7 @@
 
 use super::tower::Element;
 use super::{Cut, Problem};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{CurveEquation, Relation};
 use crate::engine::field::Field;
 
@@ -31,9 +32,9 @@ impl<'t, F: Field> Sides<'t, F> {
         };
         let [known, symbol] = target.map(|value| Element::constant(&relations[h..h], value));
         let subtracted = (h..relations.len()).map(|i| leaf(i).negated(equation));
-        let right: Vec<_> = [Point { known, symbol }].into_iter().chain(subtracted).collect();
+        let right = [Point { known, symbol }].into_iter().chain(subtracted).collect_vec();
         Some(Self {
-            left: sum(equation, &relations[..h], (0..h).map(leaf).collect())?,
+            left: sum(equation, &relations[..h], (0..h).map(leaf).collect_vec())?,
             right: sum(equation, &relations[h..], right)?,
         })
     }

@@ -10,6 +10,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::Relation;
 use crate::engine::field::Field;
 
@@ -97,13 +98,13 @@ impl<'t, F: Field> Element<'t, F> {
     }
 
     fn map(&self, f: impl Fn(F) -> F) -> Self {
-        Self { coefficients: self.coefficients.iter().copied().map(f).collect(), ..*self }
+        Self { coefficients: self.coefficients.iter().copied().map(f).collect_vec(), ..*self }
     }
 
     fn zip_with(&self, other: &Self, f: impl Fn(F, F) -> F) -> Self {
         debug_assert_eq!(self.relations.len(), other.relations.len());
         let pairs = self.coefficients.iter().zip(&other.coefficients);
-        Self { coefficients: pairs.map(|(&a, &b)| f(a, b)).collect(), ..*self }
+        Self { coefficients: pairs.map(|(&a, &b)| f(a, b)).collect_vec(), ..*self }
     }
 }
 

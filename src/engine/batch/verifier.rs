@@ -7,6 +7,7 @@ use super::driver::{Driver, DriverError, Rigor, Summary};
 use super::planner::TABLE_BUDGET;
 use super::settings::{Settings, SettingsError};
 use super::shared::BatchTest;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Signed, Verdict};
@@ -110,7 +111,7 @@ impl Verifier {
     /// Builds the curve's engine if it is new, and makes room for its tables.
     fn open(&mut self, curve: CurveId) -> Result<(), SettingsError> {
         let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
-        let others: Vec<_> = others.map(|(_, other)| &mut other.memory.tables).collect();
+        let others = others.map(|(_, other)| &mut other.memory.tables).collect_vec();
         if others.iter().map(|tables| tables.bytes()).sum::<usize>() > TABLE_BUDGET {
             others.into_iter().for_each(|tables| *tables = Default::default());
         }

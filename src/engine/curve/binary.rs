@@ -6,6 +6,7 @@ use super::secret::{Complete, select_ct};
 use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +47,10 @@ impl<F: BinaryField> BinaryCurve<F> {
     fn sides(&self, xs: Vec<F>) -> Vec<F> {
         let mut inverses = xs.clone();
         invert_all(&mut inverses);
-        xs.into_iter().zip(inverses).map(|(x, w)| x + self.a + times(self.b, w.square())).collect()
+        xs.into_iter()
+            .zip(inverses)
+            .map(|(x, w)| x + self.a + times(self.b, w.square()))
+            .collect_vec()
     }
 
     /// p + q, given the differences of their coordinates over p's Z. `scale` gives x(q)·Z₃ and
@@ -87,9 +91,13 @@ impl<F: BinaryField> Group for BinaryCurve<F> {
     }
 
     fn normalize(&self, points: &[LopezDahab<F>]) -> Vec<Xy<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect();
+        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect_vec();
         invert_all(&mut inverses);
-        points.iter().zip(inverses).map(|(p, w)| Xy { x: p.x * w, y: p.y * w.square() }).collect()
+        points
+            .iter()
+            .zip(inverses)
+            .map(|(p, w)| Xy { x: p.x * w, y: p.y * w.square() })
+            .collect_vec()
     }
 
     #[inline(always)]
@@ -179,20 +187,20 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
 
     /// The sign is the lowest bit of z = y/x.
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
-        let sides = self.sides(compressed.iter().map(|&(x, _)| x).collect());
+        let sides = self.sides(compressed.iter().map(|&(x, _)| x).collect_vec());
         let lift = |((&(x, sign), side), z): ((&(F, bool), &F), F)| {
             if x.is_zero() {
                 return Some(Xy { x, y: self.b.sqrt() });
             }
             (!side.trace()).then(|| self.signed(&Xy { x, y: x * z }, z.to_uint().bit(0) != sign))
         };
-        compressed.iter().zip(&sides).zip(F::half_traces(&sides)).map(lift).collect()
+        compressed.iter().zip(&sides).zip(F::half_traces(&sides)).map(lift).collect_vec()
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.x).collect();
+        let mut inverses: Vec<F> = points.iter().map(|p| p.x).collect_vec();
         invert_all(&mut inverses);
-        points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect()
+        points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect_vec()
     }
 
     fn costs(&self) -> Costs {
@@ -237,19 +245,21 @@ impl<F: BinaryField> Symbolic for BinaryCurve<F> {
     /// Half of all values fail on their trace. For the rest, solving for y is cheap.
     fn admits(&self, known: &[F]) -> Vec<bool> {
         let can_halve = |x: &F| self.is_plausible(*x);
-        let compressed: Vec<_> =
-            known.iter().filter(|x| can_halve(x)).map(|&x| (x, false)).collect();
+        let compressed = known.iter().filter(|x| can_halve(x)).map(|&x| (x, false)).collect_vec();
         let mut points = self.lift(&compressed);
         self.keep_subgroup(&mut points);
         let mut points = points.iter();
-        known.iter().map(|x| can_halve(x) && points.next().is_some_and(Option::is_some)).collect()
+        known
+            .iter()
+            .map(|x| can_halve(x) && points.next().is_some_and(Option::is_some))
+            .collect_vec()
     }
 
     /// With s = y/x, the map (X, Y) ↦ (X, Y + s·X) adds s² + s to a, and takes the point to (x, 0).
     fn twists(&self, known: &[F]) -> Vec<(Self, Xy<F>)> {
         let twist =
             |(&x, twist)| (Self { a: self.a + twist, b: self.b, twist }, Xy { x, y: F::ZERO });
-        known.iter().zip(self.sides(known.to_vec())).map(twist).collect()
+        known.iter().zip(self.sides(known.to_vec())).map(twist).collect_vec()
     }
 
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
@@ -315,7 +325,7 @@ impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
             point.take_if(|p| p.x.is_zero() || !self.is_plausible(p.x));
         }
         if !self.a.trace() {
-            let sides: Vec<F> = points.iter().flatten().map(|p| p.x + self.a).collect();
+            let sides: Vec<F> = points.iter().flatten().map(|p| p.x + self.a).collect_vec();
             for (point, slope) in
                 points.iter_mut().filter(|point| point.is_some()).zip(F::half_traces(&sides))
             {

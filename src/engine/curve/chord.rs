@@ -8,6 +8,7 @@ use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::pack::{Job, Packer, divide_all, splat, unpack};
 use crate::engine::field::{Field, Ring};
 
@@ -140,7 +141,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         );
         if is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()) {
             let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
-            return self.follow_chords(&finite.copied().collect::<Vec<_>>());
+            return self.follow_chords(&finite.copied().collect_vec());
         }
         let Err(is_vertical) = self.follow(Line::Chord, addends.len()) else {
             return ops::count(Op::PointAdd, addends.len());
@@ -195,7 +196,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
             return Err(runs
                 .flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH))
-                .collect());
+                .collect_vec());
         }
         let [a, zero] = [curve.a(), Field::ZERO].map(|x| splat(*packer, &x));
         packer.run(

@@ -9,6 +9,7 @@ use super::{
     Costs, Curve, CurveEquation, Group, Image, Lanes, PrimeCurve, Symbolic, Xy, edwards_lanes,
 };
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -124,14 +125,14 @@ impl<F: PrimeField> Group for Edwards<F> {
     }
 
     fn normalize(&self, points: &[Extended<F>]) -> Vec<Niels<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z.double()).collect();
+        let mut inverses: Vec<F> = points.iter().map(|p| p.z.double()).collect_vec();
         invert_all(&mut inverses);
         let scale = |(p, w): (&Extended<F>, F)| Niels {
             sum: (p.y + p.x) * w,
             difference: (p.y - p.x) * w,
             dxy: self.d * p.t.double() * w,
         };
-        points.iter().zip(inverses).map(scale).collect()
+        points.iter().zip(inverses).map(scale).collect_vec()
     }
 
     #[inline(always)]
@@ -191,11 +192,11 @@ impl<F: PrimeField> Curve for Edwards<F> {
             let x = u * inverse_root?;
             Some(self.signed(&self.niels(x, y), x.is_odd() != sign))
         };
-        compressed.iter().zip(numerators).zip(F::inverse_roots(&products)).map(lift).collect()
+        compressed.iter().zip(numerators).zip(F::inverse_roots(&products)).map(lift).collect_vec()
     }
 
     fn signs(&self, points: &[Niels<F>]) -> Vec<bool> {
-        points.iter().map(|p| self.coordinates(p)[0].is_odd()).collect()
+        points.iter().map(|p| self.coordinates(p)[0].is_odd()).collect_vec()
     }
 
     fn costs(&self) -> Costs {
@@ -221,7 +222,7 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
     }
 
     fn admits(&self, known: &[F]) -> Vec<bool> {
-        known.iter().map(|&y| self.x_squared(y)).map(|[u, v]| (u * v).is_square()).collect()
+        known.iter().map(|&y| self.x_squared(y)).map(|[u, v]| (u * v).is_square()).collect_vec()
     }
 
     /// The twist of a prime curve, on the Weierstrass form whose abscissa is u + A/3.
@@ -233,7 +234,7 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
             let (f, f2) = (g * w, (g * w).square());
             (PrimeCurve::new(a * f2, b * f2 * f), Xy { x: (u + t * w) * g, y: g.square() })
         };
-        known.iter().map(twist).collect()
+        known.iter().map(twist).collect_vec()
     }
 
     /// The multiple has u₁ = X/f − A/3 and v₁ = v·Y/g², so x₁/x = u₁·g²/(u·Y).

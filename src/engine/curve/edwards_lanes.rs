@@ -8,6 +8,7 @@ use super::lanes::Projective;
 use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::pack::{Job, Packer, divide_all, splat};
 use crate::engine::field::{PrimeField, Ring};
 
@@ -134,7 +135,7 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
     fn sums(&mut self) -> Vec<Niels<F>> {
         let (packer, packs) = (self.packer, self.sums.all());
         let [half, two_d] = [self.curve.half, self.curve.d.double()].map(|x| splat(packer, &x));
-        let mut scales: Vec<_> = packs.iter().map(|[_, _, z, _]| [half, *z]).collect();
+        let mut scales = packs.iter().map(|[_, _, z, _]| [half, *z]).collect_vec();
         assert!(divide_all(packer, &mut scales), "Z is never zero on a complete curve");
         let mut points = vec![self.curve.identity(); packs.len() * P::WIDTH];
         packer.run(

@@ -1,6 +1,7 @@
 //! Many accumulators that advance together, so that they can share work.
 
 use super::Group;
+use crate::engine::collect::CollectVec;
 
 /// So many lanes hardly feel a shared inversion. More would only spill out of the cache.
 pub const LANES: usize = 1024;
@@ -17,7 +18,7 @@ impl<'a, A> Addend<'a, A> {
     #[inline]
     pub fn each(points: impl Iterator<Item = &'a A>) -> Vec<Self> {
         let addend = |(lane, point)| Self { point, lane: lane as u32, negate: false };
-        points.enumerate().map(addend).collect()
+        points.enumerate().map(addend).collect_vec()
     }
 }
 
@@ -85,9 +86,9 @@ impl<G: Group> Lanes<G::Affine> for Projective<G> {
     }
 
     fn sums(&mut self) -> Vec<G::Affine> {
-        let used: Vec<_> = self.sums.iter().flatten().copied().collect();
+        let used = self.sums.iter().flatten().copied().collect_vec();
         let mut used = self.group.normalize(&used).into_iter();
         let next = |sum: &Option<_>| sum.and_then(|_| used.next()).unwrap_or(self.group.identity());
-        self.sums.iter().map(next).collect()
+        self.sums.iter().map(next).collect_vec()
     }
 }

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use super::{Addend, LANES};
 use crate::engine::arch::cpu::prefetch;
+use crate::engine::collect::CollectVec;
 use crate::engine::field::Field;
 use crate::engine::field::pack::{MAX_WIDTH, Packer, splat, unpack};
 
@@ -81,7 +82,7 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     }
 
     pub fn occupied(&self) -> Vec<u32> {
-        let mut lanes: Vec<_> = (0..self.is_occupied.len() as u32).collect();
+        let mut lanes = (0..self.is_occupied.len() as u32).collect_vec();
         lanes.retain(|&lane| self.is_occupied[lane as usize]);
         lanes
     }
@@ -126,7 +127,10 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         self.open_packs.clear();
         self.borrowed.clear();
         for items in items.chunks(P::WIDTH) {
-            let lanes: Places = std::array::from_fn(|i| lane(&items[i.min(items.len() - 1)]));
+            let mut lanes = Places::default();
+            for (i, own) in lanes.iter_mut().enumerate() {
+                *own = lane(&items[i.min(items.len() - 1)]);
+            }
             let home = lanes[0] as usize / P::WIDTH;
             let is_home = (0..P::WIDTH).all(|i| lanes[i] as usize == home * P::WIDTH + i);
             let pack = if is_home { home } else { self.gather(lanes) };

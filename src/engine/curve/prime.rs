@@ -5,6 +5,7 @@ use super::secret::{self, Complete};
 use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -83,13 +84,13 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
     }
 
     fn normalize(&self, points: &[Jacobian<F>]) -> Vec<Xy<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect();
+        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect_vec();
         invert_all(&mut inverses);
         let scale = |(p, w): (&Jacobian<F>, F)| {
             let w2 = w.square();
             Xy { x: p.x * w2, y: p.y * w * w2 }
         };
-        points.iter().zip(inverses).map(scale).collect()
+        points.iter().zip(inverses).map(scale).collect_vec()
     }
 
     #[inline(always)]
@@ -170,16 +171,16 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     }
 
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
-        let squares: Vec<F> = compressed.iter().map(|&(x, _)| self.y_squared(x)).collect();
+        let squares: Vec<F> = compressed.iter().map(|&(x, _)| self.y_squared(x)).collect_vec();
         let lift = |((&(x, sign), square), inverse_root): ((&(F, bool), &F), Option<F>)| {
             let y = *square * inverse_root?;
             Some(self.signed(&Xy { x, y }, y.is_odd() != sign))
         };
-        compressed.iter().zip(&squares).zip(F::inverse_roots(&squares)).map(lift).collect()
+        compressed.iter().zip(&squares).zip(F::inverse_roots(&squares)).map(lift).collect_vec()
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
-        points.iter().map(|p| p.y.is_odd()).collect()
+        points.iter().map(|p| p.y.is_odd()).collect_vec()
     }
 
     fn costs(&self) -> Costs {
@@ -241,7 +242,7 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
     }
 
     fn admits(&self, known: &[F]) -> Vec<bool> {
-        known.iter().map(|&x| self.y_squared(x).is_square()).collect()
+        known.iter().map(|&x| self.y_squared(x).is_square()).collect_vec()
     }
 
     /// With f = y², the map (X, Y) ↦ (X·f, Y·y·f) takes the point to (x·f, f²).
@@ -251,7 +252,7 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
             let f2 = f.square();
             (Self::new(self.a * f2, self.b * f2 * f), Xy { x: x * f, y: f2 })
         };
-        known.iter().map(twist).collect()
+        known.iter().map(twist).collect_vec()
     }
 
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {

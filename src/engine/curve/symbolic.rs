@@ -1,6 +1,7 @@
 //! Points of which only one coordinate is known. The other is a *symbol*: a root of a quadratic.
 
 use super::{Curve, Weierstrass, Xy};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::{Field, Mask, Uint, invert_all};
 
 /// A curve's equation, as data.
@@ -37,13 +38,13 @@ impl<F: Field> CurveEquation<F> {
             Self::Weierstrass { a1, a2, a4, a6 } => known
                 .iter()
                 .map(|&x| Relation { c: -a1 * x, d: ((x + a2) * x + a4) * x + a6 })
-                .collect(),
+                .collect_vec(),
             Self::Edwards { d } => {
-                let mut inverses: Vec<_> = known.iter().map(|y| d * y.square() + F::ONE).collect();
+                let mut inverses = known.iter().map(|y| d * y.square() + F::ONE).collect_vec();
                 invert_all(&mut inverses);
                 let relation =
                     |(y, w): (&F, F)| Relation { c: F::ZERO, d: (y.square() - F::ONE) * w };
-                known.iter().zip(inverses).map(relation).collect()
+                known.iter().zip(inverses).map(relation).collect_vec()
             }
         }
     }
@@ -63,14 +64,14 @@ pub type Fraction<F> = (Image<F>, F);
 impl<F: Field> Image<F> {
     /// Divides, with one inversion for all.
     pub fn from_fractions(fractions: &[Fraction<F>]) -> Vec<Option<Self>> {
-        let mut inverses: Vec<_> = fractions.iter().map(|&(_, denominator)| denominator).collect();
+        let mut inverses = fractions.iter().map(|&(_, denominator)| denominator).collect_vec();
         invert_all(&mut inverses);
         let divide = |((image, _), w): (&Fraction<F>, F)| {
             let [known, scale, shift] =
                 [image.known, image.scale, image.shift].map(|part| part * w);
             (!w.is_zero()).then_some(Self { known, scale, shift })
         };
-        fractions.iter().zip(inverses).map(divide).collect()
+        fractions.iter().zip(inverses).map(divide).collect_vec()
     }
 }
 

@@ -13,6 +13,7 @@ use foldhash::HashMap;
 
 use super::power::Powers;
 use super::{Field, Uint};
+use crate::engine::collect::CollectVec;
 
 pub struct Roots<F> {
     /// (q − 1)/2.
@@ -35,7 +36,7 @@ impl<F: Field + Hash> Roots<F> {
         let mut powers = Vec::new();
         for _ in 0..s / width {
             let row: Vec<F> =
-                std::iter::successors(Some(F::ONE), |&x| Some(x * base)).take(size).collect();
+                std::iter::successors(Some(F::ONE), |&x| Some(x * base)).take(size).collect_vec();
             base = row[size - 1] * base;
             powers.push(row);
         }
@@ -47,7 +48,7 @@ impl<F: Field + Hash> Roots<F> {
     pub fn inverse_roots(&self, values: &[F]) -> Vec<Option<F>> {
         let powers = F::with_packer(Powers { bases: values, exponent: &self.exponent });
         let mut scratch = (Vec::new(), Vec::new());
-        values.iter().zip(powers).map(|(&x, y)| self.correct(x, y, &mut scratch)).collect()
+        values.iter().zip(powers).map(|(&x, y)| self.correct(x, y, &mut scratch)).collect_vec()
     }
 
     /// Takes y = x^((q−1)/2) to y·g^(e/2).

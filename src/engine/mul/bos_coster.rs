@@ -4,12 +4,13 @@
 //! largest are close, so each addition takes several bits off one of them.
 
 use super::Term;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
-    let mut points: Vec<_> = terms.iter().map(|term| group.project(term.point)).collect();
-    let mut heap = Heap::new(terms.iter().map(|term| term.scalar).collect());
+    let mut points = terms.iter().map(|term| group.project(term.point)).collect_vec();
+    let mut heap = Heap::new(terms.iter().map(|term| term.scalar).collect_vec());
     let mut total = group.zero();
     while let Some((p, a)) = heap.largest().filter(|(_, a)| !a.is_zero()) {
         match heap.second().filter(|(_, b)| a >> 2 < *b) {
@@ -39,7 +40,7 @@ struct Heap {
 
 impl Heap {
     fn new(scalars: Vec<Uint>) -> Self {
-        let mut order: Vec<_> = (0..scalars.len()).collect();
+        let mut order = (0..scalars.len()).collect_vec();
         order.sort_by(|&a, &b| scalars[b].cmp(&scalars[a]));
         Self { scalars, order }
     }

@@ -5,6 +5,7 @@ use rand_chacha::rand_core::Rng;
 use super::recode::{Base, Digit, DigitSet, Radix};
 use super::straus::{self, OddMultiples};
 use super::{Multiples, Strings, tau_sum};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Group, Image, Symbolic};
 use crate::engine::field::{Factor, Field, Uint};
 use crate::engine::parallel;
@@ -107,7 +108,7 @@ impl<C: Group> Multiples<C> {
             let (order, value) = (&self.domain.order, self.radix.value_of(base));
             let powers =
                 std::iter::successors(Some(Uint::ONE), |power| Some(order.mul(power, &value)));
-            powers.take(order.bits()).map(|power| order.factor(&power)).collect()
+            powers.take(order.bits()).map(|power| order.factor(&power)).collect_vec()
         })
     }
 
@@ -129,10 +130,10 @@ impl<C: Group> Multiples<C> {
             );
         }
         let sums = parallel::map_pieces(terms, ENTRIES.div_ceil(digits.row_len), |terms| {
-            let points: Vec<_> = terms.iter().map(|&(_, point)| point).collect();
+            let points = terms.iter().map(|&(_, point)| point).collect_vec();
             let table = OddMultiples::in_lanes(curve, &points, digits.row_len);
-            let rows: Vec<_> =
-                (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect();
+            let rows =
+                (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect_vec();
             straus::sum(curve, Base::Two, &rows)
         });
         sums.iter().fold(curve.zero(), |total, sum| curve.add(&total, sum))
@@ -152,19 +153,19 @@ impl<C: Symbolic> Multiples<C> {
         if randomization.coefficients == Coefficients::ONES && doublings == 0 {
             let unchanged =
                 |&(_, known)| Some(Image { known, scale: C::F::ONE, shift: C::F::ZERO });
-            return products.iter().map(unchanged).collect();
+            return products.iter().map(unchanged).collect_vec();
         }
         let fractions: Vec<_> = if randomization.method == Method::Ladder {
             let climb = |&(z, known): &(&Coefficient, _)| {
                 let k = z.value.times(1 << doublings);
                 curve.recover(known, curve.ladder(known, &k, k.bits()))
             };
-            products.iter().map(climb).collect()
+            products.iter().map(climb).collect_vec()
         } else {
             let (coefficients, known): (Vec<_>, Vec<_>) = products.iter().copied().unzip();
             let twists = curve.twists(&known);
             let multiples = by_digits(randomization.digit_set(), &coefficients, &twists, doublings);
-            known.iter().zip(&multiples).map(|(&known, p)| curve.untwist(known, p)).collect()
+            known.iter().zip(&multiples).map(|(&known, p)| curve.untwist(known, p)).collect_vec()
         };
         Image::from_fractions(&fractions)
     }
@@ -181,15 +182,19 @@ impl<C: Symbolic> Multiples<C> {
             let (coefficients, points): (Vec<_>, Vec<_>) =
                 products.iter().map(|&(z, p)| (z, (curve, p))).unzip();
             let multiples = by_digits(randomization.digit_set(), &coefficients, &points, doublings);
-            return multiples.into_iter().map(Some).collect();
+            return multiples.into_iter().map(Some).collect_vec();
         }
-        let halves: Vec<_> = products.iter().map(|(_, p)| curve.split(p)).collect();
-        let known: Vec<_> =
-            products.iter().zip(&halves).map(|(&(z, _), [known, _])| (z, *known)).collect();
+        let halves = products.iter().map(|(_, p)| curve.split(p)).collect_vec();
+        let known =
+            products.iter().zip(&halves).map(|(&(z, _), [known, _])| (z, *known)).collect_vec();
         let join = |(image, [_, symbol]): (Option<Image<_>>, [C::F; 2])| {
             image.and_then(|image| curve.join(image.known, image.scale * symbol + image.shift))
         };
-        self.images(randomization, &known, doublings).into_iter().zip(halves).map(join).collect()
+        self.images(randomization, &known, doublings)
+            .into_iter()
+            .zip(halves)
+            .map(join)
+            .collect_vec()
     }
 }
 
@@ -204,6 +209,6 @@ fn by_digits<G: Group>(
     let multiply = |(i, (z, (group, _))): (usize, (&&Coefficient, &(G, _)))| {
         group.double(&straus::sum(group, digits.base, &[(&z.digits, table.row(i))]), doublings)
     };
-    let multiples: Vec<_> = coefficients.iter().zip(points).enumerate().map(multiply).collect();
+    let multiples = coefficients.iter().zip(points).enumerate().map(multiply).collect_vec();
     points.first().map(|(group, _)| group.normalize(&multiples)).unwrap_or_default()
 }

@@ -8,6 +8,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Addend, Group, LANES, Lanes, lanes_of};
 use crate::engine::field::Uint;
 use crate::engine::parallel;
@@ -121,15 +122,19 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
             (0..shape.blocks)
                 .map(move |block| shape.teeth_of(block).map(move |j| j * points.len() + i))
         };
-        let blocks: Vec<Vec<_>> = (0..points.len()).flat_map(places).map(Vec::from_iter).collect();
+        let blocks: Vec<Vec<_>> =
+            (0..points.len()).flat_map(places).map(Vec::from_iter).collect_vec();
         let together = TASK_SIZE.div_ceil(shape.entries() / shape.blocks);
         let blocks = parallel::in_pieces(&blocks, together, |blocks| {
             tabulate(group, &teeth, &doubles, blocks)
         });
         let mut blocks = blocks.into_iter();
-        let table =
-            |&&point| Self { shape, point, blocks: blocks.by_ref().take(shape.blocks).collect() };
-        points.iter().map(table).collect()
+        let table = |&&point| Self {
+            shape,
+            point,
+            blocks: blocks.by_ref().take(shape.blocks).collect_vec(),
+        };
+        points.iter().map(table).collect_vec()
     }
 
     /// The entry for these signs, and whether to negate it.
@@ -146,7 +151,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         count: usize,
         layers: &[Vec<Product<A>>],
     ) -> Box<dyn Lanes<A>> {
-        let runs: Vec<_> = layers.iter().map(|layer| Run::all_of(layer)).collect();
+        let runs = layers.iter().map(|layer| Run::all_of(layer)).collect_vec();
         let most = |of: fn(Shape) -> usize| runs.iter().flatten().map(|run| of(run.shape)).max();
         let (mut lanes, mut addends) = (group.lanes(count), Vec::with_capacity(count));
         for step in (0..most(|shape| shape.spacing).unwrap_or(0)).rev() {
@@ -184,17 +189,18 @@ struct Run<'a, A> {
 
 impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     fn all_of(layer: &'a [Product<'a, A>]) -> Vec<Self> {
-        let order = by_shape(layer.iter().map(|product| product.table.shape).zip(0..).collect());
-        let products: Vec<_> = order.iter().map(|&(_, i)| &layer[i]).collect();
+        let order =
+            by_shape(layer.iter().map(|product| product.table.shape).zip(0..).collect_vec());
+        let products = order.iter().map(|&(_, i)| &layer[i]).collect_vec();
         let run = |products: &[&'a Product<'a, A>]| {
             let shape = products[0].table.shape;
             let row = |i: usize| {
-                products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect()
+                products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect_vec()
             };
             let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
-            Self { shape, products: products.to_vec(), rows: (0..rows).map(row).collect() }
+            Self { shape, products: products.to_vec(), rows: (0..rows).map(row).collect_vec() }
         };
-        products.chunk_by(|a, b| a.table.shape == b.table.shape).map(run).collect()
+        products.chunk_by(|a, b| a.table.shape == b.table.shape).map(run).collect_vec()
     }
 
     /// Appends what a block adds at a step, for the scalars k | 1.
@@ -242,20 +248,19 @@ fn tabulate<G: Group>(
         let addend = |(lane, own): (u32, &Vec<usize>)| {
             Some(Addend { point: &teeth[*own.get(j)?], lane, negate: j + 1 < own.len() })
         };
-        lanes.add(&(0..).zip(blocks).filter_map(addend).collect::<Vec<_>>());
+        lanes.add(&(0..).zip(blocks).filter_map(addend).collect_vec());
     }
     let start = |(first, own): (_, &Vec<_>)| {
         let mut entries = Vec::with_capacity(1 << (own.len() - 1));
         entries.push(first);
         entries
     };
-    let mut tables: Vec<_> = lanes.sums().into_iter().zip(blocks).map(start).collect();
+    let mut tables = lanes.sums().into_iter().zip(blocks).map(start).collect_vec();
 
     // Turning tooth j from − to + doubles the length of a table.
     for j in 0..widest - 1 {
-        let growing: Vec<_> = (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()).collect();
-        let entries: Vec<_> =
-            growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect();
+        let growing = (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()).collect_vec();
+        let entries = growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect_vec();
         for entries in entries.chunks(LANES) {
             let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
             lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));

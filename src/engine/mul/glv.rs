@@ -12,6 +12,7 @@ use super::lattice::Lattice;
 use super::ratio::SignedInteger;
 use super::recode::Digit;
 use super::straus::Row;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Group, Rotation};
 use crate::engine::field::{Order, Uint};
 
@@ -57,7 +58,7 @@ impl<A: Copy> Glv<A> {
             digit.value = digit.value.signum() * (2 * i + 1);
             (self.rotate)(point)
         };
-        let images = (0..).zip(&mut digits).map(image).collect();
+        let images = (0..).zip(&mut digits).map(image).collect_vec();
         Halves { digits: [own, digits], images }
     }
 

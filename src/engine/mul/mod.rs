@@ -30,6 +30,7 @@ pub use strings::Strings;
 use super::curve::{Curve, Domain, Group};
 use super::field::{Factor, Field, Uint};
 use crate::engine::choice::choices;
+use crate::engine::collect::CollectVec;
 
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
@@ -157,11 +158,11 @@ impl<C: Group> Multiples<C> {
             let table = self.tabulate(&terms);
             let pair =
                 |i: usize| [(&us[i], self.generator_row()), (&terms[i].scalar, table.row(i))];
-            let products: Vec<_> = (0..us.len()).flat_map(pair).collect();
+            let products = (0..us.len()).flat_map(pair).collect_vec();
             return self.each_of_rows(&products, &vec![2; us.len()]);
         }
         let sum = |(u, terms)| curve.double(&self.sum_with_base(&u, terms, msm), doublings);
-        curve.normalize(&sums.into_iter().map(sum).collect::<Vec<_>>())
+        curve.normalize(&sums.into_iter().map(sum).collect_vec())
     }
 
     /// Σ scalar·point.
@@ -194,7 +195,7 @@ impl<C: Group> Multiples<C> {
         let curve = &self.domain.curve;
         let Some(glv) = &self.glv else { return pippenger::sum(curve, terms) };
         let short = glv.shorten(curve, terms);
-        let terms: Vec<_> = short.iter().map(|(k, point)| Term { scalar: *k, point }).collect();
+        let terms = short.iter().map(|(k, point)| Term { scalar: *k, point }).collect_vec();
         pippenger::sum(curve, &terms)
     }
 
@@ -206,7 +207,7 @@ impl<C: Group> Multiples<C> {
 
     fn tabulate(&self, terms: &[Term<C::Affine>]) -> OddMultiples<C::Affine> {
         let bits = terms.iter().map(|term| term.scalar.bits()).sum::<usize>() / terms.len().max(1);
-        let points: Vec<_> = terms.iter().map(|term| term.point).collect();
+        let points = terms.iter().map(|term| term.point).collect_vec();
         OddMultiples::in_lanes(&self.domain.curve, &points, 1 << (best_width(bits) - 2))
     }
 
@@ -217,8 +218,7 @@ impl<C: Group> Multiples<C> {
     fn each_of_rows(&self, products: &[(&Uint, &[C::Affine])], sizes: &[usize]) -> Vec<C::Affine> {
         let is_one_each = sizes.iter().all(|&size| size == 1);
         if const { C::DOUBLES_IN_RUNS } && is_one_each {
-            let digits: Vec<_> =
-                products.iter().map(|(k, row)| regular_form(k, row.len())).collect();
+            let digits = products.iter().map(|(k, row)| regular_form(k, row.len())).collect_vec();
             let rows = digits
                 .iter()
                 .zip(products)
@@ -226,11 +226,11 @@ impl<C: Group> Multiples<C> {
             return straus::each(
                 &self.domain.curve,
                 Base::Two,
-                &rows.collect::<Vec<_>>(),
+                &rows.collect_vec(),
                 &vec![2; sizes.len()],
             );
         }
-        let sizes: Vec<_> = sizes.iter().map(|size| size << u8::from(self.glv.is_some())).collect();
+        let sizes = sizes.iter().map(|size| size << u8::from(self.glv.is_some())).collect_vec();
         let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, &sizes);
         self.with_digits(self.radix.fastest(), products, &each)
     }
@@ -246,13 +246,13 @@ impl<C: Group> Multiples<C> {
             |k: &Uint, row_len| self.radix.expand_in(DigitSet { base, signed: true, row_len }, k);
         if let Some(glv) = &self.glv {
             let split = |&(k, row): &(_, &[_])| glv.split(k, row, &|half| expand(half, row.len()));
-            let halves: Vec<_> = products.iter().map(split).collect();
+            let halves = products.iter().map(split).collect_vec();
             let rows = halves.iter().zip(products).flat_map(|(halves, (_, row))| halves.rows(row));
-            return evaluate(base, &rows.collect::<Vec<_>>());
+            return evaluate(base, &rows.collect_vec());
         }
-        let digits: Vec<_> = products.iter().map(|(k, row)| expand(k, row.len())).collect();
-        let rows: Vec<_> =
-            digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect();
+        let digits = products.iter().map(|(k, row)| expand(k, row.len())).collect_vec();
+        let rows =
+            digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect_vec();
         evaluate(base, &rows)
     }
 }
@@ -264,5 +264,5 @@ fn with_rows<'a, A: Copy>(
     terms: &'a [Term<A>],
     table: &'a OddMultiples<A>,
 ) -> Vec<(&'a Uint, &'a [A])> {
-    terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i))).collect()
+    terms.iter().enumerate().map(|(i, term)| (&term.scalar, table.row(i))).collect_vec()
 }

@@ -6,6 +6,7 @@
 use super::Term;
 use super::recode::centered;
 use super::sums::{Bins, Pick, sum_bins};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 use crate::engine::parallel;
@@ -42,9 +43,9 @@ impl Window {
 }
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
-    let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect());
-    let lengths: Vec<_> = longest_first.iter().map(|&(bits, _)| bits).collect();
-    let points: Vec<_> = longest_first.iter().map(|&(_, i)| *terms[i].point).collect();
+    let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect_vec());
+    let lengths = longest_first.iter().map(|&(bits, _)| bits).collect_vec();
+    let points = longest_first.iter().map(|&(_, i)| *terms[i].point).collect_vec();
     let mut scalars = Scalars::new(&lengths);
     longest_first.iter().for_each(|&(_, i)| scalars.push(&terms[i].scalar));
     let windows = tile(&lengths);
@@ -64,7 +65,7 @@ fn tasks(windows: &[Window]) -> Vec<&[Window]> {
         load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
         load >= TASK_SIZE
     };
-    windows.split_inclusive(fills_a_task).collect()
+    windows.split_inclusive(fills_a_task).collect_vec()
 }
 
 /// Row i has bits 32·i − 1 and up of each scalar that reaches them, so that reading a window of
@@ -79,7 +80,7 @@ impl Scalars {
             counts
                 .take_while(|&count| count > 0)
                 .map(|count| (count, Vec::with_capacity(count)))
-                .collect(),
+                .collect_vec(),
         )
     }
 
@@ -96,7 +97,7 @@ impl Scalars {
     fn digits(&self, &Window { position, width, terms }: &Window) -> Vec<i32> {
         let digit =
             |&bits: &u64| (centered((bits >> (position % 32)) as i64, width + 1) as i32 + 1) >> 1;
-        self.0[position / 32].1.iter().take(terms).map(digit).collect()
+        self.0[position / 32].1.iter().take(terms).map(digit).collect_vec()
     }
 }
 
@@ -136,7 +137,7 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
 
 /// The buckets of all the windows, one after another.
 fn buckets(scalars: &Scalars, windows: &[Window]) -> Bins<Pick> {
-    let digits: Vec<_> = windows.iter().map(|window| scalars.digits(window)).collect();
+    let digits = windows.iter().map(|window| scalars.digits(window)).collect_vec();
     Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
         let mut first = 0;
         for (w, digits) in windows.iter().zip(&digits) {
@@ -184,7 +185,7 @@ fn evaluate<G: Group>(
         let (columns, rows) = own.split_at(w.columns());
         group.add(&group.double(&weighted(group, rows), w.column_bits()), &weighted(group, columns))
     };
-    windows.iter().map(value).collect()
+    windows.iter().map(value).collect_vec()
 }
 
 /// Σ i·Pᵢ, as the sum of the running totals from the top.

@@ -2,6 +2,7 @@
 
 use super::Term;
 use super::tau::Tau;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
@@ -154,5 +155,5 @@ pub fn regular_form(k: &Uint, row_len: usize) -> [Vec<Digit>; 2] {
         Digit { position: (i * width) as u16, value: odd - borrowed }
     };
     let excess = (!k.bit(0)).then_some(Digit { position: 0, value: -1 });
-    [(0..windows).map(digit).collect(), excess.into_iter().collect()]
+    [(0..windows).map(digit).collect_vec(), excess.into_iter().collect_vec()]
 }

@@ -6,6 +6,7 @@
 use super::recode::Digit;
 use super::straus::descend;
 use super::sums::Bins;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Addend, Group};
 
 /// Each step of Horner's rule costs an inversion or several. So a string is cut into segments of
@@ -31,9 +32,9 @@ pub fn sum<'a, G: Group>(
     let mut by_size = horner(group, &addends);
     for pair in SEGMENTS.windows(2) {
         let sums = by_size.iter().enumerate();
-        let addends: Vec<_> = sums
+        let addends = sums
             .map(|(i, sum)| place(sizes, pair[1], i / sizes * pair[0], i % sizes, sum, false))
-            .collect();
+            .collect_vec();
         by_size = horner(group, &addends);
     }
 

@@ -5,6 +5,7 @@ use super::{
     Candidates, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed,
     Verdict, sec1,
 };
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Domain, Weierstrass, Xy};
 use crate::engine::field::{Field, Order, Uint};
 
@@ -52,17 +53,17 @@ impl<C: Weierstrass> Ecdsa<C> {
 
     /// The `recid` of an even R, for each r that has only one candidate.
     fn even_recids(&self, rs: &[Uint]) -> Vec<Option<u32>> {
-        let all: Vec<Vec<_>> = rs.iter().map(|&r| self.abscissas(r).collect()).collect();
+        let all: Vec<Vec<_>> = rs.iter().map(|&r| self.abscissas(r).collect_vec()).collect_vec();
         // A lone candidate is checked anyway, when it is lifted.
-        let contested: Vec<_> = all.iter().filter(|own| own.len() > 1).flatten().copied().collect();
+        let contested = all.iter().filter(|own| own.len() > 1).flatten().copied().collect_vec();
         let mut admitted = self.domain.curve.admits(&contested).into_iter();
         let recid = |own: &Vec<_>| {
-            let survivors: Vec<_> = (0..own.len())
+            let survivors = (0..own.len())
                 .filter(|_| own.len() == 1 || admitted.next() == Some(true))
-                .collect();
+                .collect_vec();
             <[usize; 1]>::try_from(survivors).ok().map(|[j]| 2 * j as u32)
         };
-        all.iter().map(recid).collect()
+        all.iter().map(recid).collect_vec()
     }
 
     /// The points of order n that these `recid`s name.
@@ -70,12 +71,12 @@ impl<C: Weierstrass> Ecdsa<C> {
         let compress = |&(r, recid): &(&Uint, Option<u32>)| {
             Some((self.abscissas(*r).nth(recid? as usize / 2)?, recid? % 2 == 1))
         };
-        let compressed: Vec<_> = recids.iter().map(compress).collect();
+        let compressed = recids.iter().map(compress).collect_vec();
         let curve = &self.domain.curve;
-        let mut points = curve.lift(&compressed.iter().flatten().copied().collect::<Vec<_>>());
+        let mut points = curve.lift(&compressed.iter().flatten().copied().collect_vec());
         self.check_sanity(&mut points);
         let mut points = points.into_iter();
-        compressed.iter().map(|named| named.and_then(|_| points.next()?)).collect()
+        compressed.iter().map(|named| named.and_then(|_| points.next()?)).collect_vec()
     }
 }
 
@@ -100,7 +101,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         let verdict = |(equation, sum): (&&Equation, _)| {
             if self.fits(sum, &equation.r) { Ok(()) } else { Err(Reason::Equation) }
         };
-        let mut verdicts: Vec<_> = equations.iter().zip(sums).map(verdict).collect();
+        let mut verdicts = equations.iter().zip(sums).map(verdict).collect_vec();
         if self.rules.strict_hints {
             for (i, p) in Coordinates::of(&self.domain.curve, sums).iter().enumerate() {
                 if verdicts[i].is_ok() && !self.is_true(&equations[i].hint, p) {
@@ -129,7 +130,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
 
     fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<C::F>>> {
         let strict = self.rules.strict_hints;
-        let encoded: Vec<_> = equations.iter().map(|e| e.hint.point.unwrap_or_default()).collect();
+        let encoded = equations.iter().map(|e| e.hint.point.unwrap_or_default()).collect_vec();
         let mut stated = sec1::decode_any(&self.domain.curve, &encoded);
         self.check_sanity(&mut stated);
         let mut recids = Vec::with_capacity(equations.len());
@@ -138,27 +139,26 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
             recids.push((&equation.r, equation.hint.recid.filter(|_| strict || point.is_none())));
         }
         if self.rules.assume_even {
-            let plain: Vec<_> =
-                (0..equations.len()).filter(|&i| !equations[i].hint.is_given()).collect();
-            let assumed =
-                self.even_recids(&plain.iter().map(|&i| equations[i].r).collect::<Vec<_>>());
+            let plain =
+                (0..equations.len()).filter(|&i| !equations[i].hint.is_given()).collect_vec();
+            let assumed = self.even_recids(&plain.iter().map(|&i| equations[i].r).collect_vec());
             plain.into_iter().zip(assumed).for_each(|(i, recid)| recids[i].1 = recid);
         }
         let choose = |((stated, recovered), e): ((Option<_>, _), &&Equation)| {
             let must_agree = strict && e.hint.point.is_some() && e.hint.recid.is_some();
             stated.or(recovered).filter(|_| !must_agree || stated == recovered)
         };
-        stated.into_iter().zip(self.recover(&recids)).zip(equations).map(choose).collect()
+        stated.into_iter().zip(self.recover(&recids)).zip(equations).map(choose).collect_vec()
     }
 
     fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<C::F>> {
         let mut all: Vec<Vec<_>> =
-            equations.iter().map(|e| self.abscissas(e.r).collect()).collect();
+            equations.iter().map(|e| self.abscissas(e.r).collect_vec()).collect_vec();
         if !self.rules.skip_sanity_check {
             let mut admitted = self.domain.curve.admits(&all.concat()).into_iter();
             all.iter_mut().for_each(|own| own.retain(|_| admitted.next() == Some(true)));
         }
-        all.into_iter().map(|known| Candidates { known, sign: None }).collect()
+        all.into_iter().map(|known| Candidates { known, sign: None }).collect_vec()
     }
 
     fn lifts(&self, equations: &[&Equation]) -> Vec<(usize, Xy<C::F>)> {
@@ -171,7 +171,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         }
         let mut points = curve.lift(&compressed);
         self.check_sanity(&mut points);
-        owners.into_iter().zip(points).filter_map(|(i, point)| Some((i, point?))).collect()
+        owners.into_iter().zip(points).filter_map(|(i, point)| Some((i, point?))).collect_vec()
     }
 
     fn clearing_doublings(&self) -> usize {
@@ -195,7 +195,7 @@ fn equations<'a>(
         }
         Ok(Equation { u: digest_to_scalar(order, record.digest), v: s, r, hint: record.hint })
     };
-    let mut equations: Vec<_> = records.iter().map(read).collect();
+    let mut equations = records.iter().map(read).collect_vec();
     let inverses = order.inverses(equations.iter().flatten().map(|equation| &equation.v));
     for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {
         equation.u = order.scale(&equation.u, w);

@@ -8,6 +8,7 @@ use super::{
     Candidates, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Scheme, Signed, Verdict,
 };
 use crate::engine::choice::choices;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels, Symbolic};
 use crate::engine::field::{PrimeField, Uint};
 
@@ -62,10 +63,10 @@ impl<F: PrimeField> Eddsa<F> {
     }
 
     fn decompress(&self, encodings: impl Iterator<Item = Option<Uint>>) -> Vec<Option<Niels<F>>> {
-        let compressed: Vec<_> = encodings.map(|encoding| self.split(encoding?)).collect();
-        let well_formed: Vec<_> = compressed.iter().flatten().copied().collect();
+        let compressed = encodings.map(|encoding| self.split(encoding?)).collect_vec();
+        let well_formed = compressed.iter().flatten().copied().collect_vec();
         let mut points = self.domain.curve.lift(&well_formed).into_iter();
-        compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect()
+        compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect_vec()
     }
 
     /// The A of each encoded key that is valid.
@@ -86,7 +87,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
 
     fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Niels<F>>> {
         let negate = |a: Option<_>| Some(self.domain.curve.signed(&a?, true));
-        self.decode(encoded).into_iter().map(negate).collect()
+        self.decode(encoded).into_iter().map(negate).collect_vec()
     }
 
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
@@ -103,7 +104,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
             let h = order.reduce(Uint::from_le_bytes(record.digest));
             Ok(Equation { u: s, v: h, r, hint: Hint::default() })
         };
-        records.iter().map(read).collect()
+        records.iter().map(read).collect_vec()
     }
 
     /// Equal encodings are valid under all rules, so only a mismatch costs a square root.
@@ -112,11 +113,11 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
         let encodings = Coordinates::of(curve, sums).into_iter().map(|p| compress(&p, F::BITS));
         let compare =
             |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
-        let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect();
+        let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect_vec();
         if self.rules == EddsaRules::Cofactorless {
             return verdicts;
         }
-        let doubtful: Vec<_> = (0..verdicts.len()).filter(|&i| verdicts[i].is_err()).collect();
+        let doubtful = (0..verdicts.len()).filter(|&i| verdicts[i].is_err()).collect_vec();
         let stated = self.decompress(doubtful.iter().map(|&i| Some(equations[i].r)));
         for (i, r) in doubtful.into_iter().zip(stated) {
             let difference = |r| curve.add_affine(&curve.project(&sums[i]), &curve.signed(r, true));
@@ -146,9 +147,9 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
             let compressed =
                 self.split(equation.r).filter(|&(y, _)| y.square() != F::ONE && passes(y));
             let (y, sign) = compressed.unzip();
-            Candidates { known: y.into_iter().collect(), sign }
+            Candidates { known: y.into_iter().collect_vec(), sign }
         };
-        equations.iter().map(candidates).collect()
+        equations.iter().map(candidates).collect_vec()
     }
 
     fn clearing_doublings(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use super::{Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{FixedBase, Product, Shape};
@@ -22,7 +23,7 @@ impl Coordinates {
             let [x, y] = curve.coordinates(p);
             Self { x: x.to_uint(), y: y.to_uint(), sign }
         };
-        points.iter().zip(curve.signs(points)).map(convert).collect()
+        points.iter().zip(curve.signs(points)).map(convert).collect_vec()
     }
 }
 
@@ -153,7 +154,7 @@ impl<C: Curve> Points for Erased<C> {
         Box::new(move |scalars| {
             let multiply = |scalars: &[Uint]| {
                 let product = |(lane, &scalar)| Product { lane, scalar, table: &table };
-                let products = (0..).zip(scalars).map(product).collect();
+                let products = (0..).zip(scalars).map(product).collect_vec();
                 let mut lanes = FixedBase::sums(&curve, scalars.len(), &[products]);
                 Coordinates::of(&curve, &lanes.sums())
             };

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::engine::arch::limbs;
 use crate::engine::arch::valgrind::{classify, declassify};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Uint};
 
@@ -95,7 +96,7 @@ impl SecretKey {
 
     /// The bytes that [`Self::new`] takes, to be saved.
     pub fn reveal(&self) -> Zeroizing<Vec<u8>> {
-        Zeroizing::new(self.secret.iter().copied().map(declassify).collect())
+        Zeroizing::new(self.secret.iter().copied().map(declassify).collect_vec())
     }
 
     /// Signs deterministically. EdDSA has its own hash, and does not look at `hash`.

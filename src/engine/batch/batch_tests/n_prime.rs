@@ -15,6 +15,7 @@ use rand_chacha::ChaCha20Rng;
 
 use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::{Attempt, BatchTest, BoxedAttempt, Item};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, Method, Term};
@@ -81,7 +82,7 @@ impl<'a, S: CurveScheme> Rows<'a, S> {
     /// Each point times its coefficient. A record for which a formula breaks down is left out.
     fn multiplied(self) -> Self {
         let Self { chunk, test, items, coefficients, points } = self;
-        let factors: Vec<_> = coefficients.iter().zip(points).collect();
+        let factors = coefficients.iter().zip(points).collect_vec();
         let multiply = |piece| chunk.multiples.products(&test.randomization, piece, 0);
         let products = in_pieces(&factors, 16, multiply);
         let mut rows = Self::with_capacity(chunk, &test, items.len());
@@ -102,7 +103,7 @@ impl<'a, S: CurveScheme> Rows<'a, S> {
         let (u, mut terms) = self.chunk.combine(&self.items[range.clone()], coefficients);
         let products = coefficients.iter().zip(&self.points[range]);
         if is_numeric && let Some(digits) = randomization.coefficients.digits() {
-            let of_commitments = multiples.sum_by_digits(digits, &products.collect::<Vec<_>>());
+            let of_commitments = multiples.sum_by_digits(digits, &products.collect_vec());
             let of_keys = multiples.sum_with_base(&u, terms, msm);
             return scheme.domain().curve.add(&of_keys, &of_commitments);
         }

@@ -3,6 +3,7 @@
 //! Algorithm N (Karati 2014, §3.1) forms all 2^t sums. Here the sums of each half meet in the
 //! middle, which takes about 3·2^((t − 1)/2) additions, and many searches run in lockstep.
 
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Addend, Group, LANES, Symbolic, lanes_of};
 use crate::engine::field::Field;
 
@@ -78,7 +79,7 @@ fn best_middle(lengths: &[usize], either_sign: bool) -> usize {
 
 impl<'a, A: Copy + Eq> Halves<'a, A> {
     fn new(puzzle: &'a Puzzle<'a, A>, either_sign: bool) -> Self {
-        let lengths: Vec<_> = puzzle.lists.iter().map(|list| list.len()).collect();
+        let lengths = puzzle.lists.iter().map(|list| list.len()).collect_vec();
         Self { puzzle, either_sign, middle: best_middle(&lengths, either_sign) }
     }
 
@@ -120,7 +121,7 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
     fn meet<C: Symbolic<Affine = A>>(&self, curve: &C, left: &[A], right: &[A]) -> Solutions<A> {
         // Opposite points share their known coordinate.
         let mark = |p: &A| curve.split(p)[0].glimpse() as u32;
-        let marks: Vec<_> = right.iter().map(mark).collect();
+        let marks = right.iter().map(mark).collect_vec();
         let flips = if self.either_sign { &[false, true][..] } else { &[false] };
         let mut found = None;
         for (i, p) in left.iter().enumerate() {

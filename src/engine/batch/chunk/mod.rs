@@ -11,6 +11,7 @@ pub use tables::{Demand, Tables};
 
 use super::planner::{CostModel, History, Signers};
 use super::shared::{Item, Log};
+use crate::engine::collect::CollectVec;
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, FixedBase, Multiples, Term};
 use crate::engine::parallel;
@@ -87,9 +88,9 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         log: &mut Log,
     ) -> Bases<'t, Affine<S>> {
         let build = |bases: &[usize], shape| {
-            let points: Vec<_> = bases.iter().map(|&base| self.point(base)).collect();
+            let points = bases.iter().map(|&base| self.point(base)).collect_vec();
             let built = FixedBase::many(&self.scheme.domain().curve, &points, shape);
-            built.into_iter().map(|table| Box::new(table) as _).collect()
+            built.into_iter().map(|table| Box::new(table) as _).collect_vec()
         };
         let mut bases = vec![None; self.census.generator() + 1];
         for (base, table) in tables.provide(&self.census, demand, &build, log) {

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::engine::batch::planner::{Census, CostModel, Form, History, Signers};
 use crate::engine::batch::shared::Item;
+use crate::engine::collect::CollectVec;
 use crate::engine::field::{Order, Uint};
 use crate::engine::mul::Coefficient;
 use crate::engine::parallel;
@@ -53,7 +54,7 @@ impl<'a> Reduced<'a> {
             }
             (equations, forms)
         };
-        let firsts: Vec<_> = (0..records.len()).step_by(PIECE).collect();
+        let firsts = (0..records.len()).step_by(PIECE).collect_vec();
         let (equations, forms): (Vec<_>, Vec<_>) =
             parallel::map(&firsts, reduce_piece).into_iter().unzip();
         Self { census: Census::new(model, signers, forms.concat(), history), equations }
@@ -66,7 +67,7 @@ impl<'a> Reduced<'a> {
     }
 
     pub fn equations(&self, items: &[Item]) -> Vec<&Equation<'a>> {
-        items.iter().map(|&item| self.equation(item)).collect()
+        items.iter().map(|&item| self.equation(item)).collect_vec()
     }
 
     /// Σ z·u, and Σ z·v for each signer.

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::engine::batch::planner::{Census, TABLE_BUDGET};
 use crate::engine::batch::shared::{Log, Step};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::LANES;
 use crate::engine::mul::Shape;
 use crate::engine::parallel;
@@ -74,7 +75,7 @@ impl Tables {
         wanted
             .iter()
             .map(|&Wanted { base, .. }| (base, &*self.0[name(census, base)].table))
-            .collect()
+            .collect_vec()
     }
 
     /// The keys' tables, the busiest first, as far as they fit the budget.

@@ -8,6 +8,7 @@ use crate::engine::batch::chunk::{Chunk, PIECE, Tables};
 use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, History, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
@@ -95,7 +96,7 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
 /// `both` has R and −R for each verdict.
 fn where_valid(verdicts: &[Verdict], both: &[Coordinates]) -> Vec<Recovered> {
     let pairs = both.as_chunks().0;
-    verdicts.iter().zip(pairs).map(|(verdict, pair)| verdict.map(|()| *pair)).collect()
+    verdicts.iter().zip(pairs).map(|(verdict, pair)| verdict.map(|()| *pair)).collect_vec()
 }
 
 /// Each record's rejection, or else what `recover` gives for it.
@@ -104,10 +105,10 @@ fn unless_rejected(
     recover: &mut dyn FnMut(&[Item]) -> Vec<Recovered>,
 ) -> Vec<Recovered> {
     let is_item = |&item: &Item| rejections[item as usize].is_none();
-    let items: Vec<_> = (0..rejections.len() as Item).filter(is_item).collect();
+    let items = (0..rejections.len() as Item).filter(is_item).collect_vec();
     let mut found = recover(&items).into_iter();
     let mut next = || found.next().expect("one for each item");
-    rejections.iter().map(|reason| reason.map_or_else(&mut next, Err)).collect()
+    rejections.iter().map(|reason| reason.map_or_else(&mut next, Err)).collect_vec()
 }
 
 struct CurveRecords<'a, S: CurveScheme> {
@@ -122,7 +123,7 @@ impl<S: CurveScheme> CurveRecords<'_, S> {
     fn commitments(&self, algorithm: Algorithm, items: &[Item]) -> Vec<Option<Affine<S>>> {
         let chunk = &self.chunk;
         if algorithm == Algorithm::TwoPass && self.lacks_signs() {
-            return items.iter().map(|&item| self.proposed[item as usize]).collect();
+            return items.iter().map(|&item| self.proposed[item as usize]).collect_vec();
         }
         parallel::in_pieces(items, PIECE, |items| chunk.scheme.commitments(&chunk.equations(items)))
     }

@@ -9,6 +9,7 @@ use rand_chacha::ChaCha20Rng;
 use super::PreparedRecords;
 use crate::engine::batch::planner::Plan;
 use crate::engine::batch::shared::{Algorithm, Attempt, BatchTest, BoxedAttempt, Item, Log};
+use crate::engine::collect::CollectVec;
 use crate::engine::mul::Coefficient;
 use crate::engine::other_schemes::{Equations, Summation};
 use crate::engine::parallel;
@@ -44,12 +45,12 @@ impl PreparedRecords for Box<dyn Equations> {
     ) -> Vec<BoxedAttempt<'_>> {
         let how = Summation { set: test.randomization.coefficients, msm: test.msm };
         let attempt = |batch: &&[Item]| {
-            let items: Vec<_> = batch.iter().copied().filter(|&i| self.can_be_batched(i)).collect();
-            let coefficients = items.iter().map(|_| self.draw(&how.set, rng)).collect();
+            let items = batch.iter().copied().filter(|&i| self.can_be_batched(i)).collect_vec();
+            let coefficients = items.iter().map(|_| self.draw(&how.set, rng)).collect_vec();
             let rows = Arc::new(Rows { equations: &**self, how, items, coefficients });
             rows.test(0..rows.items.len())
         };
-        batches.iter().map(attempt).collect()
+        batches.iter().map(attempt).collect_vec()
     }
 }
 

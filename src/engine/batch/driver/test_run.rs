@@ -10,6 +10,7 @@ use super::verdicts::Accepted;
 use crate::engine::batch::planner::Census;
 use crate::engine::batch::settings::Settings;
 use crate::engine::batch::shared::{Algorithm, BatchTest, Item, Log, Step};
+use crate::engine::collect::CollectVec;
 use crate::engine::parallel;
 
 /// How many small batches a thread takes at once, so that their right sides can fill lanes.
@@ -120,7 +121,7 @@ impl TestRun<'_> {
                 items = &items[PROBE..];
             }
             let count = items.len().div_ceil(self.test.batch_size).max(1);
-            items.chunks(items.len().div_ceil(count).max(1)).collect()
+            items.chunks(items.len().div_ceil(count).max(1)).collect_vec()
         });
         let width = match may_give_up {
             true => rayon::current_num_threads().max(PROBE / self.test.batch_size),
@@ -173,7 +174,7 @@ impl TestRun<'_> {
     fn stated_batches<'a>(&self, items: &'a [Item]) -> Option<Vec<&'a [Item]>> {
         let size = self.settings.batch_size?.get() as u64;
         let batch_of = |&item: &Item| (self.offset + u64::from(item)) / size;
-        Some(items.chunk_by(|a, b| batch_of(a) == batch_of(b)).collect())
+        Some(items.chunk_by(|a, b| batch_of(a) == batch_of(b)).collect_vec())
     }
 
     /// A fresh generator for the batch that starts at `first`, whose records are by now fixed.
@@ -192,5 +193,5 @@ impl TestRun<'_> {
 /// `items` less some of them, which come in the same order.
 fn without<'a>(items: &[Item], taken: impl Iterator<Item = &'a Item>) -> Vec<Item> {
     let mut taken = taken.peekable();
-    items.iter().copied().filter(|item| taken.next_if_eq(&item).is_none()).collect()
+    items.iter().copied().filter(|item| taken.next_if_eq(&item).is_none()).collect_vec()
 }

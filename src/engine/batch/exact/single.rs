@@ -2,6 +2,7 @@
 
 use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::Item;
+use crate::engine::collect::CollectVec;
 use crate::engine::parallel::in_pieces;
 use crate::engine::scheme::{CurveScheme, Verdict};
 
@@ -9,7 +10,7 @@ use crate::engine::scheme::{CurveScheme, Verdict};
 const PIECE: usize = 8;
 
 pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
-    in_pieces(items, PIECE, |items| items.iter().map(|&item| recompute(chunk, item)).collect())
+    in_pieces(items, PIECE, |items| items.iter().map(|&item| recompute(chunk, item)).collect_vec())
 }
 
 /// The verdict from u·G + v·Q itself.
