@@ -6,6 +6,7 @@ fixtures are an independent check. Each run draws new keys.
 """
 
 import argparse
+import base64
 import json
 import subprocess
 import sys
@@ -215,6 +216,27 @@ def write_keys(folder: Path) -> None:
         (folder / f"{curve.name}.sig").write_bytes(signature)
 
 
+def write_devices(out: Path, scratch: Path) -> None:
+    """Write a table as a user might have it. Its third reading is changed afterwards."""
+    (out / "keys").mkdir(parents=True, exist_ok=True)
+    signers = {}
+    for name, curve in (("pump-1", P256), ("valve-2", ED25519)):
+        signers[name] = Signer.generate(curve, scratch / f"{name}.pem")
+        (out / "keys" / f"{name}.pem").write_bytes(signers[name].public_pem())
+    lines = ["device,payload,signature"]
+    for name, payload in (
+        ("pump-1", "seq=1 bar=2.4"),
+        ("valve-2", "seq=1 open"),
+        ("pump-1", "seq=2 bar=9.7"),
+        ("valve-2", "seq=2 shut"),
+    ):
+        signer = signers[name]
+        signature = signer.sign(payload.encode(), signer.curve.default_hash)
+        lines.append(f"{name},{payload},{base64.b64encode(signature).decode()}")
+    table = "".join(f"{line}\n" for line in lines).replace("bar=9.7", "bar=2.5")
+    (out / "readings.csv").write_bytes(table.encode())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -232,6 +254,7 @@ def main() -> int:
             write_mixed(out / "other-curves.jsonl", OTHER_CURVES, Path(scratch))
             write_one_signer(out, Path(scratch))
             write_one_bad(out, Path(scratch))
+            write_devices(out / "devices", Path(scratch))
     except (OSError, subprocess.CalledProcessError) as error:
         print(
             f"make_fixtures: {error}\n"

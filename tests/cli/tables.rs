@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::devices::{Fleet, HEADER, MAPPED, quoted};
-use crate::support::{VALID, windows_forms};
+use crate::support::{VALID, ecbv, read_text, windows_forms};
 
 const MESSAGES: [&str; 5] = ["plain", " a, b; \"c\"\t", "two\r\nlines\n", "", "\u{feff}é"];
 
@@ -35,6 +35,15 @@ fn a_table_gives_the_same_verdicts_however_it_is_saved() {
             }
         }
     }
+}
+
+#[test]
+fn the_readmes_table_has_one_bad_row() {
+    let verify =
+        ecbv(&format!("verify --key fixtures/devices/keys fixtures/devices/readings.csv {MAPPED}"));
+    let report = verify.exits(1).stdout;
+    assert!(read_text("README.md").contains(report.split(" (").next().unwrap()), "{report}");
+    assert!(report.contains("\n4 signatures: 3 valid, 1 invalid"), "{report}");
 }
 
 #[test]
@@ -86,7 +95,14 @@ fn another_delimiter_can_be_named() {
 fn what_is_ambiguous_is_an_error_that_names_the_cause() {
     let fleet = Fleet::new();
     let (row, sig) = (fleet.row("a", "m"), fleet.base64("a", "m"));
+    let padded_names = format!("device , payload , signature\n{row}\n");
+    assert_eq!(fleet.verify("").stdin(padded_names).verdicts(), [VALID]);
     for (table, cause, hint) in [
+        (
+            format!("{HEADER}\na, m, {sig}\n"),
+            "stdin:2: the table's cells are padded",
+            "never trimmed",
+        ),
         (
             format!("{HEADER},Payload\n{row},x\n"),
             "stdin:1: the table has two columns named `payload`",
@@ -94,7 +110,7 @@ fn what_is_ambiguous_is_an_error_that_names_the_cause() {
         ),
         (
             format!("device, payload, signature\na, m, {sig}\n"),
-            "stdin:1: the header has spaces",
+            "stdin:2: the table's cells are padded",
             "never trimmed",
         ),
         (format!("{HEADER}\n{row}\na,m,n,{sig}\n"), "stdin:3: the row has more cells", "quotes"),

@@ -39,6 +39,11 @@ pub enum RecordError {
     #[error("the cell of `{0}` is not UTF-8\nhint: save the table as UTF-8")]
     CellEncoding(Field),
     #[error(
+        "the table's cells are padded, so the spaces around `{0}` may or may not be signed\n\
+         hint: a message is never trimmed; save the table with no spaces around its separators"
+    )]
+    Padded(Field),
+    #[error(
         "a carriage return inside the line\n\
          hint: some readers end a line there, so under --print and --keep-going a record has none"
     )]

@@ -99,25 +99,14 @@ impl EitherFormat {
 
     /// Refuses a header under which the rows could be read in two ways.
     fn check(&self, header: &Header) -> Result<(), String> {
-        for &field in Field::ALL {
-            let Some(place) = self.layout.mapping.place(field) else { continue };
-            let (name, mut columns) =
-                (printable(&place.source), header.columns_named(&place.source));
-            let Some(first) = columns.next() else { continue };
-            if columns.next().is_some() {
-                return Err(format!(
-                    "the table has two columns named `{name}`\nhint: rename or drop one"
-                ));
-            }
-            let is_padded = header.names[first].trim() != header.names[first];
-            if is_padded && matches!(field, Field::Text | Field::File) {
-                return Err(format!(
-                    "the header has spaces around `{name}`, so the cells under it may be padded too\n\
-                     hint: a message is never trimmed; save the table with no spaces around its separators"
-                ));
-            }
+        let mut places = Field::ALL.iter().filter_map(|&field| self.layout.mapping.place(field));
+        match places.find(|place| header.columns_named(&place.source).count() > 1) {
+            Some(place) => Err(format!(
+                "the table has two columns named `{}`\nhint: rename or drop one",
+                printable(&place.source)
+            )),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn lacks_columns(&self, header: &Header) -> String {

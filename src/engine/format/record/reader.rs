@@ -15,6 +15,7 @@ pub struct Reader<'m> {
 struct Table {
     cells: Cells,
     columns: ByField<Option<usize>>,
+    has_padded_header: bool,
 }
 
 /// The column of each field that the table has.
@@ -26,7 +27,8 @@ impl<'m> Reader<'m> {
     pub fn new(mapping: &'m Mapping, container: &Container) -> Self {
         let table = container.header().map(|header| {
             let cells = Cells::new(header.delimiter, header.names.len());
-            Box::new(Table { cells, columns: columns(mapping, header) })
+            let has_padded_header = header.names.iter().any(|name| is_padded(name.as_bytes()));
+            Box::new(Table { cells, columns: columns(mapping, header), has_padded_header })
         });
         Self { mapping, table }
     }
@@ -34,7 +36,10 @@ impl<'m> Reader<'m> {
     pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
         let is_json = self.table.is_none();
         let found = match &mut self.table {
-            Some(table) => table.values(text)?,
+            Some(table) => {
+                table.cells.read_whole(text)?;
+                table.values()?
+            }
             None => members(self.mapping, text)?,
         };
         Record::new(|field| {
@@ -64,8 +69,7 @@ fn members<'a>(mapping: &Mapping, text: &'a [u8]) -> Result<ByField<Option<&'a s
 
 impl Table {
     /// An empty cell counts as absent, except a message's. Only a message keeps its outer spaces.
-    fn values(&mut self, row: &[u8]) -> Result<ByField<Option<&str>>, RecordError> {
-        self.cells.read_whole(row)?;
+    fn values(&self) -> Result<ByField<Option<&str>>, RecordError> {
         let mut found = ByField::default();
         for (&field, column) in Field::ALL.iter().zip(self.columns) {
             let Some(column) = column else { continue };
@@ -74,6 +78,13 @@ impl Table {
             let cell =
                 if matches!(field, Field::Text | Field::File) { cell } else { cell.trim_ascii() };
             found[field as usize] = Some(cell).filter(|cell| !cell.is_empty());
+        }
+        for field in [Field::Text, Field::File] {
+            if found[field as usize].is_some_and(|cell| is_padded(cell.as_bytes()))
+                && self.is_padded()
+            {
+                return Err(RecordError::Padded(field));
+            }
         }
         // Of several message columns, a row fills one. If it fills none, its message is empty.
         if Field::MESSAGES.iter().all(|&field| found[field as usize].is_none()) {
@@ -84,4 +95,15 @@ impl Table {
         }
         Ok(found)
     }
+
+    /// Whether there are spaces around cells in which they mean nothing.
+    fn is_padded(&self) -> bool {
+        let signature =
+            self.columns[Field::Signature as usize].map(|column| self.cells.get(column));
+        self.has_padded_header || signature.is_some_and(is_padded)
+    }
+}
+
+fn is_padded(cell: &[u8]) -> bool {
+    cell.starts_with(b" ") || cell.ends_with(b" ")
 }
