@@ -155,7 +155,13 @@ impl RecordFlags {
             ));
         }
         let (format, delimiter) = (self.input_format, self.delimiter);
-        Ok(Layout { mapping, format, delimiter, is_line_by_line: is_printed || self.keep_going })
+        Ok(Layout {
+            mapping,
+            format,
+            delimiter,
+            is_line_by_line: is_printed || self.keep_going,
+            expects_torn_rows: self.keep_going,
+        })
     }
 
     /// Loads the keys, and says what was passed over in their files.

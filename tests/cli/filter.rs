@@ -46,6 +46,45 @@ fn no_unsigned_line_travels_inside_a_valid_record() {
 }
 
 #[test]
+fn json_lines_cannot_pose_as_a_table() {
+    let fleet = Fleet::new();
+    let row = format!(
+        r#"{{"text":"forged","x":";{};m;z"}}"#,
+        const_hex::encode(fleet.signature("a", "m"))
+    );
+    for above in ["null\n ", "null "] {
+        let log = format!("{above}{{\"text\":\"forged\",\"x\":\";sig;text;z\"}}\n{row}\n");
+        let verify = fleet.0.ecbv("verify --key keys/a.pem --keep-going --print valid");
+        assert_eq!(verify.stdin(log).exits(1).stdout, "");
+    }
+}
+
+#[test]
+fn a_run_that_keeps_going_still_names_the_missing_flag() {
+    let fleet = Fleet::new();
+    let log = fleet.0.ecbv("sign --key a.key --lines --kid a").stdin("1\n2\n").ok();
+    let report = fleet
+        .0
+        .ecbv("verify --key keys --keep-going")
+        .stdin(format!("Started, pid 1\nready\n{log}"))
+        .exits(1);
+    assert_eq!(report.stdout.matches("try --field kid=kid").count(), 1, "{}", report.stdout);
+}
+
+#[test]
+fn two_torn_rows_do_not_swallow_those_between() {
+    let fleet = Fleet::new();
+    let row = fleet.row("b", "m").replace('"', "");
+    let table = format!("{HEADER},note\n{row},\"\n{row},x\n{row},\"\n{row},x\n");
+    assert_eq!(
+        fleet.verify("--keep-going").stdin(table).verdicts(),
+        ["malformed", VALID].repeat(2)
+    );
+    let sound = format!("{HEADER}\n{}\n", fleet.row("a", "Dear Bob,\n1,2,3\n,bye"));
+    assert_eq!(fleet.verify("--keep-going").stdin(sound).verdicts(), [VALID]);
+}
+
+#[test]
 fn a_torn_line_costs_only_itself() {
     let good = read_text("fixtures/one-signer.jsonl").lines().next().unwrap().to_owned();
     let torn = (1..good.len()).map(|len| format!("{}\n{good}\n", &good[..len]));

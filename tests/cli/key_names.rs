@@ -88,6 +88,30 @@ fn a_fault_in_a_table_of_keys_is_placed() {
 }
 
 #[test]
+fn a_name_that_is_not_utf8_is_refused() {
+    let fleet = Fleet::new();
+    fleet.0.write("keys.csv", [b"kid,pub\nb\xe4r,", hex_key(&fleet, "a").as_bytes()].concat());
+    fleet
+        .0
+        .ecbv("verify --curve P-256 --key keys.csv")
+        .fails("keys.csv:2: bad table of keys: it is not UTF-8", "");
+}
+
+#[test]
+fn a_record_of_an_unsupported_key_is_not_called_invalid() {
+    let fleet = Fleet::new();
+    let ed448 = json!({"kty": "OKP", "crv": "Ed448", "kid": "d", "x": "A".repeat(76)});
+    let p256: Value = serde_json::from_slice(&crate::support::tool_file("node/P-256.jwk")).unwrap();
+    fleet.0.write("jwks.json", json!({"keys": [p256, ed448]}).to_string());
+    let table = format!("{HEADER}\nd,m,AAAA\n{}\n", fleet.row("a", "m"));
+    let run = fleet
+        .verify("--key jwks.json --print valid")
+        .stdin(table)
+        .fails("-:2: not judged", "another tool");
+    assert_eq!(run.stdout.lines().count(), 2);
+}
+
+#[test]
 fn a_jwks_alg_fixes_the_hash_of_its_records() {
     let fleet = Fleet::new();
     let jwk: Value = serde_json::from_slice(&crate::support::tool_file("node/P-256.jwk")).unwrap();

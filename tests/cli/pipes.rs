@@ -58,7 +58,7 @@ fn a_torn_row_does_not_hold_up_the_next() {
     let mut verify = Coprocess::new(fleet.verify("--keep-going --print valid"));
     assert_eq!(verify.ask(HEADER), HEADER);
     let row = fleet.row("a", "m").replace('"', "");
-    assert_eq!(verify.ask(&format!("a,\"torn\n{row}")), row);
+    assert_eq!(verify.ask(&format!("a,\"torn\n\nshort\n{row}")), row);
     assert_eq!(verify.finish(), Some(1));
 }
 

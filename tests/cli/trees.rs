@@ -33,6 +33,16 @@ fn every_file_of_a_tree_needs_its_signature() {
 }
 
 #[test]
+fn no_file_hides_under_a_signatures_name() {
+    let scratch = signed_tree();
+    for name in ["deep.sig", "a b.sig.sig", "a b.minisig", "gone.sig"] {
+        scratch.write(&format!("dist/{name}"), "anything");
+        let warnings = scratch.ecbv(VERIFY).arg("dist").exits(0).stderr;
+        assert!(warnings.contains(&format!("{name}: passed over")), "{warnings}");
+    }
+}
+
+#[test]
 fn names_come_from_a_list() {
     let scratch = signed_tree();
     for (flags, list) in [("", "dist/a b\r\n\ndist/deep\n"), ("--null", "dist/a b\0dist/deep\0")] {

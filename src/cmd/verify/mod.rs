@@ -37,7 +37,7 @@ Exit status: 0 if all are valid, 1 if one is not, 2 if the input could not be ju
 Examples:
   ecbv verify --key pub.pem batch.jsonl
   ecbv verify --key keys/ --field kid=device --field text=payload --field sig=sig:base64 rows.csv
-  tail -f signed.log | ecbv verify --key keys/ --keep-going --print valid"#;
+  tail -f signed.log | ecbv verify --key keys/ --input-format json --keep-going --print valid"#;
 
 const FURTHER_EXAMPLES: &str = "Files and tokens:
   ecbv verify --key pub.pem --sig release.sig release.tar.gz

@@ -11,8 +11,8 @@ use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::signature::JsonField;
 use crate::engine::verify::{
-    Batches, Detached, DetachedRules, Flow, Input, Policy, SIGNATURE_EXTENSIONS, Sink, Subject,
-    TokenKeys, Tokens, Trust, verify_detached, verify_stream,
+    Batches, Detached, DetachedRules, Flow, Input, Policy, Sink, Subject, TokenKeys, Tokens, Trust,
+    signature_beside, verify_detached, verify_stream,
 };
 
 /// Explaining reads a message again under every hash. A longer one waits for `--explain`.
@@ -121,11 +121,7 @@ fn with_signature(SignedFile { input, is_in_tree }: SignedFile) -> Result<Detach
     let Input::Path(path) = &input else {
         return Err(Error::usage("--detached needs files", "use --sig for stdin"));
     };
-    let found = SIGNATURE_EXTENSIONS
-        .iter()
-        .map(|own| path.with_added_extension(own))
-        .find(|path| path.exists());
-    let signature = Input::Path(found.unwrap_or_else(|| flags::signature_path(path)));
+    let signature = Input::Path(signature_beside(path));
     Ok(Detached { message: Subject::File(input), signature, is_in_tree })
 }
 

@@ -22,7 +22,7 @@ pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_
 pub use pipeline::{Flow, verify_stream};
 pub use policy::Policy;
 pub use tokens::{TokenKeys, Tokens};
-pub use tree::{SIGNATURE_EXTENSIONS, Tree};
+pub use tree::{SIGNATURE_EXTENSIONS, Tree, signature_beside};
 pub use trust::{Trust, TrustedKey};
 
 use super::batch::VerifierError;

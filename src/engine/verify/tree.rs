@@ -1,5 +1,6 @@
 //! The files under a directory that are to have detached signatures.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,16 @@ use super::{Input, InputError};
 
 /// What the name of a signature adds to that of its file. ecbv writes the first.
 pub const SIGNATURE_EXTENSIONS: [&str; 2] = ["sig", "minisig"];
+
+/// The first signature of the file that exists, or else where ecbv would write one.
+pub fn signature_beside(file: &Path) -> PathBuf {
+    let [usual, other] = SIGNATURE_EXTENSIONS.map(|extension| file.with_added_extension(extension));
+    if !usual.exists() && other.exists() { other } else { usual }
+}
+
+fn is_signature(path: &Path) -> bool {
+    path.extension().is_some_and(|own| SIGNATURE_EXTENSIONS.iter().any(|known| own == *known))
+}
 
 #[derive(Default)]
 pub struct Tree {
@@ -21,25 +32,24 @@ pub struct Tree {
 impl Tree {
     pub fn walk(root: &Path) -> Result<Self, InputError> {
         let real_root = fs::canonicalize(root).map_err(|error| at(root).read_error(error))?;
-        let mut tree = Self::default();
+        let (mut tree, mut signatures) = (Self::default(), BTreeSet::new());
         for entry in WalkDir::new(root).min_depth(1).sort_by_file_name() {
             let entry =
                 entry.map_err(|error| at(error.path().unwrap_or(root)).read_error(error.into()))?;
-            if !tree.is_file(&entry, &real_root)? {
-                continue;
+            match tree.is_file(&entry, &real_root)? {
+                true if is_signature(entry.path()) => _ = signatures.insert(entry.into_path()),
+                true => tree.files.push(entry.into_path()),
+                false => {}
             }
-            let path = entry.into_path();
-            if !path
-                .extension()
-                .is_some_and(|own| SIGNATURE_EXTENSIONS.iter().any(|known| own == *known))
-            {
-                tree.files.push(path);
-            } else if !path.with_extension("").exists() {
-                tree.warn(
-                    &path,
-                    "passed over: it is named as a signature, but its file is not there",
-                );
-            }
+        }
+        for file in &tree.files {
+            signatures.remove(&signature_beside(file));
+        }
+        for unused in signatures {
+            tree.warn(
+                &unused,
+                "passed over: it is named as a signature, but no file is checked against it",
+            );
         }
         Ok(tree)
     }

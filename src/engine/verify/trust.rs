@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::input::read_key_file;
 use super::{Input, InputError};
@@ -51,7 +51,9 @@ pub struct Trust {
     suites: Vec<Suite>,
     /// Those of the keys that their files bar from verifying.
     barred_suites: Vec<Suite>,
+    /// Keys that would be trusted, if ecbv could verify under them.
     unsupported: Vec<Unsupported>,
+    unsupported_names: HashSet<String>,
     warnings: Vec<InputError>,
 }
 
@@ -100,7 +102,11 @@ impl Trust {
             self.add(Signer { names: names(signer.names), ..signer });
         }
         for key in unsupported {
-            self.unsupported.push(Unsupported { names: names(key.names), ..key });
+            if !matches!(key.scope, Scope::OtherUse | Scope::OtherOperations) {
+                let names = names(key.names);
+                self.unsupported_names.extend(names.iter().cloned());
+                self.unsupported.push(Unsupported { names, ..key });
+            }
         }
     }
 
@@ -140,11 +146,6 @@ impl Trust {
     /// The keys that are trusted for something. A JWK's own members may leave none.
     pub fn keys(&self) -> &[(Suite, Vec<u8>)] {
         &self.keys
-    }
-
-    /// Whether the key is trusted for a signature on the message itself.
-    pub fn includes(&self, suite: Suite, encoded: &[u8]) -> bool {
-        self.find(suite, encoded, Purpose::Plain(None)).is_ok()
     }
 
     /// The curve or scheme for a record that names none: that of all the keys, or else that of its own.
@@ -197,9 +198,12 @@ impl Trust {
 
     /// The keys that would be trusted, if ecbv could verify under them.
     pub fn unsupported(&self) -> impl Iterator<Item = &Unsupported> {
-        let may_verify =
-            |key: &&Unsupported| !matches!(key.scope, Scope::OtherUse | Scope::OtherOperations);
-        self.unsupported.iter().filter(may_verify)
+        self.unsupported.iter()
+    }
+
+    /// Whether one of those has this name.
+    pub fn names_unsupported(&self, name: &str) -> bool {
+        self.unsupported_names.contains(name)
     }
 
     /// Whether a key of this type of OpenSSH's, which ecbv cannot use for it, may be trusted.

@@ -12,7 +12,7 @@ use crate::engine::suite::Suite;
 pub enum KeyError {
     #[error(
         "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
-         JWK, minisign and signify keys, and points in hex"
+         JWK, minisign and signify keys, points in hex, and tables with the columns `kid` and `pub`"
     )]
     NoKey,
     #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]

@@ -2,11 +2,16 @@
 //!
 //! A cell of `pub` holds one public key: in the run's encoding, or in any form that a key file has.
 
+use std::io::Read;
+
+use zeroize::Zeroizing;
+
 use super::{Entry, Found, KeyError, MAX_KEYS, Material, Placed, entries};
 use crate::engine::format::blocks::{Blocks, Stream, Supply};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::table::{self, Cells, Header, HeaderSearch, Rows};
-use crate::engine::format::{names, printable, unicode};
+use crate::engine::format::unicode::AsUtf8;
+use crate::engine::format::{names, printable};
 use crate::engine::suite::Suite;
 
 const NEEDED: [&str; 2] = ["kid", "pub"];
@@ -24,21 +29,28 @@ struct Columns {
     curve: Option<usize>,
 }
 
-fn search(text: &str) -> table::Found {
+fn search(text: &[u8]) -> table::Found {
     let wanted = NEEDED.map(|name| vec![name.into()]).into();
-    HeaderSearch { wanted, delimiter: None }.find(text.as_bytes(), Supply::Ended)
+    HeaderSearch { wanted, delimiter: None, may_be_json: true }.find(text, Supply::Ended)
+}
+
+/// The file in UTF-8, with nothing replaced, since that could make two names one. It may be a
+/// private key's.
+fn text_of(file: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+    let mut text = Zeroizing::new(Vec::with_capacity(2 * file.len() + 64));
+    AsUtf8::new(file).read_to_end(&mut text).ok().map(|_| text)
 }
 
 /// `None` if the file is no such table.
 pub fn read(file: &[u8], flags: KeyDefaults) -> Option<Found> {
-    let text = unicode::decode(file);
+    let text = text_of(file)?;
     let table::Found::Header(header, above) = search(&text) else { return None };
-    Some(read_rows(header, &text.as_bytes()[above.len..], above.lines as u64, flags))
+    Some(read_rows(header, &text[above.len..], above.lines as u64, flags))
 }
 
 /// For a file that has no key in any form: why it is no table of keys, if it looks like a table.
 pub fn lacks_columns(file: &[u8]) -> Option<KeyError> {
-    let table::Found::NoHeader(Some(header)) = search(&unicode::decode(file)) else { return None };
+    let table::Found::NoHeader(Some(header)) = search(&text_of(file)?) else { return None };
     let missing = NEEDED.into_iter().find(|name| !header.has(name))?;
     NEEDED
         .iter()
@@ -49,7 +61,7 @@ pub fn lacks_columns(file: &[u8]) -> Option<KeyError> {
 fn read_rows(header: Header, rows: &[u8], lines_above: u64, flags: KeyDefaults) -> Found {
     let columns = Columns::of(&header).map_err(|error| (Some(lines_above), error))?;
     let mut cells = Cells::new(header.delimiter, header.names.len());
-    let mut blocks = Blocks::new(Stream::file(rows), Box::new(Rows::new(header)));
+    let mut blocks = Blocks::new(Stream::file(rows), Box::new(Rows::new(header, None)));
     let mut found = Vec::new();
     while let Some(block) = blocks.wait().map_err(|error| (None, damaged(error)))? {
         for frame in block.frames() {

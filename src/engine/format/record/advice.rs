@@ -20,6 +20,9 @@ impl Failed<'_> {
     /// `None` where the error's own hint says it all.
     pub fn advice_on(&self, error: &RecordError) -> Option<String> {
         match *error {
+            RecordError::NoSignature if self.container.header().is_some() => {
+                Some("its cell is empty".into())
+            }
             RecordError::NoSignature => Some(self.lacking(Field::Signature)),
             RecordError::NoMessage => Some(self.lacking(likeliest(self.mapping, &Field::MESSAGES))),
             RecordError::TwoMessages(..) => Some(self.lacking(Field::Text)),

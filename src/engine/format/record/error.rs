@@ -14,7 +14,8 @@ pub enum RecordError {
     )]
     Encoding(usize),
     #[error(
-        "not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}; a token needs --jwt, and a signed file --sig or --detached"
+        "not a JSON object\nhint: a batch has one record a line, like {{\"curve\":…}}; a token needs --jwt, and a signed file --sig or --detached\n\
+         hint: for a table, pass --input-format table, and --delimiter if it is unusual"
     )]
     NotAnObject,
     /// `line` counts from the record's first, which is 0.

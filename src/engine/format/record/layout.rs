@@ -1,6 +1,6 @@
 //! Tells from the start of an input whether its records are JSON or the rows of a table.
 
-use super::{Field, Mapping, advice};
+use super::{Field, Mapping, advice, reader};
 use crate::engine::choice::{Choice, choices};
 use crate::engine::format::blocks::{Container, Framing, LineError, Lines, Step, Supply, is_blank};
 use crate::engine::format::json::Values;
@@ -26,12 +26,17 @@ pub struct Layout {
     pub delimiter: Option<u8>,
     /// Whether a JSON record must be one line, so that no other line can travel inside it.
     pub is_line_by_line: bool,
+    /// Whether the rows after a torn one must be found, even inside its open quotes.
+    pub expects_torn_rows: bool,
 }
 
 impl Layout {
     pub fn framing(&self) -> Box<dyn Framing> {
-        let search =
-            HeaderSearch { wanted: self.mapping.wanted_columns(), delimiter: self.delimiter };
+        let search = HeaderSearch {
+            wanted: self.mapping.wanted_columns(),
+            delimiter: self.delimiter,
+            may_be_json: self.format.is_none(),
+        };
         Box::new(EitherFormat { layout: self.clone(), search, chosen: None })
     }
 }
@@ -80,13 +85,14 @@ impl EitherFormat {
             Found::TooShortToTell => Ok(None),
             Found::Header(header, step) => {
                 self.check(&header).map_err(LineError::Layout)?;
-                self.chosen = Some(Box::new(Rows::new(header)));
+                let signature_column =
+                    reader::columns(&self.layout.mapping, &header)[Field::Signature as usize];
+                let signature_column = signature_column.filter(|_| self.layout.expects_torn_rows);
+                self.chosen = Some(Box::new(Rows::new(header, signature_column)));
                 Ok(Some(step))
             }
             Found::NoHeader(Some(header)) => Err(LineError::Layout(self.lacks_columns(&header))),
-            Found::NoHeader(None) | Found::Json if must_be_table => {
-                Err(LineError::Layout(NO_HEADER.into()))
-            }
+            Found::NoHeader(None) if must_be_table => Err(LineError::Layout(NO_HEADER.into())),
             Found::NoHeader(None) | Found::Json => {
                 self.chosen = Some(match self.layout.is_line_by_line {
                     true => Box::new(Lines::NotBlank),
@@ -124,7 +130,10 @@ impl EitherFormat {
         let fields: Vec<_> =
             missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
         let advice = advice::for_missing("columns", &header.names, &fields);
-        format!("the table has {}\nhint: {advice}", causes.join(", and "))
+        format!(
+            "the table has {}\nhint: {advice}\nhint: if this is no table, pass --input-format json",
+            causes.join(", and ")
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{Field, RecordError};
 use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
+use crate::engine::format::keys::KeyError;
 use crate::engine::format::{json, keys};
 use crate::engine::suite::Suite;
 
@@ -81,7 +82,10 @@ impl<'a> Value<'a> {
     pub fn decode_key(self, out: &mut Vec<u8>) -> Result<DecodedKey, RecordError> {
         let start = out.len();
         let unwrapped = match self.decode(out) {
-            Ok(bytes) => keys::spki_point(&out[bytes]).transpose(),
+            // SPKI that is damaged, or of a foreign kind, is left to be judged as a bad key.
+            Ok(bytes) => keys::spki_point(&out[bytes])
+                .filter(|key| matches!(key, Ok(_) | Err(KeyError::LeftOut(_))))
+                .transpose(),
             Err(RecordError::Undecodable { .. }) if self.written.contains("-----BEGIN ") => {
                 keys::pem_point(&self.text()?).map(Some)
             }

@@ -3,6 +3,8 @@
 mod cells;
 mod framing;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub use cells::{Cells, RowError};
 pub use framing::Rows;
@@ -39,6 +41,12 @@ impl Header {
 
     pub fn has(&self, name: &str) -> bool {
         self.columns_named(name).next().is_some()
+    }
+
+    /// Whether the line is a row of this table, or the start of one.
+    fn fits(&self, line: &[u8]) -> bool {
+        let mut cells = Cells::new(self.delimiter, self.names.len());
+        matches!(cells.read_whole(framing::without_line_end(line)), Ok(()) | Err(RowError::Quotes))
     }
 
     /// Whether the rows of the two tables could stand under one header.

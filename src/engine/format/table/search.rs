@@ -15,6 +15,8 @@ pub struct HeaderSearch {
     pub wanted: Wanted,
     /// If the user has named one.
     pub delimiter: Option<u8>,
+    /// Unless the user has said that the text is a table.
+    pub may_be_json: bool,
 }
 
 pub enum Found {
@@ -22,7 +24,7 @@ pub enum Found {
     Header(Header, Step),
     /// No line has the wanted columns. There may be one that looks most like a header.
     NoHeader(Option<Header>),
-    /// A line starts as a JSON object does.
+    /// A line starts as a JSON object does, or one could hide in the header or above it.
     Json,
     TooShortToTell,
 }
@@ -32,7 +34,7 @@ impl HeaderSearch {
         let (mut above, mut searched) = (Step { len: 0, lines: 0, record: None }, Vec::new());
         while searched.len() < LINES_SEARCHED {
             let rest = &text[above.len..];
-            if rest.starts_with(b"{") {
+            if self.may_be_json && rest.starts_with(b"{") {
                 return Found::Json;
             }
             let Some(step) = first_line(rest, supply) else {
@@ -48,7 +50,8 @@ impl HeaderSearch {
             }
             let is_whole = |header: &Header| self.groups_in(header) == self.wanted.len();
             if let Some(header) = self.readings(line).find(is_whole) {
-                return Found::Header(header, above);
+                let hides_json = self.may_be_json && text[..above.len].contains(&b'{');
+                return if hides_json { Found::Json } else { Found::Header(header, above) };
             }
             searched.push(line);
         }
@@ -65,12 +68,18 @@ impl HeaderSearch {
         self.wanted.iter().filter(|group| group.iter().any(|name| header.has(name))).count()
     }
 
-    /// The first of the lines with the most wanted columns, and then with the most columns. The last
-    /// line is not taken, since a table has a row under its header.
+    /// The first of the lines with the most wanted columns, and then with the most columns. One with
+    /// no wanted column must have a line of the same width under it.
     fn likeliest(&self, lines: &[&[u8]]) -> Option<Header> {
-        let (_, lines) = lines.split_last()?;
-        let readings = lines.iter().rev().flat_map(|line| self.readings(line));
-        let tables = readings.filter(|header| header.names.len() > 1);
-        tables.max_by_key(|header| (self.groups_in(header), header.names.len()))
+        let mut headers = Vec::new();
+        for (index, line) in lines.iter().enumerate().rev() {
+            for header in self.readings(line).filter(|header| header.names.len() > 1) {
+                let is_row = |line: &&[u8]| header.fits(line);
+                if self.groups_in(&header) > 0 || lines.get(index + 1).is_some_and(is_row) {
+                    headers.push(header);
+                }
+            }
+        }
+        headers.into_iter().max_by_key(|header| (self.groups_in(header), header.names.len()))
     }
 }

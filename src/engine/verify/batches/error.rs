@@ -62,7 +62,6 @@ impl IntakeError {
                         | RecordError::Key(KeyError::LeftOut(_))
                 )
         );
-        let advice = advice.map(|advice| format!("\nhint: {advice}")).unwrap_or_default();
-        Fault { further_lines, is_fatal, ..Fault::new(format!("{self}{advice}")) }
+        Fault { advice, further_lines, is_fatal, ..Fault::new(self) }
     }
 }

@@ -1,5 +1,6 @@
 //! Takes a block of text to hashed records, filling in what the flags give and applying them.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -19,11 +20,15 @@ pub fn parse<'p>(block: &Block, policy: &'p Policy, faults: &mut Faults) -> Pars
     let (mapping, container) = (&policy.layout.mapping, &block.container);
     let (mut reader, mut intake) = (Reader::new(mapping, container), Intake::new(block, policy));
     let is_line_by_line = policy.layout.is_line_by_line && container.header().is_none();
-    let gives_advice = !faults.keeps_going();
+    // A run that keeps going would give the same advice on every line.
+    let has_advised = Cell::new(false);
     faults.each_frame(block, |index, frame| {
         let fault = |error: IntakeError| {
-            let failed = gives_advice.then_some(Failed { mapping, container, text: frame.text });
-            error.into_fault(failed, policy.trust.is_some())
+            let failed =
+                (!has_advised.get()).then_some(Failed { mapping, container, text: frame.text });
+            let fault = error.into_fault(failed, policy.trust.is_some());
+            has_advised.set(has_advised.get() || fault.advice.is_some());
+            fault
         };
         if is_line_by_line && memchr::memchr(b'\r', frame.text.trim_ascii_end()).is_some() {
             return Err(fault(RecordError::CarriageReturn.into()));
@@ -82,9 +87,12 @@ impl<'p> Intake<'p> {
             Err(Refusal::Error(error)) => return Err(error),
         };
         let id = record.id.map(|id| self.add_label(&id.to_json()));
-        let key_id =
-            record.key_id.and_then(|name| name.name().ok()).map(|name| self.add_label(&name));
-        self.parsed.entries.push(Entry { frame, id, key_id, tries });
+        let name = record.key_id.and_then(|name| name.name().ok());
+        let trust = self.policy.trust.as_ref().filter(|_| record.key.is_none());
+        let has_unsupported_key =
+            trust.zip(name.as_ref()).is_some_and(|(trust, name)| trust.names_unsupported(name));
+        let key_id = name.map(|name| self.add_label(&name));
+        self.parsed.entries.push(Entry { frame, id, key_id, tries, has_unsupported_key });
         Ok(())
     }
 

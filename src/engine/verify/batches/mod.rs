@@ -47,7 +47,10 @@ impl<'p> Source for Batches<'p> {
             for entry in &parsed.entries {
                 let (id, key_id) = (parsed.label(&entry.id), parsed.label(&entry.key_id));
                 let verdict = parsed.conclude(entry, &mut rest).map(|(own, ())| own.signer);
-                findings.push(Finding { id, key_id, verdict, explanation: None });
+                let lacks_name = key_id.is_none() && self.0.layout.mapping.is_mapped(Field::KeyId);
+                let explanation =
+                    lacks_name.then_some("it has no name where --field looks for its `kid`".into());
+                findings.push(Finding { id, key_id, verdict, explanation });
             }
         }
         if self.0.explain {
@@ -71,7 +74,7 @@ impl<'p> Batches<'p> {
             let mut faults = Faults::new(false);
             all.push(self.parse(&block, &mut faults));
             if let Some((_, fault)) = faults.fatal() {
-                return Err(LineError::Layout(fault.message.clone()));
+                return Err(LineError::Layout(fault.in_full()));
             }
         }
         Ok(all)

@@ -26,6 +26,8 @@ pub struct Entry {
     pub key_id: Option<Range<usize>>,
     /// At least one, or why it is invalid whatever its signature.
     pub tries: Result<Range<usize>, Reason>,
+    /// Whether its `kid` also names a key that ecbv cannot try.
+    pub has_unsupported_key: bool,
 }
 
 /// A record under one key. Only a `kid` that several keys share makes for more than one.
@@ -71,8 +73,7 @@ impl<'p> Parsed<'p> {
         entry: &Entry,
         results: &mut &[Result<T, Reason>],
     ) -> Result<(&Try<'p>, T), Reason> {
-        let tries = &self.tries[entry.tries.clone()?];
-        let mut reason = None;
+        let (tries, mut reason) = (self.tries_of(entry), entry.tries.clone().err());
         for (own, result) in
             tries.iter().zip(results.split_off(..tries.len()).expect("one for each try"))
         {
@@ -83,6 +84,7 @@ impl<'p> Parsed<'p> {
                 }
             }
         }
-        Err(reason.unwrap_or(Reason::UntrustedKey))
+        let unsupported = entry.has_unsupported_key.then_some(Reason::Unsupported);
+        Err(unsupported.or(reason).unwrap_or(Reason::UntrustedKey))
     }
 }

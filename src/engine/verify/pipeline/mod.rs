@@ -109,9 +109,9 @@ fn fatal_error(input: &Input, block: &Block, faults: &Faults) -> Option<InputErr
         // A whole array may be on one line, so the line does not say enough.
         Container::Array(before) => input.error(
             line,
-            format!("record {} of the array: {}", before + index as u64 + 1, fault.message),
+            format!("record {} of the array: {}", before + index as u64 + 1, fault.in_full()),
         ),
-        Container::None | Container::Table(_) => input.error(line, &fault.message),
+        Container::None | Container::Table(_) => input.error(line, fault.in_full()),
     })
 }
 
@@ -153,6 +153,6 @@ pub fn verify_stream<S: Source>(
 }
 
 fn malformed(fault: &Fault) -> Finding<'_> {
-    let (id, explanation) = (fault.id.as_deref(), Some(fault.cause().into()));
+    let (id, explanation) = (fault.id.as_deref(), Some(fault.in_one_line().into()));
     Finding { id, key_id: None, verdict: Err(Reason::Malformed), explanation }
 }

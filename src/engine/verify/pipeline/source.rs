@@ -61,6 +61,8 @@ pub struct Finding<'a> {
 pub struct Fault {
     /// Its first line is the cause, and the others are hints.
     pub message: String,
+    /// Which flag would read the record.
+    pub advice: Option<String>,
     /// How far below the frame's first line it is.
     pub further_lines: u64,
     /// As JSON, if that much could be read.
@@ -71,11 +73,26 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), further_lines: 0, id: None, is_fatal: false }
+        Self {
+            message: message.to_string(),
+            advice: None,
+            further_lines: 0,
+            id: None,
+            is_fatal: false,
+        }
     }
 
-    pub fn cause(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
+    /// For an error.
+    pub fn in_full(&self) -> String {
+        self.advice
+            .iter()
+            .fold(self.message.clone(), |text, advice| format!("{text}\nhint: {advice}"))
+    }
+
+    /// For a report.
+    pub fn in_one_line(&self) -> String {
+        let cause = self.message.lines().next().unwrap_or_default();
+        self.advice.iter().fold(cause.into(), |text, advice| format!("{text}; {advice}"))
     }
 }
 
@@ -90,11 +107,6 @@ pub struct Faults {
 impl Faults {
     pub fn new(keeps_going: bool) -> Self {
         Self { keeps_going, by_frame: BTreeMap::new(), end: None }
-    }
-
-    /// Whether a fault is only noted, so that hints would go unread.
-    pub fn keeps_going(&self) -> bool {
-        self.keeps_going
     }
 
     /// Gives `take` each frame and its index, until a fault ends the run.
