@@ -41,6 +41,9 @@ check() {
         --target-dir "$work" "$@" || failed+=("$triple")
 }
 
+if ! has_every_target && ! command -v micromamba >/dev/null && command -v rustup >/dev/null; then
+    rustup target add "${TRIPLES[@]}"
+fi
 if ! has_every_target; then
     PATH=$work/toolchain/bin:$PATH
     has_every_target || install_toolchain "$work/toolchain"

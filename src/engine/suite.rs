@@ -39,17 +39,27 @@ impl Suite {
 
     /// Whether a signature made with −R in place of R is invalid. The other schemes have no such R.
     pub fn fixes_sign_of_r(self) -> bool {
-        self.scheme().is_some_and(Scheme::fixes_sign_of_r)
+        self.on_curve_only(Scheme::fixes_sign_of_r)
     }
 
     /// Whether a record may carry `recid` or `R`.
     pub fn takes_hints(self) -> bool {
-        self.scheme().is_some_and(Scheme::takes_hints)
+        self.on_curve_only(Scheme::takes_hints)
     }
 
     /// Whether `--rules` changes which signatures are valid.
     pub fn has_rule_sets(self) -> bool {
-        self.scheme().is_some_and(Scheme::has_rule_sets)
+        self.on_curve_only(Scheme::has_rule_sets)
+    }
+
+    /// A property that none of the other schemes has. They are listed so that a new one is asked.
+    fn on_curve_only(self, property: fn(Scheme) -> bool) -> bool {
+        use OtherScheme::{Bls, DsaStar, HarnDsa, Ibs, Rsa};
+
+        match self {
+            Self::Curve(curve) => property(Scheme::of(curve)),
+            Self::Other(DsaStar | HarnDsa | Rsa | Bls | Ibs) => false,
+        }
     }
 
     pub fn family(self) -> Option<Family> {

@@ -27,7 +27,7 @@ pub fn edge_files(curve: &str) -> Vec<PathBuf> {
 }
 
 /// A curve's vectors under one rule set.
-struct Suite {
+struct CurveVectors {
     curve: &'static str,
     rules: &'static str,
     published: Vec<Value>,
@@ -35,7 +35,7 @@ struct Suite {
     edge: Vec<Vec<Value>>,
 }
 
-impl Suite {
+impl CurveVectors {
     fn load(curve: &'static str, rules: &'static str) -> Self {
         let folder = folder();
         let (files, count) = match curve {
@@ -193,8 +193,8 @@ fn msm_methods() -> Vec<String> {
 macro_rules! suites {
     ($($module:ident: $curve:literal $rules:literal,)*) => {$(
         mod $module {
-            fn suite() -> super::Suite {
-                super::Suite::load($curve, $rules)
+            fn suite() -> super::CurveVectors {
+                super::CurveVectors::load($curve, $rules)
             }
 
             #[test]

@@ -27,7 +27,7 @@ mod tests;
 
 pub use driver::{Rigor, Summary};
 pub use settings::{
-    AlgorithmSpec, Hazard, Purpose, RandomizerSpec, Settings, SettingsError, choose,
+    AlgorithmSpec, CoefficientNeeds, Hazard, RandomizerSpec, Settings, SettingsError, choose,
 };
 pub use shared::{Algorithm, Combination, Randomizer};
 pub use verifier::{Verifier, VerifierError};

@@ -75,7 +75,7 @@ enum Source {
 
 /// What a stream of random numbers is for.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum RandomStream {
     Key,
     Record,
     /// What several keys have in common.
@@ -83,7 +83,7 @@ pub(super) enum Purpose {
     Attack,
 }
 
-impl Purpose {
+impl RandomStream {
     pub fn rng(self, seed: u64, index: u64) -> ChaCha8Rng {
         let key = [seed, self as u64, index, 0].map(u64::to_le_bytes);
         ChaCha8Rng::from_seed(key.as_flattened().try_into().expect("32 bytes"))
@@ -140,13 +140,13 @@ impl Generator {
         let signer_count = self.workload.signers.cycle();
         // The signers repeat in a cycle, so one turn of it has all the keys of the piece.
         let secrets: Vec<_> = (indices.clone().take(signer_count.min(PIECE) as usize))
-            .map(|index| order.random(&mut Purpose::Key.rng(seed, index % signer_count)))
+            .map(|index| order.random(&mut RandomStream::Key.rng(seed, index % signer_count)))
             .collect();
         let encode = |point| PublicKey { curve, point }.encode();
         let keys: Vec<_> = times_base(&secrets).into_iter().map(encode).collect();
 
         let draw = |index| {
-            let (mut rng, mut message) = (Purpose::Record.rng(seed, index), [0; MESSAGE_LEN]);
+            let (mut rng, mut message) = (RandomStream::Record.rng(seed, index), [0; MESSAGE_LEN]);
             rng.fill_bytes(&mut message);
             (message, order.random(&mut rng))
         };

@@ -12,7 +12,7 @@ use super::{Input, InputError};
 use crate::engine::format::keys::{
     self, KeyDefaults, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
 };
-use crate::engine::format::minisign::KeyNumber;
+use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;

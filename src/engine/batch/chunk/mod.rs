@@ -9,7 +9,7 @@ pub use reduced::{Multiple, PIECE};
 use reduced::{Reduced, Reducer};
 pub use tables::{Demand, Tables};
 
-use super::planner::{CostModel, History, Signers};
+use super::planner::{CostModel, History, SignerCounts};
 use super::shared::{Item, Log};
 use crate::engine::collect::CollectVec;
 use crate::engine::field::Uint;
@@ -36,7 +36,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         records: &[Signed<'a>],
         history: &mut History,
     ) -> Self {
-        let signers = Signers::of(records);
+        let signers = SignerCounts::of(records);
         let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
         let reducer = WithKeys { scheme, keys: &keys };
         let reduced = Reduced::new(records, signers, &reducer, CostModel::of(scheme), history);

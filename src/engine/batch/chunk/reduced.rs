@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::engine::batch::planner::{Census, CostModel, Form, History, Signers};
+use crate::engine::batch::planner::{Census, CostModel, Form, History, SignerCounts};
 use crate::engine::batch::shared::Item;
 use crate::engine::collect::CollectVec;
 use crate::engine::field::{Order, Uint};
@@ -37,7 +37,7 @@ pub struct Multiple {
 impl<'a> Reduced<'a> {
     pub fn new(
         records: &[Signed<'a>],
-        signers: Signers<'a>,
+        signers: SignerCounts<'a>,
         reducer: &dyn Reducer,
         model: CostModel,
         history: &mut History,

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use records::PreparedRecords;
 use test_run::{Leftovers, TestRun};
-use verdicts::{Unjudged, Verdicts};
+use verdicts::{StillPending, Verdicts};
 
 use super::planner::Plan;
 use super::settings::{Hazard, Settings};
@@ -39,7 +39,7 @@ pub enum DriverError {
     #[error("the operating system gave no random coefficients: {0}")]
     Randomness(#[from] getrandom::Error),
     #[error(transparent)]
-    Unjudged(#[from] Unjudged),
+    StillPending(#[from] StillPending),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

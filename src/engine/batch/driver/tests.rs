@@ -77,7 +77,7 @@ fn a_record_that_a_plan_drops_is_an_error() {
     for algorithm in [Algorithm::Single, Algorithm::NPrime] {
         assert_eq!(run(Fault::None, algorithm).unwrap(), [Ok(()); RECORDS]);
         let error = run(Fault::PlanDropsARecord, algorithm).unwrap_err();
-        assert!(matches!(error, DriverError::Unjudged(Unjudged(1))), "{error}");
+        assert!(matches!(error, DriverError::StillPending(StillPending(1))), "{error}");
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Accepted(Vec<Item>);
     "internal error: no algorithm judged {0} of the records\n\
      hint: this is a bug in ecbv; please report it with the command line"
 )]
-pub struct Unjudged(pub usize);
+pub struct StillPending(pub usize);
 
 impl Accepted {
     /// Takes the attempt's items if it passed, and says whether it did.
@@ -82,11 +82,11 @@ impl Verdicts {
         }
     }
 
-    pub fn finish(self) -> Result<Vec<Verdict>, Unjudged> {
+    pub fn finish(self) -> Result<Vec<Verdict>, StillPending> {
         let verdict = |status: &Status| match *status {
             Status::Valid => Ok(Ok(())),
             Status::Invalid(reason) => Ok(Err(reason)),
-            Status::Pending => Err(Unjudged(self.pending().len())),
+            Status::Pending => Err(StillPending(self.pending().len())),
         };
         self.0.iter().map(verdict).collect()
     }

@@ -36,13 +36,13 @@ impl Form {
 }
 
 /// The distinct keys of some records.
-pub struct Signers<'a> {
+pub struct SignerCounts<'a> {
     pub encoded: Vec<&'a [u8]>,
     /// For each record, the index of its key.
     of_item: Vec<u32>,
 }
 
-impl<'a> Signers<'a> {
+impl<'a> SignerCounts<'a> {
     pub fn of(records: &[Signed<'a>]) -> Self {
         let (mut indices, mut encoded) = (HashMap::default(), Vec::new());
         let mut previous = None;
@@ -98,7 +98,7 @@ impl History {
 
 pub struct Census<'a> {
     pub model: CostModel,
-    pub signers: Signers<'a>,
+    pub signers: SignerCounts<'a>,
     forms: Vec<Result<Form, Reason>>,
     /// For each key and last for G, its records so far over those in this chunk.
     growth: Vec<f32>,
@@ -108,7 +108,7 @@ impl<'a> Census<'a> {
     /// Enters the items, which are the records that have a form, in the history.
     pub fn new(
         model: CostModel,
-        signers: Signers<'a>,
+        signers: SignerCounts<'a>,
         forms: Vec<Result<Form, Reason>>,
         history: &mut History,
     ) -> Self {

@@ -10,7 +10,7 @@ mod cost_model;
 
 use std::collections::BTreeMap;
 
-pub use census::{Census, Form, History, Signers, TABLE_BUDGET};
+pub use census::{Census, Form, History, SignerCounts, TABLE_BUDGET};
 use classes::{Class, Classes};
 pub use cost_model::{CostModel, Load};
 

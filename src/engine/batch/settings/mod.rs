@@ -13,7 +13,7 @@ use crate::engine::scheme::{EddsaRules, Rules};
 use crate::engine::suite::Suite;
 use error::SAFE_BITS;
 pub use error::{Hazard, SettingsError};
-pub use randomizer::{Purpose, choose};
+pub use randomizer::{CoefficientNeeds, choose};
 use spec::Recoding;
 pub use spec::{AlgorithmSpec, RandomizerSpec};
 
@@ -140,7 +140,7 @@ impl Settings {
         let lost_bits = lost_bits(algorithm, suite.fixes_sign_of_r(), batch_size + candidate_bits);
         let bits = self.bits.unwrap_or(DEFAULT_BITS).min(Uint::BITS) + lost_bits;
         let randomization =
-            choose(&self.randomizer, Purpose { suite, algorithm, batch_size, bits });
+            choose(&self.randomizer, CoefficientNeeds { suite, algorithm, batch_size, bits });
         let soundness_bits = randomization.coefficients.bits().saturating_sub(lost_bits);
         let Self { reconstruct, msm, .. } = *self;
         BatchTest {

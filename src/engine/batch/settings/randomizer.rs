@@ -11,7 +11,7 @@ use crate::engine::suite::Suite;
 
 /// What the coefficients are for.
 #[derive(Clone, Copy)]
-pub struct Purpose {
+pub struct CoefficientNeeds {
     pub suite: Suite,
     pub algorithm: Algorithm,
     pub batch_size: usize,
@@ -20,8 +20,8 @@ pub struct Purpose {
 }
 
 /// The randomization that comes nearest to the purpose. It may have too few bits, or none.
-pub fn choose(spec: &RandomizerSpec, purpose: Purpose) -> Randomization {
-    let Purpose { suite, algorithm, .. } = purpose;
+pub fn choose(spec: &RandomizerSpec, purpose: CoefficientNeeds) -> Randomization {
+    let CoefficientNeeds { suite, algorithm, .. } = purpose;
     // On a binary curve the second coordinate costs next to nothing.
     let is_binary = matches!(suite.family(), Some(Family::Koblitz | Family::Binary));
     let has_points = !algorithm.is_signless() || algorithm == Algorithm::N;
@@ -58,7 +58,7 @@ pub fn choose(spec: &RandomizerSpec, purpose: Purpose) -> Randomization {
     Randomization { coefficients, method }
 }
 
-fn automatic(Purpose { suite, algorithm, .. }: Purpose) -> Randomizer {
+fn automatic(CoefficientNeeds { suite, algorithm, .. }: CoefficientNeeds) -> Randomizer {
     let Some(family) = suite.family().filter(|_| algorithm.is_signless()) else {
         return Randomizer::Numeric;
     };
@@ -92,7 +92,7 @@ fn shortest(digits: DigitSet, suite: Suite, bits: usize) -> Strings {
 
 /// Cheon and Lee's choice: for each width the longest and then the lightest strings, and of those
 /// the cheapest.
-fn sparse(spec: &RandomizerSpec, base: Base, purpose: Purpose) -> Strings {
+fn sparse(spec: &RandomizerSpec, base: Base, purpose: CoefficientNeeds) -> Strings {
     /// An addition costs about this many Frobenius maps.
     const FROBENIUS_PER_ADDITION: f64 = 8.0;
 

@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha20Rng;
 
 use super::{OPERATIONS, require, rng};
-use crate::engine::batch::{Algorithm, Purpose, choose};
+use crate::engine::batch::{Algorithm, CoefficientNeeds, choose};
 use crate::engine::bench::BenchError;
 use crate::engine::bench::case::Operation;
 use crate::engine::bench::sampler::{Benchmark, Side};
@@ -26,7 +26,7 @@ enum Step {
 
 impl Arithmetic {
     pub fn new(curve: CurveId, operation: &Operation, seed: u64) -> Self {
-        let purpose = Purpose {
+        let purpose = CoefficientNeeds {
             suite: curve.into(),
             algorithm: Algorithm::Sp,
             batch_size: 1,

@@ -11,13 +11,13 @@ use crate::engine::forge::{Generator, Workload};
 use crate::engine::scheme::Style;
 use crate::engine::verify::{self, Parsed, Policy};
 
-pub struct Batches {
+pub struct Workloads {
     generator: Generator,
     pub count: u64,
     pub invalid: u64,
 }
 
-impl Batches {
+impl Workloads {
     pub fn new(case: &Case) -> Self {
         let Case { suite, count, signers, hint, .. } = *case;
         let generator = Generator::new(Workload {

@@ -1,6 +1,6 @@
 //! An outside verifier against `ecbv verify`, both as whole processes on the same file.
 
-use super::batches::Batches;
+use super::batches::Workloads;
 use super::rng;
 use crate::engine::bench::case::spell;
 use crate::engine::bench::sampler::{Benchmark, Side};
@@ -23,7 +23,7 @@ pub struct Race<'a> {
     /// For each [`Side`].
     peers: [Peer; 2],
     processes: &'a mut dyn Processes,
-    batches: Batches,
+    batches: Workloads,
     seed: u64,
     is_valid: bool,
     /// Who ran last, and whether they accepted.
@@ -45,7 +45,7 @@ impl<'a> Race<'a> {
         command.push("{}".into());
 
         let peers = [peer.clone(), Peer { name: "ecbv verify".into(), command }];
-        let (batches, last) = (Batches::new(case), (Side::Subject, false));
+        let (batches, last) = (Workloads::new(case), (Side::Subject, false));
         let mut race = Self { peers, processes, batches, seed, is_valid: false, last };
         for invalid in [1, 0] {
             race.stage(invalid, u64::MAX)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::batches::{Batches, parse};
+use super::batches::{Workloads, parse};
 use super::{require, rng};
 use crate::engine::arch::ops;
 use crate::engine::batch::{Algorithm, Settings, Summary, Verifier};
@@ -22,7 +22,7 @@ pub struct Verification {
     /// For each [`Side`].
     settings: [Settings; 2],
     seed: u64,
-    batches: Batches,
+    batches: Workloads,
     /// With the indices of the invalid records.
     inputs: Vec<(Vec<Parsed<'static>>, BTreeSet<u64>)>,
     verdicts: Vec<Vec<Verdict>>,
@@ -30,7 +30,7 @@ pub struct Verification {
 
 impl Verification {
     pub fn new(case: &Case, settings: [Settings; 2], seed: u64) -> Self {
-        let (suite, batches) = (case.suite, Batches::new(case));
+        let (suite, batches) = (case.suite, Workloads::new(case));
         Self { suite, settings, seed, batches, inputs: Vec::new(), verdicts: Vec::new() }
     }
 

@@ -4,7 +4,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
 use super::{Draft, Keyring, Message, Signer, dsa, pairing, rsa};
-use crate::engine::forge::honest::Purpose;
+use crate::engine::forge::honest::RandomStream;
 use crate::engine::forge::{ForgeError, Layout, Outline};
 use crate::engine::other_schemes::OtherScheme::{self, Bls, DsaStar, HarnDsa, Ibs, Rsa};
 use crate::engine::parallel;
@@ -198,7 +198,8 @@ impl Attack {
         outline: Outline,
         places: Option<&[usize]>,
     ) -> Result<Vec<u8>, ForgeError> {
-        let mut attacker = OtherAttacker { keyring, rng: Purpose::Attack.rng(keyring.seed, 0) };
+        let mut attacker =
+            OtherAttacker { keyring, rng: RandomStream::Attack.rng(keyring.seed, 0) };
         let own = (self.build)(&mut attacker);
         let Layout { count, places } = match places {
             Some(places) => Layout::at(own.len(), outline.count, places),

@@ -17,7 +17,7 @@ use rand_chacha::rand_core::Rng;
 use serde::Serialize;
 
 use super::Workload;
-use super::honest::{MESSAGE_LEN, Purpose};
+use super::honest::{MESSAGE_LEN, RandomStream};
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::parallel;
@@ -78,7 +78,7 @@ impl Keyring {
     }
 
     fn key_source(&self, number: u64) -> ChaCha8Rng {
-        Purpose::Key.rng(self.seed, number)
+        RandomStream::Key.rng(self.seed, number)
     }
 
     /// Valid records, by `cycle` keys in turn.
@@ -88,7 +88,7 @@ impl Keyring {
         let signers = parallel::map(&numbers, |&number| (number, self.signer(number)));
         let signers = BTreeMap::from_iter(signers);
         parallel::map(&indices, |&index| {
-            let rng = &mut Purpose::Record.rng(self.seed, index);
+            let rng = &mut RandomStream::Record.rng(self.seed, index);
             self.signed(&*signers[&(index % cycle)], hash, rng)
         })
     }

@@ -10,7 +10,7 @@ use rand_chacha::rand_core::Rng;
 
 use super::attacks::OtherAttacker;
 use super::{Draft, Signer};
-use crate::engine::forge::honest::Purpose;
+use crate::engine::forge::honest::RandomStream;
 use crate::engine::other_schemes::pairing::ibs::{self, BLOCKS, Blocks};
 use crate::engine::other_schemes::pairing::{G1_BYTES, decode, encode, hash, product};
 
@@ -61,7 +61,7 @@ pub struct Authority {
 
 impl Authority {
     pub fn new(seed: u64) -> Self {
-        let rng = &mut Purpose::Shared.rng(seed, 0);
+        let rng = &mut RandomStream::Shared.rng(seed, 0);
         let logarithms = std::array::from_fn(|_| random(rng));
         Self { alpha: random(rng), logarithms, encoded: OnceLock::new() }
     }

@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::attacks::OtherAttacker;
 use super::{Draft, Signer, random_unit, to_bytes};
-use crate::engine::forge::honest::Purpose;
+use crate::engine::forge::honest::RandomStream;
 use crate::engine::other_schemes::rsa::{PublicKey, pad};
 
 pub const USUAL_EXPONENT: u32 = 65537;
@@ -39,7 +39,7 @@ impl Primes {
     }
 
     fn prime(&self, index: u64) -> BigUint {
-        let find = || find_prime(&mut Purpose::Shared.rng(self.seed, index));
+        let find = || find_prime(&mut RandomStream::Shared.rng(self.seed, index));
         self.first.get(index as usize).map_or_else(find, |slot| slot.get_or_init(find).clone())
     }
 }

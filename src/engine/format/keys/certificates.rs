@@ -11,7 +11,7 @@ use super::{Entry, Found, KeyError, Material, Placed, asn1, error};
 /// RFC 5280 §4.1. A certificate is only a wrapper here, so its fields stay undecoded: a date before
 /// 1970 or an odd string in a name, which stricter readers refuse, does not cost it its key.
 #[derive(Sequence)]
-struct Signed<'a> {
+struct SignedCertificate<'a> {
     fields: Fields<'a>,
     algorithm: AnyRef<'a>,
     signature: AnyRef<'a>,
@@ -47,7 +47,7 @@ pub struct Certificate {
 impl Certificate {
     /// OpenSSL's trusted certificates have more after the certificate.
     pub fn new(line: Option<u64>, der: &[u8]) -> Option<Self> {
-        let Signed { fields, .. } = SliceReader::new(der).ok()?.decode().ok()?;
+        let SignedCertificate { fields, .. } = SliceReader::new(der).ok()?.decode().ok()?;
         Some(Self {
             line,
             issuer: folded(fields.issuer.value()),

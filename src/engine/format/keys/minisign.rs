@@ -2,7 +2,7 @@
 
 use super::{Entry, Found, KeyError, Material, Scope, error, lines};
 use crate::engine::curve::CurveId;
-use crate::engine::format::minisign::{self, UNTRUSTED_COMMENT};
+use crate::engine::format::signature::minisign::{self, UNTRUSTED_COMMENT};
 
 /// `Ed` and the key's number take the first 10 of its 42 bytes.
 fn is_key(line: &str) -> bool {

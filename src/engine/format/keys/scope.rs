@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::ssh_options::SshLimits;
-use crate::engine::format::minisign::KeyNumber;
+use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::format::token;
 use crate::engine::scheme::{Hash, Reason, Verdict};
 use crate::engine::suite::Suite;

@@ -5,20 +5,23 @@
 //! happen to be base64, or its base64 all hex digits, is below 2^−80. Nor is a signature ever picked
 //! out of other text: a file that seems to hold one is an error, with advice.
 
+mod error;
 mod json;
+pub mod minisign;
+pub mod sshsig;
 
 use std::io::Read;
 
 use der::Decode;
 use der::asn1::UintRef;
+pub use error::Unreadable;
 pub use json::JsonField;
 
+use self::minisign::{Minisig, UNTRUSTED_COMMENT};
+use self::sshsig::Sshsig;
 use super::armor;
-use super::minisign::{Minisig, UNTRUSTED_COMMENT};
-use super::sshsig::{self, Sshsig};
 use super::unicode::{self, AsUtf8, without_bom};
 use crate::engine::curve::CurveId;
-use crate::engine::features::LeftOut;
 
 /// A longer file is no bare signature in any encoding.
 pub const MAX_FILE: usize = 16 << 10;
@@ -31,47 +34,6 @@ pub enum SignatureFile {
     Plain(Vec<u8>),
     Ssh(Sshsig),
     Minisign(Minisig),
-}
-
-/// Why a file that may hold a good signature gets no verdict.
-#[derive(Debug, thiserror::Error)]
-pub enum Unreadable {
-    #[error(
-        "this is {what}, which signs a wrapper of its own and not the bare message\n\
-         hint: check it with `{command}`"
-    )]
-    Wrapped { what: &'static str, command: &'static str },
-    #[error(
-        "the OpenSSH signature is damaged: {0}\nhint: copy it again, with its BEGIN and END lines"
-    )]
-    Ssh(String),
-    #[error(
-        "the second line is no signature of minisign or signify\nhint: check that this is the \
-         signature's file, and not the key's"
-    )]
-    Minisign,
-    #[error(
-        "more follows the signature, and it is no trusted comment\nhint: if the message is \
-         embedded, check it with `signify -V -e` or `signify -C`"
-    )]
-    Embedded,
-    #[error(
-        "there is other text around the signature\nhint: keep only its hex or base64; after a \
-         prefix such as `vault:v1:`, `sed 's/.*://'` does that"
-    )]
-    Surrounded,
-    #[error("the signature decodes to text\nhint: it may be encoded twice; decode it once first")]
-    EncodedTwice,
-    #[error("this is JSON, not a bare signature\nhint: say where the signature is, with {advice}")]
-    Json { advice: String },
-    #[error("{cause}\nhint: try {advice}")]
-    Field { cause: String, advice: String },
-    #[error("--field needs JSON: {0}\nhint: drop --field if the file holds only the signature")]
-    NotJson(String),
-    #[error("more than {} MiB of JSON\nhint: take the signature out with `jq -r`", MAX_JSON >> 20)]
-    LongJson,
-    #[error(transparent)]
-    LeftOut(#[from] LeftOut),
 }
 
 /// By the starts of their files.

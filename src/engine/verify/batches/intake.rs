@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::IntakeError;
 use super::parsed::{Entry, Parsed, Try};
-use super::signers::{Refusal, Signer, Signers, append};
+use super::signers::{CandidateKey, Refusal, SignerFinder, append};
 use crate::engine::format::blocks::Block;
 use crate::engine::format::record::advice::Failed;
 use crate::engine::format::record::{Field, Reader, Record, RecordError};
@@ -44,9 +44,9 @@ pub fn parse<'p>(block: &Block, policy: &'p Policy, faults: &mut Faults) -> Pars
 struct Intake<'p> {
     policy: &'p Policy,
     parsed: Parsed<'p>,
-    signers: Signers<'p>,
+    signers: SignerFinder<'p>,
     /// Of the record at hand.
-    found: Vec<Signer<'p>>,
+    found: Vec<CandidateKey<'p>>,
     message: Vec<u8>,
     deferred: Vec<Deferred>,
 }
@@ -69,7 +69,7 @@ impl<'p> Intake<'p> {
             tries: Vec::with_capacity(records),
             entries: Vec::with_capacity(records),
         };
-        let signers = Signers::new(policy);
+        let signers = SignerFinder::new(policy);
         Self {
             policy,
             parsed,
@@ -118,7 +118,7 @@ impl<'p> Intake<'p> {
 
         let first = self.parsed.tries.len();
         let mut refusal = None;
-        while let Some(Signer { suite, key, name }) = self.found.pop() {
+        while let Some(CandidateKey { suite, key, name }) = self.found.pop() {
             let (signature, point) = (signature.clone(), point.clone());
             let own = Try {
                 suite,

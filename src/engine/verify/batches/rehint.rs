@@ -10,7 +10,7 @@ use crate::engine::verify::pipeline::{Flow, Piece, for_each_chunk};
 use crate::engine::verify::{Input, InputError, Policy, VerifyError, by_kind};
 
 /// R and −R of a valid record that takes hints.
-type Recovered = Result<Option<[Coordinates; 2]>, Reason>;
+type HintPoints = Result<Option<[Coordinates; 2]>, Reason>;
 
 /// Copies the records to `out`, with every valid ECDSA signature rewritten, and counts them. An
 /// invalid record has no R: it is copied as it is, and given to `on_invalid`.
@@ -68,7 +68,7 @@ pub fn rehint_batches(
 fn recover(
     chunk: &[Piece<Parsed>],
     verifier: &mut Verifier,
-) -> Result<Vec<Recovered>, VerifierError> {
+) -> Result<Vec<HintPoints>, VerifierError> {
     let records = chunk.iter().flat_map(|piece| piece.parsed.records());
     let records = records.map(|(suite, rigor, signed)| ((suite, rigor), signed));
     by_kind(records, |(suite, rigor), records| match suite.curve() {

@@ -15,7 +15,7 @@ use crate::engine::verify::{Policy, Trust, TrustedKey};
 pub const MAX_KEYS_OF_A_NAME: usize = 16;
 
 /// A key to verify under.
-pub struct Signer<'p> {
+pub struct CandidateKey<'p> {
     pub suite: Suite,
     /// Its place among the block's bytes.
     pub key: Range<usize>,
@@ -42,7 +42,7 @@ impl<E: Into<IntakeError>> From<E> for Refusal {
 }
 
 /// Finds the signers of one block's records.
-pub struct Signers<'p> {
+pub struct SignerFinder<'p> {
     policy: &'p Policy,
     /// A run of records under one key decodes it once.
     last_written: String,
@@ -51,7 +51,7 @@ pub struct Signers<'p> {
     wrapped: HashMap<Box<str>, DecodedKey>,
 }
 
-impl<'p> Signers<'p> {
+impl<'p> SignerFinder<'p> {
     pub fn new(policy: &'p Policy) -> Self {
         Self {
             policy,
@@ -100,7 +100,7 @@ impl<'p> Signers<'p> {
         record: &Record,
         own_key: Option<DecodedKey>,
         bytes: &mut Vec<u8>,
-        found: &mut Vec<Signer<'p>>,
+        found: &mut Vec<CandidateKey<'p>>,
     ) -> Result<(), Refusal> {
         found.clear();
         let stated = Suite::either(record.curve, record.scheme);
@@ -120,7 +120,7 @@ impl<'p> Signers<'p> {
             if found.len() == MAX_KEYS_OF_A_NAME {
                 return Err(IntakeError::CommonName.into());
             }
-            found.push(Signer {
+            found.push(CandidateKey {
                 suite: key.suite,
                 key: append(bytes, key.bytes),
                 name: Some(key.name),
@@ -137,7 +137,7 @@ impl<'p> Signers<'p> {
         named: Option<Vec<TrustedKey<'p>>>,
         hash: Option<Hash>,
         bytes: &[u8],
-    ) -> Result<Signer<'p>, Refusal> {
+    ) -> Result<CandidateKey<'p>, Refusal> {
         let (suite, encoded) =
             (stated.or(key.suite).or(self.policy.suite), &bytes[key.bytes.clone()]);
         let (suite, name) = match &self.policy.trust {
@@ -154,7 +154,7 @@ impl<'p> Signers<'p> {
         if key.suite.is_some_and(|own| own != suite) {
             return Err(Reason::Key.into());
         }
-        Ok(Signer { suite, key: key.bytes, name })
+        Ok(CandidateKey { suite, key: key.bytes, name })
     }
 }
 

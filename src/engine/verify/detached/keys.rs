@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use blake2::{Blake2b512, Digest};
 
 use crate::engine::format::keys::Purpose;
-use crate::engine::format::minisign::Minisig;
 use crate::engine::format::printable;
+use crate::engine::format::signature::minisign::Minisig;
+use crate::engine::format::signature::sshsig::{SshSigner, Sshsig};
 use crate::engine::format::signature::{self, JsonField, SignatureFile};
-use crate::engine::format::sshsig::{SshSigner, Sshsig};
 use crate::engine::format::token::ED448_SIGNATURE;
 use crate::engine::scheme::{Hash, Hasher, Reason, Scheme};
 use crate::engine::suite::Suite;

@@ -7,9 +7,9 @@ use ssh_key::encoding::{Decode, Decoder};
 use ssh_key::public::KeyData;
 use ssh_key::{HashAlg, SshSig};
 
-use super::armor;
-use super::signature::Unreadable;
+use super::error::Unreadable;
 use crate::engine::curve::CurveId;
+use crate::engine::format::armor;
 use crate::engine::scheme::Hash;
 
 pub const BEGIN: &str = "-----BEGIN SSH SIGNATURE-----";

@@ -7,8 +7,8 @@
 //! base64(signature of the first signature ‖ TEXT)          minisign only
 //! ```
 
-use super::armor;
-use super::signature::Unreadable;
+use super::error::Unreadable;
+use crate::engine::format::armor;
 
 pub const UNTRUSTED_COMMENT: &str = "untrusted comment:";
 const TRUSTED_COMMENT: &str = "trusted comment: ";
