@@ -116,12 +116,15 @@ mod system {
     use std::io::{self, Read};
     use std::os::unix::net::UnixStream;
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{
+        SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ,
+    };
 
     pub use crate::engine::arch::inherited::is_ignored;
 
-    /// The signals that users send to end a process, and the one that `ulimit -f` sends.
-    pub const FATAL: &[c_int] = &[SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXFSZ];
+    /// The signals that users send to end a process, and those that `ulimit` sends.
+    pub const FATAL: &[c_int] =
+        &[SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ];
 
     pub fn is_under_nohup(signal: c_int) -> bool {
         signal == SIGHUP && is_ignored(signal)

@@ -88,6 +88,24 @@ fn a_fault_in_a_table_of_keys_is_placed() {
 }
 
 #[test]
+fn comments_hold_no_row_and_no_header() {
+    let fleet = Fleet::new();
+    let (a, c) = (hex_key(&fleet, "a"), hex_key(&fleet, "c"));
+    let verify = |keys: String| {
+        fleet.0.write("keys.txt", keys);
+        fleet
+            .0
+            .ecbv("verify --curve P-256 --key keys.txt")
+            .batch(&[fleet.record("c", "m")])
+            .verdicts()
+    };
+    assert_eq!(verify(format!("kid,pub\na,{a}\n# retired,{c}\n")), ["untrusted-key"]);
+    let ssh = crate::support::tool_text("ssh-keygen/P-256.pub");
+    assert_eq!(verify(format!("# old,kid,pub\n{ssh}")), ["untrusted-key"]);
+    assert_eq!(verify(format!("{} x,kid,pub\nx,c,{c}\n", ssh.trim_end())), ["untrusted-key"]);
+}
+
+#[test]
 fn a_name_that_is_not_utf8_is_refused() {
     let fleet = Fleet::new();
     fleet.0.write("keys.csv", [b"kid,pub\nb\xe4r,", hex_key(&fleet, "a").as_bytes()].concat());

@@ -176,7 +176,16 @@ fn a_token_that_may_be_an_unsupported_keys_is_not_judged() {
     let tokens = [unsigned("RS256", 256), unsigned("ES256", 64), es256("a")].concat();
     let verify = || under(&scratch, &[rsa.clone(), jwk("P-256")], &tokens);
     let report = verify().fails("-:1: not judged", "another tool").stdout;
-    assert!(report.starts_with("-:2: invalid (equation)") && !report.contains("-:1"), "{report}");
+    assert!(
+        report.starts_with("-:2: invalid (equation)") && report.starts_with("-:1: not judged"),
+        "{report}"
+    );
+    assert!(report.contains("3 signatures: 1 valid, 1 invalid, 1 not judged"), "{report}");
+    let document = from_lines(&verify().arg("--format=json").exits(2).stdout).remove(0);
+    assert_eq!(
+        [&document["valid"], &document["unjudged"], &document["invalid"][0]["index"]],
+        [1; 3]
+    );
     let lines = from_lines(&verify().arg("--format=jsonl").exits(2).stdout);
     assert_eq!([&lines[0]["reason"], &lines[2]["valid"]], [&json!("unsupported"), &json!(true)]);
     verify().arg("--require-kid").exits(1);

@@ -103,8 +103,36 @@ fn a_signature_that_may_be_an_unsupported_keys_is_not_judged() {
         scratch.write("keys", json!([rsa, jwk("P-256")]).to_string());
         scratch.ecbv("verify --key keys --sig rsa.sig")
     };
-    assert_eq!(verify(rsa.clone()).fails("-: not judged", "another tool").stdout, "");
+    let report = verify(rsa.clone()).fails("-: not judged", "another tool").stdout;
+    assert!(report.contains("0 valid, 0 invalid, 1 not judged"), "{report}");
     assert_eq!(verify(with(&rsa, "use", "enc")).verdicts(), ["signature"]);
+}
+
+#[test]
+fn a_misspelled_or_misplaced_limit_is_no_principal() {
+    let key = tool_text("ssh-keygen/Ed25519.pub");
+    let verify = |field: &str| {
+        with_tools("verify --key - --sig ssh-keygen/wrapper.sig ssh-keygen/wrapper")
+            .stdin(format!("{field} {key}"))
+    };
+    for field in ["no-pty,cert-authorty", "valid-before=20200101", "alice,namespaces=git"] {
+        assert!(verify(field).exits(2).stderr.contains("is no option"), "{field}");
+    }
+    for field in [
+        "alice,command",
+        "|1|c2FsdA==|aGFzaA==",
+        r#"expiry-time="29990101",expiry-time="29980101""#,
+    ] {
+        verify(field).ok();
+    }
+}
+
+#[test]
+fn an_empty_member_of_a_jwk_is_absent() {
+    let key = with(&with(&jwk("P-256"), "alg", ""), "use", "");
+    with_tools("verify --key - --sig node/P-256.sig.b64url message.txt")
+        .stdin(key.to_string())
+        .ok();
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod outputs;
 mod task;
-mod unjudged;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -21,7 +20,7 @@ use crate::engine::format::names;
 use crate::engine::format::report::{Ending, ReportFormat};
 use crate::engine::mul::Msm;
 use crate::engine::other_schemes::OtherScheme;
-use crate::engine::scheme::{EddsaRules, Hash, Rules, SignatureFormat};
+use crate::engine::scheme::{EddsaRules, Hash, Reason, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Flow, Input, Policy, Trust};
 
@@ -179,9 +178,7 @@ impl Args {
         drop(progress);
         verifier.summary().hazards.iter().for_each(warn);
         result?;
-        let (Outputs { mut report, unjudged, .. }, is_interrupted) =
-            (outputs, flow.is_interrupted());
-        unjudged.check()?;
+        let (mut report, is_interrupted) = (outputs.report, flow.is_interrupted());
         flags::some_records(report.total(), self.allow_empty || is_interrupted)?;
 
         let (summary, signers_checked) = (verifier.summary(), policy.trust.is_some());
@@ -195,7 +192,10 @@ impl Args {
         if self.output.verbose {
             describe(&verifier);
         }
-        Ok(if report.all_valid() { Answer::Yes } else { Answer::No })
+        match report.unjudged() {
+            Some((first, more)) => Err(not_judged(first, more)),
+            None => Ok(if report.all_valid() { Answer::Yes } else { Answer::No }),
+        }
     }
 
     fn policy(&self, task: &Task, keys: &[Input]) -> Result<Policy, Error> {
@@ -260,6 +260,14 @@ impl Args {
             allow_unsafe,
         })
     }
+}
+
+fn not_judged(first: &str, more: u64) -> Error {
+    let others = if more > 0 { format!(" (and {more} more)") } else { String::new() };
+    Error::usage(
+        format!("{first}{others}: not judged: {}", Reason::Unsupported.meaning()),
+        "check it with another tool, or take out of --key the keys that cannot be used here",
+    )
 }
 
 fn warn(hazard: &Hazard) {

@@ -3,20 +3,16 @@
 use std::io::{self, BufWriter, Write};
 
 use super::OutputFlags;
-use super::unjudged::Unjudged;
 use crate::cmd::output::{Stderr, Stdout};
 use crate::engine::format::blocks::Container;
 use crate::engine::format::filter::Filter;
-use crate::engine::format::report::{Outcome, Report, ReportFormat};
+use crate::engine::format::report::{Outcome, Report};
 use crate::engine::verify::Sink;
 
 const BUFFER: usize = 64 << 10;
 
 pub struct Outputs {
     pub report: Report<BufWriter<Box<dyn Write + Send>>>,
-    pub unjudged: Unjudged,
-    /// JSON Lines keep a line for every record, so that each stays at its index.
-    reports_every_record: bool,
     filter: Option<Filter<BufWriter<Stdout>>>,
 }
 
@@ -32,8 +28,6 @@ impl Outputs {
             |wanted| Filter::new(wanted, line_end, BufWriter::with_capacity(BUFFER, Stdout));
         Self {
             report: Report::new(flags.format, BufWriter::with_capacity(BUFFER, out)),
-            unjudged: Unjudged::default(),
-            reports_every_record: flags.format == ReportFormat::Jsonl,
             filter: flags.print.map(filter),
         }
     }
@@ -45,14 +39,8 @@ impl Sink for Outputs {
     }
 
     fn take(&mut self, outcome: &Outcome) -> io::Result<()> {
-        let is_judged = !self.unjudged.note(outcome);
-        if is_judged && let Some(filter) = &mut self.filter {
-            filter.add(outcome)?;
-        }
-        if is_judged || self.reports_every_record {
-            self.report.add(outcome)?;
-        }
-        Ok(())
+        self.filter.as_mut().map_or(Ok(()), |filter| filter.add(outcome))?;
+        self.report.add(outcome)
     }
 
     fn flush(&mut self) -> io::Result<()> {

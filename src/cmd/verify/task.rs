@@ -80,6 +80,7 @@ impl Args {
         };
         let rules = DetachedRules {
             field: self.json_field()?,
+            encoding: self.records.encoding,
             namespace: namespace.clone(),
             now: SystemTime::now(),
             most_keys_explained: if self.output.explain {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::blocks::Container;
 use super::report::Outcome;
 use crate::engine::choice::choices;
+use crate::engine::scheme::Reason;
 
 choices! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,11 @@ impl<W: Write> Filter<W> {
     }
 
     pub fn add(&mut self, outcome: &Outcome) -> io::Result<()> {
-        let is_wanted = outcome.verdict.is_ok() == (self.wanted == Wanted::Valid);
+        let is_wanted = match outcome.verdict {
+            Ok(()) => self.wanted == Wanted::Valid,
+            Err(Reason::Unsupported) => false,
+            Err(_) => self.wanted == Wanted::Invalid,
+        };
         if is_wanted { self.write(outcome.bytes) } else { Ok(()) }
     }
 

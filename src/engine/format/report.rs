@@ -59,6 +59,9 @@ pub struct Report<W: Write> {
     held: BufWriter<SpooledTempFile>,
     total: u64,
     invalid: u64,
+    /// Those that are neither valid nor invalid, and the place of the first.
+    unjudged: u64,
+    first_unjudged: Option<String>,
     /// The last record's file and line, and how many records that line has had.
     place: (String, Option<u64>, u64),
 }
@@ -66,15 +69,33 @@ pub struct Report<W: Write> {
 impl<W: Write> Report<W> {
     pub fn new(format: ReportFormat, out: W) -> Self {
         let held = BufWriter::new(SpooledTempFile::new(8 << 20));
-        Self { format, out, held, total: 0, invalid: 0, place: Default::default() }
+        Self {
+            format,
+            out,
+            held,
+            total: 0,
+            invalid: 0,
+            unjudged: 0,
+            first_unjudged: None,
+            place: Default::default(),
+        }
     }
 
     pub fn total(&self) -> u64 {
         self.total
     }
 
+    fn valid(&self) -> u64 {
+        self.total - self.invalid - self.unjudged
+    }
+
     pub fn all_valid(&self) -> bool {
-        self.invalid == 0
+        self.valid() == self.total
+    }
+
+    /// The place of the first record that could not be judged, and how many more there are.
+    pub fn unjudged(&self) -> Option<(&str, u64)> {
+        self.first_unjudged.as_deref().map(|place| (place, self.unjudged - 1))
     }
 
     pub fn add(&mut self, outcome: &Outcome) -> io::Result<()> {
@@ -87,11 +108,21 @@ impl<W: Write> Report<W> {
         match (self.format, outcome.verdict) {
             (ReportFormat::Jsonl, _) => self.write_line(outcome)?,
             (ReportFormat::Text, Err(reason)) => self.write_text(outcome, reason)?,
+            (ReportFormat::Json, Err(Reason::Unsupported)) => {}
             (ReportFormat::Json, Err(reason)) => self.hold(outcome, reason).map_err(temporary)?,
             (_, Ok(())) => {}
         }
         self.total += 1;
-        self.invalid += u64::from(outcome.verdict.is_err());
+        match outcome.verdict {
+            Ok(()) => {}
+            Err(Reason::Unsupported) => {
+                self.unjudged += 1;
+                let line = outcome.line.map(|line| format!(":{line}")).unwrap_or_default();
+                self.first_unjudged
+                    .get_or_insert_with(|| format!("{}{line}", printable(outcome.file)));
+            }
+            Err(_) => self.invalid += 1,
+        }
         Ok(())
     }
 
@@ -141,7 +172,8 @@ impl<W: Write> Report<W> {
         if let Some(key_id) = outcome.key_id {
             write!(self.out, ": kid {}", printable(key_id))?;
         }
-        writeln!(self.out, ": invalid ({}): {}", reason.code(), reason.meaning())?;
+        let verdict = if reason == Reason::Unsupported { "not judged" } else { "invalid" };
+        writeln!(self.out, ": {verdict} ({}): {}", reason.code(), reason.meaning())?;
         outcome
             .explanation
             .map_or(Ok(()), |explanation| writeln!(self.out, "  why: {}", printable(explanation)))
@@ -173,11 +205,11 @@ impl<W: Write> Report<W> {
     fn write_summary(&mut self, ending: &Ending) -> io::Result<()> {
         let (total, invalid, summary) = (self.total, self.invalid, ending.summary);
         let plural = if total == 1 { "" } else { "s" };
-        write!(
-            self.out,
-            "{total} signature{plural}: {} valid, {invalid} invalid",
-            total - invalid
-        )?;
+        let valid = self.valid();
+        write!(self.out, "{total} signature{plural}: {valid} valid, {invalid} invalid")?;
+        if self.unjudged > 0 {
+            write!(self.out, ", {} not judged", self.unjudged)?;
+        }
         if !summary.algorithms.is_empty() {
             write!(self.out, " ({}; ", algorithm_names(summary).join(", "))?;
             match summary.soundness_bits {
@@ -211,6 +243,8 @@ impl<W: Write> Report<W> {
             format: u32,
             total: u64,
             valid: u64,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            unjudged: Option<u64>,
             algorithms: Vec<String>,
             soundness_bits: Option<usize>,
             fallbacks: u64,
@@ -223,7 +257,8 @@ impl<W: Write> Report<W> {
         let totals = serde_json::to_string(&Totals {
             format: 1,
             total: self.total,
-            valid: self.total - self.invalid,
+            valid: self.valid(),
+            unjudged: Some(self.unjudged).filter(|&count| count > 0),
             algorithms: algorithm_names(ending.summary),
             soundness_bits: ending.summary.soundness_bits,
             fallbacks: ending.summary.fallbacks,

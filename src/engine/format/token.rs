@@ -1,10 +1,9 @@
 //! A JSON Web Signature in compact form (RFC 7515, §7.1), which is what a JWT is.
 
 use base64ct::{Base64UrlUnpadded, Encoding};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
+use super::json::Members;
 use super::unicode::without_bom;
 
 /// The kind of key that an `alg` needs: a curve, or else a `kty`. On a curve it also fixes the hash,
@@ -39,9 +38,7 @@ pub enum TokenError {
     Alphabet(usize),
     #[error("not a token: its signature's padding does not fit\nhint: {FORM}")]
     Padding,
-    #[error(
-        "the token's header is not a JSON object with one `alg` and at most one `kid`\nhint: {FORM}"
-    )]
+    #[error("the token's header is not a JSON object with one `alg`\nhint: {FORM}")]
     Header,
 }
 
@@ -93,18 +90,6 @@ fn stray_byte(token: &[u8]) -> Option<usize> {
 
 impl Token {
     pub fn parse(token: &[u8]) -> Result<Self, TokenError> {
-        #[derive(Deserialize)]
-        struct Header<'a> {
-            alg: String,
-            #[serde(borrow)]
-            kid: Option<&'a RawValue>,
-            #[serde(default, deserialize_with = "is_present")]
-            crit: bool,
-        }
-        fn is_present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
-            IgnoredAny::deserialize(value).map(|_| true)
-        }
-
         if let Some(place) = stray_byte(token) {
             return Err(TokenError::Alphabet(place));
         }
@@ -119,15 +104,16 @@ impl Token {
         }
         let decode =
             |part| Base64UrlUnpadded::decode_vec(str::from_utf8(unpadded(part)).ok()?).ok();
-        let json = decode(&token[..first]).filter(|json| json.trim_ascii().starts_with(b"{"));
-        let header = json.as_ref().and_then(|json| serde_json::from_slice(json).ok());
-        let header: Header = header.ok_or(TokenError::Header)?;
+        let json = decode(&token[..first]).and_then(|json| String::from_utf8(json).ok());
+        let header =
+            json.as_deref().and_then(|json| Members::of(json).ok()).ok_or(TokenError::Header)?;
+        let algorithm = header.only("alg").and_then(|alg| serde_json::from_str(alg.get()).ok());
         Ok(Self {
             signed: token[..second].into(),
             signature: decode(signature).unwrap_or_default(),
-            algorithm: header.alg,
-            kid: header.kid.and_then(kid),
-            has_extensions: header.crit,
+            algorithm: algorithm.ok_or(TokenError::Header)?,
+            kid: header.only("kid").and_then(kid),
+            has_extensions: header.0.iter().any(|(name, _)| name == "crit"),
         })
     }
 

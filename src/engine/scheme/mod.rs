@@ -84,7 +84,7 @@ impl Reason {
             Self::NotYetValid => "the time in which it is valid has not begun",
             Self::Malformed => "it cannot be read as a record",
             Self::MissingSignature => "there is no signature for it",
-            Self::Unsupported => "it may be by a trusted key under which ecbv cannot verify it",
+            Self::Unsupported => "it may be good, but ecbv cannot read it or verify under its key",
         }
     }
 }

@@ -30,9 +30,9 @@ pub struct InputError {
 }
 
 impl InputError {
-    /// On one line, without the hint.
+    /// On one line.
     pub fn brief(&self) -> String {
-        self.to_string().lines().next().unwrap_or_default().into()
+        self.to_string().replace("\nhint: ", "; ")
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::input::read_key_file;
 use super::{Input, InputError};
@@ -51,9 +51,11 @@ pub struct Trust {
     suites: Vec<Suite>,
     /// Those of the keys that their files bar from verifying.
     barred_suites: Vec<Suite>,
-    /// Keys that would be trusted, if ecbv could verify under them.
+    /// Keys that would be trusted, if ecbv could verify under them: one of each sort.
     unsupported: Vec<Unsupported>,
-    unsupported_names: HashSet<String>,
+    /// By their kind and their `alg`.
+    unsupported_by_sort: HashMap<(String, Option<String>), usize>,
+    unsupported_by_name: HashMap<String, Vec<usize>>,
     warnings: Vec<InputError>,
 }
 
@@ -102,12 +104,22 @@ impl Trust {
             self.add(Signer { names: names(signer.names), ..signer });
         }
         for key in unsupported {
-            if !matches!(key.scope, Scope::OtherUse | Scope::OtherOperations) {
-                let names = names(key.names);
-                self.unsupported_names.extend(names.iter().cloned());
-                self.unsupported.push(Unsupported { names, ..key });
-            }
+            self.add_unsupported(Unsupported { names: names(key.names), ..key });
         }
+    }
+
+    fn add_unsupported(&mut self, mut key: Unsupported) {
+        let algorithm = match &key.scope {
+            Scope::OtherUse | Scope::OtherOperations => return,
+            Scope::Algorithm(name) => Some(name.to_string()),
+            _ => None,
+        };
+        let next = self.unsupported.len();
+        let sort = *self.unsupported_by_sort.entry((key.kind.clone(), algorithm)).or_insert(next);
+        for name in key.names.drain(..) {
+            note(self.unsupported_by_name.entry(name).or_default(), sort);
+        }
+        self.unsupported.extend((sort == next).then_some(key));
     }
 
     fn add(&mut self, Signer { suite, encodings, names, scope }: Signer) {
@@ -201,9 +213,13 @@ impl Trust {
         self.unsupported.iter()
     }
 
-    /// Whether one of those has this name.
-    pub fn names_unsupported(&self, name: &str) -> bool {
-        self.unsupported_names.contains(name)
+    /// Those of this name.
+    pub fn unsupported_named(&self, name: &str) -> impl Iterator<Item = &Unsupported> {
+        self.unsupported_by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&sort| &self.unsupported[sort])
     }
 
     /// Whether a key of this type of OpenSSH's, which ecbv cannot use for it, may be trusted.
@@ -240,9 +256,9 @@ impl Trust {
     }
 }
 
-fn note(suites: &mut Vec<Suite>, suite: Suite) {
-    if !suites.contains(&suite) {
-        suites.push(suite);
+fn note<T: PartialEq>(distinct: &mut Vec<T>, item: T) {
+    if !distinct.contains(&item) {
+        distinct.push(item);
     }
 }
 

@@ -153,7 +153,15 @@ pub struct Members<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Members<'a> {
     pub fn of(json: &'a str) -> serde_json::Result<Self> {
-        serde_json::Deserializer::from_str(json).deserialize_map(Self(Vec::new()))
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        let members = deserializer.deserialize_map(Self(Vec::new()))?;
+        deserializer.end().map(|()| members)
+    }
+
+    /// The value of the member, unless it is missing or repeated.
+    pub fn only(&self, name: &str) -> Option<&'a RawValue> {
+        let mut values = self.0.iter().filter(|(own, _)| own == name).map(|&(_, value)| value);
+        values.next().xor(values.next())
     }
 }
 

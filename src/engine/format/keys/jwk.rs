@@ -105,14 +105,18 @@ fn entry(line: Option<u64>, json: &RawValue) -> Entry {
 
 impl Jwk<'_> {
     /// RFC 7517 §4.2 to §4.4. A private key that may sign stands for a public one that may verify.
+    /// Some libraries write an empty string for a member that is absent.
     fn scope(&self) -> Scope {
         let verifies = |op: &Text| &**op == "verify" || (&**op == "sign" && self.d.is_some());
-        if self.r#use.as_deref().is_some_and(|purpose| purpose != "sig") {
+        if self.r#use.as_deref().is_some_and(|purpose| !matches!(purpose, "sig" | "")) {
             Scope::OtherUse
         } else if self.key_ops.as_ref().is_some_and(|ops| !ops.iter().any(verifies)) {
             Scope::OtherOperations
         } else {
-            self.alg.as_deref().map_or(Scope::Any, |name| Scope::Algorithm(name.into()))
+            self.alg
+                .as_deref()
+                .filter(|name| !name.is_empty())
+                .map_or(Scope::Any, |name| Scope::Algorithm(name.into()))
         }
     }
 

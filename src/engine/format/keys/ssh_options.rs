@@ -44,10 +44,6 @@ pub fn read(fields: &[&str]) -> Result<(Vec<String>, Scope), KeyError> {
     if all_options.any(|(keyword, _)| keyword == "cert-authority" || keyword == "@revoked") {
         return Err(KeyError::NotASigner);
     }
-    let is_options = |field: &str| {
-        field.contains("=\"")
-            || options(field).all(|(keyword, _)| has(OF_AUTHORIZED_KEYS, &keyword))
-    };
     match *fields {
         [] => Ok((Vec::new(), Scope::Any)),
         [field] if is_options(field) => Ok((Vec::new(), scope(field, OF_AUTHORIZED_KEYS)?)),
@@ -55,6 +51,17 @@ pub fn read(fields: &[&str]) -> Result<(Vec<String>, Scope), KeyError> {
         [principals, field] => Ok((names(principals), scope(field, OF_ALLOWED_SIGNERS)?)),
         _ => Err(damaged("there is more before it than principals and options")),
     }
+}
+
+/// Whether a lone field is options, and not principals. A misspelled limit must not pass for a name.
+fn is_options(field: &str) -> bool {
+    let is_unmistakable = |(keyword, value): (String, &str)| {
+        let is_known = has(OF_AUTHORIZED_KEYS, &keyword) || has(OF_ALLOWED_SIGNERS, &keyword);
+        is_known && (!value.is_empty() || keyword.contains('-') || keyword == "restrict")
+    };
+    field.contains("=\"")
+        || options(field).any(is_unmistakable)
+        || options(field).all(|(keyword, _)| has(OF_AUTHORIZED_KEYS, &keyword))
 }
 
 fn has(keywords: &str, keyword: &str) -> bool {
@@ -90,7 +97,11 @@ fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
             }
             "namespaces" => limits.namespaces.replace(value.replace("\\\"", "\"")).is_some(),
             "valid-after" => limits.valid_after.replace(time(value)?).is_some(),
-            "valid-before" | "expiry-time" => limits.valid_before.replace(time(value)?).is_some(),
+            "valid-before" => limits.valid_before.replace(time(value)?).is_some(),
+            "expiry-time" => {
+                limits.valid_before = limits.valid_before.into_iter().chain([time(value)?]).min();
+                false
+            }
             _ => false,
         };
         if is_repeated {

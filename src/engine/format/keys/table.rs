@@ -6,11 +6,11 @@ use std::io::Read;
 
 use zeroize::Zeroizing;
 
-use super::{Entry, Found, KeyError, MAX_KEYS, Material, Placed, entries};
+use super::{Entry, Found, KeyError, MAX_KEYS, Material, Placed, entries, minisign, openssh};
 use crate::engine::format::blocks::{Blocks, Stream, Supply};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::table::{self, Cells, Header, HeaderSearch, Rows};
-use crate::engine::format::unicode::AsUtf8;
+use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::format::{names, printable};
 use crate::engine::suite::Suite;
 
@@ -34,18 +34,30 @@ fn search(text: &[u8]) -> table::Found {
     HeaderSearch { wanted, delimiter: None, may_be_json: true }.find(text, Supply::Ended)
 }
 
-/// The file in UTF-8, with nothing replaced, since that could make two names one. It may be a
-/// private key's.
+/// The file in UTF-8, with its `#` lines left blank. No byte is replaced, since that could make two
+/// names one. The file may yet prove to be a private key's.
 fn text_of(file: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
     let mut text = Zeroizing::new(Vec::with_capacity(2 * file.len() + 64));
-    AsUtf8::new(file).read_to_end(&mut text).ok().map(|_| text)
+    AsUtf8::new(file).read_to_end(&mut text).ok()?;
+    for line in text.split_mut(|byte| b"\r\n".contains(byte)) {
+        if without_bom(line).trim_ascii_start().starts_with(b"#") {
+            line.fill(b' ');
+        }
+    }
+    Some(text)
 }
 
 /// `None` if the file is no such table.
 pub fn read(file: &[u8], flags: KeyDefaults) -> Option<Found> {
     let text = text_of(file)?;
     let table::Found::Header(header, above) = search(&text) else { return None };
-    Some(read_rows(header, &text[above.len..], above.lines as u64, flags))
+    // A file has one format, and the comment of another format's key could pass for a header.
+    let (top, rows) = text.split_at(above.len);
+    let is_other = |line: &str| {
+        openssh::has_key(line) || line.contains("-----BEGIN") || minisign::starts(line)
+    };
+    let is_table = !String::from_utf8_lossy(top).lines().any(is_other);
+    is_table.then(|| read_rows(header, rows, above.lines as u64, flags))
 }
 
 /// For a file that has no key in any form: why it is no table of keys, if it looks like a table.

@@ -30,6 +30,13 @@ pub enum Unreadable {
          prefix such as `vault:v1:`, `sed 's/.*://'` does that"
     )]
     Surrounded,
+    #[error("this looks like base58\nhint: pass --encoding base58")]
+    Base58,
+    #[error(
+        "this is a part of a signature of OpenSSH, minisign or signify\n\
+         hint: give the whole file, as the program wrote it"
+    )]
+    Unarmored,
     #[error("the signature decodes to text\nhint: it may be encoded twice; decode it once first")]
     EncodedTwice,
     #[error("this is JSON, not a bare signature\nhint: say where the signature is, with {advice}")]

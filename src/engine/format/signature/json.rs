@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{MAX_JSON, Unreadable, is_shaped};
+use super::lookalikes::is_shaped;
+use super::{MAX_JSON, Unreadable};
 use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::{printable, unicode};

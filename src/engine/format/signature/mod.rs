@@ -7,27 +7,26 @@
 
 mod error;
 mod json;
+mod lookalikes;
 pub mod minisign;
 pub mod sshsig;
 
 use std::io::Read;
 
-use der::Decode;
-use der::asn1::UintRef;
 pub use error::Unreadable;
 pub use json::JsonField;
 
+use self::lookalikes::{SHORTEST, has_signature, is_shaped};
 use self::minisign::{Minisig, UNTRUSTED_COMMENT};
 use self::sshsig::Sshsig;
 use super::armor;
+use super::encoding::Encoding;
 use super::unicode::{self, AsUtf8, without_bom};
-use crate::engine::curve::CurveId;
 
 /// A longer file is no bare signature in any encoding.
 pub const MAX_FILE: usize = 16 << 10;
 /// The longest JSON that a signature is taken from.
 pub const MAX_JSON: usize = 4 << 20;
-const SHORTEST: usize = 42;
 
 pub enum SignatureFile {
     /// A signature on the message itself.
@@ -36,19 +35,12 @@ pub enum SignatureFile {
     Minisign(Minisig),
 }
 
-/// By the starts of their files.
-const WRAPPED: [(&str, &str, &str); 3] = [
-    ("-----BEGIN PGP", "an OpenPGP signature", "gpg --verify"),
-    ("-----BEGIN CMS", "a CMS signature", "openssl cms -verify"),
-    ("-----BEGIN PKCS7", "a PKCS#7 signature", "openssl smime -verify"),
-];
-
 /// A file with no signature in any form is taken as it is, for the verdict to refuse.
 pub fn decode(file: &[u8]) -> Result<SignatureFile, Unreadable> {
     let text = unicode::decode(file);
     let text = text.trim();
-    if let Some(&(_, what, command)) = WRAPPED.iter().find(|(start, ..)| text.starts_with(start)) {
-        return Err(Unreadable::Wrapped { what, command });
+    if let Some(error) = lookalikes::foreign_armor(text) {
+        return Err(error);
     }
     if text.starts_with(sshsig::BEGIN) {
         return Sshsig::parse(text).map(SignatureFile::Ssh);
@@ -59,7 +51,20 @@ pub fn decode(file: &[u8]) -> Result<SignatureFile, Unreadable> {
         return Minisig::parse(without_bom(&bytes)).map(SignatureFile::Minisign);
     }
     json::refuse(text, file.len())?;
-    plain(file, text).map(SignatureFile::Plain)
+    let bytes = plain(file, text)?;
+    match lookalikes::foreign_bytes(&bytes) {
+        Some(error) if !is_shaped(&bytes) => Err(error),
+        _ => Ok(SignatureFile::Plain(bytes)),
+    }
+}
+
+/// Base58 is read only on request, since all of its digits are base64's too.
+pub fn decode_base58(file: &[u8]) -> Result<SignatureFile, Unreadable> {
+    let mut bytes = Vec::new();
+    match Encoding::Base58.decode_into(unicode::decode(file).trim(), &mut bytes) {
+        Ok(()) => Ok(SignatureFile::Plain(bytes)),
+        Err(_) => decode(file),
+    }
 }
 
 fn plain(file: &[u8], text: &str) -> Result<Vec<u8>, Unreadable> {
@@ -72,11 +77,13 @@ fn plain(file: &[u8], text: &str) -> Result<Vec<u8>, Unreadable> {
     let is_one_line = !text.contains('\n');
     match (file.len() <= MAX_FILE).then(decoded).flatten() {
         Some(bytes) if bytes.len() >= SHORTEST && is_text(&bytes) => Err(Unreadable::EncodedTwice),
-        Some(bytes) if !is_dgst && is_one_line && !is_shaped(&bytes) && has_signature(text) => {
+        Some(bytes) if is_shaped(&bytes) => Ok(bytes.to_vec()),
+        _ if lookalikes::is_base58(text) && armor::hex(text).is_none() => Err(Unreadable::Base58),
+        Some(_) if !is_dgst && is_one_line && armor::hex(text).is_none() && has_signature(text) => {
             Err(Unreadable::Surrounded)
         }
         Some(bytes) => Ok(bytes.to_vec()),
-        None if !is_dgst && (text.starts_with("-----BEGIN ") || has_signature(text)) => {
+        None if !is_dgst && (text.contains("-----BEGIN ") || has_signature(text)) => {
             Err(Unreadable::Surrounded)
         }
         None => Ok(file[..file.len().min(MAX_FILE + 1)].into()),
@@ -89,22 +96,4 @@ fn dgst_hex(text: &str) -> Option<&str> {
     let reversed = text.split_once(" *").map(|(hex, _)| hex).filter(|hex| !hex.contains('('));
     let hex = reversed.or_else(|| Some(text.rsplit_once(")= ")?.1));
     hex.filter(|hex| is_one_line && hex.len() >= 32)
-}
-
-/// Whether the bytes are two integers in DER, or as many as a raw signature or an RSA one has.
-fn is_shaped(bytes: &[u8]) -> bool {
-    let len = bytes.len();
-    let is_der = || Vec::<UintRef>::from_der(bytes).is_ok_and(|integers| integers.len() == 2);
-    CurveId::all().any(|curve| len == 2 * curve.n.bits().div_ceil(8))
-        || (len > 0 && len.is_multiple_of(128))
-        || (len >= SHORTEST && is_der())
-}
-
-/// Whether a word of the text is shaped like a signature in hex or base64.
-fn has_signature(text: &str) -> bool {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/-_".contains(c));
-    let mut decoded = words
-        .filter(|word| word.len() >= SHORTEST)
-        .filter_map(|word| armor::hex(word).or_else(|| armor::base64(word)));
-    decoded.any(|bytes| is_shaped(&bytes))
 }

@@ -89,8 +89,9 @@ impl<'p> Intake<'p> {
         let id = record.id.map(|id| self.add_label(&id.to_json()));
         let name = record.key_id.and_then(|name| name.name().ok());
         let trust = self.policy.trust.as_ref().filter(|_| record.key.is_none());
-        let has_unsupported_key =
-            trust.zip(name.as_ref()).is_some_and(|(trust, name)| trust.names_unsupported(name));
+        let has_unsupported_key = trust
+            .zip(name.as_ref())
+            .is_some_and(|(trust, name)| trust.unsupported_named(name).next().is_some());
         let key_id = name.map(|name| self.add_label(&name));
         self.parsed.entries.push(Entry { frame, id, key_id, tries, has_unsupported_key });
         Ok(())

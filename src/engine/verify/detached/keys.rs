@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use blake2::{Blake2b512, Digest};
 
+use crate::engine::format::encoding::Encoding;
 use crate::engine::format::keys::Purpose;
 use crate::engine::format::printable;
 use crate::engine::format::signature::minisign::Minisig;
@@ -53,6 +54,8 @@ impl Subject {
 pub struct DetachedRules {
     /// Where the signature is, if its file is JSON.
     pub field: Option<JsonField>,
+    /// Of a file that holds only the signature. Hex and base64 are recognized whatever this says.
+    pub encoding: Encoding,
     /// With one, only OpenSSH's signatures are read; without one, all but those.
     pub namespace: Option<String>,
     /// The time at which OpenSSH keys must be valid.
@@ -77,6 +80,8 @@ pub enum Hindsight {
         kept: Option<Vec<u8>>,
     },
     Sentence(String),
+    /// Why the signature or its message could not be read.
+    Unreadable(String),
     Nothing,
 }
 
@@ -134,6 +139,7 @@ impl Detached {
         stream.read_to_end(&mut file).map_err(|error| self.signature.read_error(error))?;
         let read = match &rules.field {
             Some(field) => field.read(&file).map(SignatureFile::Plain),
+            None if rules.encoding == Encoding::Base58 => signature::decode_base58(&file),
             None => signature::decode(&file),
         };
         read.map_err(|error| self.error(error))

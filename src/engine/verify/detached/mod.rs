@@ -36,6 +36,7 @@ fn suspect<'a>(
 /// The explanation of an invalid signature that is no [`suspect`].
 fn remark<'a>(prepared: &'a Prepared, reason: Reason, rules: &DetachedRules) -> Option<&'a str> {
     match &prepared.hindsight {
+        Hindsight::Unreadable(cause) => Some(cause),
         _ if reason == Reason::Unsupported => None,
         Hindsight::Sentence(sentence) => Some(sentence),
         Hindsight::Mistakes { .. } if prepared.attempt.key_count() > rules.most_keys_explained => {
@@ -65,7 +66,7 @@ pub fn verify_detached(
             let reason = finding
                 .verdict
                 .err()
-                .filter(|&reason| policy.explain || reason == Reason::Malformed);
+                .filter(|&reason| policy.explain || reason == Reason::Unsupported);
             finding.explanation =
                 reason.and_then(|reason| remark(prepared, reason, rules)).map(Into::into);
         }
@@ -100,8 +101,8 @@ fn prepare<'a>(
     }
     match file.prepare(trust, policy, rules) {
         Err(error) if flow.keeps_going => {
-            let hindsight = Hindsight::Sentence(error.brief());
-            Ok(Prepared { attempt: Anonymous::refused(Reason::Malformed), hindsight })
+            let hindsight = Hindsight::Unreadable(error.brief());
+            Ok(Prepared { attempt: Anonymous::refused(Reason::Unsupported), hindsight })
         }
         prepared => prepared,
     }
@@ -118,10 +119,10 @@ fn report(
         Some(Input::Path(path)) => path.as_os_str().as_encoded_bytes(),
         _ => name.as_bytes(),
     };
-    // On a line, a name with a line end in it would pass for two.
+    // On a line, a name with a line end in it would pass for two, and others could drive a terminal.
     let bytes = match rules.ends_names_with_nul {
         true => [raw_name, b"\0"].concat(),
-        false if name.contains(char::is_control) => format!("{}\n", printable(name)).into(),
+        false if printable(name).as_bytes() != raw_name => format!("{}\n", printable(name)).into(),
         false => [raw_name, b"\n"].concat(),
     };
     sink.take(&Outcome {

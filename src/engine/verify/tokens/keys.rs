@@ -110,14 +110,19 @@ impl<'a> TokenKeys<'a> {
         if token.has_extensions || token.algorithm.eq_ignore_ascii_case("none") {
             return false;
         }
-        let has_name = |key: &&Unsupported| {
-            !self.require_kid || token.kid.as_ref().is_some_and(|kid| key.names.contains(kid))
+        let has_fitting_key = match self.require_kid {
+            true => token
+                .kid
+                .iter()
+                .flat_map(|kid| self.trust.unsupported_named(kid))
+                .any(|key| fits(token, key)),
+            false => self.trust.unsupported().any(|key| fits(token, key)),
         };
         let is_rsa_named = || {
             let mut named = token.kid.iter().flat_map(|kid| self.trust.named(kid, PURPOSE));
             !self.require_kid || named.any(|key| key.suite == RSA)
         };
-        self.trust.unsupported().filter(has_name).any(|key| fits(token, key))
+        has_fitting_key
             || (token.key_kind() == Some("RSA")
                 && self.trust.suites().contains(&RSA)
                 && is_rsa_named())
