@@ -52,7 +52,10 @@ fn one_signer_is_valid_under_its_key() {
         .arg("--format=jsonl")
         .records();
     assert_eq!(records.len(), 32);
-    assert_eq!(records[31], json!({"index": 31, "id": "s32", "valid": true, "reason": null}));
+    assert_eq!(
+        records[31],
+        json!({"index": 31, "id": "s32", "valid": true, "reason": null, "signer": "one-signer.pub"})
+    );
 }
 
 #[test]

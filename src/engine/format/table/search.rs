@@ -61,7 +61,9 @@ impl HeaderSearch {
     /// The line as a header, with each delimiter that it may have.
     fn readings<'a>(&'a self, line: &'a [u8]) -> impl Iterator<Item = Header> + 'a {
         let delimiters = self.delimiter.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
-        delimiters.iter().filter_map(|&delimiter| Header::new(line, delimiter))
+        // Setting up a reader takes a while, and every key file is searched.
+        let present = delimiters.iter().filter(|delimiter| line.contains(delimiter));
+        present.filter_map(|&delimiter| Header::new(line, delimiter))
     }
 
     fn groups_in(&self, header: &Header) -> usize {
