@@ -19,7 +19,9 @@ fn screen(flags: &str, ending: &str) -> String {
 #[test]
 #[ignore = "needs the `script` command of util-linux"]
 fn a_long_input_shows_a_bar_that_is_gone_before_the_summary() {
-    let until_shown = "for i in $(seq 600); do grep -q 'KiB,' screen && break; sleep 0.1; done";
+    // The file starts with the command itself, which the pattern must not match.
+    let until_shown =
+        "for i in $(seq 600); do grep -q '[0-9] KiB,' screen && break; sleep 0.1; done";
     let screen = screen("", until_shown);
     let (bar, report) = screen.rsplit_once("\x1b[2K").unwrap();
     assert!(bar.contains("KiB,"), "{screen:?}");
