@@ -11,7 +11,6 @@ mod tokens;
 mod tree;
 mod trust;
 
-use std::collections::BTreeMap;
 use std::io;
 
 pub use batches::{Batches, Parsed, rehint_batches};
@@ -53,19 +52,28 @@ pub trait Sink {
 
 /// Sorts records by their kind, such as their curve, has `judge` decide each kind, and restores the
 /// order.
-fn by_kind<'a, K: Copy + Ord, T>(
+fn by_kind<'a, K: Copy + PartialEq, T>(
     records: impl Iterator<Item = (K, Signed<'a>)>,
     mut judge: impl FnMut(K, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
 ) -> Result<Vec<Result<T, Reason>>, VerifierError> {
-    let (mut sorted, mut kinds) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-    for (kind, signed) in records {
-        sorted.entry(kind).or_default().push(signed);
-        kinds.push(kind);
+    let (mut groups, mut places) = (Vec::<(K, Vec<_>)>::new(), Vec::new());
+    records.for_each(|(kind, signed)| {
+        let place = groups.iter().position(|(own, _)| *own == kind).unwrap_or_else(|| {
+            groups.push((kind, Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(signed);
+        places.push(place);
+    });
+    if let [(kind, records)] = &groups[..] {
+        return judge(*kind, records);
     }
-    let mut results = BTreeMap::new();
-    for (kind, records) in sorted {
-        results.insert(kind, judge(kind, &records)?.into_iter());
+    let mut results = Vec::new();
+    for (kind, records) in groups {
+        results.push(judge(kind, &records)?.into_iter());
     }
-    let next = |kind| results.get_mut(&kind).and_then(Iterator::next).expect("one for each record");
-    Ok(kinds.into_iter().map(next).collect())
+    Ok(places
+        .into_iter()
+        .map(|place| results[place].next().expect("one for each record"))
+        .collect())
 }

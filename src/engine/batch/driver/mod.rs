@@ -42,7 +42,7 @@ pub enum DriverError {
     StillPending(#[from] StillPending),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rigor {
     AsSettingsSay,
     /// With no batch test. This suits one signature under several keys: most of those tries fail,

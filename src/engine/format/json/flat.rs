@@ -12,9 +12,8 @@ pub fn members<'a>(
 ) -> Option<()> {
     let line = line.trim_ascii_end();
     // A fold with no early exit is vectorized.
-    let (least, most) =
-        line.bytes().fold((b' ', b'~'), |(least, most), byte| (least.min(byte), most.max(byte)));
-    if (least, most) != (b' ', b'~') || memchr::memchr(b'\\', line.as_bytes()).is_some() {
+    let is_odd = |byte: u8| !(b' '..=b'~').contains(&byte) | (byte == b'\\');
+    if line.bytes().fold(0, |any, byte| any | u8::from(is_odd(byte))) != 0 {
         return None;
     }
     let mut rest = line.strip_prefix('{')?;

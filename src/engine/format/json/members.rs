@@ -13,6 +13,18 @@ use super::flat;
 #[derive(Clone, Default)]
 pub struct Selector {
     branches: Vec<Branch>,
+    /// The [`fingerprint`] of each branch's name, which spares comparing most names.
+    fingerprints: Vec<u64>,
+}
+
+/// How many bytes of a name its fingerprint holds.
+const FINGERPRINTED: usize = 7;
+
+/// The name's length and its first bytes.
+#[inline]
+fn fingerprint(name: &str) -> u64 {
+    let len = name.len().min(FINGERPRINTED + 1) as u64;
+    name.bytes().take(FINGERPRINTED).fold(len, |print, byte| print << 8 | u64::from(byte))
 }
 
 /// A member of an object, or an item of an array.
@@ -44,6 +56,7 @@ impl Selector {
     fn add_path(&mut self, path: &[String], slot: usize) {
         let index = self.position(&path[0]).unwrap_or_else(|| {
             let (name, inside) = (path[0].clone(), Self::default());
+            self.fingerprints.push(fingerprint(&name));
             self.branches.push(Branch { name, slots: Vec::new(), inside });
             self.branches.len() - 1
         });
@@ -55,9 +68,11 @@ impl Selector {
 
     #[inline]
     fn position(&self, name: &str) -> Option<usize> {
-        // Comparing the first bytes in place spares most calls of `memcmp`.
-        let first = name.bytes().next();
-        self.branches.iter().position(|own| own.name.bytes().next() == first && own.name == name)
+        let wanted = fingerprint(name);
+        let is_it =
+            |&index: &usize| name.len() <= FINGERPRINTED || self.branches[index].name == name;
+        let alike = self.fingerprints.iter().enumerate().filter(|&(_, &own)| own == wanted);
+        alike.map(|(index, _)| index).find(is_it)
     }
 
     /// A repeated member on the way to a wanted value is an error, since readers disagree on which
@@ -220,6 +235,14 @@ mod tests {
         assert_eq!(slots, [Some(r#"{"b/c":[1,"2"]}"#), Some(r#""2""#), Some("3"), None, None]);
         let error = selector.select(r#"{"a":{"none":1,"none":2}}"#, &mut slots).unwrap_err();
         assert!(error.to_string().starts_with("duplicate field `none`"), "{error}");
+    }
+
+    #[test]
+    fn names_that_start_alike_are_told_apart() {
+        let names = ["", "\0", "\0\0", "signatu", "signatur", "signature", "signaturE"];
+        let selector = selector(&names);
+        assert!((0..).zip(names).all(|(index, name)| selector.position(name) == Some(index)));
+        assert_eq!(["signat", "signatux", "\u{1}"].map(|name| selector.position(name)), [None; 3]);
     }
 
     /// Every line one or two edits away from a record, as far as the shortcut takes it.

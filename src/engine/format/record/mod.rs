@@ -42,7 +42,7 @@ impl<'a> Record<'a> {
     #[inline]
     fn new(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
         let mut messages = Field::MESSAGES.into_iter().filter_map(&value);
-        let message = messages.next().ok_or(RecordError::NoMessage)?;
+        let Some(message) = messages.next() else { return Err(RecordError::NoMessage) };
         if let Some(second) = messages.next() {
             return Err(RecordError::TwoMessages(message.field, second.field));
         }
@@ -52,15 +52,18 @@ impl<'a> Record<'a> {
         if scheme.is_some() && value(Field::Curve).is_some() {
             return Err(RecordError::CurveAndScheme);
         }
+        let curve = text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?;
+        let hash = text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?;
+        let Some(signature) = value(Field::Signature) else { return Err(RecordError::NoSignature) };
         Ok(Self {
             scheme,
             id: value(Field::Id),
-            curve: text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?,
-            hash: text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?,
+            curve,
+            hash,
             key: value(Field::Key),
             key_id: value(Field::KeyId),
             message,
-            signature: value(Field::Signature).ok_or(RecordError::NoSignature)?,
+            signature,
             recid: value(Field::Recid).map(|recid| recid.written.parse().unwrap_or(u32::MAX)),
             point: value(Field::Point),
         })

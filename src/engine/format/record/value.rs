@@ -30,17 +30,21 @@ pub struct DecodedKey {
 
 impl<'a> Value<'a> {
     /// Of a JSON string, what is between the quotes, escapes and all.
+    #[inline]
     fn unquoted(self) -> Result<&'a str, RecordError> {
         if !self.is_json {
             return Ok(self.written);
         }
-        let inner = self.written.strip_prefix('"').and_then(|json| json.strip_suffix('"'));
-        inner.ok_or(RecordError::NotText(self.field))
+        match self.written.strip_prefix('"').and_then(|json| json.strip_suffix('"')) {
+            Some(inner) => Ok(inner),
+            None => Err(RecordError::NotText(self.field)),
+        }
     }
 
+    #[inline]
     pub fn text(self) -> Result<Cow<'a, str>, RecordError> {
         let unquoted = self.unquoted()?;
-        if !self.is_json || memchr::memchr(b'\\', unquoted.as_bytes()).is_none() {
+        if !self.is_json || !unquoted.as_bytes().contains(&b'\\') {
             return Ok(unquoted.into());
         }
         // The line's parser has checked everything else about the escapes.

@@ -43,11 +43,12 @@ impl<'p> Source for Batches<'p> {
         })?;
 
         let (mut rest, mut findings) = (&verdicts[..], Vec::with_capacity(verdicts.len()));
+        let goes_by_name = self.0.layout.mapping.is_mapped(Field::KeyId);
         for Piece { parsed, .. } in chunk {
             for entry in &parsed.entries {
                 let (id, key_id) = (parsed.label(&entry.id), parsed.label(&entry.key_id));
                 let verdict = parsed.conclude(entry, &mut rest).map(|(own, ())| own.signer);
-                let lacks_name = key_id.is_none() && self.0.layout.mapping.is_mapped(Field::KeyId);
+                let lacks_name = goes_by_name && key_id.is_none();
                 let explanation =
                     lacks_name.then_some("it has no name where --field looks for its `kid`".into());
                 findings.push(Finding { id, key_id, verdict, explanation });

@@ -141,7 +141,10 @@ impl<'p> SignerFinder<'p> {
         let (suite, encoded) =
             (stated.or(key.suite).or(self.policy.suite), &bytes[key.bytes.clone()]);
         let (suite, name) = match &self.policy.trust {
-            None => (suite.ok_or(IntakeError::NoCurve)?, None),
+            None => match suite {
+                Some(suite) => (suite, None),
+                None => return Err(IntakeError::NoCurve.into()),
+            },
             Some(trust) => {
                 let suite =
                     suite.or_else(|| trust.suite_for(encoded)).ok_or(Reason::UntrustedKey)?;
