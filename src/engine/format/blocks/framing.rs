@@ -1,12 +1,10 @@
 //! How a format tells where its records end.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use memchr::{memchr, memchr_iter};
 
-use super::{LineError, Supply};
-use crate::engine::format::table::Header;
+use super::{Container, LineError, Supply};
 use crate::engine::format::unicode::without_bom;
 
 /// Finds only the ends of records. Whatever is wrong inside one is left for its parser to say.
@@ -17,32 +15,6 @@ pub trait Framing: Send {
     /// What the records so far are part of.
     fn container(&self) -> Container {
         Container::None
-    }
-}
-
-#[derive(Clone, Default)]
-pub enum Container {
-    #[default]
-    None,
-    /// A JSON array, of which so many items have gone before.
-    Array(u64),
-    Table(Arc<Header>),
-}
-
-impl Container {
-    /// Whether the records of the two could stand in one file.
-    pub fn matches(&self, other: &Self) -> bool {
-        match (self.header(), other.header()) {
-            (Some(own), Some(other)) => own.matches(other),
-            (own, other) => own.is_none() && other.is_none(),
-        }
-    }
-
-    pub fn header(&self) -> Option<&Header> {
-        match self {
-            Self::Table(header) => Some(header),
-            Self::None | Self::Array(_) => None,
-        }
     }
 }
 

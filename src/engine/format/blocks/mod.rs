@@ -1,5 +1,6 @@
 //! Cuts a stream into blocks of whole records, which threads can then parse independently.
 
+mod container;
 mod framing;
 mod stream;
 #[cfg(test)]
@@ -9,7 +10,8 @@ use std::io;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-pub use framing::{Container, Framing, Lines, Step, is_blank};
+pub use container::{Container, Header};
+pub use framing::{Framing, Lines, Step, is_blank};
 pub use stream::{Stream, Supply};
 
 /// Where the blocks of a file end depends on its bytes alone.

@@ -1,11 +1,14 @@
 //! Looks for a table's header among the first lines of a text.
 
-use super::Header;
-use super::framing::first_line;
+use super::framing::{first_line, without_line_end};
+use super::{Cells, Header, RowError};
 use crate::engine::format::blocks::{Step, Supply, is_blank};
+use crate::engine::format::unicode::without_bom;
 
 /// Of those that are not blank.
 const LINES_SEARCHED: usize = 5;
+/// As many as a spreadsheet has.
+const MAX_COLUMNS: usize = 16_384;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
 /// The columns that make a line the header: one of each group.
@@ -63,7 +66,7 @@ impl HeaderSearch {
         let delimiters = self.delimiter.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
         // Setting up a reader takes a while, and every key file is searched.
         let present = delimiters.iter().filter(|delimiter| line.contains(delimiter));
-        present.filter_map(|&delimiter| Header::new(line, delimiter))
+        present.filter_map(|&delimiter| read_header(line, delimiter))
     }
 
     fn groups_in(&self, header: &Header) -> usize {
@@ -76,7 +79,7 @@ impl HeaderSearch {
         let mut headers = Vec::new();
         for (index, line) in lines.iter().enumerate().rev() {
             for header in self.readings(line).filter(|header| header.names.len() > 1) {
-                let is_row = |line: &&[u8]| header.fits(line);
+                let is_row = |line: &&[u8]| fits(line, &header);
                 if self.groups_in(&header) > 0 || lines.get(index + 1).is_some_and(is_row) {
                     headers.push(header);
                 }
@@ -84,4 +87,20 @@ impl HeaderSearch {
         }
         headers.into_iter().max_by_key(|header| (self.groups_in(header), header.names.len()))
     }
+}
+
+/// `None` if the line is no row.
+pub fn read_header(line: &[u8], delimiter: u8) -> Option<Header> {
+    let mut cells = Cells::new(delimiter, MAX_COLUMNS);
+    cells.read(without_bom(without_line_end(line))).ok()?;
+    let name = |column| String::from_utf8_lossy(cells.get(column)).into_owned();
+    let mut names: Vec<_> = (0..cells.count()).map(name).collect();
+    while names.pop_if(|name| name.trim().is_empty()).is_some() {}
+    Some(Header { line: line.into(), delimiter, names })
+}
+
+/// Whether the line is a row under the header, or the start of one.
+fn fits(line: &[u8], header: &Header) -> bool {
+    let mut cells = Cells::new(header.delimiter, header.names.len());
+    matches!(cells.read_whole(without_line_end(line)), Ok(()) | Err(RowError::Quotes))
 }
