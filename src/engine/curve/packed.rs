@@ -54,6 +54,7 @@ pub struct Packed<F, P: Packer<F>, const N: usize> {
     packs: Vec<[P::Pack; N]>,
     /// A lane is empty, and stands for the neutral element, until it is occupied.
     is_occupied: Vec<bool>,
+    empty_lanes: usize,
     /// The open lanes in each spare pack.
     borrowed: Vec<Places>,
     /// The index of the pack that holds each group of open lanes.
@@ -67,6 +68,7 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
             packer,
             packs: vec![filler.map(|x| splat(packer, &x)); count.div_ceil(P::WIDTH)],
             is_occupied: vec![false; count],
+            empty_lanes: count,
             borrowed: Vec::new(),
             open_packs: Vec::new(),
         }
@@ -88,7 +90,8 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     }
 
     pub fn set_occupied(&mut self, lane: u32, is_occupied: bool) {
-        self.is_occupied[lane as usize] = is_occupied;
+        let was_occupied = std::mem::replace(&mut self.is_occupied[lane as usize], is_occupied);
+        self.empty_lanes = self.empty_lanes + usize::from(was_occupied) - usize::from(is_occupied);
     }
 
     pub fn read(&self, lane: u32) -> [F; N] {
@@ -112,7 +115,10 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         addends: &'s [Addend<'a, A>],
     ) -> [Cow<'s, [Addend<'a, A>]>; 2] {
         let is_occupied = |addend: &&Addend<A>| self.is_occupied[addend.lane as usize];
-        let occupied = addends.iter().filter(is_occupied).count();
+        let occupied = match self.empty_lanes {
+            0 => addends.len(),
+            _ => addends.iter().filter(is_occupied).count(),
+        };
         if occupied == 0 || occupied == addends.len() {
             let (others, firsts) = addends.split_at(occupied);
             return [firsts.into(), others.into()];
@@ -127,10 +133,7 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         self.open_packs.clear();
         self.borrowed.clear();
         for items in items.chunks(P::WIDTH) {
-            let mut lanes = Places::default();
-            for (i, own) in lanes.iter_mut().enumerate() {
-                *own = lane(&items[i.min(items.len() - 1)]);
-            }
+            let lanes: Places = std::array::from_fn(|i| lane(&items[i.min(items.len() - 1)]));
             let home = lanes[0] as usize / P::WIDTH;
             let is_home = (0..P::WIDTH).all(|i| lanes[i] as usize == home * P::WIDTH + i);
             let pack = if is_home { home } else { self.gather(lanes) };

@@ -137,14 +137,6 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         points.iter().map(table).collect_vec()
     }
 
-    /// The entry for these signs, and whether to negate it.
-    #[inline]
-    fn look_up(&self, block: usize, signs: u16) -> (&A, bool) {
-        let (entries, signs) = (&self.blocks[block], usize::from(signs));
-        let negate = signs < entries.len();
-        (&entries[(signs ^ usize::from(negate).wrapping_neg()) & (entries.len() - 1)], negate)
-    }
-
     /// `count` lanes, each with the sum of its products. A layer may name a lane only once.
     pub fn sums<G: Group<Affine = A>>(
         group: &G,
@@ -182,7 +174,10 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
 /// The products of a layer whose tables have one shape.
 struct Run<'a, A> {
     shape: Shape,
-    products: Vec<&'a Product<'a, A>>,
+    /// The lane of each product.
+    lanes: Vec<u32>,
+    /// Each table, and how many products in a row have it.
+    tables: Vec<(&'a FixedBase<A>, usize)>,
     /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
     rows: Vec<Vec<u16>>,
 }
@@ -198,7 +193,13 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
                 products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect_vec()
             };
             let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
-            Self { shape, products: products.to_vec(), rows: (0..rows).map(row).collect_vec() }
+            let on_one_table = products.chunk_by(|a, b| std::ptr::eq(a.table, b.table));
+            Self {
+                shape,
+                lanes: products.iter().map(|product| product.lane).collect_vec(),
+                tables: on_one_table.map(|own| (own[0].table, own.len())).collect_vec(),
+                rows: (0..rows).map(row).collect_vec(),
+            }
         };
         products.chunk_by(|a, b| a.table.shape == b.table.shape).map(run).collect_vec()
     }
@@ -209,7 +210,7 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
         if block >= blocks || step >= spacing {
             return;
         }
-        let mut signs = vec![0_u16; self.products.len()];
+        let mut signs = vec![0_u16; self.lanes.len()];
         for (j, tooth) in self.shape.teeth_of(block).enumerate() {
             let position = tooth * spacing + step + 1;
             if position == teeth * spacing {
@@ -222,11 +223,26 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
                     .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
             }
         }
-        addends.extend(self.products.iter().zip(signs).map(|(product, signs)| {
-            let (point, negate) = product.table.look_up(block, signs);
-            Addend { point, lane: product.lane, negate }
-        }));
+        let mut start = 0;
+        for &(table, count) in &self.tables {
+            let (entries, own) = (&table.blocks[block][..], start..start + count);
+            addends.extend(self.lanes[own.clone()].iter().zip(&signs[own]).map(
+                |(&lane, &signs)| {
+                    let (point, negate) = look_up(entries, signs);
+                    Addend { point, lane, negate }
+                },
+            ));
+            start += count;
+        }
     }
+}
+
+/// A block's entry for these signs, and whether to negate it.
+#[inline]
+fn look_up<A>(entries: &[A], signs: u16) -> (&A, bool) {
+    let signs = usize::from(signs);
+    let negate = signs < entries.len();
+    (&entries[(signs ^ usize::from(negate).wrapping_neg()) & (entries.len() - 1)], negate)
 }
 
 /// Apart from its caller, so that the sort is compiled once and not for every field.

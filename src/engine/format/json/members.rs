@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::flat;
 
-/// The paths of the wanted values, as a tree. Each value has a numbered slot to go in.
+/// The paths of the wanted values, as a tree. Each value has a slot to go in, numbered below 32.
 #[derive(Clone, Default)]
 pub struct Selector {
     branches: Vec<Branch>,
@@ -31,8 +31,8 @@ fn fingerprint(name: &str) -> u64 {
 #[derive(Clone)]
 struct Branch {
     name: String,
-    /// Those that its own value goes in.
-    slots: Vec<usize>,
+    /// Bit i is set if its own value goes in slot i.
+    slots: u32,
     inside: Selector,
 }
 
@@ -57,11 +57,11 @@ impl Selector {
         let index = self.position(&path[0]).unwrap_or_else(|| {
             let (name, inside) = (path[0].clone(), Self::default());
             self.fingerprints.push(fingerprint(&name));
-            self.branches.push(Branch { name, slots: Vec::new(), inside });
+            self.branches.push(Branch { name, slots: 0, inside });
             self.branches.len() - 1
         });
         match &path[1..] {
-            [] => self.branches[index].slots.push(slot),
+            [] => self.branches[index].slots |= 1 << slot,
             rest => self.branches[index].inside.add_path(rest, slot),
         }
     }
@@ -88,7 +88,7 @@ impl Selector {
         let mut seen = Seen::default();
         flat::members(line, |name, json| {
             let Some(index) = self.position(name) else { return Some(()) };
-            self.branches[index].slots.iter().for_each(|&slot| slots[slot] = Some(json));
+            self.branches[index].fill(slots, Some(json));
             seen.insert(index).then_some(())
         })
     }
@@ -107,9 +107,18 @@ impl Seen {
 }
 
 impl Branch {
+    #[inline]
+    fn fill<'a>(&self, slots: &mut Slots<'a>, json: Option<&'a str>) {
+        let mut left = self.slots;
+        while left != 0 {
+            slots[left.trailing_zeros() as usize] = json;
+            left &= left - 1;
+        }
+    }
+
     fn take<'a, E: Error>(&self, value: &'a RawValue, slots: &mut Slots<'a>) -> Result<(), E> {
         let json = value.get();
-        self.slots.iter().for_each(|&slot| slots[slot] = Some(json).filter(|&json| json != "null"));
+        self.fill(slots, Some(json).filter(|&json| json != "null"));
         if self.inside.branches.is_empty() || !json.starts_with(['{', '[']) {
             return Ok(());
         }
