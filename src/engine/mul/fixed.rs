@@ -176,8 +176,8 @@ struct Run<'a, A> {
     shape: Shape,
     /// The lane of each product.
     lanes: Vec<u32>,
-    /// Each table, and how many products in a row have it.
-    tables: Vec<(&'a FixedBase<A>, usize)>,
+    /// The blocks of each product's table, or only once if all have the same table.
+    tables: Vec<&'a [Vec<A>]>,
     /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
     rows: Vec<Vec<u16>>,
 }
@@ -193,11 +193,13 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
                 products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect_vec()
             };
             let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
-            let on_one_table = products.chunk_by(|a, b| std::ptr::eq(a.table, b.table));
+            let has_one_table =
+                products.iter().all(|own| std::ptr::eq(own.table, products[0].table));
+            let owners = if has_one_table { &products[..1] } else { products };
             Self {
                 shape,
                 lanes: products.iter().map(|product| product.lane).collect_vec(),
-                tables: on_one_table.map(|own| (own[0].table, own.len())).collect_vec(),
+                tables: owners.iter().map(|product| &product.table.blocks[..]).collect_vec(),
                 rows: (0..rows).map(row).collect_vec(),
             }
         };
@@ -223,26 +225,25 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
                     .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
             }
         }
-        let mut start = 0;
-        for &(table, count) in &self.tables {
-            let (entries, own) = (&table.blocks[block][..], start..start + count);
-            addends.extend(self.lanes[own.clone()].iter().zip(&signs[own]).map(
-                |(&lane, &signs)| {
-                    let (point, negate) = look_up(entries, signs);
-                    Addend { point, lane, negate }
-                },
-            ));
-            start += count;
+        let wanted = self.lanes.iter().zip(&signs);
+        if let [blocks] = self.tables[..] {
+            let entries = &blocks[block][..];
+            addends.extend(wanted.map(|(&lane, &signs)| look_up(entries, signs, lane)));
+        } else {
+            let each = wanted.zip(&self.tables);
+            addends
+                .extend(each.map(|((&lane, &signs), blocks)| look_up(&blocks[block], signs, lane)));
         }
     }
 }
 
-/// A block's entry for these signs, and whether to negate it.
+/// A block's entry for these signs, or its negative.
 #[inline]
-fn look_up<A>(entries: &[A], signs: u16) -> (&A, bool) {
+fn look_up<A>(entries: &[A], signs: u16, lane: u32) -> Addend<'_, A> {
     let signs = usize::from(signs);
     let negate = signs < entries.len();
-    (&entries[(signs ^ usize::from(negate).wrapping_neg()) & (entries.len() - 1)], negate)
+    let point = &entries[(signs ^ usize::from(negate).wrapping_neg()) & (entries.len() - 1)];
+    Addend { point, lane, negate }
 }
 
 /// Apart from its caller, so that the sort is compiled once and not for every field.

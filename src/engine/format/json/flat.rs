@@ -4,28 +4,43 @@
 //! Such a line is split at its quotes several times as fast as a JSON parser can walk it. Every
 //! other line, and so every error, is left to the parser.
 
-/// Gives `member` each name and the JSON of its value. `None` if the line is not of this simple
-/// kind, or if `member` says so.
-pub fn members<'a>(
-    line: &'a str,
-    mut member: impl FnMut(&'a str, &'a str) -> Option<()>,
-) -> Option<()> {
-    let line = line.trim_ascii_end();
-    // A fold with no early exit is vectorized.
-    let is_odd = |byte: u8| !(b' '..=b'~').contains(&byte) | (byte == b'\\');
-    if line.bytes().fold(0, |any, byte| any | u8::from(is_odd(byte))) != 0 {
-        return None;
+/// What is left of such a line. Each method gives `None` if the line is not of this simple kind.
+pub struct FlatLine<'a>(&'a str);
+
+impl<'a> FlatLine<'a> {
+    #[inline]
+    pub fn of(line: &'a str) -> Option<Self> {
+        let line = line.trim_ascii_end();
+        // A fold with no early exit is vectorized.
+        let (least, most) = line
+            .bytes()
+            .fold((b' ', b'~'), |(least, most), byte| (least.min(byte), most.max(byte)));
+        let is_plain =
+            (least, most) == (b' ', b'~') && memchr::memchr(b'\\', line.as_bytes()).is_none();
+        line.strip_prefix('{').filter(|_| is_plain).map(Self)
     }
-    let mut rest = line.strip_prefix('{')?;
-    loop {
-        let (name, after) = split_string(rest)?;
-        let after = after.strip_prefix(':')?;
-        let (value, after) = split_string(after).or_else(|| split_number(after))?;
-        member(&name[1..name.len() - 1], value)?;
-        if after == "}" {
-            return Some(());
-        }
-        rest = after.strip_prefix(',')?;
+
+    /// Takes the next name. Gives it bare, and as it is written up to its value.
+    pub fn name(&mut self) -> Option<(&'a str, &'a str)> {
+        let (quoted, after) = split_string(self.0)?;
+        let opening = self.0.get(..=quoted.len())?;
+        self.0 = after.strip_prefix(':')?;
+        Some((&quoted[1..quoted.len() - 1], opening))
+    }
+
+    /// Takes the next name, if it is written so.
+    #[inline]
+    pub fn skip(&mut self, opening: &str) -> bool {
+        self.0.strip_prefix(opening).inspect(|&rest| self.0 = rest).is_some()
+    }
+
+    /// Takes the value after a name. Gives its JSON, and whether it is the object's last.
+    #[inline]
+    pub fn value(&mut self) -> Option<(&'a str, bool)> {
+        let (json, after) = split_string(self.0).or_else(|| split_number(self.0))?;
+        let is_last = after == "}";
+        self.0 = if is_last { "" } else { after.strip_prefix(',')? };
+        Some((json, is_last))
     }
 }
 

@@ -13,18 +13,6 @@ use super::flat;
 #[derive(Clone, Default)]
 pub struct Selector {
     branches: Vec<Branch>,
-    /// The [`fingerprint`] of each branch's name, which spares comparing most names.
-    fingerprints: Vec<u64>,
-}
-
-/// How many bytes of a name its fingerprint holds.
-const FINGERPRINTED: usize = 7;
-
-/// The name's length and its first bytes.
-#[inline]
-fn fingerprint(name: &str) -> u64 {
-    let len = name.len().min(FINGERPRINTED + 1) as u64;
-    name.bytes().take(FINGERPRINTED).fold(len, |print, byte| print << 8 | u64::from(byte))
 }
 
 /// A member of an object, or an item of an array.
@@ -56,7 +44,6 @@ impl Selector {
     fn add_path(&mut self, path: &[String], slot: usize) {
         let index = self.position(&path[0]).unwrap_or_else(|| {
             let (name, inside) = (path[0].clone(), Self::default());
-            self.fingerprints.push(fingerprint(&name));
             self.branches.push(Branch { name, slots: 0, inside });
             self.branches.len() - 1
         });
@@ -66,13 +53,8 @@ impl Selector {
         }
     }
 
-    #[inline]
     fn position(&self, name: &str) -> Option<usize> {
-        let wanted = fingerprint(name);
-        let is_it =
-            |&index: &usize| name.len() <= FINGERPRINTED || self.branches[index].name == name;
-        let alike = self.fingerprints.iter().enumerate().filter(|&(_, &own)| own == wanted);
-        alike.map(|(index, _)| index).find(is_it)
+        self.branches.iter().position(|own| own.name == name)
     }
 
     /// A repeated member on the way to a wanted value is an error, since readers disagree on which
@@ -84,14 +66,42 @@ impl Selector {
     }
 
     /// [`Self::select`] for the [simplest lines](flat). After `None`, some slots may be filled.
-    pub fn select_flat<'a>(&self, line: &'a str, slots: &mut Slots<'a>) -> Option<()> {
-        let mut seen = Seen::default();
-        flat::members(line, |name, json| {
-            let Some(index) = self.position(name) else { return Some(()) };
-            self.branches[index].fill(slots, Some(json));
-            seen.insert(index).then_some(())
-        })
+    pub fn select_flat<'a>(
+        &self,
+        line: &'a str,
+        order: &mut MemberOrder,
+        slots: &mut Slots<'a>,
+    ) -> Option<()> {
+        const MOST_MEMBERS: usize = 64;
+
+        let (mut members, mut seen) = (flat::FlatLine::of(line)?, Seen::default());
+        for place in 0..MOST_MEMBERS {
+            if !order.0.get(place).is_some_and(|known| members.skip(&known.opening)) {
+                let (name, opening) = members.name()?;
+                order.0.truncate(place);
+                order.0.push(KnownMember { opening: opening.into(), branch: self.position(name) });
+            }
+            let (json, is_last) = members.value()?;
+            if let Some(index) = order.0[place].branch {
+                self.branches[index].fill(slots, Some(json));
+                seen.insert(index).then_some(())?;
+            }
+            if is_last {
+                return Some(());
+            }
+        }
+        None
     }
+}
+
+/// The members of the last line that one selector has read. The next line most often has the same.
+#[derive(Default)]
+pub struct MemberOrder(Vec<KnownMember>);
+
+struct KnownMember {
+    /// Its name, with the quotes and the colon.
+    opening: String,
+    branch: Option<usize>,
 }
 
 /// A set of the branches of one selector, which has fewer than 32.
@@ -246,14 +256,6 @@ mod tests {
         assert!(error.to_string().starts_with("duplicate field `none`"), "{error}");
     }
 
-    #[test]
-    fn names_that_start_alike_are_told_apart() {
-        let names = ["", "\0", "\0\0", "signatu", "signatur", "signature", "signaturE"];
-        let selector = selector(&names);
-        assert!((0..).zip(names).all(|(index, name)| selector.position(name) == Some(index)));
-        assert_eq!(["signat", "signatux", "\u{1}"].map(|name| selector.position(name)), [None; 3]);
-    }
-
     /// Every line one or two edits away from a record, as far as the shortcut takes it.
     #[test]
     fn the_shortcut_agrees_with_the_parser() {
@@ -264,12 +266,12 @@ mod tests {
             let sides = spots.filter_map(|(from, to)| line.get(..from).zip(line.get(to..)));
             sides.flat_map(|(a, b)| pieces.map(|piece| [a, piece, b].concat())).collect::<Vec<_>>()
         };
-        let (selector, mut taken) = (selector(&["id", "R"]), 0);
+        let (selector, mut order, mut taken) = (selector(&["id", "R"]), MemberOrder::default(), 0);
         for line in
             edits(r#"{"id":10,"x":"","R":"0123456789"}"#).iter().flat_map(|line| edits(line))
         {
             let (mut by_shortcut, mut by_parser) = ([None; 2], [None; 2]);
-            if selector.select_flat(&line, &mut by_shortcut).is_some() {
+            if selector.select_flat(&line, &mut order, &mut by_shortcut).is_some() {
                 selector.select(line.trim_ascii_end(), &mut by_parser).expect(&line);
                 assert_eq!(by_shortcut, by_parser, "{line}");
                 taken += 1;

@@ -7,7 +7,7 @@ mod members;
 use std::borrow::Cow;
 
 pub use framing::Values;
-pub use members::{Members, Selector, leaves};
+pub use members::{MemberOrder, Members, Selector, leaves};
 
 /// The deepest nesting in a record, itself included.
 pub const MAX_DEPTH: usize = 128;

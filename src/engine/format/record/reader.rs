@@ -3,13 +3,14 @@
 use super::{ByField, Field, Mapping, Record, RecordError, Value};
 use crate::engine::choice::Choice;
 use crate::engine::format::blocks::Container;
-use crate::engine::format::json;
+use crate::engine::format::json::{self, MemberOrder};
 use crate::engine::format::table::{Cells, Header};
 
 /// Reads the records of one block.
 pub struct Reader<'m> {
     mapping: &'m Mapping,
     table: Option<Box<Table>>,
+    order: MemberOrder,
 }
 
 struct Table {
@@ -30,7 +31,7 @@ impl<'m> Reader<'m> {
             let has_padded_header = header.names.iter().any(|name| is_padded(name.as_bytes()));
             Box::new(Table { cells, columns: columns(mapping, header), has_padded_header })
         });
-        Self { mapping, table }
+        Self { mapping, table, order: MemberOrder::default() }
     }
 
     pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
@@ -40,7 +41,7 @@ impl<'m> Reader<'m> {
                 table.cells.read_whole(text)?;
                 table.values()?
             }
-            None => members(self.mapping, text)?,
+            None => members(self.mapping, &mut self.order, text)?,
         };
         Record::new(|field| {
             let (written, place) = found[field as usize].zip(self.mapping.place(field))?;
@@ -49,7 +50,11 @@ impl<'m> Reader<'m> {
     }
 }
 
-fn members<'a>(mapping: &Mapping, text: &'a [u8]) -> Result<ByField<Option<&'a str>>, RecordError> {
+fn members<'a>(
+    mapping: &Mapping,
+    order: &mut MemberOrder,
+    text: &'a [u8],
+) -> Result<ByField<Option<&'a str>>, RecordError> {
     let text = simdutf8::compat::from_utf8(text)
         .map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -57,7 +62,7 @@ fn members<'a>(mapping: &Mapping, text: &'a [u8]) -> Result<ByField<Option<&'a s
         return Err(RecordError::NotAnObject);
     }
     let mut found = ByField::default();
-    if mapping.selector.select_flat(text, &mut found).is_none() {
+    if mapping.selector.select_flat(text, order, &mut found).is_none() {
         if json::is_too_deep(text) {
             return Err(RecordError::TooDeep);
         }
