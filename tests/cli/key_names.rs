@@ -122,10 +122,8 @@ fn a_record_of_an_unsupported_key_is_not_called_invalid() {
     let p256: Value = serde_json::from_slice(&crate::support::tool_file("node/P-256.jwk")).unwrap();
     fleet.0.write("jwks.json", json!({"keys": [p256, ed448]}).to_string());
     let table = format!("{HEADER}\nd,m,AAAA\n{}\n", fleet.row("a", "m"));
-    let run = fleet
-        .verify("--key jwks.json --print valid")
-        .stdin(table)
-        .fails("-:2: not judged", "another tool");
+    let run = fleet.verify("--key jwks.json --print valid").stdin(table).exits(2);
+    assert!(run.stderr.starts_with("-:2: kid d: not judged"), "{}", run.stderr);
     assert_eq!(run.stdout.lines().count(), 2);
 }
 

@@ -177,7 +177,7 @@ fn a_token_that_may_be_an_unsupported_keys_is_not_judged() {
     let verify = || under(&scratch, &[rsa.clone(), jwk("P-256")], &tokens);
     let report = verify().fails("-:1: not judged", "another tool").stdout;
     assert!(
-        report.starts_with("-:2: invalid (equation)") && report.starts_with("-:1: not judged"),
+        report.contains("-:2: invalid (equation)") && report.starts_with("-:1: not judged"),
         "{report}"
     );
     assert!(report.contains("3 signatures: 1 valid, 1 invalid, 1 not judged"), "{report}");
