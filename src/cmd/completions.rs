@@ -4,6 +4,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command};
 
 use super::{Error, output};
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::Hash;
 
@@ -32,7 +33,9 @@ fn with_names(flag: Arg) -> Arg {
         Some("curve") => {
             flag.value_parser(PossibleValuesParser::new(CurveId::all().map(|c| c.name)))
         }
-        Some("hash") => flag.value_parser(Hash::ALL.map(Hash::name)),
+        Some("hash") => {
+            flag.value_parser(Hash::ALL.iter().map(|hash| hash.name()).collect::<Vec<_>>())
+        }
         _ => flag,
     }
 }

@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 use super::Error;
 use super::streams::{self, Snapshot};
-use crate::engine::scheme::{Hash, HintForm, SignatureFormat, Style};
+use crate::engine::choice::Choice;
+use crate::engine::format::encoding::Encoding;
+use crate::engine::scheme::{Context, Hash, HintForm, SignatureFormat, Style};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, SIGNATURE_EXTENSIONS};
 
@@ -23,6 +26,29 @@ pub struct StyleFlags {
 impl StyleFlags {
     pub fn style(&self) -> Style {
         Style { format: self.sig_format, hint: self.hint }
+    }
+}
+
+/// The value of `--context`.
+#[derive(Clone)]
+pub struct ContextFlag(Vec<u8>);
+
+impl ContextFlag {
+    pub fn get(&self) -> Context<'_> {
+        Context::new(&self.0).expect("its length has been checked")
+    }
+}
+
+impl FromStr for ContextFlag {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut bytes = Vec::new();
+        Encoding::Hex.decode_into(text, &mut bytes)?;
+        match Context::new(&bytes) {
+            Some(_) => Ok(Self(bytes)),
+            None => Err(format!("a context has at most {} bytes", Context::MAX_LEN)),
+        }
     }
 }
 

@@ -7,14 +7,18 @@ use super::{Error, output};
 use crate::engine::curve::CurveId;
 use crate::engine::format::{keys, names};
 use crate::engine::scheme::SecretKey;
+use crate::engine::suite::Suite;
 
 /// Generate a key pair, as PKCS#8 and SPKI PEM
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  ecbv keygen --curve P-256 --out key.pem --pub-out pub.pem")]
 pub struct Args {
     /// The curve; see `ecbv list curves`
-    #[arg(long, value_parser = names::curve)]
-    curve: CurveId,
+    #[arg(long, value_parser = names::curve, required_unless_present = "scheme")]
+    curve: Option<CurveId>,
+    /// In place of a curve, a scheme on one: bip340, ed25519ph or ed25519ctx
+    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    scheme: Option<Suite>,
     /// Where to save the private key, readable by you alone [default: stdout]
     #[arg(long, value_name = "KEY")]
     out: Option<PathBuf>,
@@ -28,7 +32,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let key = SecretKey::generate(self.curve)?;
+        let suite = Suite::either(self.curve, self.scheme).expect("one of the flags is required");
+        let curve = suite.curve().ok_or_else(|| {
+            let cause = format!("ecbv makes no lasting keys for {suite}");
+            Error::usage(cause, "`ecbv gen` makes such records for tests")
+        })?;
+        let key = SecretKey::generate(curve.usual())?;
         let (secret, public) = (keys::secret_pem(&key), keys::public_pem(key.public()));
         let mut outputs =
             vec![(self.out.as_deref().unwrap_or(STDOUT.as_ref()), &*secret, Access::OwnerOnly)];

@@ -25,7 +25,7 @@ pub struct Args {
     curve: Option<CurveId>,
     /// What applies to this scheme, in place of the curves
     #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
-    scheme: Option<OtherScheme>,
+    scheme: Option<Suite>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -96,7 +96,7 @@ impl Args {
                     None => &["curve", "algorithm", "randomizer", "safe", "max_batch_size"],
                     Some(_) => &["scheme", "algorithm", "randomizer", "safe", "max_batch_size"],
                 },
-                items: (curves.map(Suite::from).chain(self.scheme.map(Suite::from)))
+                items: (curves.map(Suite::from).chain(self.scheme))
                     .flat_map(Combination::all_on)
                     .map(combination)
                     .collect(),

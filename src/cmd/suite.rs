@@ -2,7 +2,6 @@
 
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
-use crate::engine::other_schemes::OtherScheme;
 use crate::engine::suite::Suite;
 
 #[derive(clap::Args)]
@@ -13,7 +12,7 @@ pub struct SuiteFlags {
     curve: Option<CurveId>,
     /// A scheme other than ECDSA and Ed25519; see `ecbv list schemes`
     #[arg(long, value_parser = names::scheme)]
-    scheme: Option<OtherScheme>,
+    scheme: Option<Suite>,
 }
 
 impl SuiteFlags {

@@ -8,7 +8,7 @@ use super::field::Uint;
 use super::other_schemes::OtherScheme;
 use super::scheme::{Hash, Hasher, Preimage, Scheme};
 
-/// What kind of signature a record has: its `curve`, or else its `scheme`.
+/// What kind of signature a record has: its `scheme`, or else its `curve`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Suite {
     Curve(CurveId),
@@ -16,20 +16,20 @@ pub enum Suite {
 }
 
 impl Suite {
-    pub fn either(curve: Option<CurveId>, scheme: Option<OtherScheme>) -> Option<Self> {
-        scheme.map(Self::Other).or(curve.map(Self::Curve))
+    pub fn either(curve: Option<CurveId>, scheme: Option<Self>) -> Option<Self> {
+        scheme.or(curve.map(Self::Curve))
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Curve(curve) => curve.name,
+            Self::Curve(curve) => curve.label(),
             Self::Other(scheme) => scheme.name(),
         }
     }
 
     /// The field of a record, and the flag, that names it.
     pub fn field(self) -> &'static str {
-        if self.curve().is_some() { "curve" } else { "scheme" }
+        if self.curve().is_some_and(|curve| curve.variant().is_none()) { "curve" } else { "scheme" }
     }
 
     /// `None` for the other schemes, which are on no named curve.

@@ -11,6 +11,7 @@ pub use records::{batch, table};
 
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
 use crate::engine::bench::{Counts, Invalid, Threshold};
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::forge::spec::{self, Files, Spec};
 use crate::engine::forge::{Prediction, Signers};

@@ -91,7 +91,7 @@ impl FlawedVerifier {
         }
         let read = match self.curve.scheme {
             Scheme::Ecdsa => Self::ecdsa,
-            Scheme::Eddsa => Self::eddsa,
+            Scheme::Eddsa | Scheme::Bip340 => Self::eddsa,
         };
         let terms: Option<Vec<_>> = records.iter().map(|record| read(self, record)).collect();
         // A sum may fail through a false hint.

@@ -4,8 +4,9 @@ use crypto_bigint::U576;
 use rfc6979::KGenerator;
 
 use ecbv::engine::batch::{Settings, Verifier};
-use ecbv::engine::curve::CurveId;
+use ecbv::engine::curve::{Curve, CurveId, Domain, toy};
 use ecbv::engine::field::{Order, Uint};
+use ecbv::engine::mul::SecretTable;
 use ecbv::engine::scheme::nonce::Nonces;
 use ecbv::engine::scheme::*;
 
@@ -66,5 +67,48 @@ fn secret_scalars_must_be_in_range() {
         let accepts = |d: Uint| SecretKey::new(curve, &d.to_be_bytes(72)).is_some();
         let ends = [Uint::ZERO, Uint::ONE, curve.n - Uint::ONE, curve.n];
         assert_eq!(ends.map(accepts), [false, true, true, false], "{curve}");
+    }
+}
+
+#[test]
+fn messages_signed_together_get_the_signatures_that_they_get_alone() {
+    let texts: Vec<_> = (0..11_u8).map(|len| vec![len; 13 * usize::from(len)]).collect();
+    let messages: Vec<_> = texts.iter().map(|text| Message::Bytes(text)).collect();
+    for curve in CurveId::all().chain(CurveId::all_variants()) {
+        let secret = (curve.n >> 3).to_be_bytes(curve.n.bits().div_ceil(8));
+        let (key, hash) = (SecretKey::new(curve, &secret).unwrap(), Hash::default_for(curve));
+        let together = key.sign_all(SigningRules::with_hash(hash), &messages).unwrap();
+        assert_eq!(together.len(), messages.len());
+        for (&message, together) in messages.iter().zip(together) {
+            let alone = key.sign(hash, message).unwrap();
+            assert_eq!((together.commitment, together.s), (alone.commitment, alone.s), "{curve}");
+        }
+    }
+}
+
+/// The affine law can only fail next to 0 and n, where the table must refuse.
+#[test]
+fn the_secret_table_is_right_up_to_the_scalars_that_it_refuses() {
+    fn check<C: Curve>(domain: &Domain<C>) {
+        let (table, n) = (SecretTable::new(domain), *domain.order.n());
+        let small = (66..100).map(Uint::new);
+        let powers = (7..domain.order.bits() - 1).step_by(37).map(Uint::power_of_two);
+        let scalars: Vec<_> = small.chain(powers).flat_map(|k| [k, n - k]).collect();
+        let times_base = |k| toy::times(&domain.curve, k, &domain.generator);
+        assert_eq!(table.products(&scalars), Some(scalars.iter().map(times_base).collect()));
+        for even in (0..=64).step_by(2).map(Uint::new) {
+            assert_eq!(table.products(&[scalars[0], even]), None);
+            assert_eq!(table.products(&[n - even, scalars[0]]), None);
+        }
+    }
+    CurveId::all().for_each(|curve| curve.visit(ecbv::on_every_family!(check)));
+}
+
+#[test]
+fn a_scalar_that_the_table_refuses_still_gets_its_product() {
+    for curve in CurveId::all() {
+        let (points, scalars) =
+            (<dyn Points>::of(curve), [1, 2, 3, 4, 5, 6, 7, 200].map(Uint::new));
+        assert_eq!(points.times_base_ct(&scalars), points.base_table(8)(&scalars), "{curve}");
     }
 }

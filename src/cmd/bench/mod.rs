@@ -20,7 +20,6 @@ use crate::engine::bench::render::{self, Format};
 use crate::engine::bench::{Bench, BenchError, Host, MAX_ROWS, Plan, Preset, Results, Sampler};
 use crate::engine::curve::CurveId;
 use crate::engine::format::{names, printable};
-use crate::engine::other_schemes::OtherScheme;
 use crate::engine::suite::Suite;
 use crate::engine::verify::Input;
 
@@ -39,7 +38,7 @@ pub struct Args {
     curve: Vec<CurveId>,
     /// The other schemes, in the same way; see `ecbv list schemes`
     #[arg(long, value_name = "S,...", value_delimiter = ',', value_parser = names::scheme)]
-    scheme: Vec<OtherScheme>,
+    scheme: Vec<Suite>,
     /// How many threads to verify on; a preset takes one number [default: 1]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     threads: Vec<NonZeroUsize>,
@@ -107,7 +106,7 @@ impl Args {
     fn plan(&mut self) -> Result<Plan, Error> {
         self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
         let curves = self.curve.iter().copied().map(Suite::from);
-        let suites: Vec<_> = curves.chain(self.scheme.iter().copied().map(Suite::from)).collect();
+        let suites: Vec<_> = curves.chain(self.scheme.iter().copied()).collect();
         let preset = self.preset.take().unwrap_or_default();
         let mut plan = match (self.grid.take(), &self.threads[..]) {
             (Some(grid), threads) => grid.plan(&suites, threads)?,

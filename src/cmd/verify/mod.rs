@@ -19,7 +19,6 @@ use crate::engine::format::filter::Wanted;
 use crate::engine::format::names;
 use crate::engine::format::report::{Ending, ReportFormat};
 use crate::engine::mul::Msm;
-use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{EddsaRules, Hash, Reason, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Flow, Input, Policy, Trust};
@@ -68,7 +67,7 @@ pub struct Args {
     curve: Option<CurveId>,
     /// In place of a curve, one of the schemes in `ecbv list schemes`
     #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
-    scheme: Option<OtherScheme>,
+    scheme: Option<Suite>,
     /// The hash of ECDSA, DSA and RSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
@@ -100,6 +99,9 @@ struct RuleFlags {
     /// Accept ECDSA signatures in this format only
     #[arg(long, value_name = "FORMAT", value_enum)]
     sig_format: Option<SignatureFormat>,
+    /// Make an ECDSA signature invalid if its s is above n/2, as Bitcoin and Ethereum do
+    #[arg(long)]
+    low_s: bool,
     /// Make an ECDSA record invalid if its hint is missing or false
     #[arg(long, conflicts_with_all = ["sig", "detached"])]
     strict_hints: bool,
@@ -243,11 +245,17 @@ impl Args {
             let has_lockstep = trusted.all(|&(suite, _)| Algorithm::Lockstep.runs_on(suite));
             algorithm = if has_lockstep { Algorithm::Lockstep } else { Algorithm::Single };
         }
-        let RuleFlags { rules: eddsa, sig_format: signature_format, strict_hints, assume_even } =
-            self.rules;
+        let RuleFlags {
+            rules: eddsa,
+            sig_format: signature_format,
+            low_s,
+            strict_hints,
+            assume_even,
+        } = self.rules;
         let signature_format = signature_format.or(task.is_raw().then_some(SignatureFormat::Raw));
         let skip_sanity_check = self.method.no_sanity_check;
-        let rules = Rules { eddsa, signature_format, strict_hints, assume_even, skip_sanity_check };
+        let rules =
+            Rules { eddsa, signature_format, low_s, strict_hints, assume_even, skip_sanity_check };
         Ok(Settings {
             algorithm,
             reconstruct,

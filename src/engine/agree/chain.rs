@@ -6,8 +6,8 @@ use crate::engine::curve::CurveId;
 use crate::engine::format::blocks::{Blocks, Frame, Stream};
 use crate::engine::format::keys::{self, Key};
 use crate::engine::format::record::{Field, Layout, Reader, Record, RecordError, Value};
-use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
+use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, InputError};
 
 /// Of a chain's file.
@@ -34,7 +34,7 @@ enum ChainError {
     #[error(
         "the certificate is in {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
     )]
-    Scheme(OtherScheme, CurveId),
+    Scheme(Suite, CurveId),
     #[error(
         "the certificate is on {0}, but the keys are on {1}\nhint: a whole chain is on one curve"
     )]

@@ -4,7 +4,7 @@ use zeroize::Zeroizing;
 
 use super::Product;
 use crate::engine::field::Uint;
-use crate::engine::scheme::{PublicKey, Scalars, SecretKey};
+use crate::engine::scheme::{PublicKey, SecretKey};
 
 /// Valid keys, all on one Weierstrass curve.
 #[derive(Clone, Copy)]
@@ -31,16 +31,15 @@ impl Exchange<'_> {
     /// The terms of K. With our keys a and x, the peer's B and Y, and the cofactor h, it is h·a·B in
     /// ECDH, and h·(x + avf(X)·a)·(Y + avf(Y)·B) in ECMQV.
     pub(super) fn products(&self) -> Vec<Product> {
-        let curve = self.peer.curve;
-        let scalars = Scalars::new(&curve.n);
-        let (a, h) = (self.key.scalar(), scalars.get(&Uint::new(curve.cofactor.into())));
+        let order = self.key.order();
+        let (a, h) = (self.key.scalar(), Uint::new(self.peer.curve.cofactor.into()));
         let product = |scalar, key: &PublicKey| Product {
-            scalar: Zeroizing::new(Scalars::plain(&(h * scalar))),
+            scalar: Zeroizing::new(order.mul(&h, &scalar)),
             point: [key.point.x, key.point.y],
         };
         let Some((x, y)) = self.ephemerals else { return vec![product(a, self.peer)] };
-        let implicit = x.scalar() + scalars.get(&associate(x.public())) * a;
-        vec![product(implicit, y), product(implicit * scalars.get(&associate(y)), self.peer)]
+        let implicit = order.add(&x.scalar(), &order.mul(&associate(x.public()), &a));
+        vec![product(implicit, y), product(order.mul(&implicit, &associate(y)), self.peer)]
     }
 }
 

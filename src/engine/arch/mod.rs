@@ -53,3 +53,13 @@ macro_rules! unroll {
     };
 }
 pub(crate) use unroll;
+
+/// Calls `work`, with AVX2 for the compiler's own use if `work` is marked `#[inline(always)]`.
+#[inline(always)]
+pub fn with_vectors<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = avx2::Avx2::active() {
+        return avx2.run(work);
+    }
+    work()
+}

@@ -18,6 +18,11 @@ pub fn declassify<T: Copy>(mut value: T) -> T {
     value
 }
 
+/// [`declassify`], in place.
+pub fn declassify_all<T: Copy>(values: &mut [T]) {
+    request([MAKE_DEFINED, values.as_mut_ptr() as u64, size_of_val(values) as u64, 0, 0, 0]);
+}
+
 #[cfg(target_arch = "x86_64")]
 pub(super) fn is_running() -> bool {
     request([0x1001, 0, 0, 0, 0, 0]) != 0

@@ -7,7 +7,7 @@ use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::collect::CollectVec;
-use crate::engine::field::{BinaryField, Mask, Ring, Uint, invert_all};
+use crate::engine::field::{BinaryField, Mask, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct BinaryCurve<F> {
@@ -214,6 +214,15 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
         let is_last = Mask::new(denominator.is_zero_ct());
         let (x, y) = (image.known * w, (image.scale * p.y + image.shift) * w);
         [F::select_ct(is_last, &p.x, &x), F::select_ct(is_last, &(p.x + p.y), &y)]
+    }
+
+    #[inline(always)]
+    fn select_ct(mask: Mask, yes: &Xy<F>, no: &Xy<F>) -> Xy<F> {
+        Xy::select_ct(mask, yes, no)
+    }
+
+    fn lanes_ct(&self, count: usize) -> Box<dyn Lanes<Xy<F>>> {
+        chord::affine_lanes(*self, count, Secrecy::Secret)
     }
 }
 

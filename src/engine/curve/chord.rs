@@ -8,9 +8,10 @@ use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::arch::valgrind::declassify_all;
 use crate::engine::collect::CollectVec;
 use crate::engine::field::pack::{Job, Packer, divide_all, splat, unpack};
-use crate::engine::field::{Field, Ring};
+use crate::engine::field::{Field, Mask, Ring, Secrecy};
 
 /// An affine point. (0, 0) lies on no curve with b ≠ 0, and stands for the point at infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,11 @@ impl<F: Field> Xy<F> {
     #[inline(always)]
     pub fn is_infinity(&self) -> bool {
         self.x.glimpse() == 0 && self.x.is_zero() && self.y.is_zero()
+    }
+
+    #[inline(always)]
+    pub fn select_ct(mask: Mask, yes: &Self, no: &Self) -> Self {
+        Self { x: F::select_ct(mask, &yes.x, &no.x), y: F::select_ct(mask, &yes.y, &no.y) }
     }
 }
 
@@ -60,19 +66,29 @@ pub fn lanes<C: Weierstrass>(curve: C, count: usize) -> Box<dyn Lanes<Xy<C::F>>>
     if count < curve.costs().fewest_lanes() {
         return Box::new(Projective::new(curve, count));
     }
-    C::F::with_packer(NewLanes { curve, count })
+    affine_lanes(curve, count, Secrecy::Public)
 }
 
-pub struct NewLanes<C> {
-    pub curve: C,
-    pub count: usize,
+/// Secret lanes never look for O or for a vertical line. Their caller must rule those out.
+pub fn affine_lanes<C: Weierstrass>(
+    curve: C,
+    count: usize,
+    secrecy: Secrecy,
+) -> Box<dyn Lanes<Xy<C::F>>> {
+    C::F::with_packer(NewLanes { curve, count, secrecy })
+}
+
+struct NewLanes<C> {
+    curve: C,
+    count: usize,
+    secrecy: Secrecy,
 }
 
 impl<C: Weierstrass> Job<C::F> for NewLanes<C> {
     type Output = Box<dyn Lanes<Xy<C::F>>>;
 
     fn run<P: Packer<C::F>>(self, packer: P) -> Self::Output {
-        let sums = Packed::new(packer, self.count, [C::F::ZERO; 2]);
+        let sums = Packed::new(packer, self.count, [C::F::ZERO; 2], self.secrecy);
         Box::new(Affine { curve: self.curve, packer, sums, slopes: Vec::new() })
     }
 }
@@ -112,9 +128,10 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             },
         );
         sums.close();
-        addends
-            .iter()
-            .for_each(|addend| sums.set_occupied(addend.lane, !addend.point.is_infinity()));
+        let is_secret = sums.secrecy == Secrecy::Secret;
+        for addend in addends {
+            sums.set_occupied(addend.lane, is_secret || !addend.point.is_infinity());
+        }
     }
 
     /// Adds points to lanes that are not empty.
@@ -139,6 +156,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
                 );
             },
         );
+        let is_doubtful = sums.secrecy.ignoring_secrets(is_doubtful);
         if is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()) {
             let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
             return self.follow_chords(&finite.copied().collect_vec());
@@ -192,7 +210,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     fn follow(&mut self, line: Line, count: usize) -> Result<(), Vec<bool>> {
         let Self { curve, packer, sums, slopes } = self;
         let slopes = room(slopes, *packer, count);
-        if !slopes.is_empty() && !divide_all(*packer, slopes) {
+        if !slopes.is_empty() && !divide_all(*packer, slopes, sums.secrecy) {
             let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
             return Err(runs
                 .flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH))
@@ -210,6 +228,12 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         );
         sums.close();
         Ok(())
+    }
+}
+
+impl<C: Curve, P: Packer<C::F>> Drop for Affine<C, P> {
+    fn drop(&mut self) {
+        self.sums.secrecy.discard(&mut self.slopes);
     }
 }
 
@@ -267,6 +291,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
 
     fn sums(&mut self) -> Vec<Xy<C::F>> {
         let (packer, packs) = (self.packer, self.sums.all());
+        declassify_all(packs);
         let mut points = vec![Xy::INFINITY; packs.len() * P::WIDTH];
         packer.run(
             #[inline(always)]

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::collect::CollectVec;
-use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
+use crate::engine::field::{Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Edwards<F> {
@@ -205,6 +205,19 @@ impl<F: PrimeField> Curve for Edwards<F> {
 
     fn mul_ct(&self, p: &Niels<F>, k: &Uint, bits: usize) -> [F; 2] {
         secret::sum_ct(self, &[(k, self.coordinates(p))], bits, &[])
+    }
+
+    #[inline(always)]
+    fn select_ct(mask: Mask, yes: &Niels<F>, no: &Niels<F>) -> Niels<F> {
+        Niels {
+            sum: F::select_ct(mask, &yes.sum, &no.sum),
+            difference: F::select_ct(mask, &yes.difference, &no.difference),
+            dxy: F::select_ct(mask, &yes.dxy, &no.dxy),
+        }
+    }
+
+    fn lanes_ct(&self, count: usize) -> Box<dyn Lanes<Niels<F>>> {
+        edwards_lanes::packed(*self, count, Secrecy::Secret)
     }
 }
 

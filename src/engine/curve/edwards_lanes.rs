@@ -8,26 +8,36 @@ use super::lanes::Projective;
 use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
 use crate::engine::arch::ops::{self, Op};
+use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::CollectVec;
 use crate::engine::field::pack::{Job, Packer, divide_all, splat};
-use crate::engine::field::{PrimeField, Ring};
+use crate::engine::field::{PrimeField, Ring, Secrecy};
 
 pub fn new<F: PrimeField>(curve: Edwards<F>, count: usize) -> Box<dyn Lanes<Niels<F>>> {
-    struct New<F>(Edwards<F>, usize);
+    if count < curve.costs().fewest_lanes() {
+        return Box::new(Projective::new(curve, count));
+    }
+    packed(curve, count, Secrecy::Public)
+}
+
+pub fn packed<F: PrimeField>(
+    curve: Edwards<F>,
+    count: usize,
+    secrecy: Secrecy,
+) -> Box<dyn Lanes<Niels<F>>> {
+    struct New<F>(Edwards<F>, usize, Secrecy);
 
     impl<F: PrimeField> Job<F> for New<F> {
         type Output = Box<dyn Lanes<Niels<F>>>;
 
         fn run<P: Packer<F>>(self, packer: P) -> Self::Output {
-            let sums = Packed::new(packer, self.1, [F::ZERO, F::ONE, F::ONE, F::ZERO]);
-            Box::new(Packs { curve: self.0, packer, sums })
+            let Self(curve, count, secrecy) = self;
+            let sums = Packed::new(packer, count, [F::ZERO, F::ONE, F::ONE, F::ZERO], secrecy);
+            Box::new(Packs { curve, packer, sums })
         }
     }
 
-    if count < curve.costs().fewest_lanes() {
-        return Box::new(Projective::new(curve, count));
-    }
-    F::with_packer(New(curve, count))
+    F::with_packer(New(curve, count, secrecy))
 }
 
 struct Packs<F, P: Packer<F>> {
@@ -133,22 +143,25 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
     fn frobenius(&mut self, _: usize) {}
 
     fn sums(&mut self) -> Vec<Niels<F>> {
-        let (packer, packs) = (self.packer, self.sums.all());
+        let (packer, secrecy, packs) = (self.packer, self.sums.secrecy, self.sums.all());
         let [half, two_d] = [self.curve.half, self.curve.d.double()].map(|x| splat(packer, &x));
         let mut scales = packs.iter().map(|[_, _, z, _]| [half, *z]).collect_vec();
-        assert!(divide_all(packer, &mut scales), "Z is never zero on a complete curve");
+        assert!(divide_all(packer, &mut scales, secrecy), "Z is never zero on a complete curve");
         let mut points = vec![self.curve.identity(); packs.len() * P::WIDTH];
         packer.run(
             #[inline(always)]
             || {
                 let places = points.chunks_exact_mut(P::WIDTH);
                 for ((&[x, y, _, t], &[w, _]), points) in packs.iter().zip(&scales).zip(places) {
-                    packer.store((y + x).trim() * w, |i, sum| points[i].sum = sum);
-                    packer.store((y - x) * w, |i, difference| points[i].difference = difference);
-                    packer.store(two_d * t * w, |i, dxy| points[i].dxy = dxy);
+                    let [sum, difference, dxy] =
+                        declassify([(y + x).trim() * w, (y - x) * w, two_d * t * w]);
+                    packer.store(sum, |i, sum| points[i].sum = sum);
+                    packer.store(difference, |i, difference| points[i].difference = difference);
+                    packer.store(dxy, |i, dxy| points[i].dxy = dxy);
                 }
             },
         );
+        secrecy.discard(&mut scales);
         self.sums.with_empty_lanes_as(self.curve.identity(), points)
     }
 }

@@ -21,12 +21,12 @@ pub use chord::{Weierstrass, Xy};
 pub use costs::Costs;
 pub use edwards::{Edwards, Niels};
 pub use lanes::{Addend, LANES, Lanes, lanes_of};
-pub use named::{CurveId, Family, Visitor};
+pub use named::{CurveId, Family, Variant, Visitor};
 pub use prime::PrimeCurve;
 pub use secret::sum_ct;
 pub use symbolic::{CurveEquation, Image, Relation, Symbolic};
 
-use super::field::{Field, Order, Uint};
+use super::field::{Field, Mask, Order, Uint};
 
 /// A commutative group: all that scalar multiplication needs to know.
 ///
@@ -105,6 +105,14 @@ pub trait Curve: Group {
     /// The coordinates of k·p, in time that depends only on `bits`. Needs p of odd order n, and
     /// k < 2^`bits`; on a Weierstrass curve also k ≢ 0 mod n.
     fn mul_ct(&self, p: &Self::Affine, k: &Uint, bits: usize) -> [Self::F; 2];
+
+    fn select_ct(mask: Mask, yes: &Self::Affine, no: &Self::Affine) -> Self::Affine;
+
+    /// Lanes whose `add` takes time that does not depend on the addends' points, and whose `sums`
+    /// reveals only its result. They wipe themselves.
+    ///
+    /// On a Weierstrass curve no addend may be O, or ± the sum in its lane.
+    fn lanes_ct(&self, count: usize) -> Box<dyn Lanes<Self::Affine>>;
 }
 
 /// (x, y) ↦ (β·x, y), for a cube root β ≠ 1 of 1.

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use super::{Addend, LANES};
 use crate::engine::arch::cpu::prefetch;
 use crate::engine::collect::CollectVec;
-use crate::engine::field::Field;
 use crate::engine::field::pack::{MAX_WIDTH, Packer, splat, unpack};
+use crate::engine::field::{Field, Secrecy};
 
 /// The fewest equal pieces, of at most [`LANES`] and in whole packs, that cover `items`.
 pub fn strides<T>(items: &[T]) -> std::slice::Chunks<'_, T> {
@@ -50,6 +50,7 @@ type Places = [u32; MAX_WIDTH];
 /// Points of N coordinates.
 pub struct Packed<F, P: Packer<F>, const N: usize> {
     packer: P,
+    pub secrecy: Secrecy,
     /// The lanes' own packs, and then the spare ones.
     packs: Vec<[P::Pack; N]>,
     /// A lane is empty, and stands for the neutral element, until it is occupied.
@@ -63,9 +64,10 @@ pub struct Packed<F, P: Packer<F>, const N: usize> {
 
 impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     /// `count` empty lanes, which hold `filler`.
-    pub fn new(packer: P, count: usize, filler: [F; N]) -> Self {
+    pub fn new(packer: P, count: usize, filler: [F; N], secrecy: Secrecy) -> Self {
         Self {
             packer,
+            secrecy,
             packs: vec![filler.map(|x| splat(packer, &x)); count.div_ceil(P::WIDTH)],
             is_occupied: vec![false; count],
             empty_lanes: count,
@@ -175,5 +177,11 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
                 }
             }
         }
+    }
+}
+
+impl<F, P: Packer<F>, const N: usize> Drop for Packed<F, P, N> {
+    fn drop(&mut self) {
+        self.secrecy.discard(&mut self.packs);
     }
 }

@@ -6,7 +6,7 @@ use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::collect::CollectVec;
-use crate::engine::field::{Mask, PrimeField, Ring, Uint, invert_all};
+use crate::engine::field::{Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PrimeCurve<F> {
@@ -200,6 +200,15 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
 
     fn mul_ct(&self, p: &Xy<F>, k: &Uint, bits: usize) -> [F; 2] {
         secret::sum_ct(self, &[(k, [p.x, p.y])], bits, &[])
+    }
+
+    #[inline(always)]
+    fn select_ct(mask: Mask, yes: &Xy<F>, no: &Xy<F>) -> Xy<F> {
+        Xy::select_ct(mask, yes, no)
+    }
+
+    fn lanes_ct(&self, count: usize) -> Box<dyn Lanes<Xy<F>>> {
+        chord::affine_lanes(*self, count, Secrecy::Secret)
     }
 }
 

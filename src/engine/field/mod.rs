@@ -18,6 +18,7 @@ mod power;
 mod prime;
 mod reduction;
 mod roots;
+mod secrecy;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "internals")]
@@ -30,6 +31,7 @@ use std::fmt::Debug;
 
 pub use order::{Factor, Order};
 pub use pack::Ring;
+pub use secrecy::Secrecy;
 pub use uint::Uint;
 
 pub use super::arch::limbs::Mask;

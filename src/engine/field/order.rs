@@ -1,11 +1,13 @@
-//! Arithmetic on public scalars, modulo a group order known only at run time.
+//! Arithmetic on scalars, modulo a group order known only at run time.
+//!
+//! Sums, products and the methods that end in `_ct` take constant time.
 
 use num_bigint::BigUint;
 use rand_chacha::rand_core::Rng;
 
-use super::Uint;
 use super::inverse::invert;
 use super::reduction::{Generic, Reduction, negated_inverse};
+use super::{Mask, Secrecy, Uint};
 use crate::engine::arch::limbs;
 use crate::engine::arch::product::{Multiplier, Portable};
 
@@ -72,8 +74,13 @@ impl Order {
             }
             return x;
         }
+        self.reduce_ct(&x, x.bits())
+    }
+
+    /// x mod n, for an x below 2^`bits`.
+    pub fn reduce_ct(&self, x: &Uint, bits: usize) -> Uint {
         // Horner's rule in base R, on values that carry one more factor R until the end.
-        let digits = x.0[..x.bits().div_ceil(64)].chunks(self.limbs).rev();
+        let digits = x.0[..bits.div_ceil(64)].chunks(self.limbs).rev();
         let shifted = digits.map(|digit| self.product(&Uint::from_limbs(digit), &self.r2));
         let sum = shifted.reduce(|sum, digit| self.add(&self.product(&sum, &self.r2), &digit));
         self.product(&sum.unwrap_or_default(), &Uint::ONE)
@@ -85,6 +92,16 @@ impl Order {
             ..=4 => Uint::from_limbs(&limbs::add_mod::<4>(&a.low(), &b.low(), &self.n.low())),
             _ => Uint(limbs::add_mod(&a.0, &b.0, &self.n.0)),
         }
+    }
+
+    /// n − x if `negate`, and else x.
+    pub fn signed_ct(&self, x: &Uint, negate: bool) -> Uint {
+        Uint(Mask::new(negate).select(&(self.n - *x).0, &x.0))
+    }
+
+    /// Whether s > n/2.
+    pub fn is_high(&self, s: &Uint) -> bool {
+        *s > self.n >> 1
     }
 
     pub fn mul(&self, a: &Uint, b: &Uint) -> Uint {
@@ -131,6 +148,7 @@ impl Order {
     pub fn inverses<'a>(
         &self,
         values: impl DoubleEndedIterator<Item = &'a Uint> + Clone,
+        secrecy: Secrecy,
     ) -> Vec<Factor> {
         let mut inverses = Vec::with_capacity(values.size_hint().1.unwrap_or(0));
         let mut product = Uint::ONE;
@@ -139,12 +157,27 @@ impl Order {
             product = self.product(&product, value);
         }
         // The stray powers of R cancel on the way back, and leave the one that a `Factor` has.
-        let mut inverse = self.factor(&invert(&product, &self.n)).0;
+        let mut inverse = match secrecy {
+            Secrecy::Public => self.factor(&invert(&product, &self.n)).0,
+            Secrecy::Secret => self.invert_ct(&self.factor(&product)).0,
+        };
         for (prefix, value) in inverses.iter_mut().rev().zip(values.rev()) {
             prefix.0 = self.product(&prefix.0, &inverse);
             inverse = self.product(&inverse, value);
         }
         inverses
+    }
+
+    /// x^(n − 2), by squaring and multiplying.
+    fn invert_ct(&self, x: &Factor) -> Factor {
+        let (exponent, mut power) = (self.n - Uint::new(2), x.0);
+        for position in (0..exponent.bits() - 1).rev() {
+            power = self.product(&power, &power);
+            if exponent.bit(position) {
+                power = self.product(&power, &x.0);
+            }
+        }
+        Factor(power)
     }
 
     /// a·b/R mod n, for a < R and b < n.

@@ -5,7 +5,8 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Field, Mask, invert_all};
+use super::power::invert_pack_ct;
+use super::{Field, Mask, Secrecy, invert_all};
 
 /// What a formula needs, whether it works on one element or on a pack of them.
 pub trait Ring:
@@ -99,13 +100,18 @@ pub fn width<F: Field>() -> usize {
     F::with_packer(Width)
 }
 
-/// A pack with `x` in every place.
+/// A pack of the first few elements. Spare places repeat the last.
 #[inline(never)]
-pub fn splat<F, P: Packer<F>>(packer: P, x: &F) -> P::Pack {
+pub fn pack_of<F, P: Packer<F>>(packer: P, elements: &[F]) -> P::Pack {
     packer.run(
         #[inline(always)]
-        || packer.load(|_| x),
+        || packer.load(|i| &elements[i.min(elements.len() - 1)]),
     )
+}
+
+/// A pack with `x` in every place.
+pub fn splat<F, P: Packer<F>>(packer: P, x: &F) -> P::Pack {
+    pack_of(packer, std::slice::from_ref(x))
 }
 
 /// The elements of a pack, and zeros up to the greatest width.
@@ -123,8 +129,13 @@ pub fn unpack<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> [F; MAX_WIDT
 /// numerators may be trimmed sums. Cost: 1I, and 4M each.
 ///
 /// If a denominator is zero this gives `false`, and only the denominators are left as they were.
+/// Secret denominators are not looked at, and must not be zero.
 #[must_use]
-pub fn divide_all<F: Field, P: Packer<F>>(packer: P, fractions: &mut [[P::Pack; 2]]) -> bool {
+pub fn divide_all<F: Field, P: Packer<F>>(
+    packer: P,
+    fractions: &mut [[P::Pack; 2]],
+    secrecy: Secrecy,
+) -> bool {
     let mut product = splat(packer, &F::ONE);
     packer.run(
         #[inline(always)]
@@ -135,15 +146,15 @@ pub fn divide_all<F: Field, P: Packer<F>>(packer: P, fractions: &mut [[P::Pack; 
             }
         },
     );
-    let mut inverses = unpack(packer, &product);
-    if inverses[..P::WIDTH].contains(&F::ZERO) {
-        return false;
-    }
-    invert_all(&mut inverses[..P::WIDTH]);
+    let inverse = match secrecy {
+        Secrecy::Public => invert_pack(packer, &product),
+        Secrecy::Secret => Some(invert_pack_ct(packer, product)),
+    };
+    let Some(inverse) = inverse else { return false };
     packer.run(
         #[inline(always)]
         || {
-            let mut inverse = packer.load(|i| &inverses[i]);
+            let mut inverse = inverse;
             for [numerator, denominator] in fractions.iter_mut().rev() {
                 *numerator = numerator.times(&inverse);
                 inverse = denominator.times(&inverse);
@@ -151,6 +162,16 @@ pub fn divide_all<F: Field, P: Packer<F>>(packer: P, fractions: &mut [[P::Pack; 
         },
     );
     true
+}
+
+/// `None` if a place holds zero.
+fn invert_pack<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> Option<P::Pack> {
+    let mut elements = unpack(packer, pack);
+    if elements[..P::WIDTH].contains(&F::ZERO) {
+        return None;
+    }
+    invert_all(&mut elements[..P::WIDTH]);
+    Some(pack_of(packer, &elements))
 }
 
 /// Packs of one.

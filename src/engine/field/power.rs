@@ -1,7 +1,8 @@
 //! Powers with a fixed public exponent, in time that does not depend on the base.
 
-use super::pack::{Alone, Job, Packer, unpack};
-use super::{Field, Ring, Uint};
+use super::pack::{Alone, Job, Packer, pack_of, unpack};
+use super::{Field, Ring, Secrecy, Uint};
+use crate::engine::arch::ops::{self, Op};
 
 /// The job of raising many bases to one exponent.
 pub struct Powers<'a, F> {
@@ -21,20 +22,12 @@ impl<F: Field> Job<F> for Powers<'_, F> {
         let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
         for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
             if group.len() <= most_alone {
-                raise(Alone, group, self.exponent);
+                raise(Alone, group, self.exponent, Secrecy::Public);
                 continue;
             }
             packs.clear();
-            packer.run(
-                #[inline(always)]
-                || {
-                    // Spare places repeat the last element.
-                    for own in group.chunks(P::WIDTH) {
-                        packs.push(packer.load(|i| &own[i.min(own.len() - 1)]));
-                    }
-                },
-            );
-            raise(packer, &mut packs, self.exponent);
+            packs.extend(group.chunks(P::WIDTH).map(|own| pack_of(packer, own)));
+            raise(packer, &mut packs, self.exponent, Secrecy::Public);
             for (own, pack) in group.chunks_mut(P::WIDTH).zip(&packs) {
                 own.copy_from_slice(&unpack(packer, pack)[..own.len()]);
             }
@@ -46,8 +39,15 @@ impl<F: Field> Job<F> for Powers<'_, F> {
 /// x^`exponent`, for a non-zero exponent.
 pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
     let mut values = [x];
-    raise(Alone, &mut values, exponent);
+    raise(Alone, &mut values, exponent, Secrecy::Public);
     values[0]
+}
+
+/// 1/x in each place, by Fermat's little theorem.
+pub fn invert_pack_ct<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pack {
+    let (mut packs, exponent) = ([pack], F::SIZE - Uint::new(2));
+    ops::count_as(Op::Invert, 1, || raise(packer, &mut packs, &exponent, Secrecy::Secret));
+    packs[0]
 }
 
 /// Raises each value to a non-zero `exponent`. The CPU overlaps the chains of squarings.
@@ -55,7 +55,7 @@ pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
 /// The exponents of roots and inverses modulo our primes are a few long runs of ones. The first
 /// run is built by doubling its length, and the shorter runs met on the way cover the later ones.
 /// Cost: 1S for each bit and about a dozen M.
-fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint) {
+fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, secrecy: Secrecy) {
     let run_below = |top: usize| (0..top).rev().take_while(|&i| exponent.bit(i)).count();
     let mut position = exponent.bits();
     let first = run_below(position);
@@ -86,6 +86,7 @@ fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint) {
         shift_and_mul(packer, values, shift, run.map_or(&[], |i| &runs[i * count..][..count]));
         position -= shift;
     }
+    secrecy.discard(&mut runs);
 }
 
 /// x ↦ x^(2^`shift`), times its factor if there are any.

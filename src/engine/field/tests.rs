@@ -298,7 +298,7 @@ fn scalars_match_big_integers() {
             assert_eq!(BigUint::from(order.add(&a, &b)), (big_a + big_b) % &big_n);
         }
         let units: Vec<_> = values.into_iter().filter(|x| order.is_unit(x)).collect();
-        for (x, inverse) in units.iter().zip(order.inverses(units.iter())) {
+        for (x, inverse) in units.iter().zip(order.inverses(units.iter(), Secrecy::Public)) {
             assert_eq!(order.scale(x, &inverse), Uint::ONE);
         }
         for x in edgy(&(Uint::power_of_two(575) - Uint::ONE), 200).into_iter().chain([

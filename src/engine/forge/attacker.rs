@@ -110,7 +110,7 @@ impl Attacker {
     pub fn is_plain(&self, commitment: Point) -> bool {
         match self.curve.scheme {
             Scheme::Ecdsa => self.curve.order().is_unit(&commitment.x),
-            Scheme::Eddsa => true,
+            Scheme::Eddsa | Scheme::Bip340 => true,
         }
     }
 
@@ -147,7 +147,7 @@ impl Attacker {
     pub fn equation(&self, draft: &Draft) -> [Number; 2] {
         match self.curve.scheme {
             Scheme::Ecdsa => [self.e(&draft.message) / draft.s, self.r(draft.commitment) / draft.s],
-            Scheme::Eddsa => {
+            Scheme::Eddsa | Scheme::Bip340 => {
                 [draft.s, self.h(&draft.key, &draft.encoded.signature, &draft.message)]
             }
         }
@@ -171,7 +171,7 @@ impl Attacker {
         let (d, k) = (key.secret, nonce.secret);
         let s = match self.curve.scheme {
             Scheme::Ecdsa => (self.e(&message) + self.r(nonce.point) * d) / k,
-            Scheme::Eddsa => k + self.h(&key.bytes, &nonce.bytes, &message) * d,
+            Scheme::Eddsa | Scheme::Bip340 => k + self.h(&key.bytes, &nonce.bytes, &message) * d,
         };
         self.assemble(key, nonce, message, s)
     }

@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use crate::engine::curve::{Curve, Domain, Edwards, Visitor, Weierstrass};
-use crate::engine::field::{Field, Order, PrimeField, Uint};
+use crate::engine::field::{Field, Order, PrimeField, Secrecy, Uint};
 use crate::engine::scheme::Coordinates;
 
 /// A finite field, whose elements are the integers below its size.
@@ -99,7 +99,11 @@ impl Arithmetic for Order {
     }
 
     fn inverse(&self, a: &Uint) -> Uint {
-        if a.is_zero() { *a } else { self.scale(&Uint::ONE, &self.inverses([a].into_iter())[0]) }
+        if a.is_zero() {
+            *a
+        } else {
+            self.scale(&Uint::ONE, &self.inverses([a].into_iter(), Secrecy::Public)[0])
+        }
     }
 }
 

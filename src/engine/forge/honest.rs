@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::other::Keyring;
 use crate::engine::curve::CurveId;
-use crate::engine::field::{Order, Uint};
+use crate::engine::field::{Order, Secrecy, Uint};
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{
     BaseTable, Hash, Points, Preimage, PublicKey, Scheme, Signature, Style, digest_to_scalar,
@@ -143,7 +143,8 @@ impl Generator {
             .map(|index| order.random(&mut RandomStream::Key.rng(seed, index % signer_count)))
             .collect();
         let encode = |point| PublicKey { curve, point }.encode();
-        let keys: Vec<_> = times_base(&secrets).into_iter().map(encode).collect();
+        let key_points = times_base(&secrets);
+        let keys: Vec<_> = key_points.iter().copied().map(encode).collect();
 
         let draw = |index| {
             let (mut rng, mut message) = (RandomStream::Record.rng(seed, index), [0; MESSAGE_LEN]);
@@ -151,7 +152,8 @@ impl Generator {
             (message, order.random(&mut rng))
         };
         let (messages, nonces): (Vec<_>, Vec<_>) = indices.clone().map(draw).unzip();
-        let (commitments, inverses) = (times_base(&nonces), order.inverses(nonces.iter()));
+        let (commitments, inverses) =
+            (times_base(&nonces), order.inverses(nonces.iter(), Secrecy::Public));
 
         let mut lines = Vec::new();
         for (i, index) in indices.enumerate() {
@@ -168,6 +170,12 @@ impl Generator {
                 Scheme::Eddsa => {
                     let h = order.reduce(Uint::from_le_bytes(&digest));
                     order.add(&nonces[i], &order.mul(&h, secret))
+                }
+                // The key and R each stand for the point whose y is even.
+                Scheme::Bip340 => {
+                    let d = order.signed_ct(secret, key_points[i % keys.len()].sign);
+                    let ed = order.mul(&order.reduce(Uint::from_be_bytes(&digest)), &d);
+                    order.add(&order.signed_ct(&nonces[i], commitment.sign), &ed)
                 }
             };
             message[0] ^= u8::from(self.workload.corrupt.contains(&index));

@@ -1,22 +1,23 @@
 //! The names of curves, schemes and hashes, in flags and in records.
 
 use crate::engine::choice::Choice;
-use crate::engine::curve::CurveId;
+use crate::engine::curve::{CurveId, Variant};
 use crate::engine::features::{self, LeftOut};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Hash;
+use crate::engine::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum NameError {
     #[error("unknown curve {name:?}\nhint: {}`ecbv list curves` shows them all", suggest(*.nearest))]
     Curve { name: String, nearest: Option<CurveId> },
     #[error(
-        "unknown hash {0:?}\nhint: the hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512"
+        "unknown hash {0:?}\nhint: the hashes are {all}", all = listed(Hash::ALL)
     )]
     Hash(String),
     #[error(
-        "unknown scheme {0:?}\nhint: the schemes are dsa-star, harn-dsa, rsa, bls and ibs; ECDSA \
-         and Ed25519 have a `curve` and no `scheme`"
+        "unknown scheme {0:?}\nhint: the schemes are {variants}, {others}; ECDSA and Ed25519 have a `curve` and \
+         no `scheme`", variants = listed(Variant::ALL), others = listed(OtherScheme::ALL)
     )]
     Scheme(String),
     #[error(transparent)]
@@ -25,6 +26,10 @@ pub enum NameError {
 
 fn suggest(curve: Option<CurveId>) -> String {
     curve.map(|curve| format!("did you mean {curve}? ")).unwrap_or_default()
+}
+
+fn listed(choices: &[impl Choice]) -> String {
+    choices.iter().map(|choice| choice.name()).collect::<Vec<_>>().join(", ")
 }
 
 /// As much of a bad name as a message needs.
@@ -60,23 +65,28 @@ fn unknown_curve(name: String) -> NameError {
     NameError::Curve { name, nearest }
 }
 
-pub fn scheme(name: &str) -> Result<OtherScheme, NameError> {
+pub fn scheme(name: &str) -> Result<Suite, NameError> {
+    if let Some(variant) = Variant::named(name).or_else(|| Variant::named(&plain(name))) {
+        return Ok(CurveId::of_variant(variant)?.into());
+    }
     let spelled = plain(name).replace('*', "star");
     let found = OtherScheme::ALL.iter().find(|scheme| plain(scheme.name()) == spelled);
     let scheme = *found.ok_or_else(|| NameError::Scheme(excerpt(name)))?;
     features::OTHER_SCHEMES.require(scheme.name())?;
-    Ok(scheme)
+    Ok(scheme.into())
 }
 
 /// Takes `SHA-256` in any spelling, and the names of ECDSA with it in Java and X.509.
 pub fn hash(name: &str) -> Result<Hash, NameError> {
     let spelled = || {
-        let plain = plain(name);
-        let bare = plain.strip_suffix("withecdsa").or(plain.strip_prefix("ecdsawith"));
-        let size = bare.unwrap_or(&plain).strip_prefix("sha")?;
-        let size = size.strip_prefix('2').filter(|size| size.len() == 3).unwrap_or(size);
-        Hash::ALL.into_iter().find(|hash| hash.name().strip_prefix("SHA-") == Some(size))
+        let plain = |name| plain(name).replace('/', "");
+        let given = plain(name);
+        let given =
+            given.strip_suffix("withecdsa").or(given.strip_prefix("ecdsawith")).unwrap_or(&given);
+        // SHA2-256 is SHA-256, but SHA-256 is not SHA-56.
+        let size = given.strip_prefix("sha2").filter(|size| size.len() >= 3);
+        let wanted = size.map_or(given.into(), |size| format!("sha{size}"));
+        Hash::ALL.iter().copied().find(|hash| plain(hash.name()) == wanted)
     };
-    let exact = Hash::ALL.into_iter().find(|hash| hash.name() == name);
-    exact.or_else(spelled).ok_or_else(|| NameError::Hash(excerpt(name)))
+    Hash::named(name).or_else(spelled).ok_or_else(|| NameError::Hash(excerpt(name)))
 }

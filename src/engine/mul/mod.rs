@@ -8,6 +8,7 @@ mod lattice;
 mod pippenger;
 pub mod ratio;
 pub mod recode;
+mod secret_table;
 mod spread;
 mod straus;
 pub mod strings;
@@ -22,6 +23,7 @@ pub use fixed::{FixedBase, Product, Shape};
 use glv::Glv;
 pub use recode::{Base, DigitSet};
 use recode::{Radix, regular_form};
+pub use secret_table::SecretTable;
 pub use spread::naf;
 pub use straus::best_width;
 use straus::{OddMultiples, Row};
@@ -93,6 +95,11 @@ impl<C: Group> Multiples<C> {
             shifted_table: OnceLock::new(),
             powers: Default::default(),
         }
+    }
+
+    /// Whether an endomorphism halves the length of every scalar.
+    pub fn splits_scalars(&self) -> bool {
+        self.glv.is_some()
     }
 
     /// u·G + v·Q.

@@ -43,7 +43,6 @@ pub trait Equations: Sync {
 
 /// How coefficients are applied.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "other-schemes"), expect(dead_code))]
 pub struct Summation {
     pub set: Coefficients,
     pub msm: Msm,

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Domain, Weierstrass, Xy};
-use crate::engine::field::{Field, Order, Uint};
+use crate::engine::field::{Field, Order, Secrecy, Uint};
 
 pub struct Ecdsa<C: Weierstrass> {
     domain: Domain<C>,
@@ -190,13 +190,17 @@ fn equations<'a>(
         if !order.is_unit(&r) || !order.is_unit(&s) {
             return Err(Reason::Range);
         }
+        if rules.low_s && order.is_high(&s) {
+            return Err(Reason::HighS);
+        }
         if rules.strict_hints && !rules.assume_even && !record.hint.is_given() {
             return Err(Reason::Hint);
         }
         Ok(Equation { u: digest_to_scalar(order, record.digest), v: s, r, hint: record.hint })
     };
     let mut equations = records.iter().map(read).collect_vec();
-    let inverses = order.inverses(equations.iter().flatten().map(|equation| &equation.v));
+    let all_s = equations.iter().flatten().map(|equation| &equation.v);
+    let inverses = order.inverses(all_s, Secrecy::Public);
     for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {
         equation.u = order.scale(&equation.u, w);
         equation.v = order.scale(&equation.r, w);

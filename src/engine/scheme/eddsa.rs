@@ -21,6 +21,25 @@ choices! {
         Zip215 = "zip215",
         /// OpenSSL's verdicts: S·B − h·A must encode to exactly R
         Cofactorless = "cofactorless",
+        /// libsodium's verdicts: cofactorless, with A canonical and neither A nor R of small order
+        Strict = "strict",
+    }
+}
+
+impl EddsaRules {
+    /// Whether the equation is multiplied by the cofactor, as every batch test needs.
+    pub fn is_cofactored(self) -> bool {
+        match self {
+            Self::Rfc8032 | Self::Zip215 => true,
+            Self::Cofactorless | Self::Strict => false,
+        }
+    }
+
+    fn takes_any_encoding(self) -> bool {
+        match self {
+            Self::Zip215 | Self::Cofactorless => true,
+            Self::Rfc8032 | Self::Strict => false,
+        }
     }
 }
 
@@ -53,7 +72,7 @@ impl<F: PrimeField> Eddsa<F> {
 
     /// y and the sign. An encoding that is not canonical has y ≥ p, or x = 0 and a sign.
     fn split(&self, encoding: Uint) -> Option<(F, bool)> {
-        let (lenient, sign) = (self.rules != EddsaRules::Rfc8032, encoding >= Self::SIGN);
+        let (lenient, sign) = (self.rules.takes_any_encoding(), encoding >= Self::SIGN);
         let mut y = if sign { encoding - Self::SIGN } else { encoding };
         while lenient && y >= F::SIZE {
             y = y - F::SIZE;
@@ -67,6 +86,11 @@ impl<F: PrimeField> Eddsa<F> {
         let well_formed = compressed.iter().flatten().copied().collect_vec();
         let mut points = self.domain.curve.lift(&well_formed).into_iter();
         compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect_vec()
+    }
+
+    /// Whether the rules refuse this point, as A or as R, for its small order.
+    fn refuses(&self, point: &Niels<F>) -> bool {
+        self.rules == EddsaRules::Strict && self.vanishes(&self.domain.curve.project(point))
     }
 
     /// The A of each encoded key that is valid.
@@ -86,7 +110,9 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
     }
 
     fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Niels<F>>> {
-        let negate = |a: Option<_>| Some(self.domain.curve.signed(&a?, true));
+        let negate = |a: Option<Niels<F>>| {
+            Some(self.domain.curve.signed(&a.filter(|a| !self.refuses(a))?, true))
+        };
         self.decode(encoded).into_iter().map(negate).collect_vec()
     }
 
@@ -114,7 +140,12 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
         let compare =
             |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
         let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect_vec();
-        if self.rules == EddsaRules::Cofactorless {
+        if !self.rules.is_cofactored() {
+            for (verdict, r) in verdicts.iter_mut().zip(sums) {
+                if verdict.is_ok() && self.refuses(r) {
+                    *verdict = Err(Reason::Signature);
+                }
+            }
             return verdicts;
         }
         let doubtful = (0..verdicts.len()).filter(|&i| verdicts[i].is_err()).collect_vec();
@@ -136,7 +167,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
 
     /// None under the cofactorless rules: a random sum cannot see a small component reliably.
     fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Niels<F>>> {
-        let cofactored = self.rules != EddsaRules::Cofactorless;
+        let cofactored = self.rules.is_cofactored();
         self.decompress(equations.iter().map(|equation| cofactored.then_some(equation.r)))
     }
 

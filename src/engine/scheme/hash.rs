@@ -1,116 +1,195 @@
-//! Hash functions, and what each scheme feeds them.
+//! The hash functions of FIPS 186-5, and SHA-1.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 
 use sha1::Sha1;
-use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
+use sha2::digest::ExtendableOutput;
+use sha2::{Digest, Sha224, Sha256, Sha384, Sha512, Sha512_224, Sha512_256};
+use sha3::{Sha3_224, Sha3_256, Sha3_384, Sha3_512};
+use shake::{Shake128, Shake256};
 
 use super::Scheme;
+use crate::engine::choice::choices;
 use crate::engine::curve::CurveId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Hash {
-    Sha1,
-    Sha224,
-    Sha256,
-    Sha384,
-    Sha512,
+choices! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Hash {
+        Sha1 = "SHA-1",
+        Sha224 = "SHA-224",
+        Sha256 = "SHA-256",
+        Sha384 = "SHA-384",
+        Sha512 = "SHA-512",
+        Sha512_224 = "SHA-512/224",
+        Sha512_256 = "SHA-512/256",
+        Sha3_224 = "SHA3-224",
+        Sha3_256 = "SHA3-256",
+        Sha3_384 = "SHA3-384",
+        Sha3_512 = "SHA3-512",
+        Shake128 = "SHAKE128",
+        Shake256 = "SHAKE256",
+    }
 }
 
 impl Hash {
-    pub const ALL: [Self; 5] = [Self::Sha1, Self::Sha224, Self::Sha256, Self::Sha384, Self::Sha512];
-
-    pub fn name(self) -> &'static str {
-        ["SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512"][self as usize]
-    }
-
-    /// The length of a digest.
+    /// The length of a digest. The SHAKEs have those of FIPS 186-5, §6.4.
     pub fn bytes(self) -> usize {
-        [20, 28, 32, 48, 64][self as usize]
+        match self {
+            Self::Sha1 => 20,
+            Self::Sha224 | Self::Sha512_224 | Self::Sha3_224 => 28,
+            Self::Sha256 | Self::Sha512_256 | Self::Sha3_256 | Self::Shake128 => 32,
+            Self::Sha384 | Self::Sha3_384 => 48,
+            Self::Sha512 | Self::Sha3_512 | Self::Shake256 => 64,
+        }
     }
 
     pub fn default_for(curve: CurveId) -> Self {
         match (Scheme::of(curve), curve.bits) {
-            (Scheme::Ecdsa, ..=283) => Self::Sha256,
+            (Scheme::Ecdsa, ..=283) | (Scheme::Bip340, _) => Self::Sha256,
             (Scheme::Ecdsa, 284..=409) => Self::Sha384,
             (Scheme::Ecdsa, 410..) | (Scheme::Eddsa, _) => Self::Sha512,
         }
     }
 }
 
-/// What is hashed to verify a record, apart from its message.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Preimage<'a> {
-    hash: Hash,
-    prefix: [&'a [u8]; 2],
-}
-
-impl<'a> Preimage<'a> {
-    /// ECDSA hashes the message alone. EdDSA hashes R and the key first, always with SHA-512.
-    pub fn new(curve: CurveId, hash: Hash, key: &'a [u8], signature: &'a [u8]) -> Self {
-        match Scheme::of(curve) {
-            Scheme::Ecdsa => Self { hash, prefix: [&[]; 2] },
-            Scheme::Eddsa => {
-                let commitment = &signature[..signature.len().min(32)];
-                Self { hash: Hash::Sha512, prefix: [commitment, key] }
-            }
-        }
-    }
-
-    /// A hasher that is ready for the message.
-    pub fn hasher(self) -> Hasher {
-        let mut hasher = Hasher::new(self.hash);
-        self.prefix.iter().filter(|part| !part.is_empty()).for_each(|part| hasher.update(part));
-        hasher
-    }
-}
-
-/// Wipes its state when dropped.
+/// Wipes its state when dropped. The usual hashes need no allocation.
 #[derive(Clone)]
 pub enum Hasher {
-    Sha1(Sha1),
-    Sha224(Sha224),
     Sha256(Sha256),
     Sha384(Sha384),
     Sha512(Sha512),
-    /// SHA-256 of the message and then these bytes.
-    Suffixed(Sha256, &'static [u8]),
+    Boxed(Box<dyn State>),
 }
 
-macro_rules! with_state {
-    ($hasher:expr, $state:ident => $body:expr) => {
-        match $hasher {
-            Hasher::Sha1($state) => $body,
-            Hasher::Sha224($state) => $body,
-            Hasher::Sha256($state) | Hasher::Suffixed($state, _) => $body,
-            Hasher::Sha384($state) => $body,
-            Hasher::Sha512($state) => $body,
-        }
-    };
+/// A hash in progress.
+pub trait State: Send + Sync {
+    fn absorb(&mut self, bytes: &[u8]);
+    fn finish_into(self: Box<Self>, out: &mut Vec<u8>);
+    fn copy(&self) -> Box<dyn State>;
+}
+
+#[derive(Clone)]
+struct Fixed<D>(D);
+
+impl<D: Digest + Clone + Send + Sync + 'static> State for Fixed<D> {
+    fn absorb(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.0.finalize());
+    }
+
+    fn copy(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}
+
+/// A SHAKE, and the length of its digest.
+#[derive(Clone)]
+struct Extendable<X>(X, usize);
+
+impl<X: ExtendableOutput + Clone + Send + Sync + 'static> State for Extendable<X> {
+    fn absorb(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.resize(start + self.1, 0);
+        self.0.finalize_xof_into(&mut out[start..]);
+    }
+
+    fn copy(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}
+
+/// The message goes to `inner`. Its digest, if `inner` is there, and `suffix` then go to `outer`.
+#[derive(Clone)]
+struct Composite {
+    outer: Hasher,
+    inner: Option<Hasher>,
+    suffix: &'static [u8],
+}
+
+impl State for Composite {
+    fn absorb(&mut self, bytes: &[u8]) {
+        self.inner.as_mut().unwrap_or(&mut self.outer).update(bytes);
+    }
+
+    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
+        let Self { mut outer, inner, suffix } = *self;
+        inner.into_iter().for_each(|inner| outer.update(&inner.finish()));
+        outer.update(suffix);
+        outer.finish_into(out);
+    }
+
+    fn copy(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn State> {
+    fn clone(&self) -> Self {
+        self.copy()
+    }
 }
 
 impl Hasher {
     pub fn new(hash: Hash) -> Self {
+        fn fixed<D: Digest + Clone + Send + Sync + 'static>() -> Hasher {
+            Hasher::Boxed(Box::new(Fixed(D::new())))
+        }
         match hash {
-            Hash::Sha1 => Self::Sha1(Sha1::new()),
-            Hash::Sha224 => Self::Sha224(Sha224::new()),
             Hash::Sha256 => Self::Sha256(Sha256::new()),
             Hash::Sha384 => Self::Sha384(Sha384::new()),
             Hash::Sha512 => Self::Sha512(Sha512::new()),
+            Hash::Sha1 => fixed::<Sha1>(),
+            Hash::Sha224 => fixed::<Sha224>(),
+            Hash::Sha512_224 => fixed::<Sha512_224>(),
+            Hash::Sha512_256 => fixed::<Sha512_256>(),
+            Hash::Sha3_224 => fixed::<Sha3_224>(),
+            Hash::Sha3_256 => fixed::<Sha3_256>(),
+            Hash::Sha3_384 => fixed::<Sha3_384>(),
+            Hash::Sha3_512 => fixed::<Sha3_512>(),
+            Hash::Shake128 => Self::Boxed(Box::new(Extendable(Shake128::default(), hash.bytes()))),
+            Hash::Shake256 => Self::Boxed(Box::new(Extendable(Shake256::default(), hash.bytes()))),
         }
+    }
+
+    /// Takes the rest of its input by that input's digest.
+    pub fn prehashing(self, hash: Hash) -> Self {
+        Self::Boxed(Box::new(Composite { outer: self, inner: Some(Self::new(hash)), suffix: &[] }))
+    }
+
+    /// Ends its input with these bytes.
+    pub fn suffixed(self, suffix: &'static [u8]) -> Self {
+        Self::Boxed(Box::new(Composite { outer: self, inner: None, suffix }))
+    }
+
+    pub fn chain(mut self, bytes: &[u8]) -> Self {
+        self.update(bytes);
+        self
     }
 
     pub fn update(&mut self, bytes: &[u8]) {
-        with_state!(self, state => state.update(bytes));
+        match self {
+            Self::Sha256(state) => state.update(bytes),
+            Self::Sha384(state) => state.update(bytes),
+            Self::Sha512(state) => state.update(bytes),
+            Self::Boxed(state) => state.absorb(bytes),
+        }
     }
 
     /// Appends the digest to `out`.
-    pub fn finish_into(mut self, out: &mut Vec<u8>) {
-        if let Self::Suffixed(state, suffix) = &mut self {
-            state.update(suffix);
+    pub fn finish_into(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Sha256(state) => out.extend_from_slice(&state.finalize()),
+            Self::Sha384(state) => out.extend_from_slice(&state.finalize()),
+            Self::Sha512(state) => out.extend_from_slice(&state.finalize()),
+            Self::Boxed(state) => state.finish_into(out),
         }
-        with_state!(self, state => out.extend_from_slice(&state.finalize()));
     }
 
     pub fn finish(self) -> Vec<u8> {
@@ -130,25 +209,5 @@ impl Hasher {
                 Err(error) => return Err(error),
             }
         }
-    }
-}
-
-/// A message to sign. EdDSA reads it twice, so it cannot be a pipe.
-#[derive(Clone, Copy)]
-pub enum Message<'a> {
-    Bytes(&'a [u8]),
-    File(&'a File),
-}
-
-impl Message<'_> {
-    pub const CHANGED: &'static str =
-        "the file changed while it was being signed\nhint: sign it once nothing writes to it";
-
-    pub(super) fn feed(self, hashers: &mut [Hasher]) -> io::Result<()> {
-        match self {
-            Self::Bytes(bytes) => hashers.iter_mut().for_each(|hasher| hasher.update(bytes)),
-            Self::File(mut file) => file.rewind().and_then(|()| Hasher::drain(hashers, file))?,
-        }
-        Ok(())
     }
 }

@@ -1,27 +1,31 @@
-//! The signature schemes. Both reduce a record to one equation, R = u·G + v·Q, in which the
+//! The signature schemes. Each reduces a record to one equation, R = u·G + v·Q, in which the
 //! signature gives one coordinate of R. Everything above this layer sees only that.
 
+mod bip340;
 mod ecdsa;
 mod eddsa;
 mod hash;
 pub mod nonce;
 mod points;
+mod preimage;
 mod properties;
 mod sec1;
 mod secret_key;
-mod secret_scalars;
 mod signature;
+mod signing;
 
+pub use bip340::Bip340;
 pub use ecdsa::{Ecdsa, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};
-pub use hash::{Hash, Hasher, Message, Preimage};
+pub use hash::{Hash, Hasher};
 pub use points::{BaseTable, Coordinates, Points, PublicKey, has_prime_order};
+pub use preimage::{Context, Preimage};
 pub use properties::Scheme;
-pub use secret_key::SecretKey;
-pub use secret_scalars::{Scalars, wiping};
+pub use secret_key::{SecretKey, wiping};
 pub use signature::{
     Encoded, HintForm, Rehinting, Signature, SignatureFormat, Style, encode_ecdsa,
 };
+pub use signing::{Message, SigningRules};
 
 use super::curve::{Curve, Domain, Group, Symbolic};
 use super::field::Uint;
@@ -33,10 +37,12 @@ pub type Verdict = Result<(), Reason>;
 pub enum Reason {
     UntrustedKey,
     Hash,
+    Context,
     Algorithm,
     Key,
     Signature,
     Range,
+    HighS,
     Equation,
     Hint,
     Namespace,
@@ -54,10 +60,12 @@ impl Reason {
         match self {
             Self::UntrustedKey => "untrusted-key",
             Self::Hash => "hash",
+            Self::Context => "context",
             Self::Algorithm => "algorithm",
             Self::Key => "key",
             Self::Signature => "signature",
             Self::Range => "range",
+            Self::HighS => "high-s",
             Self::Equation => "equation",
             Self::Hint => "hint",
             Self::Namespace => "namespace",
@@ -73,10 +81,12 @@ impl Reason {
         match self {
             Self::UntrustedKey => "the signer is not one of the trusted keys",
             Self::Hash => "the record names another hash than the one required",
+            Self::Context => "the record names another context than the one required",
             Self::Algorithm => "the token's `alg` is that of no trusted key, or it has `crit`",
             Self::Key => "the bytes are not a valid public key",
             Self::Signature => "the bytes are not a signature",
             Self::Range => "a number in the signature is out of range",
+            Self::HighS => "s is in the upper half of its range",
             Self::Equation => "the signature does not match the message and key",
             Self::Hint => "the hint is missing or false",
             Self::Namespace => "the signature or its key is for another namespace",
@@ -95,6 +105,8 @@ pub struct Rules {
     pub eddsa: EddsaRules,
     /// The only ECDSA signature format to accept, if not both.
     pub signature_format: Option<SignatureFormat>,
+    /// An ECDSA signature needs s ≤ n/2.
+    pub low_s: bool,
     /// ECDSA# and ECDSA* as schemes: a record needs a hint, and all its hints must be true.
     pub strict_hints: bool,
     /// A record with no hint claims that R's sign is 0 (Struik, §3.2).
@@ -123,7 +135,7 @@ impl Hint<'_> {
 pub struct Signed<'a> {
     pub key: &'a [u8],
     pub signature: &'a [u8],
-    /// At most 64 bytes. For EdDSA, the hash of R, the key and the message.
+    /// At most 64 bytes. For EdDSA and BIP-340, the hash of R, the key and the message.
     pub digest: &'a [u8],
     pub hint: Hint<'a>,
 }
@@ -133,7 +145,7 @@ pub struct Signed<'a> {
 pub struct Equation<'a> {
     pub u: Uint,
     pub v: Uint,
-    /// What the signature says of R: x(R) mod n for ECDSA, its whole encoding for EdDSA.
+    /// What the signature says of R: x(R) mod n for ECDSA, and else its whole encoding.
     pub r: Uint,
     pub hint: Hint<'a>,
 }

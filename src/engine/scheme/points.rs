@@ -1,11 +1,15 @@
 //! A named curve with its field type erased, for code that makes keys and signatures.
 
-use super::{Eddsa, Rules, Scheme, eddsa, sec1};
+use std::sync::OnceLock;
+
+use super::{Bip340, Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::CollectVec;
-use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Group, Visitor, Weierstrass};
+use crate::engine::curve::{
+    Curve, CurveId, Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass,
+};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
-use crate::engine::mul::{FixedBase, Product, Shape};
+use crate::engine::mul::{FixedBase, Product, SecretTable, Shape};
 use crate::engine::parallel;
 
 /// A finite point, as the integers that its encodings are made of.
@@ -39,11 +43,12 @@ impl PublicKey {
         Some(Self { curve, point: <dyn Points>::of(curve).decode(bytes)? })
     }
 
-    /// The usual encoding: uncompressed, on a Weierstrass curve.
+    /// The usual encoding: uncompressed, for ECDSA.
     pub fn encode(&self) -> Vec<u8> {
         match Scheme::of(self.curve) {
             Scheme::Ecdsa => sec1::uncompressed(&self.point, self.curve.bits),
             Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
+            Scheme::Bip340 => self.point.x.to_be_bytes(self.curve.bits.div_ceil(8)),
         }
     }
 
@@ -51,6 +56,7 @@ impl PublicKey {
         match Scheme::of(self.curve) {
             Scheme::Ecdsa => sec1::compressed(&self.point, self.curve.bits),
             Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
+            Scheme::Bip340 => self.point.x.to_be_bytes(self.curve.bits.div_ceil(8)),
         }
     }
 }
@@ -92,8 +98,10 @@ pub trait Points: Send + Sync {
     /// A valid public key, in its canonical encoding.
     fn decode(&self, bytes: &[u8]) -> Option<Coordinates>;
 
-    /// k·G for a secret k below n. The product is public: a key, or a signature's R.
-    fn times_base_ct(&self, k: &Uint) -> Coordinates;
+    /// k·G for each secret k below n. The products are public: keys, or signatures' R's.
+    fn times_base_ct(&self, scalars: &[Uint]) -> Vec<Coordinates>;
+
+    fn negated(&self, point: &Coordinates) -> Coordinates;
 
     /// A table sized for this many multiplications.
     fn base_table(&self, uses: usize) -> BaseTable;
@@ -105,9 +113,25 @@ impl dyn Points {
     }
 }
 
+type Decode<C> = fn(&Domain<C>, &[u8]) -> Option<<C as Group>::Affine>;
+
 struct Erased<C: Curve> {
     domain: Domain<C>,
-    decode: fn(&Domain<C>, &[u8]) -> Option<C::Affine>,
+    decode: Decode<C>,
+    secret_table: OnceLock<SecretTable<C>>,
+}
+
+impl<C: Curve> Erased<C> {
+    fn boxed(domain: Domain<C>, decode: Decode<C>) -> Box<dyn Points> {
+        Box::new(Self { domain, decode, secret_table: OnceLock::new() })
+    }
+
+    /// With complete formulas and no table.
+    fn one_times_base_ct(&self, k: &Uint) -> C::Affine {
+        let Domain { curve, generator, order, .. } = &self.domain;
+        let [x, y] = declassify(curve.mul_ct(generator, k, order.bits()));
+        curve.point(x, y).expect("a multiple of G is on the curve")
+    }
 }
 
 struct Erase;
@@ -116,19 +140,17 @@ impl Visitor for Erase {
     type Output = Box<dyn Points>;
 
     fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Box<dyn Points> {
-        Box::new(Erased {
-            domain,
-            decode: |domain, bytes| sec1::decode(&domain.curve, &[bytes])[0],
-        })
+        Erased::boxed(domain, |domain, bytes| sec1::decode(&domain.curve, &[bytes])[0])
     }
 
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Points> {
-        Box::new(Erased {
-            domain,
-            decode: |domain, bytes| {
-                Eddsa::new(domain.clone(), Rules::default()).decode(&[bytes])[0]
-            },
+        Erased::boxed(domain, |domain, bytes| {
+            Eddsa::new(domain.clone(), Rules::default()).decode(&[bytes])[0]
         })
+    }
+
+    fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Box<dyn Points> {
+        Erased::boxed(domain, Bip340::decode)
     }
 }
 
@@ -141,11 +163,21 @@ impl<C: Curve> Points for Erased<C> {
         Coordinates::of(&self.domain.curve, &[(self.decode)(&self.domain, bytes)?]).pop()
     }
 
-    fn times_base_ct(&self, k: &Uint) -> Coordinates {
-        let Domain { curve, generator, order, .. } = &self.domain;
-        let [x, y] = declassify(curve.mul_ct(generator, k, order.bits()));
-        let product = curve.point(x, y).expect("a multiple of G is on the curve");
-        Coordinates::of(curve, &[product])[0]
+    fn times_base_ct(&self, scalars: &[Uint]) -> Vec<Coordinates> {
+        /// Fewer scalars do not pay for the table, and for an inversion at each of its rows.
+        const WORTH_A_TABLE: usize = 8;
+
+        let table = || self.secret_table.get_or_init(|| SecretTable::new(&self.domain));
+        let tabled = (scalars.len() >= WORTH_A_TABLE).then(|| table().products(scalars)).flatten();
+        let one_by_one = || scalars.iter().map(|k| self.one_times_base_ct(k)).collect_vec();
+        Coordinates::of(&self.domain.curve, &tabled.unwrap_or_else(one_by_one))
+    }
+
+    fn negated(&self, point: &Coordinates) -> Coordinates {
+        let curve = &self.domain.curve;
+        let [x, y] = [point.x, point.y].map(|own| C::F::from_uint(&own).expect("it is reduced"));
+        let negated = curve.signed(&curve.point(x, y).expect("it is on the curve"), true);
+        Coordinates::of(curve, &[negated])[0]
     }
 
     fn base_table(&self, uses: usize) -> BaseTable {

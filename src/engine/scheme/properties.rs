@@ -2,21 +2,25 @@
 //!
 //! No `match` here has a catch-all arm, so the compiler lists what a new scheme must decide.
 
-use crate::engine::curve::{CurveId, Family};
+use crate::engine::curve::{CurveId, Family, Variant};
 
 /// A signature scheme on a named curve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
     Ecdsa,
+    /// Ed25519, with Ed25519ph and Ed25519ctx, which differ only in what they hash.
     Eddsa,
+    Bip340,
 }
 
 impl Scheme {
     /// The scheme of a record that names this curve.
     pub fn of(curve: CurveId) -> Self {
-        match curve.family {
-            Family::Prime | Family::Koblitz | Family::Binary => Self::Ecdsa,
-            Family::Edwards => Self::Eddsa,
+        match (curve.variant(), curve.family) {
+            (None, Family::Prime | Family::Koblitz | Family::Binary) => Self::Ecdsa,
+            (None, Family::Edwards) => Self::Eddsa,
+            (Some(Variant::Ed25519ph | Variant::Ed25519ctx), _) => Self::Eddsa,
+            (Some(Variant::Bip340), _) => Self::Bip340,
         }
     }
 
@@ -25,7 +29,7 @@ impl Scheme {
     pub const fn fixes_sign_of_r(self) -> bool {
         match self {
             Self::Ecdsa => false,
-            Self::Eddsa => true,
+            Self::Eddsa | Self::Bip340 => true,
         }
     }
 
@@ -33,7 +37,7 @@ impl Scheme {
     pub fn takes_hints(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa => false,
+            Self::Eddsa | Self::Bip340 => false,
         }
     }
 
@@ -41,7 +45,7 @@ impl Scheme {
     pub fn takes_any_hash(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa => false,
+            Self::Eddsa | Self::Bip340 => false,
         }
     }
 
@@ -50,7 +54,7 @@ impl Scheme {
     pub fn signs_digest(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa => false,
+            Self::Eddsa | Self::Bip340 => false,
         }
     }
 
@@ -58,14 +62,19 @@ impl Scheme {
     pub fn has_der_form(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa => false,
+            Self::Eddsa | Self::Bip340 => false,
         }
+    }
+
+    /// Whether n − s is as valid as s, so that `--low-s` has a choice to make.
+    pub fn has_two_values_of_s(self) -> bool {
+        !self.fixes_sign_of_r()
     }
 
     /// Whether verifiers disagree on its edge cases, so that `--rules` must choose among them.
     pub fn has_rule_sets(self) -> bool {
         match self {
-            Self::Ecdsa => false,
+            Self::Ecdsa | Self::Bip340 => false,
             Self::Eddsa => true,
         }
     }

@@ -3,7 +3,7 @@
 use der::asn1::UintRef;
 use der::{Encode, Reader, SliceReader};
 
-use super::{Coordinates, Reason, Scheme, Signed, eddsa, sec1};
+use super::{Coordinates, Points, Reason, Scheme, Signed, eddsa, sec1};
 use crate::engine::choice::choices;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
@@ -30,7 +30,7 @@ choices! {
     }
 }
 
-/// How to write ECDSA signatures. EdDSA has one form, which already holds R.
+/// How to write ECDSA signatures. The other schemes have one form, which already holds R.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub format: SignatureFormat,
@@ -91,6 +91,14 @@ pub struct Encoded {
 }
 
 impl Signature {
+    /// Of the ECDSA signatures (R, s) and (−R, −s), the one whose s is at most n/2.
+    pub fn with_low_s(self, points: &dyn Points) -> Self {
+        if !points.order().is_high(&self.s) {
+            return self;
+        }
+        Self { commitment: points.negated(&self.commitment), s: *points.order().n() - self.s }
+    }
+
     pub fn encode(&self, curve: CurveId, style: Style) -> Encoded {
         let len = curve.n.bits().div_ceil(8);
         match Scheme::of(curve) {
@@ -106,6 +114,10 @@ impl Signature {
             Scheme::Eddsa => {
                 let r = eddsa::encode(&self.commitment, curve.bits);
                 Encoded { signature: [r, self.s.to_le_bytes(len)].concat(), ..Encoded::default() }
+            }
+            Scheme::Bip340 => {
+                let signature = [self.commitment.x, self.s].map(|half| half.to_be_bytes(len));
+                Encoded { signature: signature.concat(), ..Encoded::default() }
             }
         }
     }

@@ -9,12 +9,12 @@ use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, History, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
 use crate::engine::collect::CollectVec;
-use crate::engine::curve::{Domain, Edwards, Group, Visitor, Weierstrass};
+use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
 use crate::engine::parallel;
 use crate::engine::scheme::{
-    Affine, Coordinates, CurveScheme, Ecdsa, Eddsa, Reason, Rules, Signed, Verdict,
+    Affine, Bip340, Coordinates, CurveScheme, Ecdsa, Eddsa, Reason, Rules, Signed, Verdict,
 };
 
 /// R and −R, or why the record is invalid.
@@ -51,6 +51,10 @@ impl Visitor for Build {
 
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Box<dyn Engine> {
         CurveEngine::boxed(Eddsa::new(domain, self.0))
+    }
+
+    fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Box<dyn Engine> {
+        CurveEngine::boxed(Bip340::new(domain, self.0))
     }
 }
 

@@ -17,8 +17,10 @@ pub fn verify<S: CurveScheme>(
     log: &mut Log,
 ) -> Vec<Verdict> {
     match algorithm {
-        // Where the signature holds all of R, half-length scalars are the faster way.
-        Algorithm::Single if S::FIXES_SIGN_OF_R => antipa::verify(chunk, items),
+        // Where the signature holds all of R, half-length scalars are the faster way to have them.
+        Algorithm::Single if S::FIXES_SIGN_OF_R && !chunk.multiples.splits_scalars() => {
+            antipa::verify(chunk, items)
+        }
         Algorithm::Single => single::verify(chunk, items),
         Algorithm::SingleY => single_y::verify(chunk, items),
         Algorithm::Antipa => antipa::verify(chunk, items),

@@ -159,7 +159,7 @@ impl CostModel {
     pub fn single(&self) -> f64 {
         let of_base = self.bits as f64 / 10.0 * self.costs.alone.add;
         let shifts = self.shifts(1.0, self.is_tau_adic);
-        if self.fixes_sign_of_r {
+        if self.fixes_sign_of_r && !self.is_split {
             /// Writing v as a ratio.
             const RATIO: f64 = 150.0;
             return of_base

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use super::shared::{Algorithm, BatchTest, Combination, REPEATED_TEST_BITS, Randomizer};
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficients, Msm, Strings};
-use crate::engine::scheme::{EddsaRules, Rules};
+use crate::engine::scheme::Rules;
 use crate::engine::suite::Suite;
 use error::SAFE_BITS;
 pub use error::{Hazard, SettingsError};
@@ -103,7 +103,7 @@ impl Settings {
         if spec.recode == Some(Recoding::Tnaf) && !Randomizer::SparseTau.runs_on(suite) {
             return unavailable("recode=tnaf".into());
         }
-        let is_cofactorless = suite.has_rule_sets() && self.rules.eddsa == EddsaRules::Cofactorless;
+        let is_cofactorless = suite.has_rule_sets() && !self.rules.eddsa.is_cofactored();
         // `auto` screens only where it was told to do without coefficients.
         let is_unsafe = is_cofactorless || (suite.only_screens() && spec.kind != Randomizer::None);
         if algorithm.is_exact() || (is_unsafe && algorithm == Algorithm::Auto) {

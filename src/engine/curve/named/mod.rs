@@ -1,12 +1,15 @@
 //! The named curves: finding one by name, and the one `match` that gives it a field type.
 
 mod table;
+mod variant;
 
 use std::fmt;
 
 use der::asn1::ObjectIdentifier;
+pub use variant::Variant;
 
 use super::{BinaryCurve, Curve, Domain, Edwards, PrimeCurve, Weierstrass};
+use crate::engine::choice::Choice;
 use crate::engine::features::{self, Feature, LeftOut};
 use crate::engine::field::named::*;
 use crate::engine::field::{BinaryField, Field, Order, PrimeField, Uint};
@@ -82,21 +85,58 @@ pub struct Named {
     pub cofactor: u32,
 }
 
-/// A named curve that this build has. It dereferences to its row.
+/// A named curve that this build has, for its usual scheme or for a [`Variant`]. It dereferences to
+/// its row, and displays as the variant if it has one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CurveId(u8);
+pub struct CurveId {
+    row: u8,
+    variant: Option<Variant>,
+}
 
 /// Code that is generic over the curve, to be run on a named one.
-pub trait Visitor {
+pub trait Visitor: Sized {
     type Output;
 
     fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Self::Output;
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Self::Output;
+
+    /// A curve under BIP-340, where x alone names a point: the one whose y is even.
+    fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Self::Output {
+        self.weierstrass(domain)
+    }
 }
 
 impl CurveId {
+    const fn at(row: usize) -> Self {
+        Self { row: row as u8, variant: None }
+    }
+
+    /// Each curve once, for its usual scheme.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..table::CURVES.len() as u8).map(Self).filter(|id| id.field.feature().is_on)
+        (0..table::CURVES.len()).map(Self::at).filter(|id| id.field.feature().is_on)
+    }
+
+    /// The curve of each variant that this build has.
+    pub fn all_variants() -> impl Iterator<Item = Self> {
+        Variant::ALL.iter().flat_map(|&variant| Self::of_variant(variant))
+    }
+
+    pub fn of_variant(variant: Variant) -> Result<Self, LeftOut> {
+        Ok(Self { variant: Some(variant), ..Self::known(variant.curve_name())? })
+    }
+
+    pub fn variant(self) -> Option<Variant> {
+        self.variant
+    }
+
+    /// The same curve for its usual scheme, which is how key files know it.
+    pub fn usual(self) -> Self {
+        Self { variant: None, ..self }
+    }
+
+    /// The name of its variant, or else its own.
+    pub fn label(self) -> &'static str {
+        self.variant.map_or(self.name, Variant::name)
     }
 
     /// The first curve whose row passes the test, unless this build leaves it out.
@@ -104,7 +144,7 @@ impl CurveId {
         let Some(index) = table::CURVES.iter().position(test) else { return Ok(None) };
         let row = &table::CURVES[index];
         row.field.feature().require(row.name)?;
-        Ok(Some(Self(index as u8)))
+        Ok(Some(Self::at(index)))
     }
 
     /// Takes names and aliases in any letter case, with or without their hyphens.
@@ -146,6 +186,9 @@ impl CurveId {
                     _ => unreachable!("{self} has no id in this build"),
                 }
             };
+        }
+        if const { features::SECP256K1.is_on } && self.variant == Some(Variant::Bip340) {
+            return visitor.x_only(self.prime::<Fp256k1>());
         }
         by_field! {
             Fp192 => weierstrass(prime),
@@ -197,18 +240,18 @@ impl std::ops::Deref for CurveId {
     type Target = Named;
 
     fn deref(&self) -> &'static Named {
-        &table::CURVES[usize::from(self.0)]
+        &table::CURVES[usize::from(self.row)]
     }
 }
 
 impl fmt::Display for CurveId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(self.label())
     }
 }
 
 impl fmt::Debug for CurveId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(self.label())
     }
 }

@@ -10,7 +10,7 @@ pub const RANGE_SCALAR: Attack = Attack {
     summary: "r or s is 0, n, or too large by a multiple of n",
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => ecdsa_scalars(attacker),
-        Scheme::Eddsa => eddsa_scalars(attacker),
+        Scheme::Eddsa | Scheme::Bip340 => eddsa_scalars(attacker),
     },
     advice: "A range check is missing: require 0 < r < n and 0 < s < n (Ed25519: S < l) before \
              anything is reduced, and r + j·n below the field's size.",

@@ -95,7 +95,7 @@ pub const TORSION_KEY: Attack = Attack {
     curves: has_cofactor,
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => keys_outside(attacker),
-        Scheme::Eddsa => mixed_keys(attacker),
+        Scheme::Eddsa | Scheme::Bip340 => mixed_keys(attacker),
     },
     advice: "A key's small component changes the verdict. ECDSA needs a subgroup check on each \
              key. On Ed25519, multiply the sum by the cofactor 8: a cofactorless batch cannot \

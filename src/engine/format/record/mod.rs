@@ -20,13 +20,13 @@ pub use write::{Content, NewRecord, SignedBy};
 
 use super::names;
 use crate::engine::curve::CurveId;
-use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Hash;
+use crate::engine::suite::Suite;
 
 pub struct Record<'a> {
     pub id: Option<Value<'a>>,
     pub curve: Option<CurveId>,
-    pub scheme: Option<OtherScheme>,
+    pub scheme: Option<Suite>,
     pub hash: Option<Hash>,
     pub key: Option<Value<'a>>,
     pub key_id: Option<Value<'a>>,
@@ -49,10 +49,12 @@ impl<'a> Record<'a> {
 
         let text = |field| value(field).map(Value::text).transpose();
         let scheme = text(Field::Scheme)?.map(|name| names::scheme(&name)).transpose()?;
-        if scheme.is_some() && value(Field::Curve).is_some() {
+        let curve = text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?;
+        if let Some((scheme, curve)) = scheme.zip(curve)
+            && scheme.curve().map(CurveId::usual) != Some(curve)
+        {
             return Err(RecordError::CurveAndScheme);
         }
-        let curve = text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?;
         let hash = text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?;
         let Some(signature) = value(Field::Signature) else { return Err(RecordError::NoSignature) };
         Ok(Self {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::engine::choice::Choice;
 use crate::engine::format::printable_json;
 use crate::engine::scheme::{Encoded, Hash};
 use crate::engine::suite::Suite;
@@ -76,7 +77,7 @@ impl NewRecord<'_> {
         let line = Line {
             id: self.id,
             curve: self.suite.curve().map(|curve| curve.name),
-            scheme: self.suite.curve().is_none().then(|| self.suite.name()),
+            scheme: (self.suite.field() == "scheme").then(|| self.suite.name()),
             hash: self.suite.takes_any_hash().then(|| self.hash.name()),
             signed_by: self.signed_by,
             content: self.content,

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::signers::MAX_KEYS_OF_A_NAME;
+use crate::engine::choice::Choice;
 use crate::engine::format::keys::KeyError;
 use crate::engine::format::names::NameError;
 use crate::engine::format::record::advice::Failed;

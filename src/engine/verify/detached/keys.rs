@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use blake2::{Blake2b512, Digest};
 
+use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::keys::Purpose;
 use crate::engine::format::printable;

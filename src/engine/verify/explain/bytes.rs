@@ -15,7 +15,7 @@ pub fn keys(curve: CurveId, key: &[u8]) -> Vec<Repair> {
         (Scheme::Ecdsa, xy) if xy.len() == len => {
             Some(uncompressed(xy, "with 04 before the coordinates in `pub`"))
         }
-        (Scheme::Ecdsa | Scheme::Eddsa, _) => None,
+        (Scheme::Ecdsa | Scheme::Eddsa | Scheme::Bip340, _) => None,
     };
     [Repair::none(key)].into_iter().chain(repair).collect()
 }

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use super::Repair;
+use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed};
 use crate::engine::verify::Input;
@@ -98,7 +99,7 @@ fn other_start(hasher: Hasher, hash: Hash, source: &Message, has_bom: bool) -> O
 }
 
 fn own_first(own: Hash) -> Vec<Hash> {
-    [own].into_iter().chain(Hash::ALL.into_iter().filter(|&hash| hash != own)).collect()
+    [own].into_iter().chain(Hash::ALL.iter().copied().filter(|&hash| hash != own)).collect()
 }
 
 fn finish(hasher: &Hasher, last: &[u8]) -> Vec<u8> {

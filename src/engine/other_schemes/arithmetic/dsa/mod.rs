@@ -16,6 +16,7 @@ use rand_chacha::ChaCha20Rng;
 use super::decoded::Decoded;
 use super::{Equations, Summation};
 use crate::engine::curve::{Domain, Group};
+use crate::engine::field::Secrecy;
 use crate::engine::field::{Order, Uint};
 use crate::engine::mul::{Coefficient, Coefficients, DigitSet, Multiples, Term};
 use crate::engine::scheme::{Reason, Signed, digest_to_scalar};
@@ -83,7 +84,7 @@ fn equation(variant: Variant, order: &Order, record: &Signed) -> Result<Equation
         Variant::Naccache => ([h, r], s),
         Variant::Harn => ([s, h], r),
     };
-    let inverse = order.inverses([&denominator].into_iter())[0];
+    let inverse = order.inverses([&denominator].into_iter(), Secrecy::Public)[0];
     let [u, v] = numerators.map(|x| order.scale(&x, &inverse));
     Ok(Equation { u, v, inverse_of_lambda })
 }

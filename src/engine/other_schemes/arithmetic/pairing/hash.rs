@@ -19,7 +19,7 @@ const SUFFIX: &[u8] = b"\x00\x80\x00BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_\
 
 /// A hasher that takes a message to b₀.
 pub fn hasher() -> Hasher {
-    Hasher::Suffixed(Sha256::new_with_prefix([0; 64]), SUFFIX)
+    Hasher::Sha256(Sha256::new_with_prefix([0; 64])).suffixed(SUFFIX)
 }
 
 pub fn to_curve(b0: &[u8]) -> G1Affine {

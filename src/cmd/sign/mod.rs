@@ -1,35 +1,40 @@
 //! `ecbv sign`
 
+mod lines;
+
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use rayon::prelude::*;
+use serde::Serialize;
 use signal_hook::consts::SIGINT;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::changes::{Access, Changes};
-use super::flags::{self, StyleFlags};
+use super::flags::{self, ContextFlag, StyleFlags};
 use super::inputs::{FileList, walk};
 use super::progress::Progress;
 use super::signals::{self, Ending};
 use super::streams::Snapshot;
 use super::{Error, output};
-use crate::engine::format::blocks::{Blocks, Frame, Lines, MAX_LINE, Next, Patience};
+use crate::engine::format::blocks::MAX_LINE;
 use crate::engine::format::keys::Key;
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::format::{TemporaryError, names};
-use crate::engine::scheme::{Encoded, Hash, HintForm, Message, SecretKey, Style};
+use crate::engine::scheme::{
+    Context, Encoded, Hash, HintForm, Message, SecretKey, SigningRules, Style,
+};
+use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, InputError, count_read, read_keys};
 
 /// The longest message whose record `verify` can still read, in hex and with its other fields.
 const MAX_INLINE: usize = MAX_LINE / 2 - (8 << 10);
 
-/// The files or lines that are signed side by side.
+/// The files that are signed side by side.
 const CHUNK: usize = 256;
 
-/// Sign files or lines, deterministically (RFC 6979, RFC 8032)
+/// Sign files or lines, deterministically (RFC 6979, RFC 8032, BIP-340)
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     ecbv sign --key key.pem --lines --text app.log > app.jsonl\n  \
@@ -60,6 +65,15 @@ pub struct Args {
     /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
+    /// Sign in another scheme on the key's curve: bip340, ed25519ph or ed25519ctx
+    #[arg(long, value_parser = names::scheme)]
+    scheme: Option<Suite>,
+    /// What an Ed25519ph or Ed25519ctx signature is for, in hex: up to 255 bytes
+    #[arg(long, value_name = "HEX")]
+    context: Option<ContextFlag>,
+    /// Make only ECDSA signatures whose s is at most n/2
+    #[arg(long)]
+    low_s: bool,
     #[command(flatten)]
     style: StyleFlags,
     #[command(flatten)]
@@ -67,9 +81,11 @@ pub struct Args {
 }
 
 struct Signer {
-    key: Box<SecretKey>,
+    key: SecretKey,
     public: Vec<u8>,
     hash: Hash,
+    context: Option<ContextFlag>,
+    low_s: bool,
     style: Style,
     kid: Option<String>,
     writes_text: bool,
@@ -92,12 +108,18 @@ impl Args {
         if self.detached && style.hint != HintForm::None {
             return Err(Error::usage("a detached signature has no room for a hint", "drop --hint"));
         }
-        let key = secret_key(&key_file)?;
+        let key = in_scheme(*secret_key(&key_file)?, self.scheme)?;
+        if self.context.is_some() && !Context::applies_to(key.public().curve) {
+            let cause = format!("{} signatures have no context", key.public().curve);
+            return Err(Error::usage(cause, "drop --context, or add --scheme ed25519ctx"));
+        }
         let hash = flags::signing_hash(key.public().curve, self.hash)?;
         let signer = Signer {
             public: key.public().encode(),
             key,
             hash,
+            context: self.context,
+            low_s: self.low_s,
             style,
             kid: self.kid,
             writes_text: self.text,
@@ -160,66 +182,101 @@ fn secret_key(file: &Input) -> Result<Box<SecretKey>, InputError> {
     }
 }
 
-/// The file, if it can be read again: by `verify`, or by EdDSA's second pass.
+fn in_scheme(key: SecretKey, scheme: Option<Suite>) -> Result<SecretKey, Error> {
+    let (Some(scheme), own) = (scheme, key.public().curve) else { return Ok(key) };
+    let Some(curve) = scheme.curve() else {
+        let cause = format!("ecbv has no constant-time signing for {scheme}");
+        return Err(Error::usage(cause, "`ecbv gen` makes such records for tests"));
+    };
+    key.for_use_on(curve).ok_or_else(|| {
+        let cause = format!("{scheme} needs a key on {}, and this one is on {own}", curve.name);
+        Error::usage(cause, format!("make one with `ecbv keygen --scheme {scheme}`"))
+    })
+}
+
+/// The file, if it can be read again: by `verify`, or by a second pass of signing.
 fn regular_file(input: &Input) -> Result<Option<(&Path, File)>, InputError> {
     let open = |path| Ok((path, File::open(path).map_err(|error| input.read_error(error))?));
     input.regular_file().map(open).transpose()
 }
 
+fn too_long(input: &Input, line: Option<u64>) -> InputError {
+    let cause = "the message is too long for a record\nhint: sign it as a file, or with --detached";
+    input.error(line, cause)
+}
+
 impl Signer {
+    fn sign_all(&self, input: &Input, messages: &[Message]) -> Result<Vec<Encoded>, InputError> {
+        let context = self.context.as_ref().map(ContextFlag::get).unwrap_or_default();
+        let rules = SigningRules { hash: self.hash, context, low_s: self.low_s };
+        let signatures = self.key.sign_all(rules, messages).map_err(|e| input.read_error(e))?;
+        let curve = self.key.public().curve;
+        Ok(signatures.iter().map(|signature| signature.encode(curve, self.style)).collect())
+    }
+
     fn sign(&self, input: &Input, message: Message) -> Result<Encoded, InputError> {
-        let signature =
-            self.key.sign(self.hash, message).map_err(|error| input.read_error(error))?;
+        let signature = self.sign_all(input, &[message])?.remove(0);
         if let Message::File(_) = message {
             count_read(input.size().unwrap_or(0));
         }
-        Ok(signature.encode(self.key.public().curve, self.style))
+        Ok(signature)
     }
 
-    fn record(&self, id: Option<&str>, content: Content, signature: &Encoded) -> Vec<u8> {
-        let (suite, hash, mut line) = (self.key.public().curve.into(), self.hash, Vec::new());
-        let signed_by = self.kid.as_deref().map_or(SignedBy::Key(&self.public), SignedBy::Name);
-        NewRecord { id, suite, hash, signed_by, content, signature }.write(&mut line);
-        line
-    }
-
-    /// A record that holds its message.
-    fn inline(
-        &self,
-        input: &Input,
-        line: Option<u64>,
-        message: &[u8],
-    ) -> Result<Vec<u8>, InputError> {
-        if message.len() > MAX_INLINE {
-            let cause =
-                "the message is too long for a record\nhint: sign it as a file, or with --detached";
-            return Err(input.error(line, cause));
+    fn write(&self, id: Option<&str>, content: Content, signature: &Encoded, out: &mut Vec<u8>) {
+        #[derive(Serialize)]
+        struct Extra {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            context: Option<String>,
         }
-        let id = line.map(|line| match input {
-            Input::Stdin => line.to_string(),
-            Input::Path(_) => format!("{}:{line}", input.name()),
-        });
-        let signature = self.sign(input, Message::Bytes(message))?;
-        let record = |content| self.record(id.as_deref(), content, &signature);
-        let text = str::from_utf8(message).ok().filter(|_| self.writes_text);
-        // Escapes can make text longer than its hex.
-        let readable =
-            text.map(|text| record(Content::Text(text))).filter(|line| line.len() <= MAX_LINE);
-        Ok(readable.unwrap_or_else(|| record(Content::Bytes(message))))
+        let (suite, hash) = (self.key.public().curve.into(), self.hash);
+        let signed_by = self.kid.as_deref().map_or(SignedBy::Key(&self.public), SignedBy::Name);
+        let context = self.context.as_ref().map(|context| const_hex::encode(context.get().bytes()));
+        NewRecord { id, suite, hash, signed_by, content, signature }
+            .write_with(&Extra { context }, out);
+    }
+
+    /// Appends a record that holds its message.
+    fn write_inline(
+        &self,
+        id: Option<&str>,
+        message: &[u8],
+        signature: &Encoded,
+        out: &mut Vec<u8>,
+    ) {
+        let start = out.len();
+        if self.writes_text
+            && let Ok(text) = str::from_utf8(message)
+        {
+            self.write(id, Content::Text(text), signature, out);
+            // Escapes can make text longer than its hex.
+            if out.len() - start <= MAX_LINE {
+                return;
+            }
+            out.truncate(start);
+        }
+        self.write(id, Content::Bytes(message), signature, out);
     }
 
     /// The record for a whole input.
     fn whole(&self, input: &Input) -> Result<Vec<u8>, InputError> {
+        let mut record = Vec::new();
         let Some((path, file)) = regular_file(input)? else {
             let (mut message, limit) = (Vec::new(), MAX_INLINE as u64 + 1);
             let copied = io::copy(&mut input.open()?.take(limit), &mut message);
             copied.map_err(|error| input.read_error(error))?;
-            return self.inline(input, None, &message);
+            if message.len() > MAX_INLINE {
+                return Err(too_long(input, None));
+            }
+            let signature = self.sign(input, Message::Bytes(&message))?;
+            self.write_inline(None, &message, &signature, &mut record);
+            return Ok(record);
         };
         let cause =
             "the name is not UTF-8, so no record can hold it\nhint: sign it with --detached";
         let name = path.to_str().ok_or_else(|| input.error(None, cause))?;
-        Ok(self.record(Some(name), Content::File(name), &self.sign(input, Message::File(&file))?))
+        let signature = self.sign(input, Message::File(&file))?;
+        self.write(Some(name), Content::File(name), &signature, &mut record);
+        Ok(record)
     }
 
     /// The bare signature of an input.
@@ -259,29 +316,5 @@ impl Signer {
         }
         output::print(&printed)?;
         changes.commit()
-    }
-
-    fn sign_lines(&self, input: &Input) -> Result<(), Error> {
-        /// How often an idle pipe is left to look for a signal.
-        const IDLE: Duration = Duration::from_millis(50);
-
-        let mut blocks = Blocks::new(input.stream(true, |bytes| bytes)?, Box::new(Lines::All));
-        while !signals::is_interrupted() {
-            let block = match blocks.read(Patience::of(IDLE)) {
-                Ok(Next::Some(block)) => block,
-                Ok(Next::Paused) => continue,
-                Ok(Next::Ended) => break,
-                Err(error) => return Err(input.line_error(blocks.next_line(), error).into()),
-            };
-            // Signing a whole block of short lines would keep the first ones waiting for seconds.
-            for lines in block.frames().collect::<Vec<_>>().chunks(CHUNK) {
-                let sign = |line: &Frame| self.inline(input, Some(line.line), line.text);
-                let records: Vec<_> = lines.par_iter().map(sign).collect();
-                let signed = records.iter().map_while(|record| record.as_deref().ok());
-                output::print(&signed.collect::<Vec<_>>().concat())?;
-                records.into_iter().try_for_each(|record| record.map(drop))?;
-            }
-        }
-        Ok(())
     }
 }

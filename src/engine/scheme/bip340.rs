@@ -1,0 +1,111 @@
+//! BIP-340 verification: R = s·G − e·P, so u = s, v = e and Q = −P.
+//!
+//! The key and the signature give only the x of P and of R. Each stands for the point whose y is
+//! even, so the signature fixes R's sign.
+
+use super::{
+    Candidates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict,
+};
+use crate::engine::collect::CollectVec;
+use crate::engine::curve::{Curve, Domain, Group, PrimeCurve, Symbolic, Weierstrass, Xy};
+use crate::engine::field::{PrimeField, Uint};
+
+pub struct Bip340<F: PrimeField> {
+    domain: Domain<PrimeCurve<F>>,
+    skip_sanity_check: bool,
+}
+
+/// The point with each x and this sign, where there is one.
+fn lift<F: PrimeField>(curve: &PrimeCurve<F>, xs: &[Option<F>], sign: bool) -> Vec<Option<Xy<F>>> {
+    let compressed = xs.iter().flatten().map(|&x| (x, sign)).collect_vec();
+    let mut points = curve.lift(&compressed).into_iter();
+    xs.iter().map(|x| x.and_then(|_| points.next()?)).collect_vec()
+}
+
+impl<F: PrimeField> Bip340<F> {
+    const LEN: usize = F::BITS.div_ceil(8);
+
+    pub fn new(domain: Domain<PrimeCurve<F>>, rules: Rules) -> Self {
+        Self { domain, skip_sanity_check: rules.skip_sanity_check }
+    }
+
+    /// The P of an encoded key, if it is valid.
+    pub fn decode(domain: &Domain<PrimeCurve<F>>, encoded: &[u8]) -> Option<Xy<F>> {
+        lift(&domain.curve, &[Self::abscissa(encoded)], false)[0]
+    }
+
+    fn abscissa(encoded: &[u8]) -> Option<F> {
+        (encoded.len() == Self::LEN).then(|| F::from_uint(&Uint::from_be_bytes(encoded)))?
+    }
+}
+
+impl<F: PrimeField> CurveScheme for Bip340<F> {
+    type Curve = PrimeCurve<F>;
+
+    const SCHEME: Scheme = Scheme::Bip340;
+
+    fn domain(&self) -> &Domain<PrimeCurve<F>> {
+        &self.domain
+    }
+
+    /// −P is the point whose y is odd.
+    fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Xy<F>>> {
+        lift(&self.domain.curve, &encoded.iter().map(|key| Self::abscissa(key)).collect_vec(), true)
+    }
+
+    fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
+        let order = &self.domain.order;
+        let read = |record: &Signed<'a>| {
+            if record.signature.len() != 2 * Self::LEN {
+                return Err(Reason::Signature);
+            }
+            let (r, s) = record.signature.split_at(Self::LEN);
+            let (r, s) = (Uint::from_be_bytes(r), Uint::from_be_bytes(s));
+            if r >= F::SIZE || s >= *order.n() {
+                return Err(Reason::Range);
+            }
+            let e = order.reduce(Uint::from_be_bytes(record.digest));
+            Ok(Equation { u: s, v: e, r, hint: Hint::default() })
+        };
+        records.iter().map(read).collect_vec()
+    }
+
+    fn judge(&self, equations: &[&Equation], sums: &[Xy<F>]) -> Vec<Verdict> {
+        let verdict = |(equation, sum): (&&Equation, &Xy<F>)| {
+            let fits = !sum.is_infinity() && sum.x.to_uint() == equation.r && !sum.y.is_odd();
+            if fits { Ok(()) } else { Err(Reason::Equation) }
+        };
+        equations.iter().zip(sums).map(verdict).collect_vec()
+    }
+
+    /// Only a sum with the right x is worth an inversion.
+    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
+        let curve = &self.domain.curve;
+        if !F::from_uint(&equation.r).is_some_and(|x| curve.has_x(sum, x)) {
+            return Err(Reason::Equation);
+        }
+        self.judge(&[equation], &curve.normalize(&[*sum]))[0]
+    }
+
+    fn claims_commitment(&self, _: &Equation) -> bool {
+        true
+    }
+
+    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<F>>> {
+        let xs = equations.iter().map(|equation| F::from_uint(&equation.r)).collect_vec();
+        lift(&self.domain.curve, &xs, false)
+    }
+
+    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<F>> {
+        let passes = |x: &F| self.skip_sanity_check || self.domain.curve.admits(&[*x])[0];
+        let candidates = |equation: &&Equation| Candidates {
+            known: F::from_uint(&equation.r).filter(passes).into_iter().collect_vec(),
+            sign: Some(false),
+        };
+        equations.iter().map(candidates).collect_vec()
+    }
+
+    fn clearing_doublings(&self) -> usize {
+        0
+    }
+}
