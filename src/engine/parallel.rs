@@ -3,14 +3,41 @@
 //! Rayon's iterators compile anew for every closure type, and here that would mean for every field.
 //! These go through `dyn` calls instead, so their tasks should take a microsecond or more.
 
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+thread_local! {
+    static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While it lives, this thread runs its maps by itself, and neither uses nor starts a pool.
+pub struct Alone {
+    was_alone: bool,
+}
+
+impl Alone {
+    pub fn begin() -> Self {
+        Self { was_alone: IS_ALONE.replace(true) }
+    }
+}
+
+impl Drop for Alone {
+    fn drop(&mut self) {
+        IS_ALONE.set(self.was_alone);
+    }
+}
+
+/// How many threads would share a map that began here.
+pub fn threads() -> usize {
+    if IS_ALONE.get() { 1 } else { rayon::current_num_threads() }
+}
+
 fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     match count {
-        1 => task(0),
+        _ if count <= 1 || IS_ALONE.get() => (0..count).for_each(task),
         // Left to itself, rayon joins tasks into runs, and one thread ends long after the others.
         _ => (0..count).into_par_iter().with_max_len(1).for_each(task),
     }
@@ -75,6 +102,6 @@ fn joined<U>(mut pieces: Vec<Vec<U>>) -> Vec<U> {
 /// The length of equal pieces of `count` inputs that keep every thread busy, within `lengths` as far
 /// as `count` allows.
 pub fn even_piece(count: usize, lengths: RangeInclusive<usize>) -> usize {
-    let pieces = count.div_ceil(*lengths.end()).next_multiple_of(rayon::current_num_threads());
+    let pieces = count.div_ceil(*lengths.end()).next_multiple_of(threads());
     count.div_ceil(pieces.min(count / lengths.start()).max(1)).max(1)
 }

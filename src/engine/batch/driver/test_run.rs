@@ -124,7 +124,7 @@ impl TestRun<'_> {
             items.chunks(items.len().div_ceil(count).max(1)).collect_vec()
         });
         let width = match may_give_up {
-            true => rayon::current_num_threads().max(PROBE / self.test.batch_size),
+            true => parallel::threads().max(PROBE / self.test.batch_size),
             false => usize::MAX,
         };
         waves.extend(batches.chunks(width).map(<[_]>::to_vec));
@@ -138,7 +138,7 @@ impl TestRun<'_> {
         wave: &Wave,
     ) -> Random<Findings> {
         let most = if self.test.algorithm.is_signless() { SMALL_BATCHES_TOGETHER } else { 1 };
-        let tasks = wave.len().div_ceil(most).next_multiple_of(rayon::current_num_threads());
+        let tasks = wave.len().div_ceil(most).next_multiple_of(parallel::threads());
         let run = |batches| self.run_batches(records, census, batches);
         let mut findings = Findings::default();
         for own in parallel::map_pieces(wave, wave.len().div_ceil(tasks), run) {
