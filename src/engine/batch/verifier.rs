@@ -4,7 +4,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::driver::curve::{Build, Engine, Memory, Recovered};
 use super::driver::{Driver, DriverError, Rigor, Summary};
-use super::planner::TABLE_BUDGET;
+use super::planner::TableBudget;
 use super::settings::{Settings, SettingsError};
 use super::shared::BatchTest;
 use crate::engine::collect::CollectVec;
@@ -26,6 +26,8 @@ pub struct Verifier {
     curves: BTreeMap<CurveId, OnCurve>,
     schemes: BTreeMap<OtherScheme, Driver>,
     summary: Summary,
+    /// The most bytes that the tables of all the curves take, if the caller has set a limit.
+    table_limit: Option<usize>,
 }
 
 struct OnCurve {
@@ -42,7 +44,19 @@ impl Verifier {
             curves: BTreeMap::new(),
             schemes: BTreeMap::new(),
             summary: Summary::default(),
+            table_limit: None,
         })
+    }
+
+    /// Holds the tables of all the curves together to so many bytes.
+    pub fn with_table_limit(mut self, bytes: usize) -> Self {
+        self.table_limit = Some(bytes);
+        self.share_table_limit();
+        self
+    }
+
+    pub fn table_bytes(&self) -> usize {
+        self.curves.values().map(|own| own.memory.tables.bytes()).sum()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -110,10 +124,8 @@ impl Verifier {
 
     /// Builds the curve's engine if it is new, and makes room for its tables.
     fn open(&mut self, curve: CurveId) -> Result<(), SettingsError> {
-        let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
-        let others = others.map(|(_, other)| &mut other.memory.tables).collect_vec();
-        if others.iter().map(|tables| tables.bytes()).sum::<usize>() > TABLE_BUDGET {
-            others.into_iter().for_each(|tables| *tables = Default::default());
+        if self.table_limit.is_none() {
+            self.make_room_for(curve);
         }
         if let Entry::Vacant(entry) = self.curves.entry(curve) {
             let test = test_on(curve.into(), &self.settings, &mut self.summary)?;
@@ -122,8 +134,27 @@ impl Verifier {
             rules.skip_sanity_check &= test.is_some();
             let (engine, driver) = (curve.visit(Build(rules)), Driver::new(&self.settings, test));
             entry.insert(OnCurve { engine, memory: Memory::default(), driver });
+            self.share_table_limit();
         }
         Ok(())
+    }
+
+    /// Drops the other curves' tables if together they pass the usual budget of one.
+    fn make_room_for(&mut self, curve: CurveId) {
+        let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
+        let others = others.map(|(_, other)| &mut other.memory.tables).collect_vec();
+        if others.iter().map(|tables| tables.bytes()).sum::<usize>() > TableBudget::default().keys {
+            others.into_iter().for_each(|tables| *tables = Default::default());
+        }
+    }
+
+    /// Under a limit, the curves have equal shares of it. Tables made for larger shares are dropped.
+    fn share_table_limit(&mut self) {
+        let Some(limit) = self.table_limit else { return };
+        let share = limit / self.curves.len().max(1);
+        for OnCurve { memory, .. } in self.curves.values_mut() {
+            (memory.tables, memory.budget) = (Default::default(), TableBudget::in_all(share));
+        }
     }
 }
 

@@ -9,7 +9,7 @@ pub use reduced::{Multiple, PIECE};
 use reduced::{Reduced, Reducer};
 pub use tables::{Demand, Tables};
 
-use super::planner::{CostModel, History, SignerCounts};
+use super::planner::{CostModel, History, SignerCounts, TableBudget};
 use super::shared::{Item, Log};
 use crate::engine::collect::CollectVec;
 use crate::engine::field::Uint;
@@ -35,11 +35,13 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         multiples: &'a Multiples<S::Curve>,
         records: &[Signed<'a>],
         history: &mut History,
+        budget: TableBudget,
     ) -> Self {
         let signers = SignerCounts::of(records);
         let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
         let reducer = WithKeys { scheme, keys: &keys };
-        let reduced = Reduced::new(records, signers, &reducer, CostModel::of(scheme), history);
+        let model = CostModel::of(scheme).within(budget);
+        let reduced = Reduced::new(records, signers, &reducer, model, history);
         Self { scheme, multiples, keys, reduced }
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::engine::batch::planner::{Census, TABLE_BUDGET};
+use crate::engine::batch::planner::Census;
 use crate::engine::batch::shared::{Log, Step};
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::LANES;
@@ -82,7 +82,7 @@ impl Tables {
     fn for_keys(&self, census: &Census, demand: &Demand, log: &mut Log) -> Vec<Wanted> {
         let busy = busy_keys(census, demand);
         let total = busy.iter().map(|key| key.forecast).sum();
-        let (mut wanted, mut room) = (Vec::new(), TABLE_BUDGET / census.model.entry_size);
+        let (mut wanted, mut room) = (Vec::new(), census.model.room_for_keys());
         // Keys that are about equally busy get one shape, so that their tables are built together.
         for alike in busy.chunk_by(|a, b| a.forecast.ilog2() == b.forecast.ilog2()) {
             let (middle, least) =
@@ -114,8 +114,11 @@ impl Tables {
         if !is_kept && !keys_have_tables && !model.deserves_table(forecast, 1, demand.sums, true) {
             return None;
         }
-        let best = Shape::best(model.bits, forecast, usize::MAX);
+        let best = Shape::best(model.bits, forecast, model.room_for_generator());
         let shape = self.kept_or(best, name(census, base), forecast);
+        if shape.entries() > model.room_for_generator() {
+            return None;
+        }
         log.note(Step::GeneratorTable(shape), demand.sums);
         Some(Wanted { base, shape })
     }
@@ -133,7 +136,7 @@ impl Tables {
     /// as there is room.
     fn make_room(&mut self, census: &Census, wanted: &[Wanted]) {
         let mut in_use = HashSet::default();
-        let mut room = TABLE_BUDGET / census.model.entry_size;
+        let mut room = census.model.room_for_keys();
         for &Wanted { base, shape } in wanted {
             let name = name(census, base);
             if self.0.get(name).is_some_and(|kept| kept.shape != shape) {

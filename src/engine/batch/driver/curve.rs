@@ -6,7 +6,7 @@ use super::PreparedRecords;
 use crate::engine::batch::batch_tests::{n_prime, signless, two_pass};
 use crate::engine::batch::chunk::{Chunk, PIECE, Tables};
 use crate::engine::batch::exact::{self, lockstep};
-use crate::engine::batch::planner::{self, Census, History, Plan};
+use crate::engine::batch::planner::{self, Census, History, Plan, TableBudget};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
@@ -24,6 +24,7 @@ pub type Recovered = Result<[Coordinates; 2], Reason>;
 #[derive(Default)]
 pub struct Memory {
     pub tables: Tables,
+    pub budget: TableBudget,
     history: History,
 }
 
@@ -75,12 +76,14 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
         records: &[Signed<'a>],
         memory: &'a mut Memory,
     ) -> Box<dyn PreparedRecords + 'a> {
-        let chunk = Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history);
+        let chunk =
+            Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history, memory.budget);
         Box::new(CurveRecords { chunk, tables: &mut memory.tables, proposed: Vec::new() })
     }
 
     fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered> {
-        let chunk = Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history);
+        let chunk =
+            Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history, memory.budget);
         let curve = &self.scheme.domain().curve;
         let finish = |items: &[Item], sums: &[Affine<S>]| {
             let mut both = Vec::with_capacity(2 * sums.len());

@@ -6,9 +6,6 @@ use super::CostModel;
 use crate::engine::batch::shared::Item;
 use crate::engine::scheme::{Equation, Reason, Signed};
 
-/// The most memory that the signers' tables take.
-pub const TABLE_BUDGET: usize = 64 << 20;
-
 /// What a record says of its R.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Form {
@@ -164,7 +161,6 @@ impl<'a> Census<'a> {
 
     /// The table entries that a key may have, if it has `uses` of the `total` that tables serve.
     pub fn room(&self, uses: usize, total: usize) -> usize {
-        ((TABLE_BUDGET / self.model.entry_size) as f64 * uses as f64 / total.max(uses) as f64)
-            as usize
+        (self.model.room_for_keys() as f64 * uses as f64 / total.max(uses) as f64) as usize
     }
 }

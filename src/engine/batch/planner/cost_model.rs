@@ -23,6 +23,26 @@ pub struct CostModel {
     abscissas: f64,
     /// The bytes in a table entry.
     pub entry_size: usize,
+    budget: TableBudget,
+}
+
+/// The most bytes that one curve's tables take.
+#[derive(Clone, Copy, Debug)]
+pub struct TableBudget {
+    pub keys: usize,
+    generator: usize,
+}
+
+impl TableBudget {
+    pub fn in_all(bytes: usize) -> Self {
+        Self { keys: bytes - bytes / 4, generator: bytes / 4 }
+    }
+}
+
+impl Default for TableBudget {
+    fn default() -> Self {
+        Self { keys: 64 << 20, generator: usize::MAX }
+    }
 }
 
 /// Some records that are verified alike, by keys that each have `uses` of them.
@@ -67,7 +87,22 @@ impl CostModel {
             abscissas: domain.cofactor.into(),
             buckets_from: S::Curve::BUCKETS_FROM as f64,
             entry_size: size_of::<Affine<S>>(),
+            budget: TableBudget::default(),
         }
+    }
+
+    pub fn within(self, budget: TableBudget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// The most entries that the signers' tables may have together.
+    pub fn room_for_keys(&self) -> usize {
+        self.budget.keys / self.entry_size
+    }
+
+    /// The most entries that G's table may have.
+    pub fn room_for_generator(&self) -> usize {
+        self.budget.generator / self.entry_size
     }
 
     fn has_lanes(&self, lanes: f64) -> bool {
@@ -143,7 +178,7 @@ impl CostModel {
     fn right_side(&self, lanes: f64, uses: f64, load: Load) -> f64 {
         let term = self.term(self.bits, lanes, 1.0);
         let loose = term + self.shifts(lanes, self.is_tau_adic);
-        let base = self.tabled(lanes * load.history, 1.0, lanes, usize::MAX);
+        let base = self.tabled(lanes * load.history, 1.0, lanes, self.room_for_generator());
         let key =
             self.tabled((uses * load.history).max(1.0), (lanes / uses).max(1.0), lanes, load.room);
         (base + key).min(loose + base.min(term)) + self.costs.inversion / lanes

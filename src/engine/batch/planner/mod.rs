@@ -10,9 +10,9 @@ mod cost_model;
 
 use std::collections::BTreeMap;
 
-pub use census::{Census, Form, History, SignerCounts, TABLE_BUDGET};
+pub use census::{Census, Form, History, SignerCounts};
 use classes::{Class, Classes};
-pub use cost_model::{CostModel, Load};
+pub use cost_model::{CostModel, Load, TableBudget};
 
 use super::shared::{Algorithm, Item};
 
