@@ -9,6 +9,7 @@ use super::Error;
 use super::streams::{self, Snapshot};
 use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
+use crate::engine::guard;
 use crate::engine::scheme::{Context, Hash, HintForm, SignatureFormat, Style};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, SIGNATURE_EXTENSIONS};
@@ -91,12 +92,11 @@ pub fn signature_path(file: &Path) -> PathBuf {
     path.into()
 }
 
-/// Refuses an input with no records, which is more often a broken pipeline than a clean result.
+/// Refuses an input with no records.
 pub fn some_records(total: u64, allow_empty: bool) -> Result<(), Error> {
-    if total == 0 && !allow_empty {
-        return Err(Error::usage("the input has no records", "pass --allow-empty to accept that"));
-    }
-    Ok(())
+    guard::some_records(total, allow_empty).map_err(|guard::Empty| {
+        Error::usage("the input has no records", "pass --allow-empty to accept that")
+    })
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -16,6 +16,8 @@ pub mod format;
 
 pub mod batch;
 
+pub mod guard;
+
 pub mod suite;
 
 pub mod other_schemes;

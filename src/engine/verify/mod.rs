@@ -24,10 +24,9 @@ pub use tokens::{TokenKeys, Tokens};
 pub use tree::{SIGNATURE_EXTENSIONS, Tree, signature_beside};
 pub use trust::{Trust, TrustedKey};
 
-use super::batch::VerifierError;
+use super::batch::{VerifierError, by_kind};
 use super::format::blocks::Container;
 use super::format::report::Outcome;
-use super::scheme::{Reason, Signed};
 
 #[derive(Debug, thiserror::Error)]
 pub enum VerifyError {
@@ -48,32 +47,4 @@ pub trait Sink {
 
     /// Comes after each chunk.
     fn flush(&mut self) -> io::Result<()>;
-}
-
-/// Sorts records by their kind, such as their curve, has `judge` decide each kind, and restores the
-/// order.
-fn by_kind<'a, K: Copy + PartialEq, T>(
-    records: impl Iterator<Item = (K, Signed<'a>)>,
-    mut judge: impl FnMut(K, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
-) -> Result<Vec<Result<T, Reason>>, VerifierError> {
-    let (mut groups, mut places) = (Vec::<(K, Vec<_>)>::new(), Vec::new());
-    records.for_each(|(kind, signed)| {
-        let place = groups.iter().position(|(own, _)| *own == kind).unwrap_or_else(|| {
-            groups.push((kind, Vec::new()));
-            groups.len() - 1
-        });
-        groups[place].1.push(signed);
-        places.push(place);
-    });
-    if let [(kind, records)] = &groups[..] {
-        return judge(*kind, records);
-    }
-    let mut results = Vec::new();
-    for (kind, records) in groups {
-        results.push(judge(kind, &records)?.into_iter());
-    }
-    Ok(places
-        .into_iter()
-        .map(|place| results[place].next().expect("one for each record"))
-        .collect())
 }

@@ -11,6 +11,7 @@ use super::signers::{CandidateKey, Refusal, SignerFinder, append};
 use crate::engine::format::blocks::Block;
 use crate::engine::format::record::advice::Failed;
 use crate::engine::format::record::{Field, Reader, Record, RecordError};
+use crate::engine::guard::{self, BadDigest, UntrustedDigest};
 use crate::engine::parallel;
 use crate::engine::scheme::{Hasher, Reason};
 use crate::engine::verify::Policy;
@@ -110,8 +111,9 @@ impl<'p> Intake<'p> {
         let own_key = self.signers.own_key(record, bytes)?;
         read_message(record, &mut self.message)?;
         let Policy { trust, allow_digest, .. } = self.policy;
-        if record.message.field == Field::Digest && trust.is_some() && !allow_digest {
-            return Err(IntakeError::UntrustedDigest.into());
+        if record.message.field == Field::Digest {
+            guard::takes_digests(trust.is_some(), *allow_digest)
+                .map_err(|UntrustedDigest| IntakeError::UntrustedDigest)?;
         }
         self.signers.find(record, own_key, bytes, &mut self.found)?;
         // A malformed hint is no error. No point has the empty encoding.
@@ -155,13 +157,15 @@ impl<'p> Intake<'p> {
         let mut hasher = suite.hasher(hash, &bytes[own.key.clone()], &bytes[own.signature.clone()]);
         let start = bytes.len();
         match record.message.field {
-            Field::Digest if !suite.signs_digest() => {
-                return Err(IntakeError::WholeMessages(suite).into());
+            Field::Digest => {
+                guard::check_digest(suite, hash, &self.message).map_err(|error| match error {
+                    BadDigest::WholeMessages => IntakeError::WholeMessages(suite),
+                    BadDigest::Length => {
+                        IntakeError::DigestLength { len: self.message.len(), hash }
+                    }
+                })?;
+                bytes.extend_from_slice(&self.message);
             }
-            Field::Digest if self.message.len() != hash.bytes() => {
-                return Err(IntakeError::DigestLength { len: self.message.len(), hash }.into());
-            }
-            Field::Digest => bytes.extend_from_slice(&self.message),
             Field::File => {
                 let (own_try, path) = (self.parsed.tries.len(), record.message.text()?.into());
                 self.deferred.push(Deferred { frame, own_try, path, hasher });
