@@ -136,7 +136,7 @@ build_planted() {
     cp -a "$TARGET/release" "$copy/target"
     rm "$copy/target/release/ecbv"
     patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch
-    cargo build --release --locked --no-default-features --features "$PLANTED_FEATURES" \
+    cargo build --release --locked --no-default-features --features "cli,$PLANTED_FEATURES" \
         --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"
 }
 

@@ -18,7 +18,7 @@ needs() {
     fi
 }
 
-cargo build --quiet --locked --no-default-features --features p256
+cargo build --quiet --locked --no-default-features --features cli,p256
 "$ECBV" verify --quiet fixtures/one-signer.jsonl
 
 for pair in P-384:nist-prime K-233:nist-binary brainpoolP256r1:brainpool secp256k1:secp256k1 \
@@ -35,6 +35,6 @@ needs other-schemes verify --key fixtures/tools/openssl/rsa.pem fixtures/one-sig
 echo "p256: verifies, and names the features that it lacks"
 
 for feature in ed25519 secp256k1; do
-    cargo check --quiet --locked --no-default-features --features "$feature"
+    cargo check --quiet --locked --no-default-features --features "cli,$feature"
     echo "$feature: compiles"
 done

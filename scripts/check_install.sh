@@ -16,7 +16,7 @@ trap 'rm -rf "$scratch"' EXIT
 check() {
     local name=$1 status=0
     shift
-    cargo install --quiet --debug --locked --no-default-features --features p256 \
+    cargo install --quiet --debug --locked --no-default-features --features cli,p256 \
         --root "$scratch/$name" "$@"
     local ecbv=$scratch/$name/bin/ecbv
     "$ecbv" verify --quiet fixtures/one-signer.jsonl

@@ -11,7 +11,7 @@ readonly LINUX=aarch64-unknown-linux-gnu WINDOWS=x86_64-pc-windows-msvc MACOS=aa
 readonly TRIPLES=("$LINUX" "$WINDOWS" "$MACOS")
 readonly RUST_VERSION=1.94.0
 # No curve has code for one operating system, so two curves are enough for Windows and macOS.
-readonly TWO_CURVES=(--no-default-features --features "p256,ed25519")
+readonly TWO_CURVES=(--no-default-features --features "cli,p256,ed25519")
 work=$(realpath -m "${CARGO_TARGET_DIR:-target}/platforms")
 
 has_every_target() {

@@ -3,11 +3,12 @@
 //! The stable interface is the `ecbv` command. This library is its implementation and offers no
 //! API of its own.
 
-#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+// Much of the shared layers serves only the command.
+#![cfg_attr(any(fuzzing, not(feature = "cli")), allow(dead_code, unused_imports))]
 // A few items of the shared layers serve only the other schemes.
 #![cfg_attr(not(feature = "other-schemes"), allow(dead_code))]
 
-#[cfg(not(fuzzing))]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 mod cmd;
 #[cfg(not(feature = "internals"))]
 mod engine;
@@ -18,6 +19,9 @@ pub mod engine;
 #[doc(hidden)]
 pub mod fuzzing;
 
-#[cfg(not(fuzzing))]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
-pub use cmd::run;
+pub use {
+    cmd::{ALLOCATOR, run},
+    engine::arch::allocator::Allocator,
+};

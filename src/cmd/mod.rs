@@ -33,6 +33,7 @@ use std::sync::LazyLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use error::Error;
+pub use resources::ALLOCATOR;
 
 use crate::engine::arch::cpu;
 

@@ -12,8 +12,8 @@ const MAX_THREADS: usize = 1024;
 /// Twice a thread's stack, so that half of a memory limit is left for the work.
 const ROOM_PER_THREAD: u64 = 4 << 20;
 
-#[global_allocator]
-static ALLOCATOR: Allocator = Allocator { on_exhaustion: refuse };
+/// Only the binary installs it, so that a program that links this crate keeps its own.
+pub const ALLOCATOR: Allocator = Allocator { on_exhaustion: refuse };
 
 /// Allocates nothing. Several threads may come here at once.
 extern "C" fn refuse() -> ! {

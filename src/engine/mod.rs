@@ -1,15 +1,21 @@
 //! Everything but the command line. The engine never prints.
 //!
-//! A module imports only from those listed after it.
+//! A module imports only from those listed after it. Those that only the command uses are built
+//! only with the feature `cli`.
 
+#[cfg(feature = "cli")]
 pub mod bench;
 
+#[cfg(feature = "cli")]
 pub mod agree;
 
+#[cfg(feature = "cli")]
 pub mod verify;
 
+#[cfg(feature = "cli")]
 pub mod audit;
 
+#[cfg(feature = "cli")]
 pub mod forge;
 
 pub mod format;

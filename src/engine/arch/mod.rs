@@ -8,15 +8,17 @@
 
 #[cfg(target_arch = "x86_64")]
 mod adx;
+#[cfg(feature = "cli")]
 pub mod allocator;
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
 pub mod carryless;
 pub mod cpu;
+#[cfg(feature = "cli")]
 pub mod heap;
 #[cfg(target_arch = "x86_64")]
 pub mod ifma;
-#[cfg(unix)]
+#[cfg(all(unix, feature = "cli"))]
 pub mod inherited;
 pub mod limbs;
 pub mod ops;

@@ -3,12 +3,16 @@
 mod armor;
 pub mod blocks;
 pub mod encoding;
+#[cfg(feature = "cli")]
 pub mod field_flag;
+#[cfg(feature = "cli")]
 pub mod filter;
 pub mod json;
 pub mod keys;
 pub mod names;
+#[cfg(feature = "cli")]
 pub mod record;
+#[cfg(feature = "cli")]
 pub mod report;
 pub mod signature;
 pub mod table;
