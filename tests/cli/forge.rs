@@ -11,8 +11,14 @@ use crate::vectors;
 
 const UNRANDOMIZED: &str = "verify --algorithm n-prime --randomizer none --unsafe";
 
+/// `--curve NAME`, or `--scheme NAME`.
+pub fn suite_flag(name: &str) -> String {
+    let is_scheme = ["bip340", "ed25519ph", "ed25519ctx"].contains(&name);
+    format!("--{} {name}", if is_scheme { "scheme" } else { "curve" })
+}
+
 pub fn attacks_on(curve: &str) -> Vec<String> {
-    let listing = ecbv(&format!("list attacks --curve {curve}")).json();
+    let listing = ecbv(&format!("list attacks {}", suite_flag(curve))).json();
     let items = listing["items"].as_array().unwrap();
     items.iter().map(|item| item["name"].as_str().unwrap().into()).collect()
 }

@@ -91,7 +91,8 @@ impl FlawedVerifier {
         }
         let read = match self.curve.scheme {
             Scheme::Ecdsa => Self::ecdsa,
-            Scheme::Eddsa | Scheme::Bip340 => Self::eddsa,
+            Scheme::Eddsa => Self::eddsa,
+            Scheme::Bip340 => Self::bip340,
         };
         let terms: Option<Vec<_>> = records.iter().map(|record| read(self, record)).collect();
         // A sum may fail through a false hint.
@@ -139,6 +140,21 @@ impl FlawedVerifier {
         let sum = curve.scalar(s) * curve.generator() - h * a;
         let r = if self.flaw == Flaw::IgnoresSign && sum.y == r.y { sum } else { r };
         Some(Term { error: sum - r, on_twist: None, holds: false })
+    }
+
+    fn bip340(&self, record: &Value) -> Option<Term> {
+        let (curve, key, signature) = (self.curve, bytes(record, "pub")?, bytes(record, "sig")?);
+        let (r, s) = (signature.len() == 64).then(|| signature.split_at(32))?;
+        let s = Some(integer(s)).filter(|s| *s < curve.id.n)?;
+        let e = curve.scalar(integer(&self.digest(record, &key, &signature)));
+        let (sum, r) =
+            (curve.scalar(s) * curve.generator() - e * curve.decode(&key)?, curve.decode(r)?);
+        let is_fooled = match self.flaw {
+            Flaw::IgnoresSign => sum.x == r.x,
+            Flaw::AcceptsInfinity => sum.is_neutral(),
+            _ => false,
+        };
+        Some(Term { error: sum - if is_fooled { sum } else { r }, on_twist: None, holds: false })
     }
 
     fn ecdsa(&self, record: &Value) -> Option<Term> {

@@ -18,7 +18,8 @@ pub fn setup(curve: CurveId) -> Setup {
 }
 
 pub fn curve(name: &str) -> CurveId {
-    CurveId::known(name).unwrap()
+    let variant = CurveId::all_variants().find(|variant| variant.label() == name);
+    variant.unwrap_or_else(|| CurveId::known(name).unwrap())
 }
 
 fn outline(count: Option<usize>) -> Outline {
@@ -28,7 +29,7 @@ fn outline(count: Option<usize>) -> Outline {
 /// The attack on each of its curves.
 fn forgers(name: &str, parameters: Parameters) -> impl Iterator<Item = (CurveId, Forger)> {
     let attack = Attack::named(name).unwrap();
-    CurveId::all().filter_map(move |curve| {
+    CurveId::all().chain(CurveId::all_variants()).filter_map(move |curve| {
         Some((curve, Forger::new(attack, parameters.clone(), setup(curve)).ok()?))
     })
 }
@@ -116,7 +117,8 @@ fn single_forgeries_pass_without_their_check() {
 
 #[test]
 fn listed_faults_pass_without_their_check() {
-    let lists: [(_, _, _, &[&str]); 7] = [
+    let lists: [(_, _, _, &[&str]); 8] = [
+        ("range-infinity", "bip340", Flaw::AcceptsInfinity, &["random r", "r = 1"]),
         ("range-scalar", "P-256", Flaw::NoRangeCheck, &["for a tiny r", "for s = 1", "unreduced"]),
         ("range-scalar", "Ed25519", Flaw::NoRangeCheck, &["S + l", "S + 8l", "S = l + 1"]),
         ("range-infinity", "K-163", Flaw::AcceptsInfinity, &["random r", "tiny r"]),
@@ -171,6 +173,23 @@ fn every_attack_has_its_verdicts_on_every_curve() {
                 _ => 0,
             };
             assert_eq!(found, wanted, "{curve}: {}", attack.name);
+        }
+    }
+}
+
+/// Else a verifier that wants low s would refuse a forgery before it came to its fault.
+#[test]
+fn under_low_s_only_the_attacks_on_that_rule_have_a_high_s() {
+    let (curve, rules) = (curve("secp256k1"), Rules { low_s: true, ..Rules::default() });
+    for attack in attacks::ALL {
+        let forger = Forger::new(attack, Parameters::default(), Setup { rules, ..setup(curve) });
+        let Ok(mut forger) = forger else { continue };
+        let batch = forger.batch(outline(None)).unwrap();
+        let high = batch.drafts.iter().filter(|d| View::of(curve).order().is_high(&d.s.value));
+        let has_both = ["bernstein-1", "degenerate-negated-s"].contains(&attack.name);
+        assert_eq!(high.count(), usize::from(has_both), "{}", attack.name);
+        if ["bernstein-2", "cancelling-pair"].contains(&attack.name) {
+            assert_fools(curve, &batch, &Coefficients::Known(Prediction::Constant), Flaw::None);
         }
     }
 }

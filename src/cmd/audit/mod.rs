@@ -13,12 +13,12 @@ use process::Runner;
 use super::changes::{Access, Changes};
 use super::forge::SetupFlags;
 use super::signals::{self, Ending};
+use super::suite::SuiteFlags;
 use super::{Answer, Error, flags, output};
 use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
-use crate::engine::curve::CurveId;
 use crate::engine::forge::spec::Spec;
 use crate::engine::forge::{Forms, Parameters, Signers};
-use crate::engine::format::{names, printable};
+use crate::engine::format::printable;
 
 /// Run a verifier on forged batches, and report those that it gets wrong
 #[derive(clap::Args)]
@@ -28,9 +28,8 @@ use crate::engine::format::{names, printable};
     ecbv audit --curve P-256 --hint recid -- ./my-verifier {}\n  \
     ecbv audit --curve Ed25519 --rules zip215 --format junit -- python3 adapter.py")]
 pub struct Args {
-    /// The curve; see `ecbv list curves`
-    #[arg(long, value_parser = names::curve)]
-    curve: CurveId,
+    #[command(flatten)]
+    suite: SuiteFlags,
     #[command(flatten)]
     setup: SetupFlags,
     /// Run only these attacks, in whatever form they need [default: all that suit the verifier]
@@ -75,7 +74,12 @@ impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let [digest, compressed] =
             [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
-        let setup = self.setup.resolve(self.curve, Forms { digest, compressed })?;
+        let suite = self.suite.suite();
+        let curve = suite.curve().ok_or_else(|| {
+            let hint = format!("`ecbv forge --scheme {suite}` makes its forgeries one at a time");
+            Error::usage(format!("{suite} cannot be audited"), hint)
+        })?;
+        let setup = self.setup.resolve(curve, Forms { digest, compressed })?;
         let audit =
             Audit { setup, signers: self.signers, trials: self.trials, max_count: self.max_count };
         let (specs, skipped) = self.select(&audit)?;
@@ -94,7 +98,7 @@ impl Args {
         };
         audit.check_basics(subject)?;
 
-        let (curve, seed) = (setup.curve.name, setup.seed);
+        let (curve, seed) = (setup.curve.label(), setup.seed);
         let mut report = Report { curve, seed, passed: Vec::new(), skipped, findings: Vec::new() };
         for Spec { attack, parameters } in &specs {
             progress.set_message(attack.name);

@@ -44,6 +44,9 @@ pub struct SetupFlags {
     /// Which Ed25519 signatures are expected to be valid
     #[arg(long, value_enum, default_value_t)]
     rules: EddsaRules,
+    /// Expect an ECDSA signature with s > n/2 to be invalid, and sign with low s
+    #[arg(long)]
+    low_s: bool,
     /// Expect a false hint to make its record invalid; sends `recid` unless --hint is `point`
     #[arg(long)]
     strict_hints: bool,
@@ -54,12 +57,12 @@ pub struct SetupFlags {
 
 impl SetupFlags {
     pub fn resolve(&self, curve: CurveId, forms: Forms) -> Result<Setup, Error> {
-        let Self { rules: eddsa, strict_hints, .. } = *self;
+        let Self { rules: eddsa, low_s, strict_hints, .. } = *self;
         let mut style = self.style.style();
         if strict_hints && style.hint == HintForm::None {
             style.hint = HintForm::Recid;
         }
-        let rules = Rules { eddsa, strict_hints, ..Rules::default() };
+        let rules = Rules { eddsa, low_s, strict_hints, ..Rules::default() };
         Ok(Setup { curve, style, forms, rules, seed: self.seed()? })
     }
 
@@ -110,12 +113,20 @@ pub fn catalogue(only: Option<Suite>) -> Vec<Value> {
 
 fn describe(attack: &Attack) -> Value {
     let curves: Vec<_> = CurveId::all().filter(|&curve| (attack.curves)(curve).is_ok()).collect();
+    let schemes: Vec<_> =
+        CurveId::all_variants().filter(|&id| (attack.curves)(id).is_ok()).collect();
+    // Ed25519's variants have just its attacks, so they go without saying.
+    let on = match schemes.iter().find(|&&id| Scheme::of(id) == Scheme::Bip340) {
+        Some(bip340) => format!("{}, {bip340}", in_brief(&curves)),
+        None => in_brief(&curves),
+    };
     let parameters = attack.parameters().map(|(name, meaning)| (name.into(), meaning.into()));
     json!({
         "name": attack.name,
         "summary": attack.summary,
         "curves": curves.iter().map(|curve| curve.name).collect::<Vec<_>>(),
-        "on": in_brief(&curves),
+        "schemes": schemes.iter().map(|id| id.label()).collect::<Vec<_>>(),
+        "on": on,
         "needs": attack.needs.map(Need::field),
         "parameters": Value::Object(parameters.collect()),
         "takes": attack.parameters().map(|(name, _)| name).collect::<Vec<_>>(),

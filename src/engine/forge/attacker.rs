@@ -1,6 +1,7 @@
 //! What an attack works with: a curve, seeded randomness, and ways to sign, honestly or not.
 //!
 //! Every random nonce has x(R) < n, so that a verifier which takes r for x(R) gets as far as its sum.
+//! Under BIP-340 every random key and nonce has an even y, as its x alone must stand for it.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -15,6 +16,8 @@ pub struct Attacker {
     pub curve: &'static View,
     pub style: Style,
     pub forms: Forms,
+    /// Whether the verifier refuses an ECDSA signature with s > n/2 before it looks any further.
+    pub low_s: bool,
     pub parameters: Parameters,
     /// The batch being built. A list of cases is built first and laid out afterwards.
     pub layout: Layout,
@@ -36,6 +39,7 @@ impl Attacker {
             curve,
             style,
             forms: Forms::default(),
+            low_s: false,
             parameters: Parameters::default(),
             layout: Layout::default(),
             rng: ChaCha8Rng::from_seed(hasher.finish().try_into().expect("32 bytes")),
@@ -58,6 +62,21 @@ impl Attacker {
     /// Uniform from 1 to n − 1.
     pub fn scalar(&mut self) -> Number {
         self.curve.scalar(self.curve.order().random(&mut self.rng))
+    }
+
+    /// Whether this s gets past the rule on low s, if there is one.
+    pub fn admits(&self, s: Number) -> bool {
+        !(self.low_s && self.curve.order().is_high(&s.value))
+    }
+
+    /// A random s that the verifier admits.
+    pub fn any_s(&mut self) -> Number {
+        self.retry(|attacker| Some(attacker.scalar()).filter(|&s| attacker.admits(s)))
+    }
+
+    /// Repeats a random construction until the verifier admits its s.
+    pub fn admitted(&mut self, mut attempt: impl FnMut(&mut Self) -> Draft) -> Draft {
+        self.retry(|attacker| Some(attempt(attacker)).filter(|draft| attacker.admits(draft.s)))
     }
 
     pub fn small(&self, value: u64) -> Number {
@@ -86,7 +105,8 @@ impl Attacker {
 
     pub fn fresh_key(&mut self) -> Pair {
         let secret = self.scalar();
-        self.pair(secret)
+        let key = self.pair(secret);
+        if self.curve.scheme == Scheme::Bip340 && key.point.sign { -&key } else { key }
     }
 
     /// Starts over with new signers.
@@ -106,11 +126,12 @@ impl Attacker {
         self.keys[index].clone()
     }
 
-    /// Whether a signature with this R gives its known coordinate in full.
+    /// Whether a signature with this R stands for it, and gives its known coordinate in full.
     pub fn is_plain(&self, commitment: Point) -> bool {
         match self.curve.scheme {
             Scheme::Ecdsa => self.curve.order().is_unit(&commitment.x),
-            Scheme::Eddsa | Scheme::Bip340 => true,
+            Scheme::Eddsa => true,
+            Scheme::Bip340 => !commitment.sign,
         }
     }
 
@@ -138,12 +159,16 @@ impl Attacker {
         self.curve.scalar(digest_to_scalar(self.curve.order(), &digest))
     }
 
-    /// EdDSA's h.
+    /// EdDSA's h, or BIP-340's e.
     fn h(&self, key: &[u8], commitment: &[u8], message: &Message) -> Number {
-        self.curve.scalar(Uint::from_le_bytes(&message.digest(self.curve.id, key, commitment)))
+        let digest = message.digest(self.curve.id, key, commitment);
+        self.curve.scalar(match self.curve.scheme {
+            Scheme::Eddsa => Uint::from_le_bytes(&digest),
+            Scheme::Ecdsa | Scheme::Bip340 => Uint::from_be_bytes(&digest),
+        })
     }
 
-    /// The u and v of R = u·G + v·Q. In EdDSA, Q = −A.
+    /// The u and v of R = u·G + v·Q. In EdDSA and BIP-340, Q is the negated key.
     pub fn equation(&self, draft: &Draft) -> [Number; 2] {
         match self.curve.scheme {
             Scheme::Ecdsa => [self.e(&draft.message) / draft.s, self.r(draft.commitment) / draft.s],
@@ -178,8 +203,18 @@ impl Attacker {
 
     /// Signs a random message.
     pub fn sign(&mut self, key: &Pair, nonce: &Pair) -> Draft {
-        let message = self.message();
-        self.sign_message(key, nonce, message)
+        self.admitted(|attacker| {
+            let message = attacker.message();
+            attacker.sign_message(key, nonce, message)
+        })
+    }
+
+    /// Signs this message with a random nonce.
+    pub fn sign_chosen(&mut self, key: &Pair, message: Message) -> Draft {
+        self.admitted(|attacker| {
+            let nonce = attacker.nonce();
+            attacker.sign_message(key, &nonce, message.clone())
+        })
     }
 
     /// Signs a random message with a random nonce.
@@ -214,9 +249,10 @@ impl Attacker {
 
     /// A valid ECDSA record under a key whose secret nobody knows: with e = 0, R = v·Q and s = r/v.
     pub fn valid_under(&mut self, key: Point) -> Draft {
-        let v = self.scalar();
-        let commitment = v * key;
-        let s = self.r(commitment) / v;
-        self.assemble(&self.bare(key), &self.bare(commitment), self.zero_digest(), s)
+        self.admitted(|attacker| {
+            let v = attacker.scalar();
+            let (key, nonce) = (attacker.bare(key), attacker.bare(v * key));
+            attacker.assemble(&key, &nonce, attacker.zero_digest(), attacker.r(nonce.point) / v)
+        })
     }
 }

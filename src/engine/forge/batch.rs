@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::draft::{Draft, Message};
+use super::draft::{Draft, Message, context};
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{EddsaRules, Hint, Rules, Scheme, Signed};
 
-const EDDSA_FIELDS: [(&str, EddsaRules); 3] = [
+const EDDSA_FIELDS: [(&str, EddsaRules); 4] = [
     ("expect_rfc8032", EddsaRules::Rfc8032),
     ("expect_zip215", EddsaRules::Zip215),
     ("expect_cofactorless", EddsaRules::Cofactorless),
+    ("expect_strict", EddsaRules::Strict),
 ];
 
 pub struct ForgedBatch {
@@ -69,6 +70,9 @@ impl ForgedBatch {
                 columns.iter().map(|(field, valid)| (*field, verdict(valid))).collect();
             remarks.insert("note", draft.note.as_str().into());
             remarks.extend(draft.order.map(|order| ("order", order.into())));
+            remarks.extend(
+                context(curve).map(|own| ("context", const_hex::encode(own.bytes()).into())),
+            );
             let content = match &draft.message {
                 Message::Bytes(bytes) => Content::Bytes(bytes),
                 Message::Digest(_, digest) => Content::Digest(digest),

@@ -3,8 +3,8 @@
 use std::ops::Neg;
 
 use super::notation::{Number, Point};
-use crate::engine::curve::CurveId;
-use crate::engine::scheme::{Encoded, Hash, Preimage};
+use crate::engine::curve::{CurveId, Variant};
+use crate::engine::scheme::{Context, Encoded, Hash, Preimage};
 
 /// A key or a nonce. The three parts of an honest one agree. Most forgeries are ordinary
 /// signatures, made with one whose parts do not.
@@ -45,6 +45,11 @@ impl Neg for &Pair {
     }
 }
 
+/// The context that every record is signed in. Only Ed25519ctx needs one that is not empty.
+pub fn context(curve: CurveId) -> Option<Context<'static>> {
+    Context::new(b"ecbv").filter(|_| curve.variant() == Some(Variant::Ed25519ctx))
+}
+
 #[derive(Clone)]
 pub enum Message {
     Bytes(Vec<u8>),
@@ -59,11 +64,12 @@ impl Message {
         }
     }
 
-    /// EdDSA also hashes the key, and the R that the signature starts with.
+    /// EdDSA and BIP-340 also hash the key, and the R that the signature starts with.
     pub fn digest(&self, curve: CurveId, key: &[u8], signature: &[u8]) -> Vec<u8> {
         match self {
             Self::Bytes(bytes) => {
-                let mut hasher = Preimage::new(curve, self.hash(curve), key, signature).hasher();
+                let preimage = Preimage::new(curve, self.hash(curve), key, signature);
+                let mut hasher = preimage.in_context(context(curve).unwrap_or_default()).hasher();
                 hasher.update(bytes);
                 hasher.finish()
             }

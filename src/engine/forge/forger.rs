@@ -8,6 +8,7 @@ use super::{ForgedBatch, Layout, Placement, Signers};
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
 use crate::engine::scheme::{Coordinates, HintForm, Rules, Scheme, Style};
+use crate::engine::suite::Suite;
 
 /// The most records in a forged batch, which is held in memory.
 pub const MAX_COUNT: usize = 1 << 20;
@@ -16,7 +17,8 @@ pub const MAX_COUNT: usize = 1 << 20;
 pub enum ForgeError {
     #[error(
         "{attack} does not exist on {curve}: {reason}\n\
-         hint: `ecbv list attacks --curve {curve}` shows those that do"
+         hint: `ecbv list attacks --{} {curve}` shows those that do",
+        Suite::from(*curve).field()
     )]
     Impossible { attack: &'static str, curve: CurveId, reason: &'static str },
     #[error(
@@ -142,6 +144,7 @@ impl Forger {
         }
         let mut attacker = Attacker::new(View::of(curve), style, seed, attack.name);
         (attacker.forms, attacker.parameters) = (forms, parameters);
+        attacker.low_s = rules.low_s && Scheme::of(curve).has_two_values_of_s();
         Ok(Self { attack, rules, attacker, cases: Vec::new().into_iter() })
     }
 

@@ -40,8 +40,9 @@ pub fn naturals() -> impl Iterator<Item = Uint> {
 
 impl View {
     pub fn of(curve: CurveId) -> &'static Self {
-        static VIEWS: LazyLock<Vec<View>> =
-            LazyLock::new(|| CurveId::all().map(View::new).collect());
+        static VIEWS: LazyLock<Vec<View>> = LazyLock::new(|| {
+            CurveId::all().chain(CurveId::all_variants()).map(View::new).collect()
+        });
         VIEWS.iter().find(|view| view.id == curve).expect("every curve has a view")
     }
 

@@ -189,7 +189,11 @@ impl<'a> Setting<'a> {
             _ => files.keys(&Input::from(self.value))?,
         };
         match keys[..] {
-            [key] if key.curve == curve => Ok(key.point),
+            // Under BIP-340 a key file stands for the point with its x and an even y.
+            [key] if key.curve.usual() == curve.usual() => {
+                let encoded = PublicKey { curve, ..key }.encode();
+                Ok(PublicKey::decode(curve, &encoded).map_or(key.point, |key| key.point))
+            }
             _ => Err(self.error(
                 format!("is not one public key on {curve}"),
                 "give a file with one key, or the hex of a record's `pub`",

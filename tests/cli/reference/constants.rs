@@ -2,6 +2,7 @@
 
 use super::Reference;
 use super::binary::BinaryCurve;
+use super::bip340::Bip340;
 use super::ecdsa::{Affine, Ecdsa};
 use super::ed25519::Ed25519;
 use super::group::from_hex;
@@ -17,7 +18,8 @@ pub fn reference_for(curve: &str) -> Box<dyn Reference> {
         "K-163" => K163.binary(),
         "K-233" => K233.binary(),
         "B-163" => B163.binary(),
-        "Ed25519" => Box::new(Ed25519::new()),
+        "bip340" => SECP256K1.bip340(),
+        "Ed25519" | "ed25519ph" | "ed25519ctx" => Box::new(Ed25519::new()),
         _ => panic!("the reference verifier has no {curve}"),
     }
 }
@@ -37,6 +39,11 @@ impl Constants {
     fn prime(&self) -> Box<dyn Reference> {
         let [p, a, b] = [self.modulus, self.a, self.b].map(from_hex);
         Box::new(Ecdsa::new(PrimeCurve { p, a, b }, &self.generator(), from_hex(self.n)))
+    }
+
+    fn bip340(&self) -> Box<dyn Reference> {
+        let [p, a, b, n] = [self.modulus, self.a, self.b, self.n].map(from_hex);
+        Box::new(Bip340 { curve: PrimeCurve { p, a, b }, g: self.generator(), n })
     }
 
     fn binary(&self) -> Box<dyn Reference> {

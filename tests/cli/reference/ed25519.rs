@@ -97,6 +97,20 @@ fn little_endian(bytes: &[u8]) -> BigInt {
     BigInt::from_bytes_le(Sign::Plus, bytes)
 }
 
+/// dom2 and PH(M) of §5.1.
+fn prefix_and_message(record: &Value) -> (Vec<u8>, Vec<u8>) {
+    let message = hex_field(record, "msg").unwrap();
+    let context = hex_field(record, "context").unwrap_or_default();
+    let dom2 = |flag| {
+        [b"SigEd25519 no Ed25519 collisions", &[flag, context.len() as u8][..], &context].concat()
+    };
+    match record["scheme"].as_str() {
+        Some("ed25519ph") => (dom2(1), Sha512::digest(message).to_vec()),
+        Some("ed25519ctx") => (dom2(0), message),
+        _ => (Vec::new(), message),
+    }
+}
+
 pub struct Ed25519 {
     curve: Edwards,
     base: Point,
@@ -112,20 +126,23 @@ impl Ed25519 {
     }
 
     /// `None` for a record that no rule set can read.
-    fn judge(&self, record: &Value) -> Option<[bool; 3]> {
+    fn judge(&self, record: &Value) -> Option<[bool; 4]> {
         let curve = &self.curve;
         let key = hex_field(record, "pub").filter(|key| key.len() == 32)?;
         let signature = hex_field(record, "sig").filter(|signature| signature.len() == 64)?;
         let (commitment, s) = signature.split_at(32);
         let s = Some(little_endian(s)).filter(|s| *s < self.order)?;
         let (a, r) = (curve.decode(&key)?, curve.decode(commitment)?);
-        let message = hex_field(record, "msg").unwrap();
-        let h = little_endian(&Sha512::digest([commitment, &key, &message].concat())) % &self.order;
+        let (prefix, message) = prefix_and_message(record);
+        let digest = Sha512::digest([&prefix, commitment, &key, &message].concat());
+        let h = little_endian(&digest) % &self.order;
 
         let computed = curve.combine(&s, &self.base, &h, &curve.negate(&a));
         let zip215 = curve.has_small_order(&curve.add(&computed, &curve.negate(&r)));
         let rfc8032 = zip215 && curve.encodes_to(&a, &key) && curve.encodes_to(&r, commitment);
-        Some([rfc8032, zip215, curve.encodes_to(&computed, commitment)])
+        let cofactorless = curve.encodes_to(&computed, commitment);
+        let strict = rfc8032 && cofactorless && ![a, r].iter().any(|p| curve.has_small_order(p));
+        Some([rfc8032, zip215, cofactorless, strict])
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{Reference, reference_for};
-use crate::forge::attacks_on;
+use crate::forge::{attacks_on, suite_flag};
 use crate::support::{CURVES, Cpu, VALID, ecbv, from_lines, without};
 
 const COMMON_ALGORITHMS: [&str; 5] = ["auto", "single", "antipa", "lockstep", "two-pass"];
@@ -26,7 +26,8 @@ impl Judged {
     fn forge(curve: &str, attack: &str, reference: &dyn Reference) -> Self {
         let forge = |count: &str| {
             let flags = "--hint recid --seed 1 --threads 1";
-            ecbv(&format!("forge --curve {curve} --attack {attack} --count {count} {flags}"))
+            let suite = suite_flag(curve);
+            ecbv(&format!("forge {suite} --attack {attack} --count {count} {flags}"))
         };
         let pair = forge("2").run();
         let records = if pair.code == 0 {
@@ -119,6 +120,38 @@ fn random_binary() {
 #[test]
 fn ed25519() {
     try_every_attack("Ed25519");
+}
+
+#[test]
+fn bip340() {
+    let (reference, attacks) = (reference_for("bip340"), attacks_on("bip340"));
+    assert!(attacks.contains(&"sign-flip".into()), "{attacks:?}");
+    for attack in attacks {
+        Judged::forge("bip340", &attack, &*reference);
+    }
+}
+
+/// They differ from Ed25519 only in what they hash.
+#[test]
+fn ed25519_variants() {
+    for scheme in ["ed25519ph", "ed25519ctx"] {
+        let batch = Judged::forge(scheme, "one-bad", &*reference_for(scheme));
+        assert_ne!(batch.accepted[0], batch.accepted[1]);
+    }
+}
+
+#[test]
+fn strict_rules() {
+    const STRICT: usize = 3;
+
+    let reference = reference_for("Ed25519");
+    for attack in ["small-order-a", "small-order-r", "noncanonical-a", "torsion-key"] {
+        let forge = format!("forge --curve Ed25519 --rules strict --attack {attack} --seed 1");
+        for record in ecbv(&forge).records() {
+            assert_eq!(record["expect"] == VALID, reference.accepts(&record)[STRICT], "{record}");
+            assert_eq!(record["expect"], record["expect_strict"]);
+        }
+    }
 }
 
 /// These curves have no code of their own but their fields'.

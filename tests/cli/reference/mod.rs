@@ -1,6 +1,7 @@
 //! Forged batches, against a verifier on big integers that shares no code with ecbv.
 
 mod binary;
+mod bip340;
 mod constants;
 mod ecdsa;
 mod ed25519;

@@ -48,19 +48,29 @@ pub const KNOWN_COEFFICIENTS: Attack = Attack {
 
 /// Errors z₂·E and −z₁·E. Only s depends on the zᵢ, so they may be a hash of all the rest.
 fn opposed(attacker: &mut Attacker, [z1, z2]: [Number; 2]) -> Vec<Draft> {
-    let error = attacker.scalar();
+    const MAX_TRIES: u64 = 100;
+
+    let unit = attacker.scalar();
+    let parts = [(); 2].map(|()| (attacker.nonce(), attacker.signer(), attacker.message()));
     let unchecked = z1.value.is_zero() && z2.value.is_zero();
-    let errors = if unchecked { [error, -error] } else { [z2 * error, -z1 * error] };
-    let forge = |(error, note): (Number, _)| {
-        let nonce = attacker.nonce().off_by(error);
-        let note = if error.value.is_zero() {
-            "needs no error, as the other's coefficient is 0"
-        } else {
-            note
+    let with_error = |error: Number| -> Vec<_> {
+        let errors = if unchecked { [error, -error] } else { [z2 * error, -z1 * error] };
+        let forge = |i: usize| {
+            let (nonce, key, message) = parts[i].clone();
+            let note = if errors[i].value.is_zero() {
+                "needs no error, as the other's coefficient is 0"
+            } else {
+                ["has an error", "has the error that cancels it"][i]
+            };
+            attacker.sign_message(&key, &nonce.off_by(errors[i]), message).note(note)
         };
-        attacker.sign_with(&nonce).note(note)
+        vec![forge(0), forge(1)]
     };
-    errors.into_iter().zip(["has an error", "has the error that cancels it"]).map(forge).collect()
+    // One E in four makes both values of s low. A high s that has no error needs a new start.
+    (1..=MAX_TRIES)
+        .map(|multiple| with_error(attacker.small(multiple) * unit))
+        .find(|pair| pair.iter().all(|draft| attacker.admits(draft.s)))
+        .unwrap_or_else(|| opposed(attacker, [z1, z2]))
 }
 
 /// Karati 2014, §5.1.1, attack 1. Negating s negates u and v, and the same r serves for −R.
@@ -101,7 +111,7 @@ fn bernstein_2(attacker: &mut Attacker) -> Option<Vec<Draft>> {
     };
     let message =
         attacker.parameters.message.clone().map_or_else(|| attacker.message(), Message::Bytes);
-    let (nonce, s) = (attacker.nonce(), attacker.scalar());
+    let (nonce, s) = (attacker.nonce(), attacker.any_s());
     let forgery = attacker.assemble(&victim, &nonce, message, s);
 
     let [u, v] = attacker.equation(&forgery);

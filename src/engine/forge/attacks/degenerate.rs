@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, only_if};
+use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, has_opposite_points, only_if};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{View, naturals};
@@ -24,13 +24,15 @@ pub const SHARED_NONCE: Attack = Attack {
     shape: Shape::Together(3),
     build: |attacker| {
         let nonce = attacker.nonce();
+        let third = match has_opposite_points(attacker.curve.id) {
+            Ok(()) => (&-&nonce, "nonce point -R"),
+            Err(_) => (&nonce, "nonce point R"),
+        };
         let sign = |(nonce, note)| {
             let key = attacker.fresh_key();
             attacker.sign(&key, nonce).note(note)
         };
-        [(&nonce, "nonce point R"), (&nonce, "nonce point R"), (&-&nonce, "nonce point -R")]
-            .map(sign)
-            .into()
+        [(&nonce, "nonce point R"), (&nonce, "nonce point R"), third].map(sign).into()
     },
     advice: "Valid records can have equal or opposite points: every addition must handle P + P \
              and P − P, or fall back to single verification.",
@@ -40,6 +42,7 @@ pub const SHARED_NONCE: Attack = Attack {
 pub const OPPOSITE_KEYS: Attack = Attack {
     name: "degenerate-opposite-keys",
     summary: "Keys Q and −Q",
+    curves: has_opposite_points,
     shape: Shape::Together(2),
     build: |attacker| {
         let key = attacker.fresh_key();
@@ -61,6 +64,7 @@ pub const KEY_G: Attack = Attack {
 pub const KEY_MINUS_G: Attack = Attack {
     name: "degenerate-key-minus-g",
     summary: "Q = −G, and Q = R = −G",
+    curves: has_opposite_points,
     build: |attacker| under_generator(attacker, attacker.pair(-attacker.small(1)), "-G"),
     ..KEY_G
 };
@@ -73,6 +77,7 @@ fn under_generator(attacker: &mut Attacker, key: Pair, name: &str) -> Vec<Draft>
 pub const SUM_ZERO: Attack = Attack {
     name: "degenerate-sum-zero",
     summary: "R's that sum to O",
+    curves: has_opposite_points,
     shape: Shape::Whole(2),
     build: |attacker| {
         let mut nonces: Vec<_> = (1..attacker.layout.count).map(|_| attacker.nonce()).collect();
@@ -99,7 +104,7 @@ pub const NEGATED_S: Attack = Attack {
         ]
     },
     advice: "(r, s) and (r, n − s) are both valid, with opposite R's: accept a high s, and let \
-             additions handle P − P.",
+             additions handle P − P. Under --low-s, reject the one whose s is above n/2.",
     ..Attack::USUAL
 };
 
@@ -110,9 +115,12 @@ pub const DOUBLING: Attack = Attack {
     curves: ecdsa,
     shape: Shape::Together(1),
     build: |attacker| {
-        let (nonce, message) = (attacker.nonce(), attacker.message());
-        let key = attacker.pair(attacker.e(&message) / attacker.r(nonce.point));
-        vec![attacker.sign_message(&key, &nonce, message).note("u*G = v*Q")]
+        let draft = attacker.admitted(|attacker| {
+            let (nonce, message) = (attacker.nonce(), attacker.message());
+            let key = attacker.pair(attacker.e(&message) / attacker.r(nonce.point));
+            attacker.sign_message(&key, &nonce, message)
+        });
+        vec![draft.note("u*G = v*Q")]
     },
     advice: "u·G can equal v·Q: the addition that joins them must handle P + P.",
     ..Attack::USUAL
@@ -140,8 +148,8 @@ pub const DIGEST_LARGE: Attack = Attack {
 };
 
 fn sign_digest(attacker: &mut Attacker, digest: Message) -> Draft {
-    let (key, nonce) = (attacker.signer(), attacker.nonce());
-    attacker.sign_message(&key, &nonce, digest)
+    let key = attacker.signer();
+    attacker.sign_chosen(&key, digest)
 }
 
 fn large_digests(attacker: &mut Attacker) -> Vec<Draft> {
@@ -164,11 +172,13 @@ pub const TINY: Attack = Attack {
         let (curve, one) = (attacker.curve, attacker.small(1));
         let least = curve.first_point(naturals().skip(1));
         let most = curve.first_point(naturals().skip(1).map(|i| curve.id.n - i));
+        let (top, name) =
+            if attacker.low_s { (-one / (one + one), "(n - 1)/2") } else { (-one, "n - 1") };
         vec![
             attacker.valid_with(least, one).note("smallest r, s = 1"),
             attacker.valid_with(least, attacker.r(least)).note("smallest r, s = r"),
-            attacker.valid_with(least, -one).note("smallest r, s = n - 1"),
-            attacker.valid_with(most, -one).note("largest r, s = n - 1"),
+            attacker.valid_with(least, top).note(format!("smallest r, s = {name}")),
+            attacker.valid_with(most, top).note(format!("largest r, s = {name}")),
         ]
     },
     advice: "Every r and s from 1 to n − 1 is allowed: look at the bounds, and at short integers.",
@@ -199,7 +209,7 @@ fn x_zero(attacker: &mut Attacker) -> Vec<Draft> {
     let mut drafts = vec![first];
     drafts.extend((2..attacker.layout.count).map(|_| attacker.honest()));
     let (rest, s) =
-        (drafts.iter().fold(target, |rest, draft| rest - draft.commitment), attacker.scalar());
+        (drafts.iter().fold(target, |rest, draft| rest - draft.commitment), attacker.any_s());
     drafts.push(attacker.valid_with(rest, s).note("brings the sum of the R's to x = 0"));
     drafts
 }

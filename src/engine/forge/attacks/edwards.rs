@@ -1,24 +1,27 @@
 //! Ed25519: the sign of R, points of small order, and the encodings on which the rules differ.
+//! BIP-340 shares the attacks that need no point of small order.
 
 use super::small_points::{opposite_shifts, shifted, with_residue};
-use super::{Attack, Attacker, Draft, Shape, eddsa};
-use crate::engine::field::Uint;
+use super::{Attack, Attacker, Draft, Shape, bip340, eddsa, schnorr};
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{Point, naturals};
-use crate::engine::scheme::Coordinates;
+use crate::engine::scheme::{Coordinates, Scheme};
 
 pub const SIGN_FLIP: Attack = Attack {
     name: "sign-flip",
     summary: "A record that holds only if R's sign bit is ignored",
-    curves: eddsa,
+    curves: schnorr,
     shape: Shape::Together(1),
     build: |attacker| {
         let nonce = attacker.nonce();
-        vec![
-            attacker.sign_with(&Pair::new(nonce.secret, -nonce.point)).note("R's sign bit flipped"),
-        ]
+        let (flipped, note) = if attacker.curve.scheme == Scheme::Bip340 {
+            (Pair::new(-nonce.secret, nonce.point), "made with -R, whose y is odd")
+        } else {
+            (Pair::new(nonce.secret, -nonce.point), "R's sign bit flipped")
+        };
+        vec![attacker.sign_with(&flipped).note(note)]
     },
-    advice: "The sign of R is ignored, as in any test on y alone: compare all of R.",
+    advice: "The sign of R is ignored, as in any test on one coordinate: compare all of R.",
     ..Attack::USUAL
 };
 
@@ -47,7 +50,7 @@ pub const SMALL_ORDER_A: Attack = Attack {
     name: "small-order-a",
     summary: "Each of the 8 small-order points as A",
     build: |attacker| small_points(attacker).iter().flat_map(|key| as_key(attacker, key)).collect(),
-    advice: "A small-order A or R is judged against the rules: none of them forbids it, and only \
+    advice: "A small-order A or R is judged against the rules: only `strict` forbids it, and only \
              a sum multiplied by the cofactor 8 gives it the same verdict in every batch.",
     ..TORSION_R
 };
@@ -166,7 +169,7 @@ fn as_nonce(attacker: &mut Attacker, nonce: &Pair) -> Draft {
 pub const RANGE_POINT: Attack = Attack {
     name: "range-point",
     summary: "A or R is not a point; wrong lengths",
-    curves: eddsa,
+    curves: schnorr,
     build: malformed,
     advice: "Bytes that are no key or no signature make a record invalid: check their lengths, and \
              reject an A or R that fails to decompress.",
@@ -175,10 +178,11 @@ pub const RANGE_POINT: Attack = Attack {
 
 fn malformed(attacker: &mut Attacker) -> Vec<Draft> {
     let curve = attacker.curve;
-    let y = attacker
-        .retry(|attacker| Some(attacker.scalar().value).filter(|&y| curve.lift(y).is_none()));
+    let known = attacker.retry(|attacker| {
+        Some(attacker.scalar().value).filter(|&known| curve.lift(known).is_none())
+    });
     // Signed as if the point were O, which a failed decompression may leave behind.
-    let nothing = attacker.bare(curve.point(Coordinates { x: Uint::ZERO, y, sign: false }));
+    let nothing = attacker.bare(curve.point(Coordinates { x: known, y: known, sign: false }));
     let mut cases = vec![
         attacker.sign_as(&nothing).note("A is not a point"),
         attacker.sign_with(&nothing).note("R is not a point"),
@@ -193,6 +197,9 @@ fn malformed(attacker: &mut Attacker) -> Vec<Draft> {
     }
     for (signature, note) in resized(&honest.encoded.signature) {
         cases.push(honest.clone().with_signature(signature).note(format!("signature: {note}")));
+    }
+    if curve.scheme == Scheme::Bip340 {
+        cases.extend(bip340::keys(attacker));
     }
     cases
 }

@@ -38,12 +38,12 @@ pub const HONEST_ENCODINGS: Attack = Attack {
 fn unusual(attacker: &mut Attacker) -> Vec<Draft> {
     let (curve, len, hash) =
         (attacker.curve, attacker.curve.order().bytes(), Hash::default_for(attacker.curve.id));
-    let (key, nonces) = (attacker.signer(), [attacker.nonce(), attacker.nonce()]);
+    let key = attacker.signer();
     let digest = Message::Digest(hash, attacker.message().digest(curve.id, &[], &[]));
     let short = curve.first_point(naturals().map(|i| Uint::power_of_two(8 * (len - 4)) + i));
     let mut cases = vec![
-        attacker.sign_message(&key, &nonces[0], Message::Bytes(Vec::new())).note("empty message"),
-        attacker.sign_message(&key, &nonces[1], digest).note("digest for message"),
+        attacker.sign_chosen(&key, Message::Bytes(Vec::new())).note("empty message"),
+        attacker.sign_chosen(&key, digest).note("digest for message"),
         attacker.sign_as(&key.spelled(key.point.compress())).note("compressed key"),
         attacker.valid_with(short, attacker.small(0x80)).note("r and s with leading zeros"),
     ];
@@ -60,7 +60,7 @@ fn unusual(attacker: &mut Attacker) -> Vec<Draft> {
         let header = &element(SEQUENCE, &vec![INTEGER; 2 * len - 2])[..3];
         let start = Uint::from_be_bytes(&[header, &vec![0; len - 3]].concat());
         if start < curve.id.n {
-            let (point, s) = (curve.first_point(naturals().map(|i| start + i)), attacker.scalar());
+            let (point, s) = (curve.first_point(naturals().map(|i| start + i)), attacker.any_s());
             cases.push(attacker.valid_with(point, s).note("r||s that starts like DER"));
         }
     }
@@ -79,7 +79,7 @@ pub const RANGE_DER: Attack = Attack {
 
 fn misspelled_signatures(attacker: &mut Attacker) -> Vec<Draft> {
     // An r whose leading byte has its top bit set, so that DER puts a zero before it.
-    let (curve, s) = (attacker.curve, attacker.scalar());
+    let (curve, s) = (attacker.curve, attacker.any_s());
     let start = Uint::power_of_two(8 * (curve.order().bytes() - 1) - 1);
     let honest = attacker.valid_with(curve.first_point(naturals().map(|i| start + i)), s);
     let good = &honest.encoded.signature[..];
@@ -174,7 +174,7 @@ fn bad_keys(attacker: &mut Attacker) -> Vec<Draft> {
     cases.push((attacker.sign_as(&infinity), "(0, 0), with R = u*G"));
     cases.push((attacker.sign_as(&infinity.spelled(vec![0])), "infinity, with R = u*G"));
     cases.push((
-        on_its_own_curve(attacker, off_curve),
+        attacker.admitted(|attacker| on_its_own_curve(attacker, off_curve)),
         "off the curve, with R = v*Q on its own curve",
     ));
     cases.push((of_order_two(attacker, q), "off the curve, of order 2 on its own, with R = u*G"));

@@ -71,7 +71,7 @@ pub const HINT_FORGERY: Attack = Attack {
     shape: Shape::Together(1),
     build: |attacker| {
         let (victim, nonce, message, s) =
-            (attacker.signer(), attacker.nonce(), attacker.message(), attacker.scalar());
+            (attacker.signer(), attacker.nonce(), attacker.message(), attacker.any_s());
         let mut forgery = attacker.assemble(&victim, &nonce, message, s);
         let [u, v] = attacker.equation(&forgery);
         forgery.encoded.point = Some((u * attacker.curve.generator() + v * victim.point).encode());

@@ -1,6 +1,7 @@
 //! The catalogue. An attack is one constant: its name, its curves, its construction and the fault
 //! that it exposes. A new one is a new constant, and a line in [`ALL`].
 
+mod bip340;
 mod cancelling;
 mod degenerate;
 mod edwards;
@@ -166,4 +167,12 @@ fn ecdsa(curve: CurveId) -> Exists {
 
 fn eddsa(curve: CurveId) -> Exists {
     only_if(Scheme::of(curve) == Scheme::Eddsa, "it concerns Ed25519 only")
+}
+
+fn schnorr(curve: CurveId) -> Exists {
+    only_if(Scheme::of(curve).fixes_sign_of_r(), "it concerns Ed25519 and BIP-340 only")
+}
+
+fn has_opposite_points(curve: CurveId) -> Exists {
+    only_if(Scheme::of(curve) != Scheme::Bip340, "of P and −P, only one can be a key or an R")
 }

@@ -99,7 +99,7 @@ fn large_x(attacker: &mut Attacker) -> Vec<Draft> {
         ));
     }
     let sign = |(point, note): (_, String)| {
-        let s = attacker.scalar();
+        let s = attacker.any_s();
         attacker.valid_with(point, s).note(note)
     };
     points.into_iter().map(sign).collect()

@@ -1,6 +1,6 @@
 //! Numbers outside their range, most of them right modulo n.
 
-use super::{Attack, Attacker, Draft, ecdsa};
+use super::{Attack, Attacker, Draft, bip340, only_if};
 use crate::engine::field::Uint;
 use crate::engine::forge::notation::naturals;
 use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
@@ -10,15 +10,17 @@ pub const RANGE_SCALAR: Attack = Attack {
     summary: "r or s is 0, n, or too large by a multiple of n",
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => ecdsa_scalars(attacker),
-        Scheme::Eddsa | Scheme::Bip340 => eddsa_scalars(attacker),
+        Scheme::Eddsa => eddsa_scalars(attacker),
+        Scheme::Bip340 => bip340::scalars(attacker),
     },
-    advice: "A range check is missing: require 0 < r < n and 0 < s < n (Ed25519: S < l) before \
-             anything is reduced, and r + j·n below the field's size.",
+    advice: "A range check is missing: require 0 < r < n and 0 < s < n (Ed25519: S < l; \
+             BIP-340: r < p and s < n) before anything is reduced, and r + j·n below \
+             the field's size.",
     ..Attack::USUAL
 };
 
 fn ecdsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
-    let (curve, one, any) = (attacker.curve, attacker.small(1), attacker.scalar());
+    let (curve, one, any) = (attacker.curve, attacker.small(1), attacker.any_s());
     let (n, zero) = (curve.id.n, Uint::ZERO);
     let least = curve.first_point(naturals().skip(1));
     let large = curve.first_point(naturals().skip(1).map(|i| n + i));
@@ -92,14 +94,19 @@ fn eddsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
 pub const RANGE_INFINITY: Attack = Attack {
     name: "range-infinity",
     summary: "uG + vQ = O",
-    curves: ecdsa,
+    curves: |curve| {
+        only_if(Scheme::of(curve) != Scheme::Eddsa, "there O is a point like any other")
+    },
     build: |attacker| {
+        if attacker.curve.scheme == Scheme::Bip340 {
+            return bip340::infinities(attacker);
+        }
         let points = [
             (attacker.nonce().point, "random"),
             (attacker.curve.first_point(naturals().skip(1)), "tiny"),
         ];
         let forge = |(stated, size)| {
-            let (s, note) = (attacker.scalar(), format!("u*G + v*Q = O, with a {size} r"));
+            let (s, note) = (attacker.any_s(), format!("u*G + v*Q = O, with a {size} r"));
             attacker.solve_for_key(stated, s, attacker.curve.neutral()).note(note)
         };
         points.map(forge).into()

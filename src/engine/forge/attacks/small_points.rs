@@ -34,7 +34,7 @@ fn on_twist(attacker: &mut Attacker, sign: bool) -> Draft {
     let curve = attacker.curve;
     let order = twist_order(curve.id).expect("the attack exists on this curve");
     let x = *attacker.twist_abscissa.get_or_insert_with(|| twist_abscissa(curve, order));
-    let (stated, s) = (curve.point(Coordinates { sign, ..*curve.phantom(x) }), attacker.scalar());
+    let (stated, s) = (curve.point(Coordinates { sign, ..*curve.phantom(x) }), attacker.any_s());
     let note = format!("r is on the twist, with order {order}");
     attacker.solve_for_key(stated, s, curve.neutral()).note(note).hiding(order)
 }
@@ -95,7 +95,8 @@ pub const TORSION_KEY: Attack = Attack {
     curves: has_cofactor,
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => keys_outside(attacker),
-        Scheme::Eddsa | Scheme::Bip340 => mixed_keys(attacker),
+        Scheme::Eddsa => mixed_keys(attacker),
+        Scheme::Bip340 => unreachable!("its curve has no cofactor"),
     },
     advice: "A key's small component changes the verdict. ECDSA needs a subgroup check on each \
              key. On Ed25519, multiply the sum by the cofactor 8: a cofactorless batch cannot \
