@@ -6,6 +6,7 @@ use clap::{Arg, Command};
 use super::{Error, output};
 use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
+use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::Hash;
 
 /// Print a script that completes ecbv's commands and flags in a shell
@@ -32,6 +33,12 @@ fn with_names(flag: Arg) -> Arg {
     match flag.get_long() {
         Some("curve") => {
             flag.value_parser(PossibleValuesParser::new(CurveId::all().map(|c| c.name)))
+        }
+        // `agree` has a flag of this name, with values of its own.
+        Some("scheme") if flag.get_possible_values().is_empty() => {
+            let variants = CurveId::all_variants().map(CurveId::label);
+            let others = OtherScheme::all().map(Choice::name);
+            flag.value_parser(PossibleValuesParser::new(variants.chain(others)))
         }
         Some("hash") => {
             flag.value_parser(Hash::ALL.iter().map(|hash| hash.name()).collect::<Vec<_>>())

@@ -10,6 +10,7 @@ use crate::engine::bench::render::PlotError;
 use crate::engine::bench::{BenchError, CompareError};
 use crate::engine::features::LeftOut;
 use crate::engine::forge::{ForgeError, spec};
+use crate::engine::format::names::NameError;
 use crate::engine::format::record::MappingError;
 use crate::engine::format::{TemporaryError, printable};
 use crate::engine::verify::{InputError, VerifyError};
@@ -22,6 +23,8 @@ pub enum Error {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     LeftOut(#[from] LeftOut),
+    #[error(transparent)]
+    Name(#[from] NameError),
     #[error(transparent)]
     Mapping(#[from] MappingError),
     #[error(transparent)]

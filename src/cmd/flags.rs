@@ -9,6 +9,7 @@ use super::Error;
 use super::streams::{self, Snapshot};
 use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
+use crate::engine::format::names::NameError;
 use crate::engine::guard;
 use crate::engine::scheme::{Context, Hash, HintForm, SignatureFormat, Style};
 use crate::engine::suite::Suite;
@@ -38,6 +39,10 @@ impl ContextFlag {
     pub fn get(&self) -> Context<'_> {
         Context::new(&self.0).expect("its length has been checked")
     }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        self.0.clone()
+    }
 }
 
 impl FromStr for ContextFlag {
@@ -62,6 +67,7 @@ pub fn signing_hash(suite: impl Into<Suite>, flag: Option<Hash>) -> Result<Hash,
             format!("{suite} always hashes with {}", default.name()),
             "drop --hash",
         )),
+        Some(hash) if !suite.has_hash(hash) => Err(NameError::HashIn(suite, hash).into()),
         _ => Ok(flag.unwrap_or(default)),
     }
 }

@@ -33,13 +33,16 @@ pub struct Args {
     /// The hash of ECDSA, DSA or RSA [default: SHA-256, or a longer one on a larger curve]
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
+    /// Make only ECDSA signatures whose s is at most n/2
+    #[arg(long)]
+    low_s: bool,
     #[command(flatten)]
     style: StyleFlags,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let (suite, count, signers) = (self.suite.suite(), self.count, self.signers);
+        let (suite, count, signers) = (self.suite.suite()?, self.count, self.signers);
         if let Some(index) = self.corrupt.iter().find(|&&index| index >= count) {
             let cause = format!("--corrupt {index} is past the last of {count} records");
             return Err(Error::usage(cause, "indices count from 0"));
@@ -52,7 +55,8 @@ impl Args {
             style: self.style.style(),
             corrupt: self.corrupt.into_iter().collect(),
             seed: self.seed.map_or_else(getrandom::u64, Ok)?,
-        });
+        })
+        .with_low_s(self.low_s);
         for start in (0..count).step_by(CHUNK as usize) {
             output::print(&generator.lines(start..count.min(start.saturating_add(CHUNK))))?;
         }

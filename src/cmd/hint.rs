@@ -3,13 +3,15 @@
 use std::io::BufWriter;
 use std::path::PathBuf;
 
+use super::flags::ContextFlag;
 use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
-use super::{Answer, Error, flags, output};
+use super::{Answer, Error, flags, output, suite};
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::format::record::{Field, Mapping};
-use crate::engine::scheme::{EddsaRules, Hash, Rehinting};
+use crate::engine::scheme::{EddsaRules, Hash, Rehinting, Rules};
+use crate::engine::suite::Suite;
 use crate::engine::verify::{Flow, Input, Policy, rehint_batches};
 
 /// Add hints to plain signatures, so that they verify faster; needs no private key
@@ -29,12 +31,21 @@ pub struct Args {
     /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
+    /// The scheme of records that name none; see `ecbv list schemes`
+    #[arg(long, value_parser = names::scheme)]
+    scheme: Option<Suite>,
+    /// The context of Ed25519ph and Ed25519ctx records; one that names another is invalid
+    #[arg(long, value_name = "HEX")]
+    context: Option<ContextFlag>,
     /// The hash of ECDSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
     /// Which Ed25519 signatures are valid
     #[arg(long, value_enum, default_value_t)]
     rules: EddsaRules,
+    /// Make an ECDSA signature invalid if its s is above n/2
+    #[arg(long)]
+    low_s: bool,
     /// Accept an input with no records
     #[arg(long)]
     allow_empty: bool,
@@ -46,14 +57,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
+        if self.low_s && self.rehinting == Rehinting::Even {
+            let cause = "--as even negates half of all s, which makes them high";
+            return Err(Error::usage(cause, "use --as recid, or drop --low-s"));
+        }
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let inputs = self.list.inputs(&self.files, &keys)?;
         let layout = self.records.layout(&keys, false)?;
         check_room(&layout.mapping, self.rehinting)?;
-        let (suite, hash) = (self.curve.map(Into::into), self.hash);
+        let (suite, hash) = (suite::named(self.curve, self.scheme)?, self.hash);
+        let context = self.context.as_ref().map(ContextFlag::to_vec);
         let trust = self.records.trust(&keys, suite)?;
         // A hint vouches for nothing, so a digest of anyone's making does no harm here.
-        let policy = Policy { layout, suite, hash, trust, allow_digest: true, explain: false };
+        let policy =
+            Policy { layout, suite, hash, context, trust, allow_digest: true, explain: false };
         let flow = Flow { keeps_text: true, is_copied: true, ..self.records.flow(false)? };
 
         let mut answer = Answer::Yes;
@@ -63,8 +80,9 @@ impl Args {
         };
         let out = &mut BufWriter::with_capacity(64 << 10, output::Stdout);
         let _progress = Progress::start(&inputs);
+        let rules = Rules { eddsa: self.rules, low_s: self.low_s, ..Rules::default() };
         let total =
-            rehint_batches(&inputs, &policy, &flow, self.rules, self.rehinting, out, on_invalid)?;
+            rehint_batches(&inputs, &policy, &flow, rules, self.rehinting, out, on_invalid)?;
         flags::some_records(total, self.allow_empty || flow.is_interrupted()).map(|()| answer)
     }
 }

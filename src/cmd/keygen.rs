@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::changes::{Access, Changes};
-use super::{Error, output};
+use super::{Error, output, suite};
 use crate::engine::curve::CurveId;
 use crate::engine::format::{keys, names};
 use crate::engine::scheme::SecretKey;
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_parser = names::curve, required_unless_present = "scheme")]
     curve: Option<CurveId>,
     /// In place of a curve, a scheme on one: bip340, ed25519ph or ed25519ctx
-    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    #[arg(long, value_parser = names::scheme)]
     scheme: Option<Suite>,
     /// Where to save the private key, readable by you alone [default: stdout]
     #[arg(long, value_name = "KEY")]
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let suite = Suite::either(self.curve, self.scheme).expect("one of the flags is required");
+        let suite = suite::named(self.curve, self.scheme)?.expect("one of the flags is required");
         let curve = suite.curve().ok_or_else(|| {
             let cause = format!("ecbv makes no lasting keys for {suite}");
             Error::usage(cause, "`ecbv gen` makes such records for tests")

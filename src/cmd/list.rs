@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
-use super::{Error, output};
+use super::{Error, output, suite};
 use crate::engine::batch::{Algorithm, Combination, Randomizer};
 use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
     /// What applies to this scheme, in place of the curves
-    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    #[arg(long, value_parser = names::scheme)]
     scheme: Option<Suite>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -56,7 +56,7 @@ struct Listing {
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
-        let only = Suite::either(self.curve, self.scheme);
+        let only = suite::named(self.curve, self.scheme)?;
         let is_wanted = |suite: Suite| only.is_none_or(|only| only == suite);
         let curves = CurveId::all().filter(|&id| is_wanted(id.into()));
         let listing = match self.topic {
@@ -65,8 +65,12 @@ impl Args {
                 items: curves.map(curve).collect(),
             },
             Topic::Schemes => Listing {
-                columns: &["name", "order_bits", "safe_batch", "summary"],
-                items: OtherScheme::all().filter(|&id| is_wanted(id.into())).map(scheme).collect(),
+                columns: &["name", "curve", "order_bits", "safe_batch", "summary"],
+                items: (OtherScheme::all().map(Suite::from))
+                    .chain(CurveId::all_variants().map(Suite::from))
+                    .filter(|&scheme| only.is_none_or(|only| only.serves(scheme)))
+                    .map(scheme)
+                    .collect(),
             },
             Topic::Algorithms => Listing {
                 columns: &[
@@ -122,13 +126,18 @@ fn curve(curve: CurveId) -> Value {
     })
 }
 
-fn scheme(scheme: OtherScheme) -> Value {
-    let has_order = !Suite::from(scheme).only_screens();
+fn scheme(scheme: Suite) -> Value {
+    let has_order = !scheme.only_screens();
+    let summary = match scheme {
+        Suite::Curve(curve) => curve.variant().map(Choice::summary),
+        Suite::Other(scheme) => Some(scheme.summary()),
+    };
     json!({
         "name": scheme.name(),
+        "curve": scheme.curve().map(|curve| curve.name),
         "order_bits": has_order.then(|| scheme.order().bits()),
         "safe_batch": has_order,
-        "summary": scheme.summary(),
+        "summary": summary,
     })
 }
 

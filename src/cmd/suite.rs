@@ -1,11 +1,23 @@
-//! `--curve` and `--scheme`, of which a command that makes records needs one.
+//! `--curve` and `--scheme`, which together say what records are signed in.
 
+use super::Error;
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::suite::Suite;
 
+/// What the two flags name. Both may be given, if the scheme is on that curve.
+pub fn named(curve: Option<CurveId>, scheme: Option<Suite>) -> Result<Option<Suite>, Error> {
+    match (curve, scheme) {
+        (Some(curve), Some(scheme)) if scheme.usual() != curve.into() => {
+            Err(Error::usage(format!("{scheme} is no scheme on {curve}"), "drop --curve"))
+        }
+        _ => Ok(Suite::either(curve, scheme)),
+    }
+}
+
+/// For a command that makes records, and so needs one of the flags.
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
+#[group(required = true, multiple = true)]
 pub struct SuiteFlags {
     /// The curve; see `ecbv list curves`
     #[arg(long, value_parser = names::curve)]
@@ -16,7 +28,7 @@ pub struct SuiteFlags {
 }
 
 impl SuiteFlags {
-    pub fn suite(&self) -> Suite {
-        Suite::either(self.curve, self.scheme).expect("one of the flags is required")
+    pub fn suite(&self) -> Result<Suite, Error> {
+        Ok(named(self.curve, self.scheme)?.expect("one of the flags is required"))
     }
 }

@@ -1,12 +1,13 @@
 //! The kinds of signature that a record can have, and what each needs.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::choice::Choice;
 use super::curve::{CurveId, Family};
 use super::field::Uint;
 use super::other_schemes::OtherScheme;
-use super::scheme::{Hash, Hasher, Preimage, Scheme};
+use super::scheme::{Context, Hash, Hasher, Preimage, Scheme};
 
 /// What kind of signature a record has: its `scheme`, or else its `curve`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,43 @@ impl Suite {
         scheme.or(curve.map(Self::Curve))
     }
 
+    /// What a record says, or else what the flags say. A variant in the flags also counts for a
+    /// record that names only its curve.
+    pub fn settle(stated: Option<Self>, flags: Option<Self>) -> Option<Self> {
+        match (stated, flags) {
+            (Some(stated), Some(flags)) if flags.usual() == stated => Some(flags),
+            _ => stated.or(flags),
+        }
+    }
+
+    /// For a variant, the usual scheme of its curve. Anything else stays as it is.
+    pub fn usual(self) -> Self {
+        self.curve().map_or(self, |curve| curve.usual().into())
+    }
+
+    /// The curve, if this is a variant on it.
+    pub fn as_variant(self) -> Option<CurveId> {
+        self.curve().filter(|curve| curve.variant().is_some())
+    }
+
+    /// Whether a key of this kind can sign in the `wanted` scheme.
+    pub fn serves(self, wanted: Self) -> bool {
+        self == wanted || self == wanted.usual()
+    }
+
+    /// Which of a key's `len` bytes are its encoding in the `wanted` scheme, if it serves that.
+    /// BIP-340 takes the x of a SEC 1 point.
+    pub fn key_part(self, wanted: Self, len: usize) -> Option<Range<usize>> {
+        match wanted.curve() {
+            _ if !self.serves(wanted) => None,
+            Some(curve) if self != wanted && Scheme::of(curve) == Scheme::Bip340 => {
+                let x_len = curve.bits.div_ceil(8);
+                (len == 1 + x_len || len == 1 + 2 * x_len).then_some(1..1 + x_len)
+            }
+            _ => Some(0..len),
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Curve(curve) => curve.label(),
@@ -29,7 +67,7 @@ impl Suite {
 
     /// The field of a record, and the flag, that names it.
     pub fn field(self) -> &'static str {
-        if self.curve().is_some_and(|curve| curve.variant().is_none()) { "curve" } else { "scheme" }
+        if self.curve().is_some() && self.as_variant().is_none() { "curve" } else { "scheme" }
     }
 
     /// `None` for the other schemes, which are on no named curve.
@@ -83,6 +121,16 @@ impl Suite {
         }
     }
 
+    /// The same in a context, which only some schemes look at.
+    pub fn hasher_in(self, context: Context, hash: Hash, key: &[u8], signature: &[u8]) -> Hasher {
+        match self {
+            Self::Curve(curve) => {
+                Preimage::new(curve, hash, key, signature).in_context(context).hasher()
+            }
+            Self::Other(scheme) => scheme.hasher(hash),
+        }
+    }
+
     pub fn curve(self) -> Option<CurveId> {
         match self {
             Self::Curve(curve) => Some(curve),
@@ -108,6 +156,19 @@ impl Suite {
             Self::Curve(curve) => Scheme::of(curve).takes_any_hash(),
             Self::Other(scheme) => scheme.takes_any_hash(),
         }
+    }
+
+    /// Whether ecbv has the scheme with this hash. RSA's padding names the hash, and is told from
+    /// the digest's length, so it has one hash of each length.
+    pub fn has_hash(self, hash: Hash) -> bool {
+        use Hash::{Sha1, Sha224, Sha256, Sha384, Sha512};
+
+        self != OtherScheme::Rsa.into() || matches!(hash, Sha1 | Sha224 | Sha256 | Sha384 | Sha512)
+    }
+
+    /// Whether its signatures are made in a context.
+    pub fn has_context(self) -> bool {
+        self.curve().is_some_and(Context::applies_to)
     }
 
     /// Whether the message's own digest is all that verifying needs of it.

@@ -53,6 +53,34 @@ fn rfc6979() {
     }
 }
 
+/// `sign` takes 32 zero bytes for BIP-340's auxiliary data.
+#[test]
+#[ignore = "needs the vectors that ECBV_VECTORS names"]
+fn bip340_ed25519ph_and_ed25519ctx() {
+    let (scratch, zeros) = (Scratch::new(), "00".repeat(32));
+    let files = ["bip340", "rfc8032", "acvp-eddsa"];
+    let all =
+        files.iter().flat_map(|file| read_records(folder().join(format!("more/{file}.jsonl"))));
+    let mut schemes = std::collections::BTreeSet::new();
+    for vector in all.filter(|vector| vector["expect"] == "valid" && vector["curve"] != "Ed448") {
+        let Some(scheme) = vector["scheme"].as_str() else { continue };
+        if vector["priv"].is_null() || vector["aux"].as_str().is_some_and(|aux| aux != zeros) {
+            continue;
+        }
+        let curve = vector["curve"].as_str().unwrap();
+        scratch.write("key.der", private_key(curve, &bytes(&vector, "priv")));
+        let context = vector["context"].as_str().map(|hex| format!("--context {hex}"));
+        let flags = format!("--scheme {scheme} {}", context.unwrap_or_default());
+        let sign = scratch.ecbv(&format!("sign --key key.der {flags}"));
+        let record = &sign.stdin(bytes(&vector, "msg")).records()[0];
+        for field in ["curve", "scheme", "pub", "context", "sig"] {
+            assert_eq!(record[field], vector[field], "{}", vector["id"]);
+        }
+        schemes.insert(scheme.to_owned());
+    }
+    assert_eq!(Vec::from_iter(schemes), ["bip340", "ed25519ctx", "ed25519ph"]);
+}
+
 #[test]
 #[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn ed25519() {

@@ -36,7 +36,7 @@ fn json_is_one_document() {
         ecbv(ONE_BAD).json(),
         json!({
             "format": 1, "total": 8, "valid": 7, "algorithms": ["single"], "soundness_bits": null,
-            "fallbacks": 0, "signers_checked": false, "invalid": invalid,
+            "fallbacks": 0, "signers_checked": false, "rules": "rfc8032", "invalid": invalid,
         })
     );
 }

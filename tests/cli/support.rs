@@ -272,6 +272,18 @@ pub fn generate(flags: &str) -> Vec<Value> {
     ecbv(&format!("gen --seed 1 {flags}")).records()
 }
 
+/// The flags of each combination that is safe, or unsafe, for this `--curve` or `--scheme`.
+pub fn combinations(suite: &str, safe: bool) -> Vec<String> {
+    let listing = ecbv(&format!("list combinations {suite}")).json();
+    let items = listing["items"].as_array().unwrap().iter().filter(|item| item["safe"] == safe);
+    let flags = |item: &Value| {
+        let [algorithm, randomizer] =
+            ["algorithm", "randomizer"].map(|f| item[f].as_str().unwrap());
+        format!("--algorithm {algorithm} --randomizer {randomizer}")
+    };
+    items.map(flags).collect()
+}
+
 pub fn without(records: &[Value], fields: &[&str]) -> Vec<Value> {
     let mut records = records.to_vec();
     for record in &mut records {

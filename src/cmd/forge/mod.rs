@@ -76,7 +76,7 @@ impl Args {
     pub fn run(self) -> Result<(), Error> {
         let count = self.count.map(|count| count as usize);
         let outline = Outline { count, placement: Placement::Random, signers: self.signers };
-        output::print(&match self.suite.suite() {
+        output::print(&match self.suite.suite()? {
             Suite::Curve(curve) => self.on_curve(curve, outline)?,
             Suite::Other(scheme) => {
                 let (attack, places) = spec::in_scheme(&self.attack, scheme)?;

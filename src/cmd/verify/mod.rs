@@ -9,9 +9,10 @@ use std::path::PathBuf;
 use outputs::Outputs;
 use task::{Task, TaskFlags};
 
+use super::flags::ContextFlag;
 use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
-use super::{Answer, Error, flags, output};
+use super::{Answer, Error, flags, output, suite};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
 use crate::engine::curve::CurveId;
@@ -65,9 +66,12 @@ pub struct Args {
     /// The curve of records that name none, and of keys in hex
     #[arg(long, value_parser = names::curve)]
     curve: Option<CurveId>,
-    /// In place of a curve, one of the schemes in `ecbv list schemes`
-    #[arg(long, value_parser = names::scheme, conflicts_with = "curve")]
+    /// The scheme of records that name none, and of detached signatures; see `ecbv list schemes`
+    #[arg(long, value_parser = names::scheme)]
     scheme: Option<Suite>,
+    /// The context of Ed25519ph and Ed25519ctx signatures; a record that names another is invalid
+    #[arg(long, value_name = "HEX")]
+    context: Option<ContextFlag>,
     /// The hash of ECDSA, DSA and RSA records; one that names another is invalid
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
@@ -184,8 +188,9 @@ impl Args {
         flags::some_records(report.total(), self.allow_empty || is_interrupted)?;
 
         let (summary, signers_checked) = (verifier.summary(), policy.trust.is_some());
+        let rules = verifier.settings().rules;
         report
-            .finish(&Ending { summary, signers_checked, ops, is_interrupted })
+            .finish(&Ending { summary, rules, signers_checked, ops, is_interrupted })
             .map_err(Error::of_report)?;
         let is_reported = !self.output.quiet && self.output.format != ReportFormat::Jsonl;
         if let Some(ops) = ops.filter(|_| !is_reported) {
@@ -206,11 +211,12 @@ impl Args {
             Task::Detached(..) | Task::Tokens { .. } => Default::default(),
         };
         let Self { hash, allow_digest, .. } = *self;
-        let suite = Suite::either(self.curve, self.scheme);
+        let suite = suite::named(self.curve, self.scheme)?;
+        let context = self.context.as_ref().map(ContextFlag::to_vec);
         let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
         let trust = self.records.trust(keys, suite)?;
-        let policy = Policy { layout, suite, hash, trust, allow_digest, explain };
-        task.check_curve(&policy).map(|()| policy)
+        let policy = Policy { layout, suite, hash, context, trust, allow_digest, explain };
+        task.check_scheme(&policy).map(|()| policy)
     }
 
     fn flow(&self, task: &Task, policy: &Policy) -> Result<Flow, Error> {

@@ -10,6 +10,7 @@ use crate::engine::batch::Verifier;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::signature::JsonField;
+use crate::engine::suite::Suite;
 use crate::engine::verify::{
     Batches, Detached, DetachedRules, Flow, Input, Policy, Sink, Subject, TokenKeys, Tokens, Trust,
     signature_beside, verify_detached, verify_stream,
@@ -164,16 +165,27 @@ impl Task {
     }
 
     /// A detached signature or a token is on its key's curve, so `--curve` can only confirm that.
-    pub fn check_curve(&self, policy: &Policy) -> Result<(), Error> {
-        let mut suites = policy.trust.iter().flat_map(Trust::suites);
-        match (self, policy.suite, suites.find(|&&suite| Some(suite) != policy.suite)) {
-            (Self::Detached(..) | Self::Tokens { .. }, Some(wanted), Some(found)) => {
-                Err(Error::usage(
-                    format!("a key is on {found}, not on {wanted}"),
-                    format!("drop --{}, or check --key", wanted.field()),
-                ))
-            }
-            _ => Ok(()),
+    /// Only a detached signature can be in a variant on that curve.
+    pub fn check_scheme(&self, policy: &Policy) -> Result<(), Error> {
+        if let Self::Batches(_) = self {
+            return Ok(());
+        }
+        if let (Self::Tokens { .. }, Some(variant)) =
+            (self, policy.suite.and_then(Suite::as_variant))
+        {
+            return Err(Error::usage(format!("no token is signed in {variant}"), "drop --scheme"));
+        }
+        if policy.context.is_some() && !policy.suite.is_some_and(Suite::has_context) {
+            let cause = "only Ed25519ph and Ed25519ctx signatures have a context";
+            return Err(Error::usage(cause, "drop --context, or add --scheme ed25519ctx"));
+        }
+        let Some(wanted) = policy.suite else { return Ok(()) };
+        match policy.trust.iter().flat_map(Trust::suites).find(|suite| !suite.serves(wanted)) {
+            Some(found) => Err(Error::usage(
+                format!("a key is on {found}, not on {}", wanted.usual()),
+                format!("drop --{}, or check --key", wanted.field()),
+            )),
+            None => Ok(()),
         }
     }
 

@@ -6,11 +6,7 @@ use crate::engine::field::{Order, Uint};
 
 /// Runs a visitor on every family, shape of a, cofactor, and on orders above and below the field's.
 pub fn visit_all<V: Visitor + Clone>(visitor: V) -> Vec<V::Output> {
-    let mut outputs = Vec::new();
-    for (a, b, n) in [(58, 14, 67), (5, 26, 53), (0, 2, 61)] {
-        let curve = PrimeCurve::<Fp61>::new(small(a), small(b));
-        outputs.push(visitor.clone().weierstrass(domain(curve, n, 1)));
-    }
+    let mut outputs = Vec::from(prime_curves().map(|domain| visitor.clone().weierstrass(domain)));
     for (a, b, n, cofactor) in [(0, 1, 29, 4), (1, 1, 71, 2), (0, 9, 31, 4), (1, 11, 59, 2)] {
         let curve = BinaryCurve::<F2m7>::new(small(a), small(b));
         outputs.push(visitor.clone().weierstrass(domain(curve, n, cofactor)));
@@ -19,6 +15,11 @@ pub fn visit_all<V: Visitor + Clone>(visitor: V) -> Vec<V::Output> {
         outputs.push(visitor.clone().edwards(domain(Edwards::<Fp61>::new(small(d)), n, cofactor)));
     }
     outputs
+}
+
+pub fn prime_curves() -> [Domain<PrimeCurve<Fp61>>; 3] {
+    [(58, 14, 67), (5, 26, 53), (0, 2, 61)]
+        .map(|(a, b, n)| domain(PrimeCurve::new(small(a), small(b)), n, 1))
 }
 
 /// A test that applies to every family alike.

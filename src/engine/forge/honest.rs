@@ -66,6 +66,8 @@ pub struct Workload {
 pub struct Generator {
     workload: Workload,
     source: Source,
+    /// For negating R, if only ECDSA signatures with a low s are wanted.
+    low_s: Option<Box<dyn Points>>,
 }
 
 enum Source {
@@ -100,7 +102,13 @@ impl Generator {
             }
             Suite::Other(scheme) => Source::Other(Keyring::new(scheme, workload.seed).into()),
         };
-        Self { workload, source }
+        Self { workload, source, low_s: None }
+    }
+
+    /// Whether to make only ECDSA signatures whose s is at most n/2.
+    pub fn with_low_s(self, is_wanted: bool) -> Self {
+        let applies = |curve: &CurveId| is_wanted && Scheme::of(*curve).has_two_values_of_s();
+        Self { low_s: self.workload.suite.curve().filter(applies).map(<dyn Points>::of), ..self }
     }
 
     /// Turns to another batch of the same shape, and keeps the table.
@@ -179,7 +187,11 @@ impl Generator {
                 }
             };
             message[0] ^= u8::from(self.workload.corrupt.contains(&index));
-            let signature = &Signature { commitment, s }.encode(curve, style);
+            let mut signature = Signature { commitment, s };
+            if let Some(points) = &self.low_s {
+                signature = signature.with_low_s(&**points);
+            }
+            let signature = &signature.encode(curve, style);
             let (id, content) = (index.to_string(), Content::Bytes(&message));
             NewRecord {
                 id: Some(&id),

@@ -20,6 +20,11 @@ pub enum NameError {
          no `scheme`", variants = listed(Variant::ALL), others = listed(OtherScheme::ALL)
     )]
     Scheme(String),
+    #[error(
+        "ecbv does not have {0} with {1}\n\
+         hint: its hashes are SHA-1, SHA-224, SHA-256, SHA-384 and SHA-512"
+    )]
+    HashIn(Suite, Hash),
     #[error(transparent)]
     LeftOut(#[from] LeftOut),
 }

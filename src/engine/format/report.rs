@@ -9,8 +9,8 @@ use tempfile::SpooledTempFile;
 use super::{TemporaryError, printable, printable_json};
 use crate::engine::arch::ops::Counts;
 use crate::engine::batch::Summary;
-use crate::engine::choice::choices;
-use crate::engine::scheme::{Reason, Verdict};
+use crate::engine::choice::{Choice, choices};
+use crate::engine::scheme::{Reason, Rules, Verdict};
 
 choices! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +46,7 @@ pub struct Outcome<'a> {
 /// What only the end of the input tells.
 pub struct Ending<'a> {
     pub summary: &'a Summary,
+    pub rules: Rules,
     pub signers_checked: bool,
     pub ops: Option<Counts>,
     /// Whether a signal stopped the reading.
@@ -249,6 +250,9 @@ impl<W: Write> Report<W> {
             soundness_bits: Option<usize>,
             fallbacks: u64,
             signers_checked: bool,
+            rules: &'static str,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            low_s: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             ops: Option<Counts>,
             #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -263,6 +267,8 @@ impl<W: Write> Report<W> {
             soundness_bits: ending.summary.soundness_bits,
             fallbacks: ending.summary.fallbacks,
             signers_checked: ending.signers_checked,
+            rules: ending.rules.eddsa.name(),
+            low_s: ending.rules.low_s,
             ops: ending.ops,
             interrupted: ending.is_interrupted,
         })?;

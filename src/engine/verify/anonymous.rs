@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use super::pipeline::Finding;
 use super::{TrustedKey, by_kind};
 use crate::engine::batch::{Verifier, VerifierError};
-use crate::engine::scheme::{Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
+use crate::engine::scheme::{Context, Hash, Hasher, Hint, Preimage, Reason, Signed, Verdict};
 use crate::engine::suite::Suite;
 
 /// How many pairs of a signature and a key are verified together.
@@ -40,6 +40,7 @@ impl<'a> Anonymous<'a> {
         signature: Vec<u8>,
         keys: &[TrustedKey<'a>],
         hash: Option<Hash>,
+        context: Context,
         feed: impl FnOnce(&mut [Hasher]) -> Result<(), E>,
     ) -> Result<Self, E> {
         let (mut places, mut hashers) = (foldhash::HashMap::default(), Vec::new());
@@ -50,7 +51,7 @@ impl<'a> Anonymous<'a> {
             let preimage = suite.curve().map(|curve| Preimage::new(curve, hash, bytes, &signature));
             let preimage = preimage.ok_or(suite.name());
             let place = *places.entry(preimage).or_insert_with(|| {
-                hashers.push(suite.hasher(hash, bytes, &signature));
+                hashers.push(suite.hasher_in(context, hash, bytes, &signature));
                 hashers.len() - 1
             });
             tries.push((key, place));
@@ -66,7 +67,7 @@ impl<'a> Anonymous<'a> {
             hashers.iter_mut().for_each(|hasher| hasher.update(message));
             Ok::<_, Infallible>(())
         };
-        let Ok(anonymous) = Self::new(signature, keys, None, feed);
+        let Ok(anonymous) = Self::new(signature, keys, None, Context::default(), feed);
         anonymous
     }
 

@@ -9,12 +9,13 @@ use foldhash::HashMap;
 
 use super::input::read_key_file;
 use super::{Input, InputError};
+use crate::engine::curve::CurveId;
 use crate::engine::format::keys::{
     self, KeyDefaults, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
 };
 use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::other_schemes::OtherScheme;
-use crate::engine::scheme::Reason;
+use crate::engine::scheme::{Reason, Scheme};
 use crate::engine::suite::Suite;
 
 const MAX_WARNINGS: usize = 10;
@@ -25,7 +26,7 @@ pub struct TrustedKey<'a> {
     /// Its place in [`Trust::keys`].
     pub index: usize,
     pub suite: Suite,
-    /// Its usual encoding.
+    /// Its usual encoding in `suite`, which is the variant if it was wanted for one.
     pub bytes: &'a [u8],
     pub name: &'a str,
 }
@@ -175,7 +176,23 @@ impl Trust {
         encoded: &[u8],
         purpose: Purpose,
     ) -> Result<TrustedKey<'_>, Reason> {
-        self.at(self.index_of(suite, encoded).ok_or(Reason::UntrustedKey)?, purpose)
+        let own = self.index_of(suite, encoded).map(|index| self.at(index, purpose));
+        match (own, suite.as_variant()) {
+            (None | Some(Err(_)), Some(variant)) => self.borrowed(variant, encoded),
+            (own, _) => own.unwrap_or(Err(Reason::UntrustedKey)),
+        }
+    }
+
+    /// The key of the variant's curve that has this encoding in the variant.
+    fn borrowed(&self, variant: CurveId, encoded: &[u8]) -> Result<TrustedKey<'_>, Reason> {
+        // An x alone stands for the points of either sign.
+        let prefixes: &[&[u8]] =
+            if Scheme::of(variant) == Scheme::Bip340 { &[&[2], &[3]] } else { &[&[]] };
+        let find = |prefix: &&[u8]| {
+            let index = self.index_of(variant.usual().into(), &[prefix, encoded].concat())?;
+            self.at(index, Purpose::Variant(variant)).ok()
+        };
+        prefixes.iter().find_map(find).ok_or(Reason::UntrustedKey)
     }
 
     /// The keys of this name that serve the purpose, each once.
@@ -242,9 +259,11 @@ impl Trust {
 
     fn listed(&self, listing: usize, purpose: Purpose) -> Result<TrustedKey<'_>, Reason> {
         let Listing { key, name, scope } = &self.listings[listing];
-        let (suite, bytes) = &self.keys[*key];
-        scope.allows(*suite, purpose)?;
-        Ok(TrustedKey { index: *key, suite: *suite, bytes, name })
+        let (own, bytes) = &self.keys[*key];
+        let suite = if let Purpose::Variant(variant) = purpose { variant.into() } else { *own };
+        let part = own.key_part(suite, bytes.len()).ok_or(Reason::UntrustedKey)?;
+        scope.allows(suite, purpose)?;
+        Ok(TrustedKey { index: *key, suite, bytes: &bytes[part], name })
     }
 
     fn distinct(&self, listings: Option<&Vec<usize>>, purpose: Purpose) -> Vec<TrustedKey<'_>> {
@@ -262,10 +281,11 @@ fn note<T: PartialEq>(distinct: &mut Vec<T>, item: T) {
     }
 }
 
-/// A point in hex may stand in place of a file's name.
+/// A point in hex, or an `npub`, may stand in place of a file's name.
 fn keys_of(input: &Input, defaults: KeyDefaults, origin: Origin) -> Result<KeyFile, InputError> {
     let name = input.name();
-    if name.len() > 40 && const_hex::check(&name).is_ok() && !Path::new(&name).exists() {
+    let is_key = const_hex::check(&name).is_ok() || keys::is_npub(&name);
+    if name.len() > 40 && is_key && !Path::new(&name).exists() {
         return keys::signers(name.as_bytes(), defaults, origin)
             .map_err(|(_, e)| input.error(None, e));
     }

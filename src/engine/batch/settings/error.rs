@@ -2,6 +2,7 @@
 
 use crate::engine::batch::shared::Algorithm;
 use crate::engine::mul::Strings;
+use crate::engine::scheme::EddsaRules;
 use crate::engine::suite::Suite;
 
 /// The least soundness that counts as safe.
@@ -18,7 +19,7 @@ pub enum Hazard {
     NoSanityCheck,
     #[error("a soundness of {0} bits is under {SAFE_BITS}")]
     LowSoundness(usize),
-    #[error("{0} never learns the sign of R, which Ed25519 signs")]
+    #[error("{0} never learns the sign of R, which Ed25519 and BIP-340 fix")]
     SignOverlooked(Algorithm),
     #[error(
         "the batch test of rsa only screens, and can pass a wrong signature on a signed message"
@@ -64,8 +65,8 @@ pub enum SettingsError {
     #[error("no string of length {} has {} digits that far apart\nhint: lower t or w", .0.length, .0.weight)]
     TooHeavy(Strings),
     #[error(
-        "no sum can match the cofactorless rules, so {0} cannot verify Ed25519 under them\n\
+        "no sum can match the {1} rules, so {0} cannot verify Ed25519 under them\n\
          hint: use --algorithm auto, single or lockstep"
     )]
-    Cofactorless(Algorithm),
+    Cofactorless(Algorithm, EddsaRules),
 }

@@ -110,7 +110,7 @@ impl Settings {
             return Ok(None);
         }
         if is_cofactorless {
-            return Err(SettingsError::Cofactorless(algorithm));
+            return Err(SettingsError::Cofactorless(algorithm, self.rules.eddsa));
         }
         let mut test = self.plan(suite);
         self.check_coefficients(suite, &test)?;

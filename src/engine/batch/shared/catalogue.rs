@@ -23,7 +23,7 @@ choices! {
         TwoPass = "two-pass",
         /// Takes the square roots, and searches for the signs
         N = "n",
-        /// One random sum over known R's (hinted ECDSA, Ed25519); also the other schemes' batch test
+        /// One random sum over known R's (hinted ECDSA, Ed25519, BIP-340); also the other schemes' batch test
         NPrime = "n-prime",
         /// Adds the R's symbolically, and solves a linearized system
         S1 = "s1",
@@ -91,7 +91,7 @@ impl Algorithm {
     pub fn parameters(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::S2 | Self::S2Prime => {
-                &[("reconstruct", "yes or no: find the y's too; always on Ed25519")]
+                &[("reconstruct", "yes or no: find the y's too; always on Ed25519 and BIP-340")]
             }
             _ => &[],
         }

@@ -85,7 +85,7 @@ fn check_exhaustively(rules: Rules) {
             let test = test.map(|test| BatchTest { algorithm: Algorithm::TwoPass, ..test });
             let (found, summary) = universe.verify(&settings(Algorithm::TwoPass, 1), test, &cases);
             assert!(found == verdicts, "two-pass on {}", universe.name);
-            assert!(summary.soundness_bits.is_some() || rules.eddsa == EddsaRules::Cofactorless);
+            assert!(summary.soundness_bits.is_some() || !rules.eddsa.is_cofactored());
         }
     }
 }
@@ -103,6 +103,11 @@ fn every_signature_under_strict_hints_and_zip215() {
 #[test]
 fn every_signature_under_the_cofactorless_rules() {
     check_exhaustively(Rules { eddsa: EddsaRules::Cofactorless, ..Rules::default() });
+}
+
+#[test]
+fn every_signature_under_low_s_and_the_strict_rules() {
+    check_exhaustively(Rules { low_s: true, eddsa: EddsaRules::Strict, ..Rules::default() });
 }
 
 /// With fewer than five records for each key, `lockstep` builds no tables.

@@ -5,7 +5,7 @@ use crate::engine::batch::driver::curve::{Build, Engine, Memory};
 use crate::engine::batch::shared::BatchTest;
 use crate::engine::batch::{Rigor, Settings, Summary};
 use crate::engine::curve::toy::{self, plus, points, times};
-use crate::engine::curve::{Curve, Domain, Edwards, Group, Visitor, Weierstrass};
+use crate::engine::curve::{Curve, Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
 use crate::engine::field::{Field, PrimeField, Uint};
 use crate::engine::scheme::{EddsaRules, Hint, Rules, Signed, Verdict};
 
@@ -35,7 +35,8 @@ pub struct Universe {
 impl Universe {
     /// The toy curves that these rules say something about.
     pub fn all(rules: Rules) -> impl Iterator<Item = Self> {
-        toy::visit_all(Enumerate(rules)).into_iter().flatten()
+        let x_only = toy::prime_curves().map(|domain| Enumerate(rules).x_only(domain));
+        toy::visit_all(Enumerate(rules)).into_iter().chain(x_only).flatten()
     }
 
     pub fn verify(
@@ -130,7 +131,9 @@ impl Visitor for Enumerate {
                     digest: [(e << (8 - order.bits())) as u8],
                     recid,
                     point,
-                    valid: k.is_some() && (fits || !rules.strict_hints),
+                    valid: k.is_some()
+                        && (fits || !rules.strict_hints)
+                        && (2 * s < n || !rules.low_s),
                     true_hint: fits,
                     well_formed: fits && log.is_some() && inverses[s].is_some(),
                 });
@@ -146,10 +149,51 @@ impl Visitor for Enumerate {
         })
     }
 
+    /// BIP-340. The x of the key and of R range from 0 to p, and s from 0 to n. So every signature
+    /// that was made with −R is among them.
+    fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Option<Universe> {
+        let (Self(rules), Domain { order, .. }) = (self, &domain);
+        if rules.eddsa != EddsaRules::default() {
+            return None;
+        }
+        let (n, p) = (order.n().0[0] as usize, F::SIZE.0[0] as u8);
+        let of_g = multiples(&domain, &domain.generator);
+        // The logarithm of the point that has this x and an even y.
+        let log = |x| (1..n).find(|&k| byte(of_g[k].x) == x && byte(of_g[k].y).is_multiple_of(2));
+        let lifted: Vec<_> = (0..=p).map(|x| (x, log(x))).collect();
+
+        let mut cases = Vec::new();
+        for &(key, d) in &lifted {
+            let signatures = lifted.iter().flat_map(|r| (0..=n).map(move |s| (r, s)));
+            for (&(r, k), s) in signatures.step_by(if d.is_some() { 1 } else { 97 }) {
+                let digest = ((cases.len() * 0x9e37_79b9) >> 12) as u8;
+                let logs = d.zip(k).filter(|_| s < n);
+                cases.push(Case {
+                    key: vec![key],
+                    signature: [r, s as u8],
+                    digest: [digest],
+                    recid: None,
+                    point: None,
+                    valid: logs.is_some_and(|(d, k)| s == (k + usize::from(digest) * d) % n),
+                    true_hint: true,
+                    well_formed: logs.is_some(),
+                });
+            }
+        }
+        Some(Universe {
+            name: format!("BIP-340 on the curve of order {n}"),
+            n: *order.n(),
+            fixes_sign_of_r: true,
+            cases,
+            engine: Box::new(move || Build(rules).x_only(domain.clone())),
+        })
+    }
+
     /// A and R range over all bytes whose y is at most p + 2, and S from 0 to n.
     fn edwards<F: PrimeField>(self, domain: Domain<Edwards<F>>) -> Option<Universe> {
         let (Self(rules), Domain { curve, order, .. }) = (self, &domain);
         let (n, p, all) = (order.n().0[0] as usize, F::SIZE.0[0] as u8, points(curve));
+        let cofactor = Uint::new(domain.cofactor.into());
         let encode = |point| {
             let [x, y] = curve.coordinates(point).map(byte);
             y | x << 7
@@ -157,11 +201,16 @@ impl Visitor for Enumerate {
         let decode = |bytes: u8| {
             let same_y = all.iter().filter(|point| encode(point) & 127 == (bytes & 127) % p);
             let point = same_y.min_by_key(|point| (encode(point) ^ bytes) >> 7)?;
-            (rules.eddsa != EddsaRules::Rfc8032 || encode(point) == bytes).then_some(*point)
+            let is_canonical = encode(point) == bytes;
+            let is_taken = match rules.eddsa {
+                EddsaRules::Zip215 | EddsaRules::Cofactorless => true,
+                EddsaRules::Rfc8032 => is_canonical,
+                EddsaRules::Strict => is_canonical && times(curve, &cofactor, point) != all[0],
+            };
+            is_taken.then_some(*point)
         };
         let encodings: Vec<_> =
             (0..p + 3).flat_map(|y| [y, y | 128]).map(|b| (b, decode(b))).collect();
-        let cofactor = Uint::new(domain.cofactor.into());
         let of_g = multiples(&domain, &domain.generator);
 
         let mut cases = Vec::new();
@@ -173,7 +222,7 @@ impl Visitor for Enumerate {
                     of_a.as_ref().map(|of_a| plus(curve, &of_g[s], &of_a[usize::from(digest) % n]));
                 let valid = s < n
                     && sum.zip(r).is_some_and(|(sum, r)| match rules.eddsa {
-                        EddsaRules::Cofactorless => {
+                        EddsaRules::Cofactorless | EddsaRules::Strict => {
                             let [x, y] = curve.coordinates(&sum).map(byte);
                             y | x << 7 == r_bytes
                         }

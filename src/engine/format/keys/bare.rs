@@ -9,6 +9,7 @@ use super::certificates::{self, Certificate};
 use super::{Entry, Found, KeyError, Material, asn1, error, lines, pem, place, without_comments};
 use crate::engine::curve::CurveId;
 use crate::engine::format::{armor, unicode};
+use crate::engine::scheme::Scheme;
 use crate::engine::suite::Suite;
 
 /// Shorter than a point on any curve.
@@ -17,7 +18,10 @@ const TOO_SHORT: usize = 20;
 /// The Ed25519 key that these bytes may be. One key in 2^45 would pass for text.
 pub fn raw_key(bytes: &[u8], suite: Option<Suite>) -> Option<Result<Material, KeyError>> {
     let is_text = || bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
-    if bytes.len() != 32 || is_text() || suite.is_some_and(|suite| suite.name() != "Ed25519") {
+    if bytes.len() != 32
+        || is_text()
+        || suite.is_some_and(|suite| suite.usual().name() != "Ed25519")
+    {
         return None;
     }
     let key = |curve| Material { is_bare: true, ..Material::public(curve, bytes) };
@@ -95,16 +99,22 @@ fn points_in_hex(text: &str, suite: Option<Suite>) -> Found {
         }
     };
     // `xxd -p` and `openssl ec -text` wrap one point over several lines.
-    if let Some(point) = whole.filter(|bytes| is_point_shaped(curve, bytes)) {
-        return place(None, Ok(Material::public(curve, &point)));
+    if let Some(key) = whole.and_then(|bytes| point(curve, &bytes)) {
+        return place(None, Ok(key));
     }
-    let point = |(number, line)| match armor::hex(line) {
-        Some(point) if is_point_shaped(curve, &point) => {
-            Ok(Entry::new(Some(number), Material::public(curve, &point)))
-        }
-        _ => Err((Some(number), KeyError::NotAPoint(curve))),
+    let entry = |(number, line)| match armor::hex(line).and_then(|bytes| point(curve, &bytes)) {
+        Some(key) => Ok(Entry::new(Some(number), key)),
+        None => Err((Some(number), KeyError::NotAPoint(curve))),
     };
-    lines(text).map(point).collect()
+    lines(text).map(entry).collect()
+}
+
+/// A whole point serves every scheme on its curve. An x alone serves only BIP-340.
+fn point(curve: CurveId, bytes: &[u8]) -> Option<Material> {
+    if Scheme::of(curve) == Scheme::Bip340 && bytes.len() == curve.bits.div_ceil(8) {
+        return Some(Material::public(curve, bytes));
+    }
+    is_point_shaped(curve, bytes).then(|| Material::public(curve.usual(), bytes))
 }
 
 fn is_point_shaped(curve: CurveId, bytes: &[u8]) -> bool {

@@ -12,7 +12,7 @@ use crate::engine::suite::Suite;
 pub enum KeyError {
     #[error(
         "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
-         JWK, minisign and signify keys, points in hex, and tables with the columns `kid` and `pub`"
+         JWK, minisign, signify and Nostr keys, points in hex, and tables with the columns `kid` and `pub`"
     )]
     NoKey,
     #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]
@@ -149,6 +149,11 @@ pub const NOT_MINISIGN_PUBLIC: KeyError = foreign(
     "the line is no public key of minisign or signify",
     "give the .pub file; ecbv does not read their secret keys",
 );
+pub const NOT_NPUB: KeyError = foreign(
+    "the line is no Nostr public key, or its checksum is wrong",
+    "copy the `npub` again, and write one key a line",
+);
+pub const NSEC: KeyError = foreign("this is a private key of Nostr", "give its `npub`");
 pub const BARE_IN_FOLDER: KeyError = foreign(
     "32 bare bytes are not taken for a key in a directory",
     "if this is an Ed25519 public key, name the file itself with --key",

@@ -10,6 +10,7 @@ mod error;
 mod explicit;
 mod jwk;
 mod minisign;
+mod npub;
 mod openssh;
 mod pem;
 mod rsa;
@@ -20,6 +21,7 @@ mod table;
 mod write;
 
 pub use error::KeyError;
+pub use npub::is_npub;
 pub use scope::{Purpose, Scope};
 pub use signers::{KeyFile, Origin, Signer, Unsupported, signers};
 pub use table::KeyDefaults;
@@ -28,7 +30,7 @@ use zeroize::Zeroizing;
 
 use super::unicode;
 use crate::engine::curve::CurveId;
-use crate::engine::scheme::{PublicKey, SecretKey};
+use crate::engine::scheme::{PublicKey, Scheme, SecretKey};
 use crate::engine::suite::Suite;
 
 /// In one list, and in all the trusted files together.
@@ -74,7 +76,8 @@ impl Material {
     fn check(self) -> Result<Key, KeyError> {
         let Self { suite, secret, point, .. } = self;
         let curve = suite.curve().ok_or(KeyError::OnlyVerified(suite))?;
-        if !curve.is_edwards() && matches!(point.as_deref(), Some([6 | 7, ..])) {
+        let is_sec1 = Scheme::of(curve) == Scheme::Ecdsa;
+        if is_sec1 && matches!(point.as_deref(), Some([6 | 7, ..])) {
             return Err(KeyError::Hybrid { is_public: secret.is_none() });
         }
         let public = point.map(|point| PublicKey::decode(curve, &point));
@@ -175,6 +178,7 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
         start if start.starts_with("---- BEGIN SSH2") => Err((None, error::RFC_4716)),
         start if jwk::is_json(start) => jwk::read(&text),
         start if minisign::starts(start) => minisign::read(&text),
+        start if npub::starts(start) => npub::read(&text),
         start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
         _ => bare::read(&text, suite),

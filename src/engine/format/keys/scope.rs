@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::ssh_options::SshLimits;
+use crate::engine::curve::CurveId;
 use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::format::token;
 use crate::engine::scheme::{Hash, Reason, Verdict};
@@ -15,6 +16,8 @@ pub enum Purpose<'a> {
     /// One on the message itself, with this hash or else the key's default: a record's, a token's,
     /// or a bare detached one.
     Plain(Option<Hash>),
+    /// The same in a scheme that borrows the keys of its curve.
+    Variant(CurveId),
     Ssh {
         namespace: &'a str,
         now: SystemTime,
@@ -24,6 +27,13 @@ pub enum Purpose<'a> {
         number: KeyNumber,
         has_comment: bool,
     },
+}
+
+impl Purpose<'_> {
+    /// For a signature on the message itself, in this scheme if one is named.
+    pub fn plain(suite: Option<Suite>, hash: Option<Hash>) -> Self {
+        suite.and_then(Suite::as_variant).map_or(Self::Plain(hash), Self::Variant)
+    }
 }
 
 #[derive(Clone, Default)]

@@ -119,9 +119,9 @@ impl Columns {
                 Some(names::curve(curve).map_err(|error| KeyError::of_curve(curve, error))?.into())
             }
         };
-        let entry = only_key(key, curve.or(flags.suite), flags.encoding)?;
+        let entry = only_key(key, Suite::settle(curve, flags.suite), flags.encoding)?;
         match &entry.key {
-            Ok(Material { suite, .. }) if curve.is_some_and(|curve| curve != *suite) => {
+            Ok(Material { suite, .. }) if curve.is_some_and(|curve| curve != suite.usual()) => {
                 Err(damaged(format!("the key of `{}` is not on its `curve`", printable(name))))
             }
             _ => Ok(Entry { names: vec![name.into()], ..entry }),

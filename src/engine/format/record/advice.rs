@@ -97,6 +97,7 @@ fn guess(field: Field, names: &[String]) -> Option<&str> {
         Field::File => &["file", "path"],
         Field::Digest => &["digest", "hash", "sha"],
         Field::Id | Field::Curve | Field::Scheme | Field::Hash | Field::Recid | Field::Point => &[],
+        Field::Context => &["context"],
     };
     let with_clue = |clue: &&str| names.iter().find(|name| name.to_lowercase().contains(clue));
     clues.iter().find_map(with_clue).map(|name| name.trim())

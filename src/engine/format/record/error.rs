@@ -6,6 +6,7 @@ use crate::engine::format::json::{self, MAX_DEPTH};
 use crate::engine::format::keys::KeyError;
 use crate::engine::format::names::NameError;
 use crate::engine::format::table::RowError;
+use crate::engine::scheme::Context;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
@@ -57,8 +58,15 @@ pub enum RecordError {
     NoMessage,
     #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]
     TwoMessages(Field, Field),
-    #[error("both `curve` and `scheme`\nhint: each scheme has a group of its own, so drop `curve`")]
+    #[error("both `curve` and `scheme`\nhint: that scheme is not on that curve, so drop `curve`")]
     CurveAndScheme,
+    #[error("the table has two columns for `context`\nhint: rename or drop one")]
+    TwoContexts,
+    #[error(
+        "`context` has {0} bytes, and may have at most {max}\nhint: check --encoding and --field",
+        max = Context::MAX_LEN
+    )]
+    LongContext(usize),
     #[error(transparent)]
     Name(#[from] NameError),
 }

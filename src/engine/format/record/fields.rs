@@ -23,6 +23,7 @@ choices! {
         Signature = "sig",
         Recid = "recid",
         Point = "R",
+        Context = "context",
     }
 }
 
@@ -38,7 +39,14 @@ impl Field {
     }
 
     pub fn holds_bytes(self) -> bool {
-        matches!(self, Self::Key | Self::Bytes | Self::Digest | Self::Signature | Self::Point)
+        use Field::{Bytes, Context, Digest, Key, Point, Signature};
+
+        matches!(self, Key | Bytes | Digest | Signature | Point | Context)
+    }
+
+    /// The fields that are read from every record. A [context](super::ContextReader) is not.
+    pub(super) fn always_read() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|&field| field != Self::Context)
     }
 }
 
@@ -120,8 +128,8 @@ impl Mapping {
             }
         }
         let mut selector = Selector::default();
-        for (slot, place) in places.iter().enumerate() {
-            place.iter().for_each(|place| selector.add(&place.source, slot));
+        for slot in Field::always_read().map(|field| field as usize) {
+            places[slot].iter().for_each(|place| selector.add(&place.source, slot));
         }
         Ok(Self { places, selector })
     }

@@ -1,7 +1,7 @@
 //! Tells from the start of an input whether its records are JSON or the rows of a table.
 
 use super::{Field, Mapping, advice, reader};
-use crate::engine::choice::{Choice, choices};
+use crate::engine::choice::choices;
 use crate::engine::format::blocks::{Container, Framing, LineError, Lines, Step, Supply, is_blank};
 use crate::engine::format::json::Values;
 use crate::engine::format::printable;
@@ -105,7 +105,7 @@ impl EitherFormat {
 
     /// Refuses a header under which the rows could be read in two ways.
     fn check(&self, header: &Header) -> Result<(), String> {
-        let mut places = Field::ALL.iter().filter_map(|&field| self.layout.mapping.place(field));
+        let mut places = Field::always_read().filter_map(|field| self.layout.mapping.place(field));
         match places.find(|place| header.columns_named(&place.source).count() > 1) {
             Some(place) => Err(format!(
                 "the table has two columns named `{}`\nhint: rename or drop one",

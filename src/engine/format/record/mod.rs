@@ -1,6 +1,7 @@
 //! One record of a batch, in JSON or in a table, under ecbv's names or the user's own.
 
 pub mod advice;
+mod context;
 mod error;
 mod fields;
 mod layout;
@@ -9,6 +10,7 @@ mod rewrite;
 mod value;
 mod write;
 
+pub use context::ContextReader;
 pub use error::RecordError;
 use fields::ByField;
 pub use fields::{Field, Mapping, MappingError};
@@ -39,6 +41,11 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// What it says that it is signed in.
+    pub fn suite(&self) -> Option<Suite> {
+        Suite::either(self.curve, self.scheme)
+    }
+
     #[inline]
     fn new(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
         let mut messages = Field::MESSAGES.into_iter().filter_map(&value);

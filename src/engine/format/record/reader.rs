@@ -76,8 +76,8 @@ impl Table {
     /// An empty cell counts as absent, except a message's. Only a message keeps its outer spaces.
     fn values(&self) -> Result<ByField<Option<&str>>, RecordError> {
         let mut found = ByField::default();
-        for (&field, column) in Field::ALL.iter().zip(self.columns) {
-            let Some(column) = column else { continue };
+        for field in Field::always_read() {
+            let Some(column) = self.columns[field as usize] else { continue };
             let cell = simdutf8::basic::from_utf8(self.cells.get(column));
             let cell = cell.map_err(|_| RecordError::CellEncoding(field))?;
             let cell =

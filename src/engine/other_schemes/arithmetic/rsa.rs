@@ -88,7 +88,8 @@ impl PublicKey {
     }
 }
 
-/// EMSA-PKCS1-v1_5 (RFC 8017, §9.2). Each of the hashes has a length of its own, which names it.
+/// EMSA-PKCS1-v1_5 (RFC 8017, §9.2). Each hash that `Suite::has_hash` allows has a length of its
+/// own, which names it.
 pub fn pad(digest: &[u8], bytes: usize) -> Vec<u8> {
     let digest_info = match digest.len() {
         20 => "3021300906052b0e03021a05000414",

@@ -9,11 +9,12 @@ use super::IntakeError;
 use super::parsed::{Entry, Parsed, Try};
 use super::signers::{CandidateKey, Refusal, SignerFinder, append};
 use crate::engine::format::blocks::Block;
+use crate::engine::format::names::NameError;
 use crate::engine::format::record::advice::Failed;
-use crate::engine::format::record::{Field, Reader, Record, RecordError};
+use crate::engine::format::record::{ContextReader, Field, Reader, Record, RecordError};
 use crate::engine::guard::{self, BadDigest, UntrustedDigest};
 use crate::engine::parallel;
-use crate::engine::scheme::{Hasher, Reason};
+use crate::engine::scheme::{Context, Hasher, Reason};
 use crate::engine::verify::Policy;
 use crate::engine::verify::pipeline::{Fault, Faults};
 
@@ -36,9 +37,19 @@ pub fn parse<'p>(block: &Block, policy: &'p Policy, faults: &mut Faults) -> Pars
         }
         let record = reader.read(frame.text).map_err(|error| fault(error.into()))?;
         let id = || record.id.map(|id| id.to_json().into());
-        intake.take(index, &record).map_err(|error| Fault { id: id(), ..fault(error) })
+        intake
+            .take(Origin { frame: index, text: frame.text }, &record)
+            .map_err(|error| Fault { id: id(), ..fault(error) })
     });
     intake.finish(faults)
+}
+
+/// Where a record stands.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    /// Its index in the block.
+    frame: usize,
+    text: &'a [u8],
 }
 
 /// What passes from one record of a block to the next.
@@ -46,6 +57,7 @@ struct Intake<'p> {
     policy: &'p Policy,
     parsed: Parsed<'p>,
     signers: SignerFinder<'p>,
+    contexts: ContextReader<'p>,
     /// Of the record at hand.
     found: Vec<CandidateKey<'p>>,
     message: Vec<u8>,
@@ -75,14 +87,15 @@ impl<'p> Intake<'p> {
             policy,
             parsed,
             signers,
+            contexts: ContextReader::new(&policy.layout.mapping, &block.container),
             found: Vec::new(),
             message: Vec::new(),
             deferred: Vec::new(),
         }
     }
 
-    fn take(&mut self, frame: usize, record: &Record) -> Result<(), IntakeError> {
-        let tries = match self.add_tries(frame, record) {
+    fn take(&mut self, origin: Origin, record: &Record) -> Result<(), IntakeError> {
+        let tries = match self.add_tries(origin, record) {
             Ok(tries) => Ok(tries),
             Err(Refusal::Invalid(reason)) => Err(reason),
             Err(Refusal::Error(error)) => return Err(error),
@@ -94,6 +107,7 @@ impl<'p> Intake<'p> {
             .zip(name.as_ref())
             .is_some_and(|(trust, name)| trust.unsupported_named(name).next().is_some());
         let key_id = name.map(|name| self.add_label(&name));
+        let frame = origin.frame;
         self.parsed.entries.push(Entry { frame, id, key_id, tries, has_unsupported_key });
         Ok(())
     }
@@ -105,7 +119,7 @@ impl<'p> Intake<'p> {
     }
 
     /// Adds a try for each key that may have signed the record, and says where they are.
-    fn add_tries(&mut self, frame: usize, record: &Record) -> Result<Range<usize>, Refusal> {
+    fn add_tries(&mut self, origin: Origin, record: &Record) -> Result<Range<usize>, Refusal> {
         let bytes = &mut self.parsed.bytes;
         let signature = record.signature.decode(bytes)?;
         let own_key = self.signers.own_key(record, bytes)?;
@@ -132,7 +146,7 @@ impl<'p> Intake<'p> {
                 recid: record.recid,
                 point,
             };
-            match self.digest(frame, record, &own) {
+            match self.digest(origin, record, &own) {
                 Ok(digest) => self.parsed.tries.push(Try { digest, ..own }),
                 Err(own) => refusal = Some(own),
             }
@@ -144,7 +158,7 @@ impl<'p> Intake<'p> {
     /// Hashes the message for the next try, and says where its digest is.
     fn digest(
         &mut self,
-        frame: usize,
+        Origin { frame, text }: Origin,
         record: &Record,
         own: &Try,
     ) -> Result<Range<usize>, Refusal> {
@@ -153,8 +167,16 @@ impl<'p> Intake<'p> {
         if suite.takes_any_hash() && required.is_some_and(|required| required != hash) {
             return Err(Reason::Hash.into());
         }
+        if !suite.has_hash(hash) {
+            return Err(RecordError::Name(NameError::HashIn(suite, hash)).into());
+        }
+        let context = match suite.has_context() {
+            true => pinned(self.contexts.read(text)?, self.policy.context())?,
+            false => Context::default(),
+        };
         let bytes = &mut self.parsed.bytes;
-        let mut hasher = suite.hasher(hash, &bytes[own.key.clone()], &bytes[own.signature.clone()]);
+        let (key, signature) = (&bytes[own.key.clone()], &bytes[own.signature.clone()]);
+        let mut hasher = suite.hasher_in(context, hash, key, signature);
         let start = bytes.len();
         match record.message.field {
             Field::Digest => {
@@ -191,6 +213,17 @@ impl<'p> Intake<'p> {
         parsed.entries.retain(|entry| faults.spares(entry.frame));
         parsed.bytes.shrink_to_fit();
         parsed
+    }
+}
+
+/// The record's own context, which must be the `required` one if there is one.
+fn pinned<'a>(
+    own: Option<Context<'a>>,
+    required: Option<Context<'a>>,
+) -> Result<Context<'a>, Reason> {
+    match (own, required) {
+        (Some(own), Some(required)) if own != required => Err(Reason::Context),
+        _ => Ok(own.or(required).unwrap_or_default()),
     }
 }
 

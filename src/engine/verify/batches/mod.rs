@@ -16,7 +16,7 @@ use super::pipeline::{Faults, Finding, Piece, Source};
 use super::{Policy, by_kind};
 use crate::engine::batch::{Verifier, VerifierError};
 use crate::engine::format::blocks::{Block, Blocks, Framing, LineError, Stream};
-use crate::engine::format::record::{Field, Reader};
+use crate::engine::format::record::{ContextReader, Field, Reader};
 
 pub struct Batches<'p>(pub &'p Policy);
 
@@ -85,7 +85,8 @@ impl<'p> Batches<'p> {
     fn suspect<'a>(&self, piece: &'a Piece<Parsed>, entry: &Entry) -> Option<Suspect<'a>> {
         let Piece { block, parsed, .. } = piece;
         let mut reader = Reader::new(&self.0.layout.mapping, &block.container);
-        let record = reader.read(block.frames().nth(entry.frame)?.text).ok()?;
+        let text = block.frames().nth(entry.frame)?.text;
+        let record = reader.read(text).ok()?;
         let mut bytes = Vec::new();
         intake::read_message(&record, &mut bytes).ok()?;
         let message = match record.message.field {
@@ -94,6 +95,9 @@ impl<'p> Batches<'p> {
             _ => Message::Bytes(bytes.into()),
         };
         let records = parsed.tries_of(entry).iter().map(|own| (own.suite, parsed.signed(own)));
-        Some(Suspect { records: records.collect(), hash: record.hash.or(self.0.hash), message })
+        let mut contexts = ContextReader::new(&self.0.layout.mapping, &block.container);
+        let context = contexts.read(text).ok().flatten().or(self.0.context()).unwrap_or_default();
+        let (hash, context) = (record.hash.or(self.0.hash), context.bytes().to_vec());
+        Some(Suspect { records: records.collect(), hash, context, message })
     }
 }

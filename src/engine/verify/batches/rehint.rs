@@ -5,7 +5,7 @@ use std::io::Write;
 use super::{Batches, Parsed};
 use crate::engine::batch::{Settings, Verifier, VerifierError};
 use crate::engine::format::record::{Field, Rewriter};
-use crate::engine::scheme::{Coordinates, EddsaRules, Reason, Rehinting, Rules};
+use crate::engine::scheme::{Coordinates, Reason, Rehinting, Rules};
 use crate::engine::verify::pipeline::{Flow, Piece, for_each_chunk};
 use crate::engine::verify::{Input, InputError, Policy, VerifyError, by_kind};
 
@@ -18,12 +18,12 @@ pub fn rehint_batches(
     inputs: &[Input],
     policy: &Policy,
     flow: &Flow,
-    eddsa: EddsaRules,
+    rules: Rules,
     rehinting: Rehinting,
     out: &mut dyn Write,
     on_invalid: &mut dyn FnMut(InputError),
 ) -> Result<u64, VerifyError> {
-    let settings = Settings { rules: Rules { eddsa, ..Rules::default() }, ..Settings::default() };
+    let settings = Settings { rules, ..Settings::default() };
     let mut verifier = Verifier::new(settings).map_err(VerifierError::from)?;
     let added = match rehinting {
         Rehinting::Recid => Some(Field::Recid),

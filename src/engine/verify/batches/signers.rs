@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::IntakeError;
 use crate::engine::format::keys::Purpose;
 use crate::engine::format::record::{DecodedKey, Field, Record, Value};
-use crate::engine::scheme::{Hash, Reason};
+use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Policy, Trust, TrustedKey};
 
@@ -70,7 +70,10 @@ impl<'p> SignerFinder<'p> {
         match (record.key, self.policy.trust.as_ref().map(Trust::keys)) {
             (Some(key), _) => self.decode(key, bytes).map(Some),
             (None, _) if self.goes_by_name() => Ok(None),
-            (None, Some([(_, only)])) => {
+            (None, Some([(own, only)])) => {
+                let wanted = Suite::settle(record.suite(), self.policy.suite);
+                let part = wanted.and_then(|wanted| own.key_part(wanted, only.len()));
+                let only = part.map_or(&only[..], |part| &only[part]);
                 Ok(Some(DecodedKey { bytes: append(bytes, only), suite: None }))
             }
             (None, _) => Err(IntakeError::NoKey),
@@ -103,17 +106,17 @@ impl<'p> SignerFinder<'p> {
         found: &mut Vec<CandidateKey<'p>>,
     ) -> Result<(), Refusal> {
         found.clear();
-        let stated = Suite::either(record.curve, record.scheme);
-        let hash = record.hash.or(self.policy.hash);
+        let stated = record.suite().or(own_key.as_ref().and_then(|key| key.suite));
+        let wanted = Suite::settle(stated, self.policy.suite);
+        let purpose = Purpose::plain(wanted, record.hash.or(self.policy.hash));
         let named = match &self.policy.trust {
-            Some(trust) if self.goes_by_name() => Some(named(trust, record, hash)?),
+            Some(trust) if self.goes_by_name() => Some(named(trust, record, purpose)?),
             _ => None,
         };
         if let Some(key) = own_key {
-            found.push(self.check(key, stated, named, hash, bytes)?);
+            found.push(self.check(key, wanted, named, purpose, bytes)?);
             return Ok(());
         }
-        let wanted = stated.or(self.policy.suite);
         for key in
             named.iter().flatten().filter(|key| wanted.is_none_or(|suite| suite == key.suite))
         {
@@ -133,13 +136,18 @@ impl<'p> SignerFinder<'p> {
     fn check(
         &self,
         key: DecodedKey,
-        stated: Option<Suite>,
+        suite: Option<Suite>,
         named: Option<Vec<TrustedKey<'p>>>,
-        hash: Option<Hash>,
+        purpose: Purpose,
         bytes: &[u8],
     ) -> Result<CandidateKey<'p>, Refusal> {
-        let (suite, encoded) =
-            (stated.or(key.suite).or(self.policy.suite), &bytes[key.bytes.clone()]);
+        // A key in SPKI or PEM says which curve it is on.
+        let part = key.suite.zip(suite).map(|(own, wanted)| own.key_part(wanted, key.bytes.len()));
+        let place = match &part {
+            Some(Some(part)) => key.bytes.start + part.start..key.bytes.start + part.end,
+            Some(None) | None => key.bytes,
+        };
+        let encoded = &bytes[place.clone()];
         let (suite, name) = match &self.policy.trust {
             None => match suite {
                 Some(suite) => (suite, None),
@@ -148,16 +156,17 @@ impl<'p> SignerFinder<'p> {
             Some(trust) => {
                 let suite =
                     suite.or_else(|| trust.suite_for(encoded)).ok_or(Reason::UntrustedKey)?;
-                let trusted = trust.find(suite, encoded, Purpose::Plain(hash))?;
-                let is_it = |key: &TrustedKey| key.index == trusted.index;
+                let trusted = trust.find(suite, encoded, purpose)?;
+                let is_it =
+                    |key: &TrustedKey| (key.suite, key.bytes) == (trusted.suite, trusted.bytes);
                 let trusted = named.map_or(Some(trusted), |named| named.into_iter().find(is_it));
                 (suite, Some(trusted.ok_or(Reason::UntrustedKey)?.name))
             }
         };
-        if key.suite.is_some_and(|own| own != suite) {
+        if part == Some(None) {
             return Err(Reason::Key.into());
         }
-        Ok(CandidateKey { suite, key: key.bytes, name })
+        Ok(CandidateKey { suite, key: place, name })
     }
 }
 
@@ -165,10 +174,10 @@ impl<'p> SignerFinder<'p> {
 fn named<'p>(
     trust: &'p Trust,
     record: &Record,
-    hash: Option<Hash>,
+    purpose: Purpose,
 ) -> Result<Vec<TrustedKey<'p>>, Refusal> {
     let name = record.key_id.ok_or(Reason::UntrustedKey)?.name()?;
-    Ok(trust.named(&name, Purpose::Plain(hash)))
+    Ok(trust.named(&name, purpose))
 }
 
 pub fn append(bytes: &mut Vec<u8>, more: &[u8]) -> Range<usize> {

@@ -6,14 +6,16 @@ use std::time::SystemTime;
 use blake2::{Blake2b512, Digest};
 
 use crate::engine::choice::Choice;
+use crate::engine::curve::CurveId;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::keys::Purpose;
+use crate::engine::format::names::NameError;
 use crate::engine::format::printable;
 use crate::engine::format::signature::minisign::Minisig;
 use crate::engine::format::signature::sshsig::{SshSigner, Sshsig};
 use crate::engine::format::signature::{self, JsonField, SignatureFile};
 use crate::engine::format::token::ED448_SIGNATURE;
-use crate::engine::scheme::{Hash, Hasher, Reason, Scheme};
+use crate::engine::scheme::{Context, Hash, Hasher, Reason, Scheme};
 use crate::engine::suite::Suite;
 use crate::engine::verify::anonymous::Anonymous;
 use crate::engine::verify::{Input, InputError, Policy, Trust, TrustedKey};
@@ -107,7 +109,17 @@ impl Detached {
         policy: &Policy,
         rules: &DetachedRules,
     ) -> Result<Prepared<'a>, InputError> {
-        match (self.read_signature(rules)?, &rules.namespace, &self.message) {
+        let signature = self.read_signature(rules)?;
+        if let Some(variant) = policy.suite.and_then(Suite::as_variant) {
+            self.check_variant(variant, &signature)?;
+        }
+        if let Some(hash) = policy.hash
+            && trust.suites().iter().all(|suite| !suite.has_hash(hash))
+            && let Some(&suite) = trust.suites().first()
+        {
+            return Err(self.error(NameError::HashIn(suite, hash)));
+        }
+        match (signature, &rules.namespace, &self.message) {
             (SignatureFile::Ssh(file), Some(namespace), _) => self.ssh(&file, namespace, rules.now, trust),
             (SignatureFile::Ssh(file), None, _) => Err(self.error(format!(
                 "an OpenSSH signature is valid only for one purpose\nhint: say which you expect \
@@ -128,6 +140,23 @@ impl Detached {
                 self.on_digest(bytes, digest, trust, policy.hash)
             }
         }
+    }
+
+    /// A variant has bare signatures only, and on whole messages.
+    fn check_variant(&self, variant: CurveId, signature: &SignatureFile) -> Result<(), InputError> {
+        match (signature, &self.message) {
+            (SignatureFile::Plain(_), Subject::File(_)) => Ok(()),
+            (SignatureFile::Plain(_), Subject::Digest(_)) => Err(self.needs_message(variant.into())),
+            (SignatureFile::Ssh(_) | SignatureFile::Minisign(_), _) => Err(self.error(format!(
+                "signatures of OpenSSH, minisign and signify are never {variant}\nhint: drop --scheme"
+            ))),
+        }
+    }
+
+    fn needs_message(&self, suite: Suite) -> InputError {
+        self.error(format!(
+            "{suite} signs whole messages, never a digest\nhint: give the message in place of --digest"
+        ))
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> InputError {
@@ -157,9 +186,7 @@ impl Detached {
         let (able, unable): (Vec<Suite>, Vec<Suite>) =
             trust.suites().iter().partition(|suite| suite.signs_digest());
         if let ([], [suite, ..]) = (&able[..], &unable[..]) {
-            return Err(self.error(format!(
-                "{suite} signs whole messages, never a digest\nhint: give the message in place of --digest"
-            )));
+            return Err(self.needs_message(*suite));
         }
         let hashes: Vec<_> =
             able.iter().map(|suite| hash.unwrap_or(suite.default_hash())).collect();
@@ -172,12 +199,12 @@ impl Detached {
             ));
         }
         let keys = trust.all(Purpose::Plain(hash)).filter(|key| key.suite.signs_digest());
+        let (keys, unsupported) = usable(keys, hash, &signature, trust);
         let may_need_message = unable.iter().any(|suite| {
             suite.curve().is_none_or(|curve| signature.len() == 2 * curve.n.bits().div_ceil(8))
         });
-        let unsupported =
-            may_need_message.then_some(Reason::Unsupported).or(unsupported(&signature, trust));
-        let attempt = Anonymous::on_digest(signature, &keys.collect::<Vec<_>>(), digest);
+        let unsupported = may_need_message.then_some(Reason::Unsupported).or(unsupported);
+        let attempt = Anonymous::on_digest(signature, &keys, digest);
         let hindsight = Hindsight::Mistakes { hash, kept: None };
         Ok(Prepared { attempt: attempt.otherwise(unsupported), hindsight })
     }
@@ -252,13 +279,30 @@ fn plain<'a>(
         let is_whole = keeps && head.len() as u64 <= MAX_KEPT;
         Hasher::drain(hashers, head.chain(stream.take(if is_whole { 0 } else { u64::MAX })))
     };
-    let keys: Vec<_> = trust.all(Purpose::Plain(policy.hash)).collect();
-    let unsupported = unsupported(&signature, trust);
-    let attempt = Anonymous::new(signature, &keys, policy.hash, feed)
+    let keys = trust.all(Purpose::plain(policy.suite, policy.hash));
+    let (keys, unsupported) = usable(keys, policy.hash, &signature, trust);
+    let context = policy.context().unwrap_or_default();
+    let attempt = Anonymous::new(signature, &keys, policy.hash, context, feed)
         .map_err(|error| input.read_error(error))?;
     let kept = (keeps && head.len() as u64 <= MAX_KEPT).then_some(head);
     let hindsight = Hindsight::Mistakes { hash: policy.hash, kept };
     Ok(Prepared { attempt: attempt.otherwise(unsupported), hindsight })
+}
+
+/// The keys that can be tried with this hash, and the verdict if another key may have signed.
+fn usable<'a>(
+    keys: impl Iterator<Item = TrustedKey<'a>>,
+    hash: Option<Hash>,
+    signature: &[u8],
+    trust: &Trust,
+) -> (Vec<TrustedKey<'a>>, Option<Reason>) {
+    /// That of the smallest RSA key. Only RSA lacks a hash.
+    const SHORTEST: usize = 128;
+
+    let (usable, others): (Vec<_>, Vec<_>) =
+        keys.partition(|key| hash.is_none_or(|hash| key.suite.has_hash(hash)));
+    let may_be_other = !others.is_empty() && signature.len() >= SHORTEST;
+    (usable, may_be_other.then_some(Reason::Unsupported).or(unsupported(signature, trust)))
 }
 
 /// For a bare signature that is as long as those of a listed key of an unsupported kind.
@@ -286,7 +330,10 @@ fn minisign<'a>(
     }
     let attempt = match is_prehashed {
         true => Anonymous::on_bytes(signature, &keys, &blake2b(input)?),
-        false => Anonymous::new(signature, &keys, None, |hashers| drain(hashers, input))?,
+        false => {
+            let feed = |hashers: &mut [Hasher]| drain(hashers, input);
+            Anonymous::new(signature, &keys, None, Context::default(), feed)?
+        }
     };
     Ok(match comment {
         Some(comment) => attempt.and(comment.signature, &comment.signed),

@@ -19,6 +19,7 @@ use crate::engine::scheme::Reason;
 fn suspect<'a>(
     file: &Detached,
     prepared: &'a Prepared,
+    policy: &Policy,
     rules: &DetachedRules,
 ) -> Option<Suspect<'a>> {
     let Prepared { attempt, hindsight: Hindsight::Mistakes { hash, kept } } = prepared else {
@@ -30,7 +31,8 @@ fn suspect<'a>(
         (None, Some(path)) => Message::File(path.into()),
         (None, None) => Message::Gone,
     };
-    Some(Suspect { records: attempt.records().collect(), hash: *hash, message })
+    let context = policy.context.clone().unwrap_or_default();
+    Some(Suspect { records: attempt.records().collect(), hash: *hash, context, message })
 }
 
 /// The explanation of an invalid signature that is no [`suspect`].
@@ -71,7 +73,9 @@ pub fn verify_detached(
                 reason.and_then(|reason| remark(prepared, reason, rules)).map(Into::into);
         }
         if policy.explain {
-            explain::findings(&mut findings, verifier, &|i| suspect(&files[i], prepared[i], rules));
+            explain::findings(&mut findings, verifier, &|i| {
+                suspect(&files[i], prepared[i], policy, rules)
+            });
         }
         for (file, finding) in files.iter().zip(&findings) {
             report(file, finding, rules, sink).map_err(VerifyError::Output)?;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-use super::Repair;
+use super::{Repair, Suspect};
 use crate::engine::choice::Choice;
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed};
@@ -19,7 +19,7 @@ pub enum Message<'a> {
 }
 
 impl Message<'_> {
-    fn open(&self) -> Option<Box<dyn Read + '_>> {
+    pub(super) fn open(&self) -> Option<Box<dyn Read + '_>> {
         match self {
             Self::Bytes(bytes) => Some(Box::new(&bytes[..])),
             Self::File(path) => Some(Input::Path(path.clone()).open().ok()?),
@@ -39,8 +39,11 @@ fn ending_of(bytes: &[u8]) -> (&'static [u8], &'static str) {
 }
 
 /// The digests that the signer may have used, the likeliest first. The very first is the record's.
-pub fn digests(curve: CurveId, own: Hash, record: &Signed, source: &Message) -> Vec<Repair> {
-    let start = |hash| Preimage::new(curve, hash, record.key, record.signature).hasher();
+pub fn digests(curve: CurveId, own: Hash, record: &Signed, suspect: &Suspect) -> Vec<Repair> {
+    let (source, context) = (&suspect.message, suspect.context());
+    let start = |hash| {
+        Preimage::new(curve, hash, record.key, record.signature).in_context(context).hasher()
+    };
     let scheme = Scheme::of(curve);
     let hashes = if scheme.takes_any_hash() { own_first(own) } else { vec![own] };
     // Ed25519 hashes more than the message, so the message's own digests take hashers of their own.

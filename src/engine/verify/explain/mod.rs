@@ -5,17 +5,19 @@
 
 mod bytes;
 mod message;
+mod schemes;
 
 #[cfg(any(feature = "internals", fuzzing))]
 pub use bytes::signatures as signature_repairs;
 pub use message::Message;
 use rayon::prelude::*;
+use schemes::Reading;
 
 use super::pipeline::Finding;
 use crate::engine::batch::{Algorithm, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::signature;
-use crate::engine::scheme::{EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed};
+use crate::engine::scheme::{Context, EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed};
 use crate::engine::suite::Suite;
 
 /// An invalid signature.
@@ -24,7 +26,15 @@ pub struct Suspect<'a> {
     pub records: Vec<(Suite, Signed<'a>)>,
     /// The hash that it was verified with, if not its curve's default.
     pub hash: Option<Hash>,
+    /// The context that it was verified in, if its scheme has one.
+    pub context: Vec<u8>,
     pub message: Message<'a>,
+}
+
+impl Suspect<'_> {
+    fn context(&self) -> Context<'_> {
+        Context::new(&self.context).unwrap_or_default()
+    }
 }
 
 /// Bytes to try in place of a key, a signature or a digest.
@@ -51,12 +61,12 @@ pub fn findings<'a>(
     verifier: &Verifier,
     suspect: &(dyn Fn(usize) -> Option<Suspect<'a>> + Sync),
 ) {
+    use Reason::{Equation, HighS, Key, Range, Signature};
+
     let Rules { eddsa, signature_format, .. } = verifier.settings().rules;
     let rules = Rules { eddsa, signature_format, ..Rules::default() };
     let open_reason = |(i, finding): (usize, &Finding)| match finding.verdict {
-        Err(reason @ (Reason::Key | Reason::Signature | Reason::Range | Reason::Equation)) => {
-            Some((i, reason))
-        }
+        Err(reason @ (Key | Signature | Range | HighS | Equation)) => Some((i, reason)),
         _ => None,
     };
     let open: Vec<_> = findings.iter().enumerate().filter_map(open_reason).collect();
@@ -78,11 +88,17 @@ fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
             format!("check that the key's {} bytes are meant for {curve}", record.key.len())
         }
         Reason::Signature if found > signature::MAX_FILE => "the signature is far too long".into(),
+        Reason::Signature if found == raw && curve.is_edwards() => {
+            "its R is no point, or one that the rules refuse".into()
+        }
         Reason::Signature => {
             format!("it has {found} bytes, and a signature on {curve} has {raw}{der}")
         }
         Reason::Range if Scheme::of(curve) == Scheme::Ecdsa => {
             format!("it may be from a larger curve than {curve}")
+        }
+        Reason::Equation if Context::applies_to(curve) => {
+            "check the message, context, key and signature".into()
         }
         _ => "check the message, key and signature".into(),
     }
@@ -98,6 +114,7 @@ impl Explainer {
     fn new(rules: Rules) -> Self {
         use EddsaRules::{Cofactorless, Rfc8032, Zip215};
 
+        // Whatever is valid under `strict` is valid under all three.
         let named = [("rfc8032", Rfc8032), ("cofactorless", Cofactorless), ("zip215", Zip215)];
         let others = named.into_iter().filter(|&(_, eddsa)| eddsa != rules.eddsa);
         let all = [(None, rules.eddsa)].into_iter().chain(others.map(|(n, e)| (Some(n), e)));
@@ -118,9 +135,16 @@ impl Explainer {
             let hash = suspect.hash.unwrap_or(Hash::default_for(*curve));
             let digests = known
                 .entry(Preimage::new(*curve, hash, record.key, record.signature))
-                .or_insert_with(|| message::digests(*curve, hash, record, &suspect.message));
-            if let Some(changes) = self.first_fit(*curve, record, digests) {
+                .or_insert_with(|| message::digests(*curve, hash, record, suspect));
+            if let Some(mut changes) = self.first_fit(*curve, record, digests) {
+                // These verifiers take a high s, so that is the fault if nothing else is.
+                if reason == Reason::HighS || changes.is_empty() {
+                    changes.push("with n − s for s, or without --low-s".into());
+                }
                 return Some(format!("it would be valid {}", changes.join(", and ")));
+            }
+            if let Some(change) = self.other_scheme(*curve, record, suspect) {
+                return Some(format!("it would be valid {change}"));
             }
         }
         let how_far = match suspect.message {
@@ -131,6 +155,15 @@ impl Explainer {
             |(suite, record): &(Suite, Signed)| Some(advice(suite.curve()?, record, reason));
         let advice = suspect.records.iter().find_map(on_curve)?;
         Some(format!("none of the usual mistakes{how_far} fits: {advice}"))
+    }
+
+    fn other_scheme(&mut self, own: CurveId, record: &Signed, suspect: &Suspect) -> Option<String> {
+        let (_, verifier) = &mut self.verifiers[0];
+        let fits = |Reading { curve, key, digest, .. }: &Reading| {
+            let verdicts = verifier.verify(*curve, &[Signed { key, digest, ..*record }]);
+            verdicts.is_ok_and(|verdicts| verdicts[0].is_ok())
+        };
+        schemes::readings(own, record, suspect).into_iter().find(fits).map(|fit| fit.change)
     }
 
     fn first_fit(

@@ -131,7 +131,7 @@ impl<'a> TokenKeys<'a> {
 
 fn suite_among(token: &Token, suites: &[Suite]) -> Option<Suite> {
     let kind = token.key_kind().filter(|_| !token.has_extensions)?;
-    suites.iter().copied().find(|suite| suite.curve().is_some_and(|curve| curve.name == kind))
+    suites.iter().copied().find(|suite| suite.curve().is_some_and(|curve| curve.label() == kind))
 }
 
 /// Whether a key of an unsupported kind may go with the token's `alg`.

@@ -63,6 +63,7 @@ impl Tokens<'_> {
             Some(Suspect {
                 records,
                 hash: None,
+                context: Vec::new(),
                 message: Message::Bytes((&tokens[i].signed).into()),
             })
         });
