@@ -120,7 +120,7 @@ fn names_may_be_spelled_as_other_tools_spell_them() {
     let records =
         [curves.map(|c| with(record, "curve", c)), hashes.map(|h| with(record, "hash", h))];
     assert_eq!(ecbv("verify").batch(&records.concat()).verdicts(), [VALID; 10]);
-    for (field, name) in [("curve", "256"), ("hash", "SHA-2"), ("hash", "SHA3-256")] {
+    for (field, name) in [("curve", "256"), ("hash", "SHA-2"), ("hash", "SHA3")] {
         let verify = ecbv("verify").batch(&[with(record, field, name)]);
         verify.fails(&format!("stdin:1: unknown {field}"), "");
     }

@@ -74,7 +74,7 @@ impl Args {
     pub fn run(self) -> Result<Answer, Error> {
         let [digest, compressed] =
             [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
-        let suite = self.suite.suite();
+        let suite = self.suite.suite()?;
         let curve = suite.curve().ok_or_else(|| {
             let hint = format!("`ecbv forge --scheme {suite}` makes its forgeries one at a time");
             Error::usage(format!("{suite} cannot be audited"), hint)
