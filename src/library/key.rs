@@ -1,0 +1,137 @@
+//! Public keys, from their bytes or from a key file.
+
+use std::fmt;
+
+use super::{ParseError, Scheme};
+use crate::engine::format::keys::{self, KeyDefaults, KeyError, Origin, Placed, Scope, Signer};
+use crate::engine::scheme;
+
+/// A public key that is known to be valid, to [trust](crate::VerifierBuilder::trusted_keys) or to put
+/// in a [`Record`](crate::Record).
+///
+/// ```
+/// use ecbv::{PublicKey, Scheme};
+///
+/// # let pem = include_bytes!("../../fixtures/keys/P-256.pub.pem");
+/// let key = PublicKey::parse(pem)?;
+/// assert_eq!(key.scheme(), Scheme::P256);
+/// assert_eq!(key.as_bytes().len(), 65);
+/// # Ok::<(), ecbv::ParseError>(())
+/// ```
+#[derive(Clone)]
+pub struct PublicKey {
+    scheme: Scheme,
+    /// The usual one first.
+    pub(super) encodings: Vec<Vec<u8>>,
+    names: Vec<String>,
+    pub(super) scope: Scope,
+}
+
+impl PublicKey {
+    /// The key with these bytes, in the form that [`Scheme`] gives.
+    ///
+    /// A key serves one scheme. So this also makes a key for Ed25519ph, say, from the bytes of one
+    /// for Ed25519.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not the canonical encoding of a valid key.
+    pub fn new(scheme: Scheme, bytes: &[u8]) -> Result<Self, ParseError> {
+        let key = scheme::PublicKey::decode(scheme.curve(), bytes)
+            .ok_or_else(|| ParseError::new(None, format_args!("not a valid {scheme} key")))?;
+        let encodings = vec![key.encode(), key.compress()];
+        Ok(Self { scheme, encodings, names: Vec::new(), scope: Scope::Any })
+    }
+
+    /// The one key in a file, in any format that [`parse_all`](Self::parse_all) reads.
+    ///
+    /// # Errors
+    ///
+    /// As for `parse_all`, and if there are several keys.
+    pub fn parse(file: &[u8]) -> Result<Self, ParseError> {
+        let [key] = Self::parse_all(file)?.try_into().map_err(|keys: Vec<_>| {
+            let cause =
+                format!("{} keys, not one; `PublicKey::parse_all` takes them all", keys.len());
+            ParseError::new(None, cause)
+        })?;
+        Ok(key)
+    }
+
+    /// The keys in a file: at least one.
+    ///
+    /// The format is told by the content. It is SPKI, X.509, PKCS#8 or SEC 1 in PEM or DER, OpenSSH,
+    /// JWK or JWKS, minisign, signify, a bare Ed25519 key, or a table with the columns `kid` and `pub`.
+    /// A private key gives its public part. Of a certificate only the key is read: not its dates, and
+    /// not its issuer's signature.
+    ///
+    /// A list's keys of other kinds, such as RSA, are passed over, and so are JWKs that are not for
+    /// verifying. A trusted JWK with an `alg` is trusted only with that algorithm's hash function.
+    ///
+    /// ```
+    /// # let jwks = include_bytes!("../../fixtures/tools/node/jwks.json");
+    /// let keys = ecbv::PublicKey::parse_all(jwks)?;
+    /// let key = keys.iter().find(|key| key.names().any(|kid| kid == "P-256"));
+    /// assert!(key.is_some());
+    /// # Ok::<(), ecbv::ParseError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If no key is left, or if any is damaged or on a curve whose cargo feature is off.
+    pub fn parse_all(file: &[u8]) -> Result<Vec<Self>, ParseError> {
+        let found =
+            keys::signers(file, KeyDefaults::default(), Origin::Named).map_err(explained)?;
+        if let Some(damaged) = found.damaged.into_iter().next() {
+            return Err(explained(damaged));
+        }
+        let (mut keys, mut other_scheme) = (Vec::new(), None);
+        for Signer { suite, encodings, names, scope } in found.signers {
+            match Scheme::of(suite) {
+                Some(_) if scope.is_empty(suite) => {}
+                Some(scheme) => keys.push(Self { scheme, encodings, names, scope }),
+                None => other_scheme = Some(suite),
+            }
+        }
+        match other_scheme {
+            _ if !keys.is_empty() => Ok(keys),
+            Some(suite) => Err(ParseError::only_in_command(suite)),
+            None => Err(ParseError::new(None, "`use`, `key_ops` or `alg` rules out every key")),
+        }
+    }
+
+    /// The scheme that it verifies. A key file gives ECDSA or plain Ed25519.
+    pub fn scheme(&self) -> Scheme {
+        self.scheme
+    }
+
+    /// Its bytes, as a record takes them. An ECDSA key is uncompressed.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.encodings[0]
+    }
+
+    /// What its file calls it: the `kid` of a JWK or a row, or the principals on an OpenSSH line.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Debug for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("PublicKey")
+            .field("scheme", &self.scheme)
+            .field("bytes", &const_hex::encode(self.as_bytes()))
+            .field("names", &self.names)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Where the command would advise a flag, this advises a call.
+fn explained((line, error): Placed<KeyError>) -> ParseError {
+    match error {
+        KeyError::NoCurve => ParseError::new(
+            line,
+            "a point in hex does not say which curve it is on; give its bytes to `PublicKey::new`",
+        ),
+        _ => ParseError::new(line, error),
+    }
+}

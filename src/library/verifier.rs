@@ -1,0 +1,163 @@
+//! Takes records to the engine, a chunk at a time.
+
+use std::fmt;
+
+use super::intake::{self, Content, TrustedKeys};
+use super::{Error, Reason, Record, Verdicts, VerifierBuilder};
+use crate::engine::batch::{self, Rigor, by_kind};
+use crate::engine::guard;
+use crate::engine::parallel::Alone;
+
+/// The most records that are worked on at once. It bounds the memory of a call.
+const CHUNK: usize = 32_768;
+
+/// Succeeds only if there are records, and all are valid.
+///
+/// Each call sets up a new [`Verifier`] with the default settings. Keep one of your own if you verify
+/// often, or want every verdict.
+///
+/// ```
+/// # use ecbv::{Error, PublicKey, Record, Scheme};
+/// # let key = PublicKey::parse(include_bytes!("../../fixtures/keys/Ed25519.pub.pem"))?;
+/// # let key = key.as_bytes();
+/// # let message = include_bytes!("../../fixtures/keys/message.txt");
+/// # let signature = include_bytes!("../../fixtures/keys/Ed25519.sig");
+/// let good = Record::new(Scheme::Ed25519, key, message, signature);
+/// ecbv::verify_batch(&[good])?;
+///
+/// let bad = Record::new(Scheme::Ed25519, key, b"another message", signature);
+/// assert!(matches!(ecbv::verify_batch(&[good, bad]), Err(Error::Invalid { index: 1, .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// [`Error::Invalid`] for the first invalid record, [`Error::Empty`] or [`Error::Unfinished`].
+pub fn verify_batch(records: &[Record<'_>]) -> Result<(), Error> {
+    Verifier::new().verify_each(records)?.into_result()
+}
+
+/// Verifies batch after batch, and keeps tables for the keys that sign often.
+///
+/// A call takes `&mut self`. Give each thread a verifier of its own, or better, queue the records for
+/// one: the larger a batch, the less each record costs.
+///
+/// ```
+/// # use ecbv::{PublicKey, Reason, Record, Scheme, Verifier};
+/// # let pump = PublicKey::parse(include_bytes!("../../fixtures/keys/P-256.pub.pem"))?;
+/// # let valve = PublicKey::parse(include_bytes!("../../fixtures/keys/Ed25519.pub.pem"))?;
+/// # let message = include_bytes!("../../fixtures/keys/message.txt");
+/// # let by_pump = include_bytes!("../../fixtures/keys/P-256.sig");
+/// # let by_valve = include_bytes!("../../fixtures/keys/Ed25519.sig");
+/// let mut verifier = Verifier::new();
+/// let verdicts = verifier.verify_each(&[
+///     Record::new(Scheme::P256, pump.as_bytes(), message, by_pump),
+///     Record::new(Scheme::Ed25519, valve.as_bytes(), message, by_valve),
+///     Record::new(Scheme::P256, pump.as_bytes(), b"another message", by_pump),
+/// ])?;
+/// assert_eq!(*verdicts, [Ok(()), Ok(()), Err(Reason::Equation)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Verifier {
+    pub(super) engine: batch::Verifier,
+    pub(super) trusted: Option<TrustedKeys>,
+    pub(super) rigor: Rigor,
+    pub(super) is_parallel: bool,
+    pub(super) allow_empty: bool,
+    pub(super) allow_digests: bool,
+}
+
+impl Verifier {
+    /// With the default settings: any key, the standards' rules, and 128 bits of soundness.
+    pub fn new() -> Self {
+        Self::builder().build().expect("the default settings are valid")
+    }
+
+    /// For other settings.
+    pub fn builder() -> VerifierBuilder {
+        VerifierBuilder::default()
+    }
+
+    /// A verdict for each record, in order. The records may mix schemes and signers.
+    ///
+    /// **`Ok` means that the records were judged, not that they are valid.** Look at the [`Verdicts`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Empty`] or [`Error::Unfinished`].
+    pub fn verify_each(&mut self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
+        self.judge(records, Content::Messages)
+    }
+
+    /// Like [`verify_each`](Self::verify_each), for ECDSA records that have a digest in place of the
+    /// message.
+    ///
+    /// <div class="warning">
+    ///
+    /// Compute each digest yourself, from the message. Anyone can forge a valid signature on a digest
+    /// of their own making, under any key.
+    ///
+    /// </div>
+    ///
+    /// A digest must be as long as those of the record's [hash function](Record::with_hash). If it is
+    /// not, or if the scheme is not ECDSA, the record is [`Reason::Malformed`].
+    ///
+    /// ```
+    /// # use ecbv::{PublicKey, Record, Scheme, Verifier};
+    /// # use sha2::{Digest, Sha256};
+    /// # let key = PublicKey::parse(include_bytes!("../../fixtures/keys/P-256.pub.pem"))?;
+    /// # let message = include_bytes!("../../fixtures/keys/message.txt");
+    /// # let signature = include_bytes!("../../fixtures/keys/P-256.sig");
+    /// let digest = Sha256::digest(message);
+    /// let record = Record::new(Scheme::P256, key.as_bytes(), &digest, signature);
+    /// assert!(Verifier::new().verify_each_digest(&[record])?.all_valid());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UntrustedDigests`], [`Error::Empty`] or [`Error::Unfinished`].
+    pub fn verify_each_digest(&mut self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
+        guard::takes_digests(self.trusted.is_some(), self.allow_digests)
+            .or(Err(Error::UntrustedDigests))?;
+        self.judge(records, Content::Digests)
+    }
+
+    /// The size of its tables now: at most [`max_table_bytes`](VerifierBuilder::max_table_bytes).
+    pub fn table_bytes(&self) -> usize {
+        self.engine.table_bytes()
+    }
+
+    fn judge(&mut self, records: &[Record], content: Content) -> Result<Verdicts, Error> {
+        guard::some_records(records.len() as u64, self.allow_empty).or(Err(Error::Empty))?;
+        let _alone = (!self.is_parallel).then(Alone::begin);
+        let mut verdicts = Vec::with_capacity(records.len());
+        for chunk in records.chunks(CHUNK) {
+            let digests = intake::digests(chunk, content, self.trusted.as_ref());
+            let admitted = chunk.iter().zip(&digests).filter_map(|(record, digest)| {
+                Some((record.scheme.curve(), record.signed(digest.as_ref().ok()?.bytes())))
+            });
+            let found = by_kind(admitted, |curve, records| {
+                self.engine.verify_with(curve.into(), self.rigor, records)
+            });
+            let mut found = found.map_err(Error::unfinished)?.into_iter();
+            verdicts.extend(digests.iter().map(|digest| match digest {
+                Ok(_) => found.next().expect("one for each admitted record").map_err(Reason::of),
+                Err(reason) => Err(*reason),
+            }));
+        }
+        Ok(Verdicts(verdicts))
+    }
+}
+
+impl Default for Verifier {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Verifier").field("table_bytes", &self.table_bytes()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,9 @@
+//! Tests of the public library, as another crate uses it.
+
+mod keys;
+#[path = "../cli/mutation.rs"]
+mod mutation;
+mod settings;
+mod support;
+mod vectors;
+mod verdicts;

@@ -1,0 +1,86 @@
+//! What each setting of a verifier does, and what it refuses.
+
+use ecbv::{Error, ParseError, PublicKey, Reason, Record, Scheme, SignatureFormat};
+use ecbv::{Verdicts, Verifier, VerifierBuilder};
+
+use crate::support::{VALID, generated, judge, records, verdicts_of_command};
+
+#[test]
+fn the_types_can_move_between_threads() {
+    fn is_send<T: Send>() {}
+    fn is_error<T: std::error::Error + Send + Sync + 'static>() {}
+
+    is_send::<(Verifier, VerifierBuilder, Record, PublicKey, Verdicts)>();
+    is_error::<Error>();
+    is_error::<ParseError>();
+    is_error::<Reason>();
+}
+
+#[test]
+fn an_empty_batch_is_refused_unless_allowed() {
+    assert_eq!(ecbv::verify_batch(&[]), Err(Error::Empty));
+    assert_eq!(Verifier::new().verify_each_digest(&[]), Err(Error::Empty));
+    assert!(judge(Verifier::builder().allow_empty(true), &[]).is_empty());
+}
+
+#[test]
+fn digests_under_trusted_keys_are_refused_unless_allowed() {
+    let batch = [Record::new(Scheme::P256, &[], &[0; 32], &[])];
+    let trusting = Verifier::builder().trusted_keys([]);
+    let judge = |settings: VerifierBuilder| settings.build().unwrap().verify_each_digest(&batch);
+    assert_eq!(judge(trusting.clone()), Err(Error::UntrustedDigests));
+    assert_eq!(*judge(trusting.allow_digests(true)).unwrap(), [Err(Reason::UntrustedKey)]);
+}
+
+#[test]
+fn every_soundness_in_range_works_on_every_scheme_and_no_other_is_taken() {
+    for bits in [0, 79, 129, u32::MAX] {
+        let built = Verifier::builder().soundness(bits).build();
+        assert!(matches!(built, Err(Error::Soundness { .. })), "{bits}");
+    }
+    let batch: Vec<_> = Scheme::ALL.iter().map(|&id| Record::new(id, &[], &[], &[])).collect();
+    for bits in [80, 128] {
+        assert_eq!(judge(Verifier::builder().soundness(bits), &batch), vec!["key"; batch.len()]);
+    }
+}
+
+#[test]
+fn the_rules_of_ecdsa_are_the_commands() {
+    let forms = ["--sig-format der", "--sig-format raw --hint recid", "--hint point"];
+    let lines = forms.map(|form| generated(&format!("--curve P-256 --count 20 {form}"))).concat();
+    let plain = Verifier::builder;
+    for (flags, settings, reason) in [
+        ("--low-s", plain().low_s(true), "high-s"),
+        ("--strict-hints", plain().strict_hints(true), "hint"),
+        ("--sig-format der", plain().signature_format(SignatureFormat::Der), "signature"),
+        ("--sig-format raw", plain().signature_format(SignatureFormat::Raw), "signature"),
+    ] {
+        let verdicts = judge(settings, &records(&lines));
+        assert!(verdicts.contains(&VALID) && verdicts.contains(&reason), "{flags}");
+        assert_eq!(verdicts, verdicts_of_command(flags, &lines), "{flags}");
+    }
+}
+
+#[test]
+fn tables_outlast_a_call_and_stay_within_their_limit() {
+    let batches = ["P-256", "secp256k1", "Ed25519"].map(|curve| {
+        let mut lines = generated(&format!("--curve {curve} --count 400 --signers 4"));
+        lines[7].message.push(0);
+        lines
+    });
+    let peak = |limit| {
+        let mut verifier = Verifier::builder().exact(true).max_table_bytes(limit).build().unwrap();
+        let mut peak = 0;
+        for lines in batches.iter().cycle().take(6) {
+            let verdicts = verifier.verify_each(&records(lines)).unwrap();
+            assert_eq!(verdicts.invalid().collect::<Vec<_>>(), [(7, Reason::Equation)]);
+            peak = peak.max(verifier.table_bytes());
+        }
+        peak
+    };
+    let unlimited = peak(usize::MAX);
+    assert!((1..=unlimited / 4).contains(&peak(unlimited / 4)));
+    for limit in [0, 100, 1000, 20_000] {
+        assert!(peak(limit) <= limit, "{limit}");
+    }
+}
