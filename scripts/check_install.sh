@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks that `cargo install` gives a working ecbv from a folder, a git URL and the package archive.
+# Checks that `cargo install` gives a working ecbv from a folder, a git URL and the package archive,
+# and that another crate can use the library from the last two.
 #
 # The git URL gives the last commit; the other two give the working tree. Only the packaging is under
 # test, so each build is unoptimized and has one curve.
@@ -28,15 +29,41 @@ check() {
     echo "$name: installed, and verifies"
 }
 
+# check_library NAME SOURCE: runs examples/verify.rs as a crate that has the library from that source.
+check_library() {
+    local name=$1 source=$2 crate=$scratch/user-of-$1
+    mkdir -p "$crate/src"
+    cp examples/verify.rs "$crate/src/main.rs"
+    cp Cargo.lock "$crate"
+    cat >"$crate/Cargo.toml" <<TOML
+[package]
+name = "user"
+edition = "2024"
+
+[dependencies]
+ecbv = { $source, default-features = false, features = ["p256"] }
+TOML
+    env -u RUST_MIN_STACK cargo run --quiet --manifest-path "$crate/Cargo.toml" |
+        cut -d : -f 2 | diff - <(printf ' %s\n' valid 'invalid (equation)' valid)
+    if grep -E '^name = "(clap|indicatif|plotters|signal-hook|tabled)"' "$crate/Cargo.lock"; then
+        echo "check_install: $name: the library needs crates of the command" >&2
+        exit 1
+    fi
+    echo "$name: the library builds, and verifies"
+}
+
 check path --path "$ROOT"
 
 # A repository of one branch, since the checkout's HEAD may be detached or shallow.
 git init --quiet --bare --initial-branch=main "$scratch/ecbv.git"
 git -C "$scratch/ecbv.git" fetch --quiet --update-shallow "$ROOT" HEAD:main
 check git --git "file://$scratch/ecbv.git" ecbv
+check_library git "git = \"file://$scratch/ecbv.git\""
 
 rm -f "$CARGO_TARGET_DIR"/package/ecbv-*.crate
 cargo package --quiet --locked --allow-dirty --no-verify
 mkdir "$scratch/unpacked"
 tar -xzf "$CARGO_TARGET_DIR"/package/ecbv-*.crate -C "$scratch/unpacked" --strip-components=1
 check archive --path "$scratch/unpacked"
+test -f "$scratch/unpacked/examples/verify.rs"
+check_library archive "path = \"$scratch/unpacked\""

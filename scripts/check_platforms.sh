@@ -10,8 +10,8 @@ cd "$(dirname "$0")/.."
 readonly LINUX=aarch64-unknown-linux-gnu WINDOWS=x86_64-pc-windows-msvc MACOS=aarch64-apple-darwin
 readonly TRIPLES=("$LINUX" "$WINDOWS" "$MACOS")
 readonly RUST_VERSION=1.94.0
-# No curve has code for one operating system, so two curves are enough for Windows and macOS.
-readonly TWO_CURVES=(--no-default-features --features "cli,p256,ed25519")
+# No curve has code for one operating system, so three curves are enough for Windows and macOS.
+readonly THREE_CURVES=(--no-default-features --features "cli,p256,ed25519,secp256k1")
 work=$(realpath -m "${CARGO_TARGET_DIR:-target}/platforms")
 
 has_every_target() {
@@ -51,8 +51,8 @@ if ! has_every_target; then
 fi
 
 failed=()
-check "$WINDOWS" "${TWO_CURVES[@]}"
-check "$MACOS" "${TWO_CURVES[@]}"
+check "$WINDOWS" "${THREE_CURVES[@]}"
+check "$MACOS" "${THREE_CURVES[@]}"
 check "$LINUX"
 if ((${#failed[@]} > 0)); then
     echo "check_platforms: does not compile cleanly for ${failed[*]}" >&2

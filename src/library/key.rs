@@ -68,9 +68,13 @@ impl PublicKey {
     /// verifying. A trusted JWK with an `alg` is trusted only with that algorithm's hash function.
     ///
     /// ```
-    /// # let jwks = include_bytes!("../../fixtures/tools/node/jwks.json");
+    /// let jwks = br#"{"keys": [{
+    ///     "kid": "pump-1", "kty": "EC", "crv": "P-256",
+    ///     "x": "q33y3HurvqgnJ-tF4UFZtRibprXPKUkTJcImG3VjfAE",
+    ///     "y": "ZsUFkO7ryfpJOLHI0zgBltzMF1Ql1JvUDXQmu5XM39c"
+    /// }]}"#;
     /// let keys = ecbv::PublicKey::parse_all(jwks)?;
-    /// let key = keys.iter().find(|key| key.names().any(|kid| kid == "P-256"));
+    /// let key = keys.iter().find(|key| key.names().any(|kid| kid == "pump-1"));
     /// assert!(key.is_some());
     /// # Ok::<(), ecbv::ParseError>(())
     /// ```
