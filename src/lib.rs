@@ -27,9 +27,9 @@
 //!
 //! # What is promised
 //!
-//! - A record gets the same verdict and reason whatever else is in its batch, and the same as from the
-//!   `ecbv` command. A valid one is never rejected. An invalid one passes with probability at most
-//!   2⁻¹²⁸, unless you [choose otherwise](VerifierBuilder::soundness).
+//! - A record gets the same verdict and reason whatever else is in its batch. A valid one is never
+//!   rejected. An invalid one passes with probability at most 2⁻¹²⁸, unless you
+//!   [choose otherwise](VerifierBuilder::soundness).
 //! - The library never prints, exits or panics on its input. It installs no signal handler and leaves
 //!   the allocator alone.
 //! - It runs on your rayon pool or [on the calling thread](VerifierBuilder::parallel), and its tables

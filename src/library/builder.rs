@@ -59,8 +59,8 @@ impl Default for VerifierBuilder {
 }
 
 impl VerifierBuilder {
-    /// Trusts these keys, with those of earlier calls, and no others. If there are none, no record
-    /// is valid.
+    /// Trusts these keys, with those of earlier calls, and no others. Each is trusted for its own
+    /// [scheme](PublicKey::scheme) alone. If there are none, no record is valid.
     ///
     /// Without this call any key will do, and a valid record shows only that its own key signed it.
     pub fn trusted_keys(mut self, keys: impl IntoIterator<Item = PublicKey>) -> Self {

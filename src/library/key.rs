@@ -60,9 +60,9 @@ impl PublicKey {
     /// The keys in a file: at least one.
     ///
     /// The format is told by the content. It is SPKI, X.509, PKCS#8 or SEC 1 in PEM or DER, OpenSSH,
-    /// JWK or JWKS, minisign, signify, a bare Ed25519 key, or a table with the columns `kid` and `pub`.
-    /// A private key gives its public part. Of a certificate only the key is read: not its dates, and
-    /// not its issuer's signature.
+    /// JWK or JWKS, minisign, signify, Nostr's `npub`, a bare Ed25519 key, or a table with the
+    /// columns `kid` and `pub`. A private key gives its public part. Of a certificate only the key is
+    /// read: not its dates, and not its issuer's signature.
     ///
     /// A list's keys of other kinds, such as RSA, are passed over, and so are JWKs that are not for
     /// verifying. A trusted JWK with an `alg` is trusted only with that algorithm's hash function.
@@ -103,7 +103,7 @@ impl PublicKey {
         }
     }
 
-    /// The scheme that it verifies. A key file gives ECDSA or plain Ed25519.
+    /// The scheme that it verifies. A key file gives ECDSA or plain Ed25519, and an `npub` BIP-340.
     pub fn scheme(&self) -> Scheme {
         self.scheme
     }
