@@ -29,6 +29,7 @@ for pair in P-384:nist-prime K-233:nist-binary brainpoolP256r1:brainpool secp256
     needs "$feature" verify --key "fixtures/keys/$curve.pub.pem" fixtures/one-signer.jsonl
     needs "$feature" sign --key "fixtures/keys/$curve.pem" fixtures/keys/message.txt
 done
+needs zone verify --zone fixtures/tools/dnssec/ldns.zone
 needs other-schemes gen --scheme bls --count 1
 needs other-schemes verify <<<'{"scheme":"rsa","pub":"00","msg":"","sig":"00"}'
 needs other-schemes verify --key fixtures/tools/openssl/rsa.pem fixtures/one-signer.jsonl

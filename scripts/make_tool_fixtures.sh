@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Writes fixtures/tools/: keys and signatures in the forms that OpenSSL, ssh-keygen, Node, Java,
-# minisign and signify give them. ecbv makes none. Each run draws new keys, for the folders that its
+# minisign, signify, nostr-tools and three DNSSEC signers give them.
+# ecbv makes none. Each run draws new keys, for the folders that its
 # arguments name, or else for all.
 set -euo pipefail
 SCRIPTS=$(realpath "$(dirname "$0")")
@@ -122,7 +123,24 @@ with_x509() {
     rm -r ca key.pem
 }
 
-(($#)) || set -- openssl ssh-keygen node java sshsig minisign signify x509
+with_nostr() {
+    npm install --silent --prefix . --no-save nostr-tools@2.26.1
+    node "$SCRIPTS/fixtures/nostr.mjs"
+    rm -r node_modules
+}
+
+with_dnssec() {
+    local unsigned=$OUT/../zones/unsigned.zone
+    "$SCRIPTS/sign_zone.sh" ldns 13 nsec "$unsigned" ldns.key >ldns.zone
+    "$SCRIPTS/sign_zone.sh" bind 15 opt-out "$unsigned" bind.key >bind.zone
+    "$SCRIPTS/sign_zone.sh" knot 13 nsec3 "$unsigned" knot.key >knot.zone
+    for digest in 1 2 4; do
+        ldns-key2ds -n "-$digest" ldns.key
+    done >ldns.ds
+    date -u +%Y%m%d%H%M%S >signed-at.txt
+}
+
+(($#)) || set -- openssl ssh-keygen node java sshsig minisign signify x509 nostr dnssec
 mkdir -p "$OUT"
 printf 'Four tools signed this file,\nwhich has two lines.\n' >"$OUT/message.txt"
 for tool; do

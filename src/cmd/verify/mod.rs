@@ -24,7 +24,7 @@ use crate::engine::scheme::{EddsaRules, Hash, Reason, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Flow, Input, Policy, Trust};
 
-const INTRODUCTION: &str = r#"Verify batches of signatures, detached signatures or JWTs
+const INTRODUCTION: &str = r#"Verify batches of signatures, detached signatures, JWTs, Nostr events or DNSSEC zones
 
 A batch has one record for each signature: a line of JSON, or a row of a CSV table whose header has
 the same names. `pub` and `sig` are in hex, and `text` is what was signed:
@@ -38,11 +38,13 @@ Examples:
   ecbv verify --key keys/ --field kid=device --field text=payload --field sig=sig:base64 rows.csv
   tail -f signed.log | ecbv verify --key keys/ --input-format json --keep-going --print valid"#;
 
-const FURTHER_EXAMPLES: &str = "Files and tokens:
+const FURTHER_EXAMPLES: &str = "Other inputs:
   ecbv verify --key pub.pem --sig release.sig release.tar.gz
   ecbv verify --key pub.pem --detached dist/
   ecbv verify --key allowed_signers --namespace file --detached *.tar.gz
   ecbv verify --key jwks.json --jwt tokens.txt
+  ecbv verify --nostr --keep-going --print valid events.jsonl
+  ecbv verify --zone --key example.ds example.signed
 
 Terms:
   exact       An algorithm that checks each signature's own equation
@@ -53,11 +55,11 @@ Terms:
   digest      A message's hash, given in place of the message
   JWT, JWS    A JSON Web Token, and the signed form that it comes in";
 
-/// Verify batches of signatures, detached signatures or JWTs
+/// Verify batches of signatures, detached signatures, JWTs, Nostr events or DNSSEC zones
 #[derive(clap::Args)]
 #[command(long_about = INTRODUCTION, after_help = FURTHER_EXAMPLES)]
 pub struct Args {
-    /// Batches (JSON, CSV, TSV), tokens, or the messages of detached signatures [default: stdin]
+    /// Batches (JSON, CSV, TSV), tokens, events, zones, or the messages of detached signatures [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, minisign, CSV, hex); repeats
@@ -87,7 +89,7 @@ pub struct Args {
     allow_digest: bool,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputFlags,
-    #[command(flatten, next_help_heading = "Files and tokens, in place of batches")]
+    #[command(flatten, next_help_heading = "In place of batches")]
     task: TaskFlags,
     #[command(flatten, next_help_heading = "Rules")]
     rules: RuleFlags,
@@ -187,10 +189,10 @@ impl Args {
         let (mut report, is_interrupted) = (outputs.report, flow.is_interrupted());
         flags::some_records(report.total(), self.allow_empty || is_interrupted)?;
 
-        let (summary, signers_checked) = (verifier.summary(), policy.trust.is_some());
-        let rules = verifier.settings().rules;
+        let (summary, signers_checked) = (verifier.summary(), !keys.is_empty());
+        let (rules, caveat) = (verifier.settings().rules, task.caveat());
         report
-            .finish(&Ending { summary, rules, signers_checked, ops, is_interrupted })
+            .finish(&Ending { summary, rules, signers_checked, caveat, ops, is_interrupted })
             .map_err(Error::of_report)?;
         let is_reported = !self.output.quiet && self.output.format != ReportFormat::Jsonl;
         if let Some(ops) = ops.filter(|_| !is_reported) {
@@ -200,7 +202,7 @@ impl Args {
             describe(&verifier);
         }
         match report.unjudged() {
-            Some((first, more)) => Err(not_judged(first, more)),
+            Some((first, more)) => Err(not_judged(first, more, &task)),
             None => Ok(if report.all_valid() { Answer::Yes } else { Answer::No }),
         }
     }
@@ -208,22 +210,25 @@ impl Args {
     fn policy(&self, task: &Task, keys: &[Input]) -> Result<Policy, Error> {
         let layout = match task {
             Task::Batches(_) => self.records.layout(keys, self.output.print.is_some())?,
-            Task::Detached(..) | Task::Tokens { .. } => Default::default(),
+            _ => Default::default(),
         };
         let Self { hash, allow_digest, .. } = *self;
-        let suite = suite::named(self.curve, self.scheme)?;
+        let suite = match *task {
+            Task::Events(_, curve) => Some(curve.into()),
+            _ => suite::named(self.curve, self.scheme)?,
+        };
         let context = self.context.as_ref().map(ContextFlag::to_vec);
         let explain = !self.output.quiet && (self.output.explain || task.explains_unasked());
-        let trust = self.records.trust(keys, suite)?;
+        let trust = if task.is_zones() { None } else { self.records.trust(keys, suite)? };
         let policy = Policy { layout, suite, hash, context, trust, allow_digest, explain };
         task.check_scheme(&policy).map(|()| policy)
     }
 
     fn flow(&self, task: &Task, policy: &Policy) -> Result<Flow, Error> {
-        if let Task::Detached(..) = task {
-            return Ok(Flow { keeps_going: self.records.keep_going, ..Flow::default() });
-        }
         let is_copied = self.output.print.is_some();
+        if !task.is_streamed() {
+            return Ok(Flow { keeps_going: self.records.keep_going, is_copied, ..Flow::default() });
+        }
         // Under an unsafe setting, a verdict may depend on which records share a batch.
         let flow = self.records.flow(self.method.allow_unsafe)?;
         Ok(Flow { keeps_text: is_copied || policy.explain, is_copied, ..flow })
@@ -276,11 +281,16 @@ impl Args {
     }
 }
 
-fn not_judged(first: &str, more: u64) -> Error {
+fn not_judged(first: &str, more: u64, task: &Task) -> Error {
     let others = if more > 0 { format!(" (and {more} more)") } else { String::new() };
     Error::usage(
         format!("{first}{others}: not judged: {}", Reason::Unsupported.meaning()),
-        "check it with another tool, or take out of --key the keys that cannot be used here",
+        match task.is_zones() {
+            true => "ecbv has the algorithms 13, 14 and 15; check the zone with another tool",
+            false => {
+                "check it with another tool, or take out of --key the keys that cannot be used here"
+            }
+        },
     )
 }
 

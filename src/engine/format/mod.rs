@@ -11,6 +11,8 @@ pub mod json;
 pub mod keys;
 pub mod names;
 #[cfg(feature = "cli")]
+pub mod nostr;
+#[cfg(feature = "cli")]
 pub mod record;
 #[cfg(feature = "cli")]
 pub mod report;
@@ -19,6 +21,7 @@ pub mod table;
 mod temporary;
 pub mod token;
 pub mod unicode;
+pub mod zone;
 
 use std::borrow::Cow;
 

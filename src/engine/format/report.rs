@@ -48,6 +48,8 @@ pub struct Ending<'a> {
     pub summary: &'a Summary,
     pub rules: Rules,
     pub signers_checked: bool,
+    /// What valid signatures do not show about this kind of input.
+    pub caveat: Option<&'static str>,
     pub ops: Option<Counts>,
     /// Whether a signal stopped the reading.
     pub is_interrupted: bool,
@@ -232,6 +234,9 @@ impl<W: Write> Report<W> {
                 "signers were not checked: name the keys that you trust with --key"
             )?;
         }
+        if let Some(caveat) = ending.caveat {
+            writeln!(self.out, "{caveat}")?;
+        }
         if let Some(ops) = ending.ops {
             writeln!(self.out, "operations: {}", serde_json::to_string(&ops)?)?;
         }
@@ -254,6 +259,8 @@ impl<W: Write> Report<W> {
             #[serde(skip_serializing_if = "std::ops::Not::not")]
             low_s: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
+            caveat: Option<&'static str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
             ops: Option<Counts>,
             #[serde(skip_serializing_if = "std::ops::Not::not")]
             interrupted: bool,
@@ -269,6 +276,7 @@ impl<W: Write> Report<W> {
             signers_checked: ending.signers_checked,
             rules: ending.rules.eddsa.name(),
             low_s: ending.rules.low_s,
+            caveat: ending.caveat,
             ops: ending.ops,
             interrupted: ending.is_interrupted,
         })?;

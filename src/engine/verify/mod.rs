@@ -1,8 +1,10 @@
-//! From a user's files to verdicts: batch files and tokens as a stream, and detached signatures.
+//! From a user's files to verdicts: batches, tokens and events as a stream, and detached signatures
+//! and zones as whole files.
 
 mod anonymous;
 mod batches;
 mod detached;
+mod events;
 mod explain;
 mod input;
 mod pipeline;
@@ -10,11 +12,14 @@ mod policy;
 mod tokens;
 mod tree;
 mod trust;
+#[cfg(feature = "zone")]
+mod zones;
 
 use std::io;
 
 pub use batches::{Batches, Parsed, rehint_batches};
 pub use detached::{Detached, DetachedRules, Subject, verify_detached};
+pub use events::Events;
 #[cfg(any(feature = "internals", fuzzing))]
 pub use explain::signature_repairs;
 pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
@@ -23,6 +28,8 @@ pub use policy::Policy;
 pub use tokens::{TokenKeys, Tokens};
 pub use tree::{SIGNATURE_EXTENSIONS, Tree, signature_beside};
 pub use trust::{Trust, TrustedKey};
+#[cfg(feature = "zone")]
+pub use zones::Zones;
 
 use super::batch::{VerifierError, by_kind};
 use super::format::blocks::Container;

@@ -12,7 +12,7 @@ use crate::engine::suite::Suite;
 pub enum KeyError {
     #[error(
         "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
-         JWK, minisign, signify and Nostr keys, points in hex, and tables with the columns `kid` and `pub`"
+         JWK, minisign, signify and Nostr keys, DNSKEY records, points in hex, and tables with the columns `kid` and `pub`"
     )]
     NoKey,
     #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]
@@ -154,6 +154,14 @@ pub const NOT_NPUB: KeyError = foreign(
     "copy the `npub` again, and write one key a line",
 );
 pub const NSEC: KeyError = foreign("this is a private key of Nostr", "give its `npub`");
+pub const BAD_DNSKEY: KeyError = foreign(
+    "the DNSKEY record is damaged",
+    "after DNSKEY come three numbers, and then the key in base64",
+);
+pub const DS: KeyError = foreign(
+    "a DS record holds only the hash of a key",
+    "give the DNSKEY record; a DS serves only as the trust anchor of --zone",
+);
 pub const BARE_IN_FOLDER: KeyError = foreign(
     "32 bare bytes are not taken for a key in a directory",
     "if this is an Ed25519 public key, name the file itself with --key",

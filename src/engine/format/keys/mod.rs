@@ -6,6 +6,7 @@
 mod asn1;
 mod bare;
 mod certificates;
+mod dnskey;
 mod error;
 mod explicit;
 mod jwk;
@@ -179,6 +180,7 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
         start if jwk::is_json(start) => jwk::read(&text),
         start if minisign::starts(start) => minisign::read(&text),
         start if npub::starts(start) => npub::read(&text),
+        start if dnskey::starts(start) => dnskey::read(&text),
         start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
         _ => bare::read(&text, suite),

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Signs the zone example.test with fresh keys, for ten years from now, and prints it as the signer writes it.
+#
+#   sign_zone.sh ldns|bind|knot 13|14|15 nsec|nsec3|opt-out UNSIGNED [ANCHOR]
+#
+# ANCHOR gets the key-signing key's DNSKEY record. Needs Debian's ldnsutils, bind9-utils or knot-dnssecutils.
+set -euo pipefail
+readonly SIGNER=$1 ALGORITHM=$2 DENIAL=$3 ORIGIN=example.test. LIFETIME=$((3650 * 86400))
+WORK=$(mktemp -d)
+trap 'rm -r "$WORK"' EXIT
+declare -A NAMES=([13]=ECDSAP256SHA256 [14]=ECDSAP384SHA384 [15]=ED25519)
+
+with_ldns() {
+    local ksk zsk flags=()
+    ksk=$(ldns-keygen -a "${NAMES[$ALGORITHM]}" -k $ORIGIN)
+    zsk=$(ldns-keygen -a "${NAMES[$ALGORITHM]}" $ORIGIN)
+    [[ $DENIAL == nsec ]] || flags+=(-n -t 0)
+    [[ $DENIAL != opt-out ]] || flags+=(-p)
+    ldns-signzone "${flags[@]}" -e $(($(date +%s) + LIFETIME)) -f signed unsigned "$ksk" "$zsk"
+}
+
+with_bind() {
+    local flags=()
+    dnssec-keygen -q -a "$ALGORITHM" -f KSK $ORIGIN
+    dnssec-keygen -q -a "$ALGORITHM" $ORIGIN
+    [[ $DENIAL == nsec ]] || flags+=(-3 c0ffee -H 2)
+    [[ $DENIAL != opt-out ]] || flags+=(-A)
+    dnssec-signzone -q -S -x "${flags[@]}" -e "+$LIFETIME" -o $ORIGIN -f signed unsigned
+}
+
+with_knot() {
+    local -A switch=([nsec]="off off" [nsec3]="on off" [opt-out]="on on")
+    cat >knot.conf <<END
+database:
+  storage: $WORK
+policy:
+  - id: own
+    algorithm: ${NAMES[$ALGORITHM],,}
+    rrsig-lifetime: $LIFETIME
+    zsk-lifetime: 0
+    nsec3: ${switch[$DENIAL]% *}
+    nsec3-opt-out: ${switch[$DENIAL]#* }
+zone:
+  - domain: $ORIGIN
+    file: $WORK/unsigned
+    dnssec-signing: on
+    dnssec-policy: own
+END
+    mkdir out
+    kzonesign -c knot.conf -o out $ORIGIN
+    mv out/* signed
+}
+
+cp "$4" "$WORK/unsigned"
+(cd "$WORK" && "with_$SIGNER" >&2)
+cat "$WORK/signed"
+if (($# > 4)); then
+    ldns-read-zone -E DNSKEY "$WORK/signed" | awk '$5 == 257' >"$5"
+fi

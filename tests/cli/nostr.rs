@@ -1,0 +1,109 @@
+//! `verify --nostr`, on events that nostr-tools made.
+
+use serde_json::{Value, json};
+
+use crate::support::{Ecbv, VALID, tool_text, with, with_tools};
+
+fn nostr(flags: &str, lines: impl Into<Vec<u8>>) -> Ecbv {
+    with_tools(&format!("verify --nostr {flags}")).stdin(lines)
+}
+
+fn lines() -> Vec<String> {
+    tool_text("nostr/events.jsonl").lines().map(Into::into).collect()
+}
+
+fn first() -> Value {
+    serde_json::from_str(&lines()[0]).unwrap()
+}
+
+#[test]
+fn a_clients_events_are_valid_under_their_ids() {
+    let report = with_tools("verify --nostr --format jsonl nostr/events.jsonl").records();
+    assert_eq!(report.len(), 6);
+    assert_eq!(report[0]["id"], first()["id"]);
+}
+
+#[test]
+fn order_spaces_and_escapes_make_no_difference() {
+    let respell = |c: char| match c {
+        '/' => "\\/".to_owned(),
+        ' ' | 'e' | '\u{7f}'.. => {
+            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04X}")).collect()
+        }
+        _ => c.into(),
+    };
+    let mut events = Vec::new();
+    for line in lines() {
+        // The `e` of an escape's own digits must stay.
+        let line = line.replace("\\u001e", "\\u001E").replace("\\u000e", "\\u000E");
+        let line = line.replace("\\udce6", "\\uDCE6").replace("\\b\\t\\n", "\\u0008\\u0009\\u000A");
+        let line = line.replace("\\f\\r", "\\u000C\\u000D").replace("\\\"", "\\u0022");
+        let line: String = line.replace("\\\\", "\\u005C").chars().map(respell).collect();
+        let members = line.strip_prefix("{\"kind\":1,").unwrap().strip_suffix('}').unwrap();
+        let members = members.replace("\":[[", "\" :\t[ [");
+        events.push(format!(" {{ \"seen\":[{{}}], {members} , \"kind\" : 1 }} \r\n"));
+    }
+    assert_eq!(nostr("", events.concat()).verdicts(), [VALID; 6]);
+}
+
+#[test]
+fn any_change_to_an_event_is_found() {
+    let (event, other) = (first(), serde_json::from_str::<Value>(&lines()[3]).unwrap());
+    let upper = |field: &str| event[field].as_str().unwrap().to_uppercase().into();
+    for (field, value, reason) in [
+        ("content", json!("valve 3 shut"), "id"),
+        ("tags", json!([[]]), "id"),
+        ("kind", json!(2), "id"),
+        ("created_at", json!(1), "id"),
+        ("pubkey", other["pubkey"].clone(), "id"),
+        ("id", other["id"].clone(), "id"),
+        ("id", upper("id"), "id"),
+        ("pubkey", upper("pubkey"), "key"),
+        ("sig", json!(""), "signature"),
+        ("sig", other["sig"].clone(), "equation"),
+    ] {
+        let batch = format!("{event}\n{}\n", with(&event, field, value));
+        assert_eq!(nostr("", batch).verdicts(), [VALID, reason], "{field}");
+    }
+}
+
+#[test]
+fn a_relays_stream_is_filtered() {
+    let (event, bad) = (first(), with(&first(), "content", ""));
+    let good = format!("[\"EVENT\",\"sub\",{event}]\n[ \"EVENT\", {event} ]\n");
+    let others = "[\"EOSE\",\"sub\"]\n[\"NOTICE\",\"slow down\"]\n";
+    assert_eq!(nostr("", format!("{others}{good}")).verdicts(), [VALID; 2]);
+
+    let stream = format!("{{\"id\":\n{good}{others}[\"EVENT\",\"sub\",{bad}]\n[\"EOSE\"\n");
+    assert_eq!(nostr("--keep-going --print valid", stream.clone()).exits(1).stdout, good);
+    let verdicts = nostr("--keep-going", stream).verdicts();
+    assert_eq!(verdicts, ["malformed", VALID, VALID, "id", "malformed"]);
+}
+
+#[test]
+fn what_is_no_event_is_an_error_at_its_line() {
+    let event = first();
+    for (line, cause) in [
+        (event.to_string().replacen('{', "{\"content\":\"\",", 1), "duplicate field `content`"),
+        (event.to_string().replacen(',', ",\r", 1), "a carriage return"),
+        (with(&event, "content", 1).to_string(), "`content` is not a string"),
+        (with(&event, "tags", json!([[null]])).to_string(), "an item of a tag is not a string"),
+        (with(&event, "kind", "1").to_string(), "bad event at column"),
+        (format!("[{event},{event}]"), "not an event"),
+        (format!("[\"EVENT\",{event},{event}]"), "not an event"),
+    ] {
+        let run = nostr("", format!("{event}\n{line}\n")).fails("stdin:2: ", "");
+        assert!(run.stderr.contains(cause), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn authors_are_named_in_hex_or_as_npub() {
+    let (hex, npub) =
+        (first()["pubkey"].as_str().unwrap().to_owned(), tool_text("nostr/alice.npub"));
+    for key in [&hex, npub.trim(), "nostr/alice.npub"] {
+        let verdicts = with_tools("verify --nostr nostr/events.jsonl --key").arg(key).verdicts();
+        assert_eq!(verdicts, [[VALID; 3], ["untrusted-key"; 3]].concat());
+    }
+    nostr("--key openssl/ca.pem", "").fails("a key is on Ed25519, not on secp256k1", "--key");
+}
