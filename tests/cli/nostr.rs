@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::mutation::Mutator;
 use crate::support::{Ecbv, VALID, tool_text, with, with_tools};
 
 fn nostr(flags: &str, lines: impl Into<Vec<u8>>) -> Ecbv {
@@ -94,6 +95,22 @@ fn what_is_no_event_is_an_error_at_its_line() {
     ] {
         let run = nostr("", format!("{event}\n{line}\n")).fails("stdin:2: ", "");
         assert!(run.stderr.contains(cause), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_damaged_event_passes_the_filter_only_if_it_still_says_the_same() {
+    let (lines, mut mutator) = (lines(), Mutator::new());
+    // serde_json's values cannot hold the half of a surrogate pair that the fifth has.
+    let events: Vec<Value> = lines[..4].iter().map(|e| serde_json::from_str(e).unwrap()).collect();
+    let damage = |line: &String| [mutator.mutate(line.as_bytes()), b"\n".into()].concat();
+    let archive: Vec<_> = lines[..4].iter().cycle().take(10_000).flat_map(damage).collect();
+    let passed = nostr("--keep-going --print valid --quiet", archive).exits(1).stdout;
+    assert!(!passed.is_empty());
+    for line in passed.lines() {
+        let own: Value = serde_json::from_str(line.trim_start_matches('\u{feff}')).unwrap();
+        let signed = ["id", "pubkey", "created_at", "kind", "tags", "content"];
+        assert!(events.iter().any(|event| signed.iter().all(|f| event[f] == own[f])), "{line}");
     }
 }
 

@@ -3,6 +3,7 @@
 use base64ct::{Base64, Encoding};
 use serde_json::Value;
 
+use crate::mutation::Mutator;
 use crate::support::{Ecbv, Scratch, VALID, tool_text, windows_forms, with_tools};
 
 fn fixture(signer: &str) -> String {
@@ -61,6 +62,10 @@ fn order_case_ttls_duplicates_and_spelling_make_no_difference() {
     ] {
         assert_ne!(changed, zone);
         verify("", changed).ok();
+    }
+    let (before, after) = zone.split_once("\\200").unwrap();
+    for byte in [&b"\xc8"[..], b"\\\xc8"] {
+        verify("", [before.as_bytes(), byte, after.as_bytes()].concat()).ok();
     }
 }
 
@@ -242,6 +247,22 @@ fn what_is_no_zone_is_an_error_at_its_line() {
         .fails("stdin:2: $INCLUDE is not read", "one file");
     verify("", before("a. SOA . . 0 0 0 0 0")).fails("stdin:3: an SOA record of a second zone", "");
     verify("", "a. A 1.2.3.4").fails("stdin: no SOA record", "whole zone");
+}
+
+#[test]
+fn damaged_records_and_keys_get_verdicts_or_errors() {
+    let (zone, key, mut mutator) = (fixture("knot"), tool_text("dnssec/knot.key"), Mutator::new());
+    for _ in 0..20 {
+        let damage = |line: &str| [mutator.mutate(line.as_bytes()), b"\n".into()].concat();
+        let damaged: Vec<_> = zone.lines().skip(2).flat_map(damage).collect();
+        let run = verify("--keep-going", [zone.as_bytes(), &damaged].concat()).run();
+        assert!(matches!(run.code, 1 | 2), "{}", run.stderr);
+        assert!(!run.stdout.contains(|c: char| c.is_control() && c != '\n'), "{}", run.stdout);
+
+        let verify = with_tools("verify --key - --sig java/P-256.sig message.txt");
+        let run = verify.stdin(mutator.mutate(key.as_bytes())).run();
+        assert!(matches!(run.code, 1 | 2), "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -286,7 +286,7 @@ fn not_judged(first: &str, more: u64, task: &Task) -> Error {
     Error::usage(
         format!("{first}{others}: not judged: {}", Reason::Unsupported.meaning()),
         match task.is_zones() {
-            true => "ecbv has the algorithms 13, 14 and 15; check the zone with another tool",
+            true => "ecbv has the algorithms 13, 14 and 15, and reads rare types only in hex",
             false => {
                 "check it with another tool, or take out of --key the keys that cannot be used here"
             }

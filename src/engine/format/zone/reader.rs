@@ -181,9 +181,22 @@ impl Scanner {
         self.line.extend_from_slice(text.as_bytes());
     }
 
+    /// Servers take any byte as it stands, and the library only printable ASCII.
     fn push(&mut self, word: &[u8]) {
+        let is_printable = |byte: &u8| matches!(byte, b' '..=b'~');
         self.line.push(b' ');
-        self.line.extend_from_slice(word);
+        if word.iter().fold(true, |all, byte| all & is_printable(byte)) {
+            return self.line.extend_from_slice(word);
+        }
+        let mut is_escaped = false;
+        for byte in word {
+            match (is_printable(byte), is_escaped) {
+                (true, _) => self.line.push(*byte),
+                (false, true) => self.line.extend(format!("{byte:03}").bytes()),
+                (false, false) => self.line.extend(format!("\\{byte:03}").bytes()),
+            }
+            is_escaped = !is_escaped && *byte == b'\\';
+        }
     }
 
     /// In a record's data the library takes `@` for a label, and the empty name for the origin.
