@@ -113,15 +113,8 @@ impl Suite {
         }
     }
 
-    /// A hasher that is ready for the message of a record with this key and signature.
-    pub fn hasher(self, hash: Hash, key: &[u8], signature: &[u8]) -> Hasher {
-        match self {
-            Self::Curve(curve) => Preimage::new(curve, hash, key, signature).hasher(),
-            Self::Other(scheme) => scheme.hasher(hash),
-        }
-    }
-
-    /// The same in a context, which only some schemes look at.
+    /// A hasher that is ready for the message of a record with this key and signature. Only some
+    /// schemes look at the context.
     pub fn hasher_in(self, context: Context, hash: Hash, key: &[u8], signature: &[u8]) -> Hasher {
         match self {
             Self::Curve(curve) => {

@@ -223,9 +223,9 @@ impl Task {
     /// Whether `--key` gives trust anchors, which the task has read, and not signers.
     pub fn is_zones(&self) -> bool {
         match self {
+            Self::Batches(_) | Self::Detached(..) | Self::Tokens { .. } | Self::Events(..) => false,
             #[cfg(feature = "zone")]
             Self::Zones(..) => true,
-            _ => false,
         }
     }
 
