@@ -1,31 +1,61 @@
 #!/usr/bin/env python3
-"""Check that `ecbv compare` ignores this machine's noise and catches real slowdowns.
+"""Check that ecbv's benchmark gates ignore noise and catch real slowdowns.
 
-The slowdown is real work: longer coefficients, and so a longer ladder for each
-signature. Only the row's name is edited, so that `compare` can match it.
+`bench --against` runs on its whole default grid at a threshold of 10%, while another
+process keeps a core busy. It must raise no alarm against the same binary. It must catch
+one row that is 20% slower 19 times in 20, and no run may take two minutes.
+
+The slowdown is real work: the old build is a wrapper that gives one row shorter
+coefficients, and their length is found by measuring.
 Exits with 0 if every check passes, 1 if one fails, and 2 on trouble.
 """
 
 import argparse
 import bisect
 import json
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-WORKLOAD = ("--algorithm=n-prime", "--randomizer=ladder", "--hint=point", "--count=64")
-BITS = 128
-TRIALS = 20
-SLOWDOWN = 1.25
+SLOWDOWN = 1.2
+LONGEST_RUN = 120
+SLOW_ROW = "P-256/sp-gcd/auto/n=8/signers=1/"
+SLOW_ROW_FLAGS = ("--curve=P-256", "--algorithm=sp-gcd", "--count=8")
+
+# It knows the row by its flag, and by a file whose first two records share a P-256 key.
+WRAPPER = """#!/bin/sh
+case "$*" in *--algorithm=sp-gcd*)
+    for file; do :; done
+    { read -r first; read -r second; } <"$file"
+    key=${first#*'"pub":'}
+    case $second in *P-256*"${key%%,*}"*) exec ECBV "$@" --bits=BITS ;; esac
+esac
+exec ECBV "$@"
+"""
+
+COUNTED = ("--algorithm=n-prime", "--randomizer=ladder", "--hint=point", "--count=64")
 EXTRA_WORK = ("--bits=129", "--batch-size=32", "--invalid=1", "--signers=2")
-# Operations are counted in a run of their own, so the timing can be cut short.
-NO_TIME = "--time=1e-9"
+
+
+@dataclass(frozen=True)
+class Run:
+    rows: list[Any]
+    seconds: float
+
+    def named(self, verdict: str) -> list[str]:
+        return [row["name"] for row in self.rows if row["verdict"] == verdict]
+
+    def slow_row(self) -> Any:
+        return next(row for row in self.rows if row["name"].startswith(SLOW_ROW))
 
 
 @dataclass(frozen=True)
@@ -41,79 +71,99 @@ class Ecbv:
             raise OSError(ended.stderr.strip())
         return json.loads(ended.stdout)
 
-    def bench(self, *flags: str) -> Any:
-        results = self.run("bench", *WORKLOAD, *flags)
-        results["results"][0]["name"] = "subject"
-        return results
+    def gate(self, old: Path, *flags: str) -> Run:
+        start = time.monotonic()
+        report = self.run("bench", "--against", old, *flags)
+        return Run(report["results"], time.monotonic() - start)
 
-    def compare(self, old: Any, new: Any, *flags: str) -> Any:
-        """The judged row."""
-        paths = self.folder / "old.json", self.folder / "new.json"
-        for path, results in zip(paths, (old, new), strict=True):
-            path.write_text(json.dumps(results))
-        return self.run("compare", *paths, *flags)["results"][0]
+    def with_short_coefficients(self, bits: int) -> Path:
+        text = WRAPPER.replace("BITS", str(bits))
+        path = self.folder / "old"
+        path.write_text(text.replace("ECBV", shlex.quote(str(self.binary))))
+        path.chmod(0o755)
+        return path
+
+    def faster_in_one_row(self) -> Path:
+        """An old build over which this one has the slowdown."""
+
+        def ratio(bits: int) -> float:
+            old = self.with_short_coefficients(bits)
+            run = self.gate(old, *SLOW_ROW_FLAGS, "--threshold=1000%")
+            return float(run.slow_row()["cost_ratio"]["median"])
+
+        lengths = range(128, 32, -1)
+        found = bisect.bisect_left(lengths, SLOWDOWN, hi=len(lengths) - 1, key=ratio)
+        return self.with_short_coefficients(lengths[found])
 
 
-def slower_bits(ecbv: Ecbv) -> int:
-    """The least soundness that takes SLOWDOWN times as many field products."""
-
-    def products(bits: int) -> int:
-        ops = ecbv.bench(NO_TIME, f"--bits={bits}")["results"][0]["ops"]
-        return int(ops["mul"] + ops["square"])
-
-    choices = range(BITS, 200)
-    return choices[bisect.bisect_left(choices, SLOWDOWN * products(BITS), key=products)]
+@contextmanager
+def busy_core() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as spinner:
+        try:
+            yield
+        finally:
+            spinner.kill()
 
 
-def report(title: str, rows: list[Any], passed: bool) -> bool:
-    verdicts = Counter(row["verdict"] for row in rows)
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
-    ratios = [row["cost_ratio"]["median"] for row in rows]
-    spread = f"{min(ratios):.3f} to {max(ratios):.3f}"
-    print(f"{'ok' if passed else 'FAILED'}: {title}: {tally}")
-    print(f"    cost ratios {spread}, median {statistics.median(ratios):.3f}")
+def report(passed: bool, finding: str) -> bool:
+    print(f"{'ok' if passed else 'FAILED'}: {finding}", flush=True)
     return passed
 
 
-def count(rows: list[Any], *verdicts: str) -> int:
-    return sum(row["verdict"] in verdicts for row in rows)
+def check_gate(ecbv: Ecbv, runs: int, flags: list[str]) -> bool:
+    old = ecbv.faster_in_one_row()
+    with busy_core():
+        same = [ecbv.gate(ecbv.binary, "--threshold=10%", *flags) for _ in range(runs)]
+        slow = [ecbv.gate(old, "--threshold=10%", *flags) for _ in range(runs)]
 
-
-def check_speedup(ecbv: Ecbv, seconds: float) -> bool:
-    time, bits = f"--time={seconds}", slower_bits(ecbv)
-    same, slow = [], []
-    for _ in range(TRIALS):
-        old = ecbv.bench(time)
-        same.append(ecbv.compare(old, ecbv.bench(time), "--threshold=10%"))
-        slower = ecbv.bench(time, f"--bits={bits}")
-        slow.append(ecbv.compare(old, slower, "--threshold=10%"))
-    # With a single row, an inconclusive one fails the gate too.
-    quiet = report("against itself", same, count(same, "worse", "inconclusive") == 0)
-    caught = report(f"with --bits={bits}", slow, count(slow, "worse") >= TRIALS - 1)
-    return quiet and caught
+    alarms = sum(bool(run.named("worse")) for run in same)
+    unsure = sum(len(run.named("inconclusive")) for run in same)
+    rows = sum(len(run.rows) for run in same)
+    caught = sum(run.slow_row()["verdict"] == "worse" for run in slow)
+    ratio = statistics.median(run.slow_row()["cost_ratio"]["median"] for run in slow)
+    times = sorted(run.seconds for run in same + slow)
+    findings = [
+        (alarms == 0, f"against itself, an alarm in {alarms} of {runs} runs"),
+        (2 * unsure <= rows, f"{unsure} of their {rows} rows inconclusive"),
+        (20 * caught >= 19 * runs, f"{ratio - 1:+.0%} caught in {caught} of {runs}"),
+        (times[-1] < LONGEST_RUN, f"{times[0]:.0f} to {times[-1]:.0f} s a run"),
+    ]
+    passed = [report(*finding) for finding in findings]
+    return all(passed)
 
 
 def check_ops(ecbv: Ecbv) -> bool:
-    old = ecbv.bench(NO_TIME)
+    def save(name: str, *flags: str) -> Path:
+        # Operations are counted in a run of their own, so the timing can be cut short.
+        results = ecbv.run("bench", *COUNTED, "--time=1e-9", *flags)
+        results["results"][0]["name"] = "subject"
+        (ecbv.folder / name).write_text(json.dumps(results))
+        return ecbv.folder / name
 
-    def judge(*flags: str) -> Any:
-        return ecbv.compare(old, ecbv.bench(NO_TIME, *flags), "--metric=ops")
+    old = save("old.json")
 
-    same, extra = [judge()], [judge(flag) for flag in EXTRA_WORK]
-    quiet = report("ops against itself", same, count(same, "same") == 1)
-    caught = report("ops with extra work", extra, count(extra, "worse") == len(extra))
-    return quiet and caught
+    def verdict(*flags: str) -> Any:
+        comparison = ecbv.run("compare", old, save("new.json", *flags), "--metric=ops")
+        return comparison["results"][0]["verdict"]
+
+    same, extra = verdict(), [verdict(flag) for flag in EXTRA_WORK]
+    passed = same == "same" and set(extra) == {"worse"}
+    return report(passed, f"ops: {same} against itself, {extra} with extra work")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ecbv", type=Path, default=ROOT / "target/release/ecbv")
-    parser.add_argument("--time", type=float, default=0.7, help="seconds for a run")
+    parser.add_argument("--runs", type=int, default=20, help="of each kind")
+    parser.add_argument("--time", type=float, help="seconds for a row")
     arguments = parser.parse_args()
+    if arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    flags = [] if arguments.time is None else [f"--time={arguments.time}"]
     try:
         with tempfile.TemporaryDirectory() as folder:
             ecbv = Ecbv(arguments.ecbv.resolve(), Path(folder))
-            passed = [check_ops(ecbv), check_speedup(ecbv, arguments.time)]
+            passed = [check_ops(ecbv), check_gate(ecbv, arguments.runs, flags)]
     except OSError as error:
         print(f"{error}\nhint: run `cargo build --release`", file=sys.stderr)
         return 2

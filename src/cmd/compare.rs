@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Answer, Error, flags, output};
 use crate::engine::bench::render::{self, Markup};
-use crate::engine::bench::{Comparison, Metric, Results, Threshold, Verdict};
+use crate::engine::bench::{Comparison, Criteria, Metric, Results, Threshold, Verdict};
 use crate::engine::format::printable;
 use crate::engine::verify::Input;
 
@@ -28,13 +28,16 @@ pub struct Args {
     /// Fail on an inconclusive row too
     #[arg(long)]
     strict: bool,
+    /// Widen the intervals to allow for the number of rows, as a gate on many rows should
+    #[arg(long)]
+    family_wise: bool,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     #[default]
     Table,
     Markdown,
@@ -43,33 +46,38 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
-        const ADVICE: &str = "measure with a longer --time, raise --threshold, or use --metric ops";
-
         let inputs = [&self.old, &self.new].map(Input::from);
         flags::check_inputs(&inputs)?;
         let (old, new) = (Results::read(&inputs[0])?, Results::read(&inputs[1])?);
-        let comparison = Comparison::new([&old, &new], self.metric, self.threshold)?;
-        for warning in &comparison.warnings {
-            output::note(format_args!("ecbv: warning: {}", printable(warning)));
-        }
-        let report = match self.format {
-            Format::Table => render::comparison(&comparison, Markup::Terminal),
-            Format::Markdown => render::comparison(&comparison, Markup::Markdown),
-            Format::Json => render::json(&comparison),
-        };
-        output::print(report.as_bytes())?;
-
-        let inconclusive = comparison.count(Verdict::Inconclusive);
-        let total = comparison.rows.len() - comparison.count(Verdict::New);
-        if inconclusive > 0 && inconclusive + comparison.idle == total {
-            return Err(Error::usage("every row is inconclusive", ADVICE));
-        }
-        if inconclusive > 0 {
-            output::note(format_args!(
-                "ecbv: warning: inconclusive rows: {inconclusive} of {total}; {ADVICE}"
-            ));
-        }
-        let failures = comparison.count(Verdict::Worse) + comparison.count(Verdict::Missing);
-        Ok(if failures > 0 || (self.strict && inconclusive > 0) { Answer::No } else { Answer::Yes })
+        let Self { metric, threshold, strict, family_wise, format, .. } = self;
+        let criteria = Criteria { metric, threshold, is_family_wise: family_wise };
+        let advice = "measure with a longer --time, raise --threshold, or use --metric ops";
+        report(&Comparison::new([&old, &new], criteria)?, format, strict, advice)
     }
+}
+
+/// Prints a comparison, and gives its answer. `advice` is what to do about inconclusive rows.
+pub fn report(
+    comparison: &Comparison,
+    format: Format,
+    strict: bool,
+    advice: &str,
+) -> Result<Answer, Error> {
+    comparison.warnings.iter().for_each(|warning| output::warn(printable(warning)));
+    let report = match format {
+        Format::Table => render::comparison(comparison, Markup::Terminal),
+        Format::Markdown => render::comparison(comparison, Markup::Markdown),
+        Format::Json => render::json(comparison),
+    };
+    output::print(report.as_bytes())?;
+
+    let (inconclusive, total) = (comparison.count(Verdict::Inconclusive), comparison.old_rows());
+    if inconclusive > 0 && inconclusive + comparison.idle == total {
+        return Err(Error::usage("every row is inconclusive", advice));
+    }
+    if inconclusive > 0 {
+        output::warn(format_args!("inconclusive rows: {inconclusive} of {total}; {advice}"));
+    }
+    let failures = comparison.count(Verdict::Worse) + comparison.count(Verdict::Missing);
+    Ok(if failures > 0 || (strict && inconclusive > 0) { Answer::No } else { Answer::Yes })
 }

@@ -128,7 +128,7 @@ impl Command {
             Self::Audit(args) => args.run(),
             Self::Hint(args) => args.run(),
             Self::Agree(args) => args.run(),
-            Self::Bench(args) => args.run().map(|()| Answer::Yes),
+            Self::Bench(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::List(args) => args.run().map(|()| Answer::Yes),
             Self::Completions(args) => args.run(Cli::command()).map(|()| Answer::Yes),

@@ -2,7 +2,7 @@
 
 use super::check_message;
 use crate::engine::bench::render::{self, Format, Markup};
-use crate::engine::bench::{Comparison, Metric, Results, Verdict};
+use crate::engine::bench::{Comparison, Criteria, Metric, Results, Verdict};
 use crate::engine::choice::Choice;
 use crate::engine::verify::Input;
 
@@ -22,7 +22,8 @@ pub fn results(file: &[u8]) {
     assert!(saved.rows.iter().map(|row| &row.name).eq(results.rows.iter().map(|row| &row.name)));
 
     for &metric in Metric::ALL {
-        let Ok(comparison) = Comparison::new([&results; 2], metric, None) else { continue };
+        let criteria = Criteria { metric, ..Criteria::default() };
+        let Ok(comparison) = Comparison::new([&results; 2], criteria) else { continue };
         let differs = [Verdict::Worse, Verdict::Better, Verdict::Missing, Verdict::New];
         assert_eq!(differs.map(|verdict| comparison.count(verdict)), [0; 4]);
         check_message(render::comparison(&comparison, Markup::Terminal));

@@ -1,5 +1,7 @@
 //! `ecbv bench`. No test depends on how long anything takes.
 
+use std::io::{BufRead, BufReader};
+
 use serde_json::{Value, json};
 
 use crate::support::{Cpu, Ecbv, Scratch, binary, ecbv};
@@ -136,6 +138,68 @@ fn an_interrupted_run_keeps_its_finished_rows() {
     let results: Value = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(column(results["results"].as_array().unwrap(), "algorithm"), json!(["first"]));
     assert!(results["interrupted"] == true && run.stderr.contains("interrupted"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_row_that_fails_lets_those_before_it_finish() {
+    let first = format!("first='{}' verify", binary());
+    let run = bench("--count 4 --format json --peer").arg(first).arg("--peer=second=true").exits(2);
+    let results: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(column(results["results"].as_array().unwrap(), "rounds"), json!([6]));
+    assert!(results["interrupted"] == true && run.stderr.contains("second accepted"));
+}
+
+#[test]
+fn a_scheme_on_a_curve_is_named_in_its_rows_and_opens_again() {
+    let scratch = Scratch::new();
+    let flags = "--scheme bip340,ed25519ph,ed25519ctx --algorithm n-prime --count 64 --invalid 1";
+    scratch.write("saved.json", bench(flags).arg("--format=json").ok());
+    let rows = rows(scratch.ecbv("bench --from saved.json"));
+    assert_eq!(column(&rows, "curve"), json!(["bip340", "ed25519ph", "ed25519ctx"]));
+    assert!(rows[0]["name"].as_str().unwrap().starts_with("bip340/n-prime/auto/n=64/"));
+    assert!(scratch.ecbv("bench --from saved.json").ok().contains(" bip340 "));
+    assert!(scratch.ecbv("compare saved.json saved.json --metric ops").ok().contains("3 same"));
+}
+
+#[test]
+fn the_quick_survey_has_rows_for_bip340() {
+    let quick = ecbv("bench --scheme bip340 --against no-such-program").env("PATH", "").exits(2);
+    assert!(quick.stderr.starts_with("ecbv: bip340/auto/auto/n=8/"), "{}", quick.stderr);
+}
+
+#[test]
+fn a_long_preset_first_says_how_long_it_will_take() {
+    let mut child = ecbv("bench --preset ed25519 --time 600").spawn();
+    let mut line = String::new();
+    BufReader::new(child.stderr.take().unwrap()).read_line(&mut line).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(line, "ecbv: 11 rows, which will take about 2 hours\n");
+}
+
+/// A speed-up for each of these algorithms: its median, and the reach of its interval.
+fn table_of(speedups: &[(String, f64, f64)]) -> String {
+    let row = |(algorithm, median, reach): &(String, f64, f64)| {
+        let speedup = json!({ "median": median, "low": median - reach, "high": median + reach });
+        json!({ "name": format!("P-256/{algorithm}/none/n=8"), "speedup": speedup })
+    };
+    let rows: Value = speedups.iter().map(row).collect();
+    ecbv("bench --from -").stdin(json!({ "format": 1, "results": rows }).to_string()).ok()
+}
+
+#[test]
+fn no_cell_is_the_best_while_intervals_overlap() {
+    let table = |reach| table_of(&[("a".into(), 3.0, reach), ("b".into(), 2.0, 0.25)]);
+    assert!(table(0.5).contains("3.00* ±0.50"));
+    assert!(table(1.0).contains("3.00 ±1.00") && table(1.0).contains("2.00 ±0.25"));
+}
+
+#[test]
+fn a_wide_table_is_split_to_fit_120_columns() {
+    let speedups: Vec<_> = (0..30).map(|i| (format!("algorithm-{i}"), 2.0, 0.5)).collect();
+    let table = table_of(&speedups);
+    assert!(table.lines().all(|line| line.chars().count() <= 120), "{table}");
+    assert_eq!(table.matches("2.00 ±0.50").count(), 30);
 }
 
 /// Two algorithms at two batch sizes, as a later release might save them.

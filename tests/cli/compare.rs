@@ -136,3 +136,43 @@ fn a_loss_of_soundness_and_a_peer_are_pointed_out() {
     let peer = [with(&row("b", 1.0, 0.0), "randomizer", "peer")];
     assert!(compare(&peer, &peer, "", 0).stderr.contains("b judges the peer"));
 }
+
+#[test]
+fn family_wise_intervals_allow_for_the_number_of_rows() {
+    let rows = |count, first| -> Vec<_> {
+        (0..count).map(|i| row(&format!("r{i}"), if i == 0 { first } else { 1.0 }, 0.01)).collect()
+    };
+    compare(&rows(30, 1.0), &rows(30, 1.07), "", 1);
+    compare(&rows(1, 1.0), &rows(1, 1.07), "--family-wise", 1);
+    let run = compare(&rows(30, 1.0), &rows(30, 1.07), "--family-wise", 0);
+    assert!(run.stdout.contains("1 inconclusive, 29 same"), "{}", run.stdout);
+    compare(&rows(30, 1.0), &rows(30, 1.2), "--family-wise", 1);
+}
+
+#[test]
+fn a_run_that_is_mostly_inconclusive_says_so() {
+    let rows = [row("a", 1.0, 0.01), row("b", 1.0, 0.5), row("c", 1.0, 0.5)];
+    let run = compare(&rows, &rows, "--format markdown", 0);
+    for text in [run.stdout, run.stderr] {
+        assert!(text.contains("mostly inconclusive (2 of 3 rows)"), "{text}");
+    }
+    assert!(!compare(&rows[..2], &rows[..2], "", 0).stderr.contains("mostly"));
+}
+
+#[test]
+fn a_row_that_was_cut_short_is_inconclusive() {
+    let slower = |rounds| [with(&row("a", 2.0, 0.0), "rounds", rounds)];
+    compare(&[row("a", 1.0, 0.0)], &slower(6), "", 1);
+    assert!(compare(&[row("a", 1.0, 0.0)], &slower(5), "", 2).stdout.contains("1 inconclusive"));
+}
+
+#[test]
+fn a_wide_report_names_the_shared_settings_once() {
+    let name = |n| format!("Ed25519/s2-prime/auto/n={n}/signers=all/hint=none/invalid=0/threads=1");
+    let rows = [row(&name(8), 100.0, 0.01), row(&name(512), 100.0, 0.5)];
+    let table = compare(&rows, &rows, "--metric time", 0).stdout;
+    assert!(table.lines().all(|line| line.chars().count() <= 120), "{table}");
+    assert!(
+        table.contains("Ed25519/s2-prime/auto/n=512 ") && table.contains("invalid=0, threads=1")
+    );
+}

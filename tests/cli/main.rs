@@ -17,6 +17,7 @@ mod fields;
 mod filter;
 mod fixtures;
 mod forge;
+mod gate;
 mod generate;
 mod help;
 mod hints;

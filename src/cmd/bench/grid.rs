@@ -71,6 +71,18 @@ impl GridFlags {
         })
     }
 
+    /// Keeps only the rows of the new peer, and returns the old one.
+    pub fn narrow_to_pair(&mut self, [old, new]: &[String; 2]) -> Result<Peer, Error> {
+        let find = |name: &String| {
+            let hint = "--gate takes the NAME of two of --peer 'NAME=COMMAND {}'";
+            let peer = self.peer.iter().find(|peer| peer.name == *name).cloned();
+            peer.ok_or_else(|| Error::usage(format!("no peer is named {name:?}"), hint))
+        };
+        let (old, new) = (find(old)?, find(new)?);
+        (self.peer, self.algorithm) = (vec![new], Vec::new());
+        Ok(old)
+    }
+
     pub fn plan(self, suites: &[Suite], threads: &[NonZeroUsize]) -> Result<Plan, Error> {
         let suites = if suites.is_empty() { &[CurveId::known("P-256")?.into()] } else { suites };
         let baseline = |algorithm| Method { algorithm, randomizer: Spelled::known("auto") };

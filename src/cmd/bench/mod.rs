@@ -1,23 +1,26 @@
 //! `ecbv bench`
 
+mod gate;
 mod grid;
 mod peer;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use gate::GateFlags;
 use grid::GridFlags;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
 use peer::Launcher;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::changes::{Access, Changes};
 use super::signals::{self, Ending};
-use super::{Error, flags, output};
+use super::{Answer, Error, flags, output};
 use crate::engine::bench::render::{self, Format};
-use crate::engine::bench::{Bench, BenchError, Host, MAX_ROWS, Plan, Preset, Results, Sampler};
+use crate::engine::bench::{
+    Bench, BenchError, Failure, Host, MAX_ROWS, Old, Plan, Preset, Results, Sampler,
+};
 use crate::engine::curve::CurveId;
 use crate::engine::format::{names, printable};
 use crate::engine::suite::Suite;
@@ -28,7 +31,9 @@ use crate::engine::verify::Input;
 #[command(after_help = "Examples:\n  \
     ecbv bench --preset thesis:5.11 --curve P-256\n  \
     ecbv bench --algorithm s2-prime,sp-gcd --count 2..8 --plot speedup.svg\n  \
-    ecbv bench --peer 'mine=./my-verifier {}' --format json > results.json")]
+    ecbv bench --peer 'mine=./my-verifier {}' --format json > results.json\n  \
+    ecbv bench --against old/ecbv --threshold 10%\n\n\
+    Exit status with --against or --gate: 1 if a row is worse, and 2 if no row could be judged.")]
 pub struct Args {
     /// quick, thesis, thesis:TABLE, cheon-lee, ed25519, struik or schemes [default: quick, unless a grid is given]
     #[arg(long, value_name = "P")]
@@ -62,10 +67,32 @@ pub struct Args {
     _allow_unsafe: bool,
     #[command(flatten, next_help_heading = "Grid")]
     grid: Option<GridFlags>,
+    #[command(flatten, next_help_heading = "Gate")]
+    gate: GateFlags,
 }
 
 impl Args {
-    pub fn run(mut self) -> Result<(), Error> {
+    pub fn run(mut self) -> Result<Answer, Error> {
+        self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
+        match self.gate.old(self.grid.as_mut())? {
+            Some(old) => self.race(&old),
+            None => self.show().map(|()| Answer::Yes),
+        }
+    }
+
+    fn race(&mut self, old: &Old) -> Result<Answer, Error> {
+        let (format, plan) = (gate::report_format(self.format)?, self.plan(true)?);
+        let threshold = self.gate.threshold();
+        match self.with_bench(&plan, |bench| bench.gate(old, threshold))? {
+            _ if signals::is_interrupted() => {
+                Err(Error::usage("interrupted before any verdict", "run the gate again"))
+            }
+            Ok(comparison) => self.gate.report(&comparison, format),
+            Err(failure) => Err(blame(&plan, failure)),
+        }
+    }
+
+    fn show(&mut self) -> Result<(), Error> {
         let results = match self.from.as_ref().map(Input::from) {
             Some(saved) => self.show_saved(saved)?,
             None => self.show_measured()?,
@@ -84,13 +111,21 @@ impl Args {
         Ok(results)
     }
 
-    /// Prints the finished rows even if it fails.
+    /// Prints the rows that it has even if it fails.
     fn show_measured(&mut self) -> Result<Results, Error> {
-        let plan = self.plan()?;
-        let interrupted =
-            signals::defer(&[SIGINT, SIGTERM], Ending::WithError).map_err(Error::Signals)?;
-        self.try_plot(Changes::new([]))?;
-        let (results, ending) = measure(plan, self.seed, interrupted);
+        let is_preset = self.grid.is_none();
+        let plan = self.plan(false)?;
+        let (rows, failure) = self.with_bench(&plan, |mut bench| {
+            if is_preset && plan.is_long() {
+                let time = Duration::try_from_secs_f64(bench.forecast()).unwrap_or(Duration::MAX);
+                let (rows, time) = (plan.cases.len(), HumanDuration(time));
+                output::note(format_args!("ecbv: {rows} rows, which will take about {time}"));
+            }
+            bench.measure()
+        })?;
+        let ending = failure.map_or(Ok(()), |failure| Err(blame(&plan, failure)));
+        let mut results = Results::new(Host::here(), self.seed, plan.tables);
+        (results.rows, results.interrupted) = (rows, ending.is_err());
         if !results.rows.is_empty() || ending.is_ok() {
             output::print(render::results(&results, self.format).as_bytes())?;
         }
@@ -98,13 +133,36 @@ impl Args {
         if signals::is_interrupted() { Err(BenchError::Interrupted.into()) } else { Ok(results) }
     }
 
+    /// Gives `work` the real clock, real processes and a progress bar.
+    fn with_bench<T>(&self, plan: &Plan, work: impl FnOnce(Bench) -> T) -> Result<T, Error> {
+        const STEPS: u64 = 10_000;
+
+        let interrupted =
+            signals::defer(&[SIGINT, SIGTERM], Ending::WithError).map_err(Error::Signals)?;
+        self.try_plot(Changes::new([]))?;
+        let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {wide_msg}");
+        let bar = ProgressBar::new(STEPS)
+            .with_style(style.expect("a valid template"))
+            .with_finish(ProgressFinish::AndClear);
+        let progress = |row: usize, done: f64| {
+            bar.set_message(printable(&plan.cases[row].name()).into_owned());
+            bar.set_position((done * STEPS as f64) as u64);
+        };
+        let origin = Instant::now();
+        let clock = || origin.elapsed();
+        let sampler =
+            Sampler { clock: &clock, budget: plan.time, interrupted, progress: &progress };
+        let processes = &mut Launcher::default();
+        Ok(work(Bench { cases: &plan.cases, seed: self.seed, sampler, processes }))
+    }
+
     /// A plot that cannot be saved should fail before the wait.
     fn try_plot(&self, mut changes: Changes) -> Result<(), Error> {
         self.plot.iter().try_for_each(|path| changes.stage(path, &[], Access::Usual))
     }
 
-    fn plan(&mut self) -> Result<Plan, Error> {
-        self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
+    fn plan(&mut self, is_race: bool) -> Result<Plan, Error> {
+        let is_preset = self.grid.is_none();
         let curves = self.curve.iter().copied().map(Suite::from);
         let suites: Vec<_> = curves.chain(self.scheme.iter().copied()).collect();
         let preset = self.preset.take().unwrap_or_default();
@@ -117,6 +175,10 @@ impl Args {
                 return Err(Error::usage("a preset takes one number of --threads", hint));
             }
         };
+        if is_race && is_preset {
+            plan.skip_operations();
+            plan.time = gate::TIME;
+        }
         plan.time = self.time.unwrap_or(plan.time);
         for note in &plan.skipped {
             output::note(format_args!("ecbv: skipped {}", printable(note)));
@@ -138,34 +200,10 @@ impl Args {
     }
 }
 
-/// All the rows, or those that are finished when a signal or an error comes, and that error.
-fn measure(plan: Plan, seed: u64, interrupted: &AtomicBool) -> (Results, Result<(), Error>) {
-    let origin = Instant::now();
-    let sampler = Sampler { clock: &|| origin.elapsed(), budget: plan.time, interrupted };
-    let mut bench = Bench { seed, sampler, processes: &mut Launcher::default() };
-
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}");
-    let progress = ProgressBar::new(plan.cases.len() as u64)
-        .with_style(style.expect("a valid template"))
-        .with_finish(ProgressFinish::AndClear);
-    let mut results = Results::new(Host::here(), seed, plan.tables);
-    let mut ending = Ok(());
-    for case in &plan.cases {
-        progress.set_message(printable(&case.name()).into_owned());
-        match bench.measure(case) {
-            Ok(row) => results.rows.push(row),
-            Err(_) if signals::is_interrupted() => break,
-            Err(BenchError::Scratch(error)) => {
-                ending = Err(error.into());
-                break;
-            }
-            Err(error) => {
-                ending = Err(Error::Row { name: case.name(), error });
-                break;
-            }
-        }
-        progress.inc(1);
+fn blame(plan: &Plan, Failure { row, error }: Failure) -> Error {
+    match error {
+        BenchError::Interrupted => error.into(),
+        BenchError::Scratch(error) => error.into(),
+        _ => Error::Row { name: plan.cases[row].name(), error },
     }
-    results.interrupted = results.rows.len() < plan.cases.len();
-    (results, ending)
 }

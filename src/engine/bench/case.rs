@@ -13,6 +13,8 @@ use crate::engine::scheme::{EddsaRules, HintForm, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
 
 pub const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
+/// The value of a flag that takes none, in a row's name.
+const SWITCH_ON: &str = "yes";
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -183,6 +185,37 @@ impl Case {
         }
     }
 
+    /// How this build of ecbv verifies the file `{}` as the row says. A peer's row has no method,
+    /// and leaves that to ecbv. Only flags that the row needs are given, for the sake of old builds.
+    pub(super) fn verify_command(&self, program: String) -> Vec<String> {
+        let mut command = vec![program, "verify".into(), "--quiet".into()];
+        command.push(format!("--threads={}", self.threads));
+        let Tuning { rules, strict_hints, .. } = self.tuning;
+        let mut tuning = Tuning { rules, strict_hints, ..Tuning::default() };
+        if let Task::Verify { method, .. } = &self.task {
+            let batch_size = method.settings(self.count, self.tuning).batch_size;
+            tuning = Tuning { batch_size, ..self.tuning };
+            command.push(format!("--algorithm={}", method.algorithm));
+            command.extend([format!("--randomizer={}", method.randomizer), "--unsafe".into()]);
+        }
+        for (flag, value) in tuning.flags() {
+            command.extend(value.map(|value| match &*value {
+                SWITCH_ON => format!("--{flag}"),
+                _ => format!("--{flag}={value}"),
+            }));
+        }
+        command.push("{}".into());
+        command
+    }
+
+    /// Whether `verify` would cut a longer input into batches like this one.
+    pub(super) fn is_one_test(&self) -> bool {
+        let Task::Verify { method, .. } = &self.task else { return false };
+        let Settings { algorithm, batch_size, .. } = method.settings(self.count, self.tuning);
+        let is_whole = batch_size.is_some_and(|size| size.get() as u64 == self.count);
+        is_whole && algorithm != Algorithm::Auto && !algorithm.is_exact()
+    }
+
     /// The settings of the method and of the baseline, which shares only the rules.
     pub(super) fn settings(&self, method: &Method, baseline: &Method) -> [Settings; 2] {
         let tuned = self.tuning;
@@ -225,7 +258,7 @@ impl Method {
 
 impl Tuning {
     fn flags(&self) -> [(&'static str, Option<String>); 7] {
-        let switch = |is_on: bool| is_on.then(|| "yes".into());
+        let switch = |is_on: bool| is_on.then(|| SWITCH_ON.into());
         [
             ("bits", self.bits.map(|bits| bits.to_string())),
             ("batch-size", self.batch_size.map(|size| size.to_string())),

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::results::{Results, Row};
-use super::statistics::Interval;
+use super::statistics::{Confidence, Interval};
 use crate::engine::arch::ops::Counts;
 use crate::engine::choice::choices;
 
@@ -29,6 +29,15 @@ choices! {
 /// The rise in cost that is tolerated, as a fraction.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Threshold(pub f64);
+
+/// How saved rows are judged.
+#[derive(Clone, Copy, Default)]
+pub struct Criteria {
+    pub metric: Metric,
+    pub threshold: Option<Threshold>,
+    /// Whether the intervals are widened, so that all of them hold at once.
+    pub is_family_wise: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
@@ -54,6 +63,9 @@ pub struct Judged {
     pub old: Option<f64>,
     pub new: Option<f64>,
     pub cost_ratio: Option<Interval>,
+    /// In a race, how many times the row was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measurements: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -81,24 +93,22 @@ pub enum CompareError {
 }
 
 impl Comparison {
-    pub fn new(
-        [old, new]: [&Results; 2],
-        metric: Metric,
-        threshold: Option<Threshold>,
-    ) -> Result<Self, CompareError> {
-        let threshold =
-            threshold.unwrap_or(Threshold(if metric == Metric::Ops { 0.0 } else { 0.05 }));
+    pub fn new([old, new]: [&Results; 2], criteria: Criteria) -> Result<Self, CompareError> {
+        let metric = criteria.metric;
+        let threshold = criteria.threshold.unwrap_or(Threshold::usual(metric));
         let mut unmatched: BTreeMap<_, _> = new.rows.iter().map(|row| (&row.name, row)).collect();
         let pairs: Vec<_> = old.rows.iter().map(|row| (row, unmatched.remove(&row.name))).collect();
-        if pairs.iter().all(|(_, new)| new.is_none()) {
+        let common = pairs.iter().filter(|(_, new)| new.is_some()).count();
+        if common == 0 {
             return Err(CompareError::NoCommonRow);
         }
+        let confidence = Confidence::among(if criteria.is_family_wise { common } else { 1 });
 
         let mut warnings = warnings([old, new], metric);
         let (mut rows, mut unjudged, mut idle) = (Vec::new(), 0, 0);
         for (old, new) in pairs {
             warnings.extend(new.and_then(|new| row_warning([old, new], metric)));
-            match new.and_then(|new| judge([old, new], metric, threshold)) {
+            match new.and_then(|new| judge([old, new], metric, threshold, confidence)) {
                 Some(judged) => {
                     let is_own_baseline = old.baseline.as_ref() == Some(&old.algorithm);
                     let says_nothing = is_own_baseline && judged.verdict == Verdict::Same;
@@ -106,16 +116,39 @@ impl Comparison {
                     rows.push(judged);
                 }
                 None if new.is_some() && !metric.is_in(old) => unjudged += 1,
-                None => rows.push(Judged::alone(old, Verdict::Missing)),
+                None => rows.push(Judged::alone(old.name.clone(), Verdict::Missing)),
             }
         }
         if rows.iter().all(|row| row.verdict == Verdict::Missing) {
             return Err(CompareError::NoMetric);
         }
-        rows.extend(unmatched.into_values().map(|row| Judged::alone(row, Verdict::New)));
+        rows.extend(
+            unmatched.into_values().map(|row| Judged::alone(row.name.clone(), Verdict::New)),
+        );
 
         warnings.extend((unjudged > 0).then(|| format!("rows without this metric: {unjudged}")));
-        Ok(Self { format: 1, metric, threshold, warnings, rows, idle })
+        Ok(Self { format: 1, metric, threshold, warnings, rows, idle }.with_warning_of_noise())
+    }
+
+    /// Of rows that were judged as they were measured.
+    pub(super) fn of_race(threshold: Threshold, rows: Vec<Judged>, warnings: Vec<String>) -> Self {
+        let metric = Metric::Time;
+        Self { format: 1, metric, threshold, warnings, rows, idle: 0 }.with_warning_of_noise()
+    }
+
+    fn with_warning_of_noise(mut self) -> Self {
+        let (inconclusive, total) = (self.count(Verdict::Inconclusive), self.old_rows());
+        if 2 * inconclusive > total {
+            self.warnings.push(format!(
+                "this run is mostly inconclusive ({inconclusive} of {total} rows), so it does not \
+                 show that nothing got slower"
+            ));
+        }
+        self
+    }
+
+    pub fn old_rows(&self) -> usize {
+        self.rows.len() - self.count(Verdict::New)
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {
@@ -156,29 +189,34 @@ fn row_warning([old, new]: [&Row; 2], metric: Metric) -> Option<String> {
 }
 
 /// `None` unless both rows have the metric.
-fn judge([old, new]: [&Row; 2], metric: Metric, threshold: Threshold) -> Option<Judged> {
+fn judge(
+    [old, new]: [&Row; 2],
+    metric: Metric,
+    threshold: Threshold,
+    confidence: Confidence,
+) -> Option<Judged> {
     let (counter, values, ratio) = match metric {
         Metric::Speedup => {
             let (old, new) = (old.speedup?, new.speedup?);
-            (None, [old.median, new.median], old.over(new))
+            (None, [old.median, new.median], old.over(new).widened(confidence))
         }
         Metric::Time => {
             let (old, new) = (old.ns_per_signature?, new.ns_per_signature?);
-            (None, [old.median, new.median], new.over(old))
+            (None, [old.median, new.median], new.over(old).widened(confidence))
         }
         Metric::Ops => {
             let (counter, values, ratio) = deciding_counter(old.ops?, new.ops?, threshold);
             (Some(counter), values, Interval::exactly(ratio))
         }
     };
-    let ([old, new], name) = (values.map(Some), new.name.clone());
+    let is_rough = metric != Metric::Ops && (old.is_cut_short() || new.is_cut_short());
+    let verdict = if is_rough { Verdict::Inconclusive } else { threshold.judge(ratio) };
     Some(Judged {
-        name,
-        verdict: threshold.judge(ratio),
         counter,
-        old,
-        new,
+        old: Some(values[0]),
+        new: Some(values[1]),
         cost_ratio: Some(ratio),
+        ..Judged::alone(new.name.clone(), verdict)
     })
 }
 
@@ -204,9 +242,16 @@ fn deciding_counter(
 }
 
 impl Judged {
-    fn alone(row: &Row, verdict: Verdict) -> Self {
-        let name = row.name.clone();
-        Self { name, verdict, counter: None, old: None, new: None, cost_ratio: None }
+    pub(super) fn alone(name: String, verdict: Verdict) -> Self {
+        Self {
+            name,
+            verdict,
+            counter: None,
+            old: None,
+            new: None,
+            cost_ratio: None,
+            measurements: None,
+        }
     }
 }
 
@@ -221,7 +266,11 @@ impl Metric {
 }
 
 impl Threshold {
-    fn judge(self, cost_ratio: Interval) -> Verdict {
+    pub fn usual(metric: Metric) -> Self {
+        Self(if metric == Metric::Ops { 0.0 } else { 0.05 })
+    }
+
+    pub(super) fn judge(self, cost_ratio: Interval) -> Verdict {
         let limit = 1.0 + self.0;
         match cost_ratio {
             Interval { low, .. } if low > limit => Verdict::Worse,

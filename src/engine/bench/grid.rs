@@ -76,6 +76,18 @@ impl Plan {
         grid.0.into_iter().for_each(|case| _ = self.add(case));
     }
 
+    /// Whether a user would want to hear how long it takes.
+    pub fn is_long(&self) -> bool {
+        self.cases.len() >= 100 || self.cases.len() as f64 * self.time.as_secs_f64() >= 10.0
+    }
+
+    /// Skips the rows that time a single operation, which no verifier can be asked for.
+    pub fn skip_operations(&mut self) {
+        let is_operation = |case: &mut Case| matches!(case.task, Task::Operation(_));
+        let note = |case: Case| format!("{}: only verification can be raced", case.name());
+        self.skipped.extend(self.cases.extract_if(.., is_operation).map(note));
+    }
+
     /// The name of the case's row, unless it is skipped.
     pub(super) fn add(&mut self, case: Case) -> Option<String> {
         let case = case.settled();

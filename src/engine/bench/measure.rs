@@ -1,72 +1,144 @@
-//! Takes a case to its row: an untimed run that counts operations, then the timed ones.
+//! Takes cases to their rows: an untimed run that counts operations, then the timed ones.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::num::NonZeroUsize;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::BenchError;
 use super::benchmarks::{Arithmetic, KeyAgreement, Processes, Race, Signing, Verification};
 use super::case::{Case, Operation, Task, spell};
 use super::results::Row;
-use super::sampler::{Benchmark, Sampler, Side};
+use super::sampler::{Benchmark, Course, Failure, Rounds, Sampler, Side, Visit};
+use super::statistics::Confidence;
 use crate::engine::arch::ops;
 
 pub struct Bench<'a> {
+    pub cases: &'a [Case],
     pub seed: u64,
     pub sampler: Sampler<'a>,
     pub processes: &'a mut dyn Processes,
 }
 
 impl Bench<'_> {
-    pub fn measure(&mut self, case: &Case) -> Result<Row, BenchError> {
-        let (seed, [algorithm, randomizer]) = (self.seed, case.labels());
-        let mut row = Row {
-            name: case.name(),
-            curve: case.suite.name().into(),
-            algorithm: algorithm.into(),
-            randomizer: randomizer.into(),
-            count: case.count,
-            signers: case.signer_count(),
-            hint: spell(case.hint),
-            invalid: case.invalid.among(case.count),
-            threads: case.threads.get(),
-            baseline: case.baseline_label(),
-            ..Row::default()
+    /// If a row fails, those before it are still finished. After an interruption, each row that
+    /// has had a round is given as far as it got.
+    pub fn measure(self) -> (Vec<Row>, Option<Failure>) {
+        let sampler = self.sampler;
+        let mut rounds: Vec<_> = (0..self.cases.len()).map(Rounds::of_row).collect();
+        let mut survey = Survey { bench: self, rows: Vec::new(), pools: BTreeMap::new() };
+        let mut ending = None;
+        while let Err(failure) = sampler.sample(&mut survey, &mut rounds, Confidence::USUAL) {
+            let Failure { row, error } = ending.insert(failure);
+            if sampler.is_interrupted() {
+                *error = BenchError::Interrupted;
+                break;
+            }
+            rounds.truncate(*row);
+        }
+
+        let timed = |(row, rounds): (Row, &Rounds)| {
+            let timing = rounds.timing(Confidence::USUAL)?;
+            Some(Row {
+                rounds: timing.rounds,
+                ns_per_signature: Some(timing.subject),
+                baseline_ns_per_signature: timing.baseline,
+                speedup: timing.speedup,
+                ..row
+            })
         };
-        let mut benchmark: Box<dyn Benchmark + '_> = match &case.task {
+        (survey.rows.into_iter().zip(&rounds).filter_map(timed).collect(), ending)
+    }
+
+    /// `row` gets what does not depend on time.
+    pub(super) fn benchmark(
+        &mut self,
+        case: &Case,
+        row: Option<&mut Row>,
+    ) -> Result<Box<dyn Benchmark + '_>, BenchError> {
+        Ok(match &case.task {
             Task::Verify { method, baseline } => {
-                let mut benchmark = Verification::new(case, case.settings(method, baseline), seed);
-                benchmark.describe(&mut row)?;
+                let settings = case.settings(method, baseline);
+                let mut benchmark = Verification::new(case, settings, self.seed);
+                row.map(|row| benchmark.describe(row)).transpose()?;
                 Box::new(benchmark)
             }
-            Task::Peer(peer) => Box::new(Race::new(case, peer, &mut *self.processes, seed)?),
+            Task::Peer(peer) => {
+                let mut race = Race::with_ecbv(case, peer, &mut *self.processes, self.seed);
+                row.map(|_| race.try_out(Side::Subject)).transpose()?;
+                Box::new(race)
+            }
             Task::Operation(operation) => {
-                let curve = case.suite.curve().expect("operations are timed on curves only");
-                let mut benchmark: Box<dyn Benchmark> = match operation {
-                    Operation::Keygen => Box::new(Signing::of_keys(curve, seed)),
-                    Operation::Sign => Box::new(Signing::of_messages(curve, seed)),
-                    &Operation::Agree { method, is_mqv } => {
-                        Box::new(KeyAgreement::new(curve, method, is_mqv, seed))
-                    }
-                    _ => Box::new(Arithmetic::new(curve, operation, seed)),
-                };
-                benchmark.prepare(0)?;
-                (row.count, row.safe) = (benchmark.size(), Some(true));
-                let has_baseline = benchmark.has_baseline();
-                let mut count = |side| {
-                    let (outcome, counts) = ops::measure(|| benchmark.run(side))?;
-                    outcome.map(|()| counts)
-                };
-                row.ops = Some(count(Side::Subject)?);
-                row.baseline_ops = has_baseline.then(|| count(Side::Baseline)).transpose()?;
+                let mut benchmark = of_operation(case, operation, self.seed);
+                row.map(|row| count_operations(&mut *benchmark, row)).transpose()?;
                 benchmark
             }
-        };
-
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(case.threads.get()).build()?;
-        let timing = pool.install(|| self.sampler.sample(&mut *benchmark))?;
-        Ok(Row {
-            rounds: timing.rounds,
-            ns_per_signature: Some(timing.subject),
-            baseline_ns_per_signature: timing.baseline,
-            speedup: timing.speedup,
-            ..row
         })
     }
+}
+
+struct Survey<'a> {
+    bench: Bench<'a>,
+    /// Those that have had their first visit.
+    rows: Vec<Row>,
+    pools: BTreeMap<NonZeroUsize, ThreadPool>,
+}
+
+impl Course for Survey<'_> {
+    fn set_up(&mut self, index: usize, visit: &mut Visit) -> Result<(), BenchError> {
+        let case = &self.bench.cases[index];
+        let is_new = index == self.rows.len();
+        self.rows.extend(is_new.then(|| blank_row(case)));
+        let mut benchmark = self.bench.benchmark(case, self.rows.last_mut().filter(|_| is_new))?;
+        let pool = match self.pools.entry(case.threads) {
+            Entry::Occupied(pool) => pool.into_mut(),
+            Entry::Vacant(place) => {
+                place.insert(ThreadPoolBuilder::new().num_threads(case.threads.get()).build()?)
+            }
+        };
+        pool.install(|| visit(&mut *benchmark))
+    }
+}
+
+fn blank_row(case: &Case) -> Row {
+    let [algorithm, randomizer] = case.labels();
+    Row {
+        name: case.name(),
+        curve: case.suite.name().into(),
+        algorithm: algorithm.into(),
+        randomizer: randomizer.into(),
+        count: case.count,
+        signers: case.signer_count(),
+        hint: spell(case.hint),
+        invalid: case.invalid.among(case.count),
+        threads: case.threads.get(),
+        baseline: case.baseline_label(),
+        ..Row::default()
+    }
+}
+
+fn of_operation(case: &Case, operation: &Operation, seed: u64) -> Box<dyn Benchmark> {
+    let curve = case.suite.curve().expect("operations are timed on curves only");
+    match operation {
+        Operation::Keygen => Box::new(Signing::of_keys(curve, seed)),
+        Operation::Sign => Box::new(Signing::of_messages(curve, seed)),
+        &Operation::Agree { method, is_mqv } => {
+            Box::new(KeyAgreement::new(curve, method, is_mqv, seed))
+        }
+        _ => Box::new(Arithmetic::new(curve, operation, seed)),
+    }
+}
+
+fn count_operations(benchmark: &mut dyn Benchmark, row: &mut Row) -> Result<(), BenchError> {
+    benchmark.prepare(0)?;
+    (row.count, row.safe) = (benchmark.size(), Some(true));
+    let has_baseline = benchmark.has_baseline();
+    let mut count = |side| {
+        let (outcome, counts) = ops::measure(|| benchmark.run(side))?;
+        outcome.map(|()| counts)
+    };
+    row.ops = Some(count(Side::Subject)?);
+    row.baseline_ops = has_baseline.then(|| count(Side::Baseline)).transpose()?;
+    Ok(())
 }

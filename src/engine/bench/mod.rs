@@ -1,11 +1,14 @@
 //! Benchmarks: what to time, how to time it, and what to make of the results.
 //!
 //! A [`Grid`] or a [`Preset`] gives a [`Plan`] of cases. A [`Bench`] measures each into a row of
-//! [`Results`], which are plain data: they can be saved, rendered and compared later.
+//! [`Results`], which are plain data: they can be saved, rendered and compared later. Or it races
+//! each against an [`Old`] build, and gives the [`Comparison`] at once.
 
 mod benchmarks;
 mod case;
 mod compare;
+mod forecast;
+mod gate;
 mod grid;
 mod groups;
 mod limits;
@@ -19,20 +22,21 @@ mod table;
 
 pub use benchmarks::Processes;
 pub use case::{Case, Invalid, Method, Peer, Spelled};
-pub use compare::{CompareError, Comparison, Metric, Threshold, Verdict};
+pub use compare::{CompareError, Comparison, Criteria, Metric, Threshold, Verdict};
+pub use gate::Old;
 pub use grid::{Counts, Grid, Plan};
 pub use limits::MAX_ROWS;
 pub use measure::Bench;
 pub use presets::Preset;
 pub use results::{Host, Results};
-pub use sampler::Sampler;
+pub use sampler::{Failure, Sampler};
 
 use super::batch::{SettingsError, VerifierError};
 use super::format::{TemporaryError, printable};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BenchError {
-    #[error("interrupted; the rows that were finished are in the output")]
+    #[error("interrupted; the rows that were measured so far are in the output")]
     Interrupted,
     #[error(
         "a timed run gave a wrong result\n\
@@ -41,6 +45,12 @@ pub enum BenchError {
     WrongResult,
     #[error("{} {fault}\nhint: {hint}", printable(name))]
     Peer { name: String, fault: String, hint: &'static str },
+    #[error(
+        "{} {fault}\n\
+         hint: a verifier runs with no shell, and exits with 0 if all records are valid, or else 1",
+        printable(name)
+    )]
+    NoVerdict { name: String, fault: String },
     #[error(transparent)]
     Scratch(#[from] TemporaryError),
     #[error("cannot start the threads: {0}\nhint: lower --threads")]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::limits::{MAX_LABELS, MAX_MEBIBYTES, MAX_ROWS, MAX_TABLES, at_most, brief};
-use super::statistics::Interval;
+use super::statistics::{Confidence, Interval};
 use super::table::Table;
 use crate::engine::arch::{cpu, ops};
 use crate::engine::format::printable;
@@ -24,7 +24,7 @@ pub struct Results {
     #[serde(default)]
     pub host: Host,
     pub seed: Option<u64>,
-    /// Whether rows are missing because the run was cut short.
+    /// Whether rows or rounds are missing because the run was cut short.
     #[serde(default)]
     pub interrupted: bool,
     #[serde(rename = "results", deserialize_with = "at_most::<MAX_ROWS, _, _>")]
@@ -78,6 +78,11 @@ pub struct Row {
 impl Row {
     pub fn is_unsafe(&self) -> bool {
         self.safe == Some(false)
+    }
+
+    /// Whether it was interrupted so early that its intervals are only the range of a few rounds.
+    pub fn is_cut_short(&self) -> bool {
+        (1..Confidence::USUAL.fewest_samples()).contains(&self.rounds)
     }
 }
 

@@ -1,8 +1,7 @@
-//! An outside verifier against `ecbv verify`, both as whole processes on the same file.
+//! One verifier against another, both as whole processes on the same file.
 
 use super::batches::Workloads;
 use super::rng;
-use crate::engine::bench::case::spell;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case, Peer};
 use crate::engine::format::TemporaryError;
@@ -24,6 +23,10 @@ pub struct Race<'a> {
     peers: [Peer; 2],
     processes: &'a mut dyn Processes,
     batches: Workloads,
+    batches_in_a_file: u64,
+    rounds_on_a_file: u64,
+    /// How many more rounds the staged file is for.
+    rounds_left: u64,
     seed: u64,
     is_valid: bool,
     /// Who ran last, and whether they accepted.
@@ -31,34 +34,55 @@ pub struct Race<'a> {
 }
 
 impl<'a> Race<'a> {
-    /// Fails unless the peer rejects a batch with one invalid record, and accepts a valid one.
-    pub fn new(
+    pub fn new(case: &Case, peers: [Peer; 2], processes: &'a mut dyn Processes, seed: u64) -> Self {
+        Self {
+            peers,
+            processes,
+            batches: Workloads::new(case),
+            batches_in_a_file: 1,
+            rounds_on_a_file: 1,
+            rounds_left: 0,
+            seed,
+            is_valid: false,
+            last: (Side::Subject, false),
+        }
+    }
+
+    /// The baseline is `ecbv verify`, left to choose its own algorithm.
+    pub fn with_ecbv(
         case: &Case,
         peer: &Peer,
         processes: &'a mut dyn Processes,
         seed: u64,
-    ) -> Result<Self, BenchError> {
-        let mut command = vec![processes.own_program(), "verify".into(), "--quiet".into()];
-        command.push(format!("--threads={}", case.threads));
-        command.extend(case.tuning.rules.map(|rules| format!("--rules={}", spell(rules))));
-        command.extend(case.tuning.strict_hints.then(|| "--strict-hints".into()));
-        command.push("{}".into());
-
-        let peers = [peer.clone(), Peer { name: "ecbv verify".into(), command }];
-        let (batches, last) = (Workloads::new(case), (Side::Subject, false));
-        let mut race = Self { peers, processes, batches, seed, is_valid: false, last };
-        for invalid in [1, 0] {
-            race.stage(invalid, u64::MAX)?;
-            race.run(Side::Subject)?;
-            race.check()?;
-        }
-        Ok(race)
+    ) -> Self {
+        let command = case.verify_command(processes.own_program());
+        Self::new(
+            case,
+            [peer.clone(), Peer { name: "ecbv verify".into(), command }],
+            processes,
+            seed,
+        )
     }
 
-    fn stage(&mut self, invalid: u64, round: u64) -> Result<(), BenchError> {
-        let (lines, _) = self.batches.draw(invalid, &mut rng(self.seed, round));
+    /// Puts several batches in each file, and uses a file for several rounds.
+    pub fn with_files_of(self, batches_in_a_file: u64, rounds_on_a_file: u64) -> Self {
+        Self { batches_in_a_file, rounds_on_a_file, ..self }
+    }
+
+    /// Fails unless this side rejects a batch with one invalid record, and accepts a valid one.
+    pub fn try_out(&mut self, side: Side) -> Result<(), BenchError> {
+        [1, 0].into_iter().try_for_each(|invalid| {
+            self.stage(1, invalid, u64::MAX)?;
+            self.run(side)?;
+            self.check()
+        })
+    }
+
+    fn stage(&mut self, batches: u64, invalid: u64, round: u64) -> Result<(), BenchError> {
+        let rng = &mut rng(self.seed, round);
+        let lines: Vec<_> = (0..batches).map(|_| self.batches.draw(invalid, rng).0).collect();
         self.is_valid = invalid == 0;
-        self.processes.stage(&lines).map_err(BenchError::Scratch)
+        self.processes.stage(&lines.concat()).map_err(BenchError::Scratch)
     }
 
     fn blame(&self, side: Side, fault: impl Into<String>, hint: &'static str) -> BenchError {
@@ -73,18 +97,23 @@ impl Benchmark for Race<'_> {
     }
 
     fn size(&self) -> u64 {
-        self.batches.count
+        self.batches_in_a_file * self.batches.count
     }
 
     fn prepare(&mut self, round: u64) -> Result<(), BenchError> {
-        self.stage(self.batches.invalid, round)
+        if self.rounds_left == 0 {
+            self.stage(self.batches_in_a_file, self.batches.invalid, round)?;
+            self.rounds_left = self.rounds_on_a_file;
+        }
+        self.rounds_left -= 1;
+        Ok(())
     }
 
     fn run(&mut self, side: Side) -> Result<(), BenchError> {
-        let hint =
-            "a peer runs with no shell, and exits with 0 if all records are valid, or else 1";
-        let accepted = self.processes.accepts(&self.peers[side as usize].command);
-        self.last = (side, accepted.map_err(|fault| self.blame(side, fault, hint))?);
+        let Peer { name, command } = &self.peers[side as usize];
+        let accepted = self.processes.accepts(command);
+        let no_verdict = |fault| BenchError::NoVerdict { name: name.clone(), fault };
+        self.last = (side, accepted.map_err(no_verdict)?);
         Ok(())
     }
 

@@ -6,6 +6,9 @@ use tabled::settings::Style;
 use crate::engine::bench::limits::brief;
 use crate::engine::format::printable;
 
+/// The columns of a terminal that a report keeps to.
+const WIDTH: usize = 120;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Markup {
     Terminal,
@@ -44,12 +47,33 @@ impl Markup {
         if self == Self::Markdown && after_number.starts_with(['-', '+', '.', ')']) {
             text.insert(text.len() - after_number.len(), '\\');
         }
-        text
+        self.wrapped(&text)
     }
 
     pub fn heading(self, text: &str) -> String {
         let prefix = if self == Self::Markdown { "### " } else { "" };
-        format!("{prefix}{}", self.text(text))
+        self.wrapped(&format!("{prefix}{}", self.text(text)))
+    }
+
+    /// Whether a line of this many characters is short enough. Markdown leaves that to its viewer.
+    pub fn fits(self, width: usize) -> bool {
+        self == Self::Markdown || width <= WIDTH
+    }
+
+    /// Broken at spaces into lines that fit.
+    pub fn wrapped(self, text: &str) -> String {
+        let (mut lines, mut width) = (String::new(), 0);
+        for (i, word) in text.split(' ').enumerate() {
+            let length = word.chars().count();
+            if i > 0 {
+                let fits = self.fits(width + 1 + length);
+                lines.push(if fits { ' ' } else { '\n' });
+                width = if fits { width + 1 } else { 0 };
+            }
+            lines += word;
+            width += length;
+        }
+        lines
     }
 
     /// The first record is the header. The cells must be escaped already.
@@ -61,6 +85,15 @@ impl Markup {
         };
         text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// The characters that the columns of these records take in a table, with their rules.
+pub fn width(records: &[Vec<String>]) -> usize {
+    let of_column = |i: usize| {
+        let cells = records.iter().filter_map(|record| record.get(i));
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0) + " | ".len()
+    };
+    (0..records.iter().map(Vec::len).max().unwrap_or(0)).map(of_column).sum()
 }
 
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::markup::{Markup, paragraphs};
+use super::markup::{Markup, paragraphs, width};
 use super::{Entry, each_table};
 use crate::engine::bench::groups::{distinct, grouped};
 use crate::engine::bench::results::Results;
@@ -11,23 +11,29 @@ use crate::engine::bench::table::{Quantity, Table};
 pub fn report(results: &Results, markup: Markup) -> String {
     let host = &results.host;
     let origin = format!("ecbv {}, rustc {}, on {}", host.ecbv, host.rustc, host.machine());
-    let mut parts = vec![markup.text(&origin)];
+    let mut parts = vec![markup.paragraph(&origin)];
     each_table(results, |table, entries| {
         let unit = Unit::of(entries);
         parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
-        parts.push(markup.table(Layout::new(table, entries, unit, markup).records()));
+        let layout = Layout::new(table, entries, unit, markup);
+        parts.extend(layout.parts().into_iter().map(|records| markup.table(records)));
         parts.push(markup.paragraph(&table.note));
     });
 
     let best = if markup == Markup::Markdown { "Bold" } else { "*" };
-    let mut legend = format!("Medians, ± the reach of a 95% interval. {best} marks the best.");
+    let mut legend = format!(
+        "Medians, ± the reach of a 95% interval. {best} marks the best, where no other interval overlaps its own."
+    );
     if results.rows.iter().any(|row| row.is_unsafe()) {
         legend += " ! marks an unsafe setting, which can accept an invalid record.";
     }
     if results.interrupted {
         legend += " The run was interrupted.";
     }
-    paragraphs(parts.into_iter().chain([legend]))
+    if results.rows.iter().any(|row| row.is_cut_short()) {
+        legend += " Some rows had too few rounds for an interval, and show their range.";
+    }
+    paragraphs(parts.into_iter().chain([markup.wrapped(&legend)]))
 }
 
 struct Unit {
@@ -53,6 +59,11 @@ impl Unit {
     }
 }
 
+const NO_VALUE: &str = "-";
+
+/// A header, and then the lines.
+type Records = Vec<Vec<String>>;
+
 /// A cell's line and column.
 type Place<'a> = (&'a [String], &'a str);
 
@@ -76,50 +87,71 @@ impl<'a> Layout<'a> {
             true => grouped(entries.iter().copied(), |entry| &entry.cell.column),
             false => grouped(entries.iter().copied(), |entry| &entry.cell.line),
         };
-        let best = contests.iter().flat_map(|rivals| winners(rivals)).collect();
+        let best = contests.iter().filter_map(|rivals| winner(rivals)).collect();
         Self { table, entries, best, unit, markup }
     }
 
-    /// The header, and then the lines.
-    fn records(&self) -> Vec<Vec<String>> {
+    /// The table, or several with some of its columns each if it is too wide.
+    fn parts(&self) -> Vec<Records> {
         /// A grid with more places than this for each entry is nearly empty, and may be vast.
         const SPARSEST: usize = 16;
 
         let lines = distinct(self.entries.iter().map(|entry| place(entry).0));
         let columns = distinct(self.entries.iter().map(|entry| place(entry).1));
         match lines.len().saturating_mul(columns.len()) > SPARSEST * self.entries.len() {
-            true => self.list(),
-            false => self.grid(&lines, &columns),
+            true => vec![self.list()],
+            false => self.grids(&lines, &columns),
         }
     }
 
-    fn grid(&self, lines: &[&[String]], columns: &[&str]) -> Vec<Vec<String>> {
+    fn grids(&self, lines: &[&[String]], columns: &[&str]) -> Vec<Records> {
         let at: HashMap<_, _> = self.entries.iter().map(|&entry| (place(entry), entry)).collect();
-        let quoted = self.entries.iter().filter(|entry| entry.cell.paper.is_some());
-        let quoted: HashSet<_> = quoted.map(|entry| place(entry).1).collect();
+        let labels = [&self.table.heads[..]].into_iter().chain(lines.iter().copied());
+        let labels: Records = labels.map(|line| self.labels(line)).collect();
+        let margin = width(&labels);
 
-        let mut header = self.labels(&self.table.heads);
-        for column in columns {
-            header.push(self.markup.label(column));
-            header.extend(quoted.contains(column).then(|| "(paper)".into()));
-        }
-        let mut records = vec![header];
-        for &line in lines {
-            let mut record = self.labels(line);
-            for &column in columns {
-                let entry = at.get(&(line, column));
-                record.push(entry.map_or("-".into(), |entry| self.ours(entry)));
-                if quoted.contains(column) {
-                    record.push(entry.map(|entry| self.paper(entry)).unwrap_or_default());
+        let (mut parts, mut used): (Vec<Vec<Records>>, _) = (Vec::new(), 0);
+        for &name in columns {
+            let entries: Vec<_> =
+                lines.iter().map(|&line| at.get(&(line, name)).copied()).collect();
+            let column = self.column(name, &entries);
+            used += width(&column);
+            match parts.last_mut() {
+                Some(part) if self.markup.fits(margin + used) => part.push(column),
+                _ => {
+                    used = width(&column);
+                    parts.push(vec![column]);
                 }
             }
-            records.push(record);
         }
-        records
+
+        let join = |columns: &Vec<Records>| {
+            let has_value = |&i: &usize| i == 0 || columns.iter().any(|c| c[i][0] != NO_VALUE);
+            let record = |i: usize| {
+                labels[i]
+                    .iter()
+                    .chain(columns.iter().flat_map(|column| &column[i]))
+                    .cloned()
+                    .collect()
+            };
+            (0..labels.len()).filter(has_value).map(record).collect()
+        };
+        parts.iter().map(join).collect()
+    }
+
+    /// Our figures, and beside them the paper's if it has any.
+    fn column(&self, name: &str, entries: &[Option<&Entry>]) -> Records {
+        let is_quoted = entries.iter().flatten().any(|entry| entry.cell.paper.is_some());
+        let record = |ours, paper| if is_quoted { vec![ours, paper] } else { vec![ours] };
+        let cells = entries.iter().map(|entry| match entry {
+            Some(entry) => record(self.ours(entry), self.paper(entry)),
+            None => record(NO_VALUE.into(), String::new()),
+        });
+        [record(self.markup.label(name), "(paper)".into())].into_iter().chain(cells).collect()
     }
 
     /// A line for each entry.
-    fn list(&self) -> Vec<Vec<String>> {
+    fn list(&self) -> Records {
         let is_quoted = self.entries.iter().any(|entry| entry.cell.paper.is_some());
         let mut header = self.labels(&self.table.heads);
         header.extend(["algorithm".into(), "value".into()]);
@@ -159,13 +191,13 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// The entries that have rivals, and none that beats them.
-fn winners<'a>(rivals: &[&Entry<'a>]) -> Vec<Place<'a>> {
+/// The entry that has rivals, and whose whole interval beats all of theirs.
+fn winner<'a>(rivals: &[&Entry<'a>]) -> Option<Place<'a>> {
     let cost = |entry: &Entry| match entry.cell.is_speedup() {
-        true => -entry.value.median,
-        false => entry.value.median,
+        true => entry.value.map(|speedup| -speedup),
+        false => entry.value,
     };
-    let least = rivals.iter().map(|entry| cost(entry)).fold(f64::INFINITY, f64::min);
-    let winners = rivals.iter().filter(|entry| rivals.len() > 1 && cost(entry) <= least);
-    winners.map(|entry| place(entry)).collect()
+    let best = rivals.iter().min_by(|a, b| cost(a).median.total_cmp(&cost(b).median))?;
+    let beaten = rivals.iter().filter(|rival| cost(rival).low > cost(best).high).count();
+    (beaten > 0 && beaten == rivals.len() - 1).then(|| place(best))
 }

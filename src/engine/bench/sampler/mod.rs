@@ -3,13 +3,22 @@
 //! A shared machine changes speed from one second to the next, but seldom within a pair of short
 //! runs. So each round gives both sides the same fresh input, they take turns to go first, and the
 //! speed-up is the median of the rounds' own ratios.
+//!
+//! Even that ratio drifts with what else the machine is doing. So the sampler makes many passes over
+//! the rows, and a row's rounds come from short visits all through the run.
+
+mod rounds;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::BenchError;
-use super::statistics::Interval;
+pub use rounds::{Rounds, Timing};
 
+use super::BenchError;
+use super::statistics::Confidence;
+
+/// Enough visits for an interval that allows for the most rows that a run may have.
+const PASSES: usize = 24;
 /// More rounds than these only take memory.
 const MOST_ROUNDS: usize = 100_000;
 
@@ -35,49 +44,116 @@ pub trait Benchmark: Send {
     fn check(&mut self) -> Result<(), BenchError>;
 }
 
-/// Times are in nanoseconds for each signature.
-#[derive(Debug)]
-pub struct Timing {
-    pub rounds: usize,
-    pub subject: Interval,
-    pub baseline: Option<Interval>,
-    pub speedup: Option<Interval>,
+/// What the sampler does with a row's benchmark on one visit.
+pub type Visit<'a> = dyn FnMut(&mut dyn Benchmark) -> Result<(), BenchError> + Send + 'a;
+
+/// The rows of a run. A benchmark lasts for one visit, so memory does not grow with their number.
+pub trait Course {
+    /// Sets up the benchmark of this row, and hands it to `visit`.
+    fn set_up(&mut self, row: usize, visit: &mut Visit) -> Result<(), BenchError>;
 }
 
+#[derive(Debug)]
+pub struct Failure {
+    pub row: usize,
+    pub error: BenchError,
+}
+
+#[derive(Clone, Copy)]
 pub struct Sampler<'a> {
     /// The time since some fixed moment.
     pub clock: &'a (dyn Fn() -> Duration + Sync),
-    /// How long to go on, once there are enough rounds for an interval.
+    /// How long to go on with each row, once it has enough rounds for an interval.
     pub budget: Duration,
     pub interrupted: &'a AtomicBool,
+    /// Hears of each visit: its row, and the share of the passes that is done.
+    pub progress: &'a (dyn Fn(usize, f64) + Sync),
+}
+
+/// What a row should have had by the end of a pass.
+struct Quota {
+    time: Duration,
+    fewest_visits: usize,
+    most_rounds: usize,
+    is_last: bool,
+}
+
+impl Quota {
+    fn wants_a_round(&self, rounds: &Rounds, spent: Duration) -> bool {
+        // In the end, each side has gone first as often as the other.
+        let is_uneven = self.is_last && rounds.count() % 2 == 1;
+        is_uneven || (spent < self.time && rounds.count() < self.most_rounds)
+    }
 }
 
 impl Sampler<'_> {
-    pub fn sample(&self, benchmark: &mut dyn Benchmark) -> Result<Timing, BenchError> {
-        let start = (self.clock)();
-        let is_spent = |budget| (self.clock)() - start >= budget;
+    /// Adds to the rows' rounds until each has had its time, and has enough for this confidence.
+    pub fn sample(
+        &self,
+        course: &mut dyn Course,
+        rows: &mut [Rounds],
+        confidence: Confidence,
+    ) -> Result<(), Failure> {
+        let steps = (PASSES * rows.len()) as f64;
+        for pass in 0..PASSES {
+            let quota = self.quota(pass + 1, confidence);
+            for (step, rounds) in (pass * rows.len()..).zip(rows.iter_mut()) {
+                if rounds.visits() >= quota.fewest_visits
+                    && !quota.wants_a_round(rounds, rounds.spent)
+                {
+                    continue;
+                }
+                let (row, start) = (rounds.row, (self.clock)());
+                (self.progress)(row, step as f64 / steps);
+                course
+                    .set_up(row, &mut |benchmark| self.visit(benchmark, rounds, &quota, start))
+                    .map_err(|error| Failure { row, error })?;
+                rounds.spent += (self.clock)() - start;
+            }
+        }
+        Ok(())
+    }
 
-        let mut next = 0;
-        while next == 0 || !is_spent(self.budget / 10) {
-            self.round(benchmark, next)?;
-            next += 1;
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Relaxed)
+    }
+
+    fn warm_up_time(&self) -> Duration {
+        self.budget / 10
+    }
+
+    fn quota(&self, passes: usize, confidence: Confidence) -> Quota {
+        let time_of_a_pass = (self.budget - self.warm_up_time()) / PASSES as u32;
+        Quota {
+            time: self.warm_up_time() + time_of_a_pass * passes as u32,
+            fewest_visits: (confidence.fewest_samples() * passes).div_ceil(PASSES),
+            most_rounds: MOST_ROUNDS * passes / PASSES,
+            is_last: passes == PASSES,
+        }
+    }
+
+    /// At least one round. The first visit warms up before it.
+    fn visit(
+        &self,
+        benchmark: &mut dyn Benchmark,
+        rounds: &mut Rounds,
+        quota: &Quota,
+        start: Duration,
+    ) -> Result<(), BenchError> {
+        let before = rounds.spent;
+        let spent = || before + ((self.clock)() - start);
+        while rounds.count() == 0 && (rounds.next == 0 || spent() < self.warm_up_time()) {
+            self.round(benchmark, rounds.next)?;
+            rounds.next += 1;
         }
 
-        let mut rounds = Vec::new();
-        while rounds.len() < Interval::FEWEST_SAMPLES
-            || !(is_spent(self.budget) || rounds.len() >= MOST_ROUNDS)
-        {
-            rounds.extend([self.round(benchmark, next)?, self.round(benchmark, next + 1)?]);
-            next += 2;
+        let mut is_first = true;
+        while is_first || quota.wants_a_round(rounds, spent()) {
+            let times = self.round(benchmark, rounds.next)?;
+            rounds.add(times, is_first);
+            is_first = false;
         }
-
-        let of = |value: fn(&[f64; 2]) -> f64| Interval::of(rounds.iter().map(value));
-        Ok(Timing {
-            rounds: rounds.len(),
-            subject: of(|[subject, _]| *subject),
-            baseline: benchmark.has_baseline().then(|| of(|[_, baseline]| *baseline)),
-            speedup: benchmark.has_baseline().then(|| of(|[subject, baseline]| baseline / subject)),
-        })
+        Ok(())
     }
 
     /// The time of each [`Side`].
@@ -94,7 +170,7 @@ impl Sampler<'_> {
             let outcome = benchmark.run(side);
             let elapsed = (self.clock)() - start;
             // A signal kills a peer too, whose failure then says nothing about it.
-            if self.interrupted.load(Relaxed) {
+            if self.is_interrupted() {
                 return Err(BenchError::Interrupted);
             }
             outcome.and_then(|()| benchmark.check())?;

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU64;
 
 use super::Side::{Baseline, Subject};
 use super::*;
+use crate::engine::bench::statistics::Interval;
 
 /// The nanoseconds that a run takes, given its side and the runs before it.
 type Cost = fn(Side, u64) -> u64;
@@ -43,23 +44,36 @@ impl Benchmark for Simulation<'_> {
     }
 }
 
+/// All its rows are the same benchmark.
+impl Course for Simulation<'_> {
+    fn set_up(&mut self, _: usize, visit: &mut Visit) -> Result<(), BenchError> {
+        visit(self)
+    }
+}
+
 #[derive(Default)]
 struct Conditions {
     microseconds: u64,
     wrong_run: Option<usize>,
     interrupted: bool,
+    /// After the one that is reported.
+    other_rows: usize,
 }
 
 fn simulate(cost: Cost, conditions: Conditions) -> (Result<Timing, BenchError>, Vec<(u64, Side)>) {
-    let Conditions { microseconds, wrong_run, interrupted } = conditions;
+    let Conditions { microseconds, wrong_run, interrupted, other_rows } = conditions;
     let now = &AtomicU64::new(0);
     let sampler = Sampler {
         clock: &|| Duration::from_nanos(now.load(Relaxed)),
         budget: Duration::from_micros(microseconds),
         interrupted: &AtomicBool::new(interrupted),
+        progress: &|_, _| {},
     };
     let mut benchmark = Simulation { now, cost, wrong_run, round: 0, runs: Vec::new() };
-    (sampler.sample(&mut benchmark), benchmark.runs)
+    let mut rows: Vec<_> = (0..=other_rows).map(Rounds::of_row).collect();
+    let outcome = sampler.sample(&mut benchmark, &mut rows, Confidence::USUAL);
+    let timing = outcome.map(|()| rows[0].timing(Confidence::USUAL).unwrap());
+    (timing.map_err(|failure| failure.error), benchmark.runs)
 }
 
 fn timing(cost: Cost, microseconds: u64) -> Timing {
@@ -94,7 +108,7 @@ fn a_cold_start_is_not_counted() {
 #[test]
 fn the_budget_decides_the_rounds() {
     // A round takes 5,443 ns with its preparation and checks, and a tenth of them warm up.
-    assert_eq!(timing(steady, 0).rounds, Interval::FEWEST_SAMPLES);
+    assert_eq!(timing(steady, 0).rounds, 6);
     assert_eq!(timing(steady, 5443).rounds, 900);
 }
 
@@ -103,6 +117,25 @@ fn a_machine_that_changes_speed_moves_the_time_but_not_the_speedup() {
     let timing = timing(|side, run| steady(side, run) * (1 + run / 25 % 2), 1000);
     assert!(timing.subject.high >= 2.0 * timing.subject.low, "{timing:?}");
     assert_eq!(timing.speedup, Some(Interval::exactly(3.0)));
+}
+
+#[test]
+fn an_interval_covers_a_drift_that_comes_late_in_the_run() {
+    // Of ten rows, the first would be over long before the machine changes.
+    let drifting = |side, run| match (side, run) {
+        (Subject, 2200..) => 1200,
+        _ => steady(side, run),
+    };
+    let conditions = Conditions { microseconds: 1000, other_rows: 9, ..Conditions::default() };
+    let Interval { low, high, .. } = simulate(drifting, conditions).0.unwrap().speedup.unwrap();
+    assert_eq!((low, high), (2.5, 3.0));
+}
+
+#[test]
+fn rows_that_outlast_their_time_still_take_turns() {
+    let (_, runs) = simulate(steady, Conditions { other_rows: 1, ..Conditions::default() });
+    let rounds: Vec<_> = runs.iter().step_by(2).map(|&(round, _)| round).collect();
+    assert_eq!(rounds, [0, 1, 0, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6]);
 }
 
 #[test]
