@@ -30,6 +30,7 @@ macro_rules! flag_values {
 flag_values! {
     agree::Method,
     audit::ReportFormat,
+    bench::Clock,
     bench::Metric,
     bench::render::Format,
     format::encoding::Encoding,

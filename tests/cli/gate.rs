@@ -50,6 +50,12 @@ fn the_old_build_verifies_each_row_with_its_flags_and_the_rows_take_turns() {
 }
 
 #[test]
+fn the_wall_clock_counts_a_wait() {
+    let report = against(&old_build("sleep 0.02"), "--count 1 --clock wall").json();
+    assert!(report["results"][0]["old"].as_f64() >= Some(2e7), "{report}");
+}
+
+#[test]
 fn a_row_that_the_old_build_cannot_run_is_new() {
     let old = old_build(r#"case "$*" in *lockstep*) echo unknown algorithm >&2; exit 2; esac"#);
     let report = against(&old, "--algorithm single,lockstep --count 2").json();

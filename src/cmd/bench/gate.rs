@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::grid::GridFlags;
 use crate::cmd::{Answer, Error, compare};
 use crate::engine::bench::render::Format;
-use crate::engine::bench::{Comparison, Metric, Old, Threshold};
+use crate::engine::bench::{Clock, Comparison, Metric, Old, Threshold};
 
 /// For each row of a preset. A grid has its own.
 pub const TIME: Duration = Duration::from_millis(500);
@@ -24,6 +24,9 @@ pub struct GateFlags {
     /// The rise in time to tolerate [default: 5%]
     #[arg(long, value_name = "P%", requires = "race")]
     threshold: Option<Threshold>,
+    /// What to time [default: cpu for --against on one thread, and else wall]
+    #[arg(long, value_enum, requires = "race")]
+    pub clock: Option<Clock>,
     /// Fail on an inconclusive row too
     #[arg(long, requires = "race")]
     strict: bool,

@@ -83,7 +83,7 @@ impl Args {
     fn race(&mut self, old: &Old) -> Result<Answer, Error> {
         let (format, plan) = (gate::report_format(self.format)?, self.plan(true)?);
         let threshold = self.gate.threshold();
-        match self.with_bench(&plan, |bench| bench.gate(old, threshold))? {
+        match self.with_bench(&plan, |bench| bench.gate(old, self.gate.clock, threshold))? {
             _ if signals::is_interrupted() => {
                 Err(Error::usage("interrupted before any verdict", "run the gate again"))
             }

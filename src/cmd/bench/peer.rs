@@ -5,6 +5,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
 
 use crate::cmd::flags::naming;
 use crate::cmd::leftovers::{Family, Scratch};
@@ -16,13 +17,23 @@ const STDERR_LIMIT: u64 = 500;
 const BATCH: &str = "batch.jsonl";
 const STDERR: &str = "stderr";
 
-/// Has a directory from the first batch on.
 #[derive(Default)]
-pub struct Launcher(Option<Scratch>);
+pub struct Launcher {
+    /// From the first batch on.
+    scratch: Option<Scratch>,
+    cpu_time: Option<Duration>,
+}
+
+fn cpu_time_of_children() -> Option<Duration> {
+    #[cfg(unix)]
+    return Some(crate::engine::arch::children::cpu_time());
+    #[cfg(not(unix))]
+    None
+}
 
 impl Launcher {
     fn scratch(&self) -> &Scratch {
-        self.0.as_ref().expect("a batch is staged first")
+        self.scratch.as_ref().expect("a batch is staged first")
     }
 
     fn run(&self, words: &[String]) -> io::Result<ExitStatus> {
@@ -45,15 +56,22 @@ impl Processes for Launcher {
     }
 
     fn stage(&mut self, lines: &[u8]) -> Result<(), TemporaryError> {
-        if self.0.is_none() {
-            self.0 = Some(Scratch::new("ecbv-bench-")?);
+        if self.scratch.is_none() {
+            self.scratch = Some(Scratch::new("ecbv-bench-")?);
         }
         self.scratch().write(BATCH, lines)
     }
 
+    fn cpu_time(&self) -> Option<Duration> {
+        self.cpu_time
+    }
+
     fn accepts(&mut self, command: &[String]) -> Result<bool, String> {
         let stderr = self.scratch().path(STDERR);
+        let before = cpu_time_of_children();
         let status = self.run(command);
+        self.cpu_time =
+            cpu_time_of_children().zip(before).map(|(now, then)| now.saturating_sub(then));
         let status = status.map_err(|error| format!("cannot start {:?}: {error}", command[0]))?;
         if let Some(code @ (0 | 1)) = status.code() {
             return Ok(code == 0);

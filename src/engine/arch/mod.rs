@@ -13,6 +13,8 @@ pub mod allocator;
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
 pub mod carryless;
+#[cfg(all(unix, feature = "cli"))]
+pub mod children;
 pub mod cpu;
 #[cfg(feature = "cli")]
 pub mod heap;

@@ -20,7 +20,7 @@ mod sampler;
 mod statistics;
 mod table;
 
-pub use benchmarks::Processes;
+pub use benchmarks::{Clock, Processes};
 pub use case::{Case, Invalid, Method, Peer, Spelled};
 pub use compare::{CompareError, Comparison, Criteria, Metric, Threshold, Verdict};
 pub use gate::Old;

@@ -9,7 +9,7 @@ mod verification;
 
 pub use agreement::KeyAgreement;
 pub use arithmetic::Arithmetic;
-pub use race::{Processes, Race};
+pub use race::{Clock, Processes, Race};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 pub use signing::Signing;

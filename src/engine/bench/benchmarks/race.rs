@@ -1,10 +1,23 @@
 //! One verifier against another, both as whole processes on the same file.
 
+use std::time::Duration;
+
 use super::batches::Workloads;
 use super::rng;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case, Peer};
+use crate::engine::choice::choices;
 use crate::engine::format::TemporaryError;
+
+choices! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub enum Clock {
+        /// The CPU time of the process, which leaves out its waits for a core, and all others
+        Cpu = "cpu",
+        /// From its start to its end
+        Wall = "wall",
+    }
+}
 
 /// Runs commands on a batch file.
 pub trait Processes: Send {
@@ -16,6 +29,9 @@ pub trait Processes: Send {
 
     /// Whether the command exits with 0 or with 1. Otherwise, what it did.
     fn accepts(&mut self, command: &[String]) -> Result<bool, String>;
+
+    /// That of the last command, where the system tells it.
+    fn cpu_time(&self) -> Option<Duration>;
 }
 
 pub struct Race<'a> {
@@ -23,6 +39,7 @@ pub struct Race<'a> {
     peers: [Peer; 2],
     processes: &'a mut dyn Processes,
     batches: Workloads,
+    clock: Clock,
     batches_in_a_file: u64,
     rounds_on_a_file: u64,
     /// How many more rounds the staged file is for.
@@ -39,6 +56,7 @@ impl<'a> Race<'a> {
             peers,
             processes,
             batches: Workloads::new(case),
+            clock: Clock::Wall,
             batches_in_a_file: 1,
             rounds_on_a_file: 1,
             rounds_left: 0,
@@ -62,6 +80,10 @@ impl<'a> Race<'a> {
             processes,
             seed,
         )
+    }
+
+    pub fn timed_by(self, clock: Clock) -> Self {
+        Self { clock, ..self }
     }
 
     /// Puts several batches in each file, and uses a file for several rounds.
@@ -115,6 +137,10 @@ impl Benchmark for Race<'_> {
         let no_verdict = |fault| BenchError::NoVerdict { name: name.clone(), fault };
         self.last = (side, accepted.map_err(no_verdict)?);
         Ok(())
+    }
+
+    fn own_time(&self) -> Option<Duration> {
+        self.processes.cpu_time().filter(|_| self.clock == Clock::Cpu)
     }
 
     fn check(&mut self) -> Result<(), BenchError> {

@@ -40,6 +40,11 @@ pub trait Benchmark: Send {
 
     fn run(&mut self, side: Side) -> Result<(), BenchError>;
 
+    /// How long the last run took, if it is timed by another clock than the sampler's.
+    fn own_time(&self) -> Option<Duration> {
+        None
+    }
+
     /// Fails unless the last run was right.
     fn check(&mut self) -> Result<(), BenchError>;
 }
@@ -169,6 +174,7 @@ impl Sampler<'_> {
             let start = (self.clock)();
             let outcome = benchmark.run(side);
             let elapsed = (self.clock)() - start;
+            let elapsed = benchmark.own_time().unwrap_or(elapsed);
             // A signal kills a peer too, whose failure then says nothing about it.
             if self.is_interrupted() {
                 return Err(BenchError::Interrupted);
