@@ -50,6 +50,9 @@ pub struct Args {
     /// How to check the certificates
     #[arg(long, value_enum, default_value_t)]
     method: Method,
+    /// Take a certificate with no hint to have an even R, as after `ecbv hint --as even`
+    #[arg(long, requires = "certs")]
+    assume_even: bool,
     /// The tag that the peer sent; if it does not match, no key is printed
     #[arg(long, value_name = "TAG")]
     confirm: Option<Tag>,
@@ -104,10 +107,11 @@ impl Args {
         self.check()?;
         let key = secret_key(&self.key, None)?;
         let curve = key.public().curve;
-        let mut agreement = Agreement::new(curve, self.method).ok_or_else(|| {
-            let cause = format!("{curve} keys only sign\nhint: use a key on P-256, for one");
-            Input::from(&self.key).error(None, cause)
-        })?;
+        let mut agreement =
+            Agreement::new(curve, self.method, self.assume_even).ok_or_else(|| {
+                let cause = format!("{curve} keys only sign\nhint: use a key on P-256, for one");
+                Input::from(&self.key).error(None, cause)
+            })?;
         let peer = public_key(&self.peer, curve)?;
         let ours = self.ephemeral.as_ref().map(|path| secret_key(path, Some(curve))).transpose()?;
         let theirs =
@@ -179,9 +183,11 @@ impl Args {
             return Err(Error::usage(cause, "use --method combined"));
         }
         let plain = certificates.iter().find(|certificate| !certificate.has_hint());
-        if let (true, Some(plain), Some(certs)) = (self.method.is_combined(), plain, &self.certs) {
+        let needs_hints = self.method.is_combined() && !self.assume_even;
+        if let (true, Some(plain), Some(certs)) = (needs_hints, plain, &self.certs) {
             let cause = "no `R` and no `recid`, which a combined method needs\n\
-                         hint: add them with `ecbv hint --as point`, or use --method separate";
+                         hint: add them with `ecbv hint --as point`, or use --method separate; \
+                         after `ecbv hint --as even`, pass --assume-even";
             return Err(Input::from(certs).error(Some(plain.line), cause).into());
         }
         Ok(chain)

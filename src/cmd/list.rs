@@ -136,7 +136,7 @@ fn scheme(scheme: Suite) -> Value {
         "name": scheme.name(),
         "curve": scheme.curve().map(|curve| curve.name),
         "order_bits": has_order.then(|| scheme.order().bits()),
-        "safe_batch": has_order,
+        "safe_batch": has_order && scheme.has_batch_test(),
         "summary": summary,
     })
 }

@@ -92,16 +92,23 @@ impl Suite {
 
     /// A property that none of the other schemes has. They are listed so that a new one is asked.
     fn on_curve_only(self, property: fn(Scheme) -> bool) -> bool {
-        use OtherScheme::{Bls, DsaStar, HarnDsa, Ibs, Rsa};
+        use OtherScheme::{Bls, Dsa, DsaStar, HarnDsa, Ibs, Rsa};
 
         match self {
             Self::Curve(curve) => property(Scheme::of(curve)),
-            Self::Other(DsaStar | HarnDsa | Rsa | Bls | Ibs) => false,
+            Self::Other(Dsa | DsaStar | HarnDsa | Rsa | Bls | Ibs) => false,
         }
     }
 
     pub fn family(self) -> Option<Family> {
         self.curve().map(|curve| curve.family)
+    }
+
+    pub fn has_batch_test(self) -> bool {
+        match self {
+            Self::Curve(_) => true,
+            Self::Other(scheme) => scheme.has_batch_test(),
+        }
     }
 
     /// Whether a passing batch test shows only that the key's owner signed each message, and not

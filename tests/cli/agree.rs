@@ -349,12 +349,41 @@ fn bad_input_is_an_error() {
 }
 
 #[test]
+fn an_even_signature_needs_no_hint() {
+    let keys = Keys::named("P-256", "a b c1 c2 c3 c4 c5 ca");
+    let mut parities = std::collections::BTreeSet::new();
+    for middle in ["c1", "c2", "c3", "c4", "c5"] {
+        let chain = [keys.certify("ca", middle), keys.certify(middle, "b")];
+        let are_even =
+            chain.iter().all(|record| bytes(&record["R"]).last().unwrap().is_multiple_of(2));
+        parities.insert(are_even);
+        let plain = without(&chain, &["R"]);
+        let reason = |method: &str, chain: &[Value]| {
+            keys.confirmed(ECDH, &format!("{method} --assume-even"), chain)["reason"].clone()
+        };
+        // An odd R spoils a combined key, and only costs time elsewhere.
+        assert_eq!(reason("combined", &plain).as_str(), (!are_even).then_some("confirmation"));
+        assert!(reason("antipa", &plain).is_null() && reason("combined", &chain).is_null());
+
+        let even = ecbv("hint --as even").batch(&plain).records();
+        assert!(reason("combined", &even).is_null());
+        let forged = [with(&even[0], "sig", even[1]["sig"].clone()), even[1].clone()];
+        assert_eq!(reason("combined", &forged), "confirmation");
+        assert!(
+            keys.certified(ECDH[0], "combined", &even).exits(2).stderr.contains("--assume-even")
+        );
+    }
+    assert_eq!(parities.len(), 2);
+}
+
+#[test]
 fn the_benchmark_counts_what_a_certificate_adds() {
     let saved = ecbv("bench --preset struik --time 1e-9 --seed 1 --format json").ok();
     let results: Value = serde_json::from_str(&saved).unwrap();
     let rows = results["results"].as_array().unwrap();
-    assert_eq!(rows.len(), 7);
-    for row in rows {
+    // Figure 4 adds RSA at five lengths, and two methods on four more curves.
+    assert_eq!(rows.len(), 7 + 5 + 8);
+    for row in &rows[..7] {
         let [all, key] = ["ops", "baseline_ops"].map(|ops| row[ops]["point_double"].as_i64());
         let expected = match row["randomizer"].as_str().unwrap() {
             "separate" => 384,
@@ -364,7 +393,10 @@ fn the_benchmark_counts_what_a_certificate_adds() {
         assert!((all.unwrap() - key.unwrap() - expected).abs() < 10, "{row}");
     }
     let text = ecbv("bench --from -").stdin(saved).ok();
-    for part in ["Figure 1", "Figure 2", "Figure 3", "| 852", "| 2.34", "| 1.67"] {
+    for part in
+        ["Figure 1", "Figure 2", "Figure 3", "Figure 4", "15360", "| 852", "| 2.34", "| 1.67"]
+    {
         assert!(text.contains(part), "{part}: {text}");
     }
+    assert!(text.lines().all(|line| line.chars().count() <= 120), "{text}");
 }

@@ -86,7 +86,10 @@ fn bad_flags_say_what_is_expected() {
         ("--invalid 101%", "0% to 100%"),
         ("--peer verifier", "NAME=COMMAND"),
         ("--peer a=x --peer a=y", "two peers are named"),
-        ("--preset thesis:3.1", "3.3 to 3.12"),
+        ("--preset thesis:5.1", "3.3 to 3.12"),
+        ("--preset cheon-lee:7", "2 to 6, 8 and 9"),
+        ("--preset struik:5", "1 to 4"),
+        ("--exponentiations --algorithm sp", "cannot be used with"),
         ("--preset quick --count 8", "cannot be used with"),
         ("--plot no/such/directory.svg", "cannot write"),
     ] {

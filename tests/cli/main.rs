@@ -36,6 +36,7 @@ mod nostr;
 mod openssl;
 mod other_curves;
 mod other_schemes;
+mod papers;
 mod pipes;
 mod planning;
 mod properties;

@@ -10,5 +10,6 @@ mod fuzzing;
 mod mul;
 #[path = "../cli/mutation.rs"]
 mod mutation;
+mod quadratic_extension;
 mod scheme;
 mod trust;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::cmd::Error;
 use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
-use crate::engine::bench::{Counts, Grid, Invalid, Method, Peer, Plan, Spelled};
+use crate::engine::bench::{Counts, Grid, Invalid, Method, Peer, Plan, Spelled, Task};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::Signers;
 use crate::engine::mul::Msm;
@@ -39,6 +39,9 @@ pub struct GridFlags {
     /// Time this verifier against `ecbv verify`; `{}` is the batch's file, else stdin; may be repeated
     #[arg(long, value_name = "NAME=COMMAND")]
     peer: Vec<Peer>,
+    /// Time batches of bare claims Y = x·G under each randomizer, in place of signatures
+    #[arg(long, conflicts_with_all = ["algorithm", "baseline", "peer", "signers", "hint", "batch_size", "race"])]
+    exponentiations: bool,
     /// As for verify
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     bits: Vec<usize>,
@@ -87,7 +90,10 @@ impl GridFlags {
         let suites = if suites.is_empty() { &[CurveId::known("P-256")?.into()] } else { suites };
         let baseline = |algorithm| Method { algorithm, randomizer: Spelled::known("auto") };
         let baselines: Vec<_> = self.baseline.into_iter().map(baseline).collect();
-        let tasks = Grid::tasks(&self.peer, &self.algorithm, &self.randomizer, &baselines);
+        let tasks = match self.exponentiations {
+            true => self.randomizer.into_iter().map(Task::exponentiations).collect(),
+            false => Grid::tasks(&self.peer, &self.algorithm, &self.randomizer, &baselines),
+        };
         let counts: Vec<_> = self.count.into_iter().flat_map(|counts| counts.0).collect();
 
         let grid = Grid::new(suites, &tasks)

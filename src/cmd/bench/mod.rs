@@ -35,7 +35,7 @@ use crate::engine::verify::Input;
     ecbv bench --against old/ecbv --threshold 10%\n\n\
     Exit status with --against or --gate: 1 if a row is worse, and 2 if no row could be judged.")]
 pub struct Args {
-    /// quick, thesis, thesis:TABLE, cheon-lee, ed25519, struik or schemes [default: quick, unless a grid is given]
+    /// quick, thesis[:TABLE], cheon-lee[:TABLE], struik[:FIGURE], ed25519 or schemes [default: quick, unless a grid is given]
     #[arg(long, value_name = "P")]
     preset: Option<Preset>,
     /// The curves of a grid, or those to keep of a preset [default for a grid: P-256]
@@ -50,6 +50,9 @@ pub struct Args {
     /// Seconds for each row, though it takes at least seven rounds [default for a grid: 1]
     #[arg(long, value_name = "S", value_parser = flags::seconds)]
     time: Option<Duration>,
+    /// Measure only the first N rows, to try out a long run
+    #[arg(long, value_name = "N", conflicts_with = "from")]
+    first: Option<NonZeroUsize>,
     /// The source of the inputs, and of the coefficients where operations are counted
     #[arg(long, value_name = "N", default_value_t)]
     seed: u64,
@@ -179,11 +182,13 @@ impl Args {
             plan.skip_operations();
             plan.time = gate::TIME;
         }
+        plan.cases.truncate(self.first.map_or(usize::MAX, NonZeroUsize::get));
         plan.time = self.time.unwrap_or(plan.time);
         for note in &plan.skipped {
             output::note(format_args!("ecbv: skipped {}", printable(note)));
         }
         match (&plan.cases[..], &plan.skipped[..]) {
+            ([], []) if !is_race && !plan.tables.is_empty() => Ok(plan),
             ([], []) if !self.scheme.is_empty() => {
                 Err(Error::usage("the preset has no row in these schemes", "try --preset schemes"))
             }

@@ -32,7 +32,7 @@ pub trait Arithmetic: Send {
     fn order(&self) -> &Order;
 
     /// Checks all but the equation: the ranges, and that the hint gives a point of order n that
-    /// fits r.
+    /// fits r. With no hint, R is taken to be even.
     fn claim(&self, signed: &Signed) -> Result<Claim, Reason>;
 
     /// The x of the sum, unless it is O, in time that does not depend on the products' scalars.
@@ -55,7 +55,8 @@ impl Visitor for Erase {
 
     fn weierstrass<C: Weierstrass>(self, domain: Domain<C>) -> Self::Output {
         let multiples = Multiples::new(&domain);
-        Some(Box::new(Erased { ecdsa: Ecdsa::new(domain, Rules::default()), multiples }))
+        let rules = Rules { assume_even: true, ..Rules::default() };
+        Some(Box::new(Erased { ecdsa: Ecdsa::new(domain, rules), multiples }))
     }
 
     fn edwards<F: PrimeField>(self, _: Domain<Edwards<F>>) -> Self::Output {

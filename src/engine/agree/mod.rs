@@ -22,7 +22,7 @@ use rand_chacha::ChaCha20Rng;
 
 use super::batch::{Algorithm, Settings, Verifier, VerifierError};
 use super::curve::CurveId;
-use super::scheme::{Reason, wiping};
+use super::scheme::{Reason, Rules, wiping};
 use crate::engine::choice::choices;
 
 choices! {
@@ -104,16 +104,25 @@ pub struct Agreement {
     method: Method,
     arithmetic: Box<dyn Arithmetic>,
     verifier: Verifier,
+    assume_even: bool,
 }
 
 impl Agreement {
-    /// `None` on a curve that has no key agreement.
-    pub fn new(curve: CurveId, method: Method) -> Option<Self> {
+    /// `None` on a curve that has no key agreement. With `assume_even`, a certificate that has no
+    /// hint stands for the R whose y bit is 0 (Struik 2011, §3.2).
+    pub fn new(curve: CurveId, method: Method, assume_even: bool) -> Option<Self> {
         let algorithm =
             if method == Method::Antipa { Algorithm::Antipa } else { Algorithm::Single };
-        let verifier = Verifier::new(Settings { algorithm, ..Settings::default() });
+        let rules = Rules { assume_even, ..Rules::default() };
+        let verifier = Verifier::new(Settings { algorithm, rules, ..Settings::default() });
         let verifier = verifier.expect("an exact algorithm has no hazard");
-        Some(Self { curve, method, arithmetic: <dyn Arithmetic>::of(curve)?, verifier })
+        Some(Self {
+            curve,
+            method,
+            arithmetic: <dyn Arithmetic>::of(curve)?,
+            verifier,
+            assume_even,
+        })
     }
 
     /// Needs every key on the curve. `rng` must be unpredictable to the peer.
@@ -129,10 +138,12 @@ impl Agreement {
         };
         let mut claims = Vec::new();
         for link in &links {
-            let verdict = if self.method.is_combined() {
+            let verdict = if !self.method.is_combined() {
+                self.verifier.verify(self.curve, &[link.signed()])?[0]
+            } else if link.certificate.has_hint() || self.assume_even {
                 self.arithmetic.claim(&link.signed()).map(|claim| claims.push(claim))
             } else {
-                self.verifier.verify(self.curve, &[link.signed()])?[0]
+                Err(Reason::Hint)
             };
             if let Err(reason) = verdict {
                 return Ok(Err(Refusal::Signature(link.certificate.line, reason)));

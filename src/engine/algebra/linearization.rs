@@ -20,8 +20,7 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
         [&sides.left, &sides.right].map(|p| if by_parity { &p.known } else { &p.symbol });
 
     // The unknowns are the left side's monomials, then the right side's.
-    let is_used = |index: &usize| !by_parity || index.count_ones().is_multiple_of(2);
-    let monomials = (1..left.coefficients().len()).filter(is_used).collect_vec();
+    let monomials = unknown_monomials(sides.left.symbols(), by_parity);
     let unknowns = monomials.len() + right.coefficients().len() - 1;
     let row = |left: &Element<F>, right: &Element<F>| {
         let (left, right) = (left.coefficients(), right.coefficients());
@@ -65,6 +64,12 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
     };
     symbols.extend(right_symbols);
     sides.are_met_by(&relations, &symbols).then_some(symbols)
+}
+
+/// In ascending order, each with bit i set if it has symbol i. S1 also multiplies its equation by
+/// each of them.
+pub fn unknown_monomials(symbols: usize, only_even: bool) -> Vec<usize> {
+    (1..1_usize << symbols).filter(|index| !only_even || index.count_ones() % 2 == 0).collect_vec()
 }
 
 /// y₁, given that the sum's other coordinate is `value`: y₁ times it has only even monomials.

@@ -32,5 +32,5 @@ pub use mixed::by_kind;
 pub use settings::{
     AlgorithmSpec, CoefficientNeeds, Hazard, RandomizerSpec, Settings, SettingsError, choose,
 };
-pub use shared::{Algorithm, Combination, Randomizer};
+pub use shared::{Algorithm, BatchTest, Combination, Randomizer};
 pub use verifier::{Verifier, VerifierError};

@@ -30,7 +30,12 @@ pub struct Case {
 
 #[derive(Clone, Debug)]
 pub enum Task {
-    Verify { method: Method, baseline: Method },
+    Verify {
+        method: Method,
+        baseline: Method,
+    },
+    /// Claims Y = x·G, tested together as `n-prime` tests signatures.
+    Exponentiations(Method),
     Peer(Peer),
     Operation(Operation),
 }
@@ -40,12 +45,17 @@ pub enum Task {
 pub enum Operation {
     /// Draws a coefficient z, and computes z·P.
     Multiply(Spelled<RandomizerSpec>),
+    /// Draws two coefficients, and computes z₁·P₁ + z₂·P₂.
+    MultiplyTwo(Spelled<RandomizerSpec>),
     /// u·G + v·P.
     DoubleMultiply,
     /// Finds a point from its known coordinate.
     Root,
     Keygen,
     Sign,
+    /// RSA's public operation, with a modulus of this many bits.
+    #[cfg(feature = "other-schemes")]
+    Rsa(Spelled<usize>),
     /// A key agreement with one certificate. Its baseline has none.
     Agree {
         method: agree::Method,
@@ -130,8 +140,12 @@ impl Case {
     pub(super) fn labels(&self) -> [&str; 2] {
         match &self.task {
             Task::Verify { method, .. } => [&method.algorithm.text, &method.randomizer.text],
+            Task::Exponentiations(method) => ["exponentiations", &method.randomizer.text],
             Task::Peer(peer) => [&peer.name, "peer"],
             Task::Operation(Operation::Multiply(randomizer)) => ["multiply", &randomizer.text],
+            Task::Operation(Operation::MultiplyTwo(spec)) => ["double-multiply", &spec.text],
+            #[cfg(feature = "other-schemes")]
+            Task::Operation(Operation::Rsa(bits)) => ["public-operation", &bits.text],
             Task::Operation(Operation::DoubleMultiply) => ["double-multiply", "none"],
             Task::Operation(Operation::Root) => ["root", "none"],
             Task::Operation(Operation::Keygen) => ["keygen", "none"],
@@ -152,6 +166,7 @@ impl Case {
                     format!("{algorithm}+{randomizer}")
                 })
             }
+            Task::Exponentiations(_) => Some("one by one".into()),
             Task::Peer(_) => Some("ecbv verify".into()),
             Task::Operation(Operation::Agree { .. }) => Some("no certificate".into()),
             Task::Operation(_) => None,
@@ -225,13 +240,19 @@ impl Case {
     }
 }
 
+impl Task {
+    pub fn exponentiations(randomizer: Spelled<RandomizerSpec>) -> Self {
+        Self::Exponentiations(Method { algorithm: Spelled::known("n-prime"), randomizer })
+    }
+}
+
 impl Method {
     /// Needs names that are known to be right.
     pub fn known(algorithm: &str, randomizer: &str) -> Self {
         Self { algorithm: Spelled::known(algorithm), randomizer: Spelled::known(randomizer) }
     }
 
-    fn settings(&self, count: u64, tuning: Tuning) -> Settings {
+    pub(super) fn settings(&self, count: u64, tuning: Tuning) -> Settings {
         let AlgorithmSpec { kind: algorithm, reconstruct } = self.algorithm.value;
         let is_one_batch = algorithm != Algorithm::Auto
             && algorithm.max_batch_size().is_none_or(|limit| count <= limit as u64);
@@ -334,7 +355,7 @@ impl FromStr for Peer {
     }
 }
 
-impl<T: FromStr<Err = String>> Spelled<T> {
+impl<T: FromStr<Err: fmt::Debug>> Spelled<T> {
     pub fn known(text: &str) -> Self {
         text.parse().expect("a built-in name")
     }

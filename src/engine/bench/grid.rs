@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use super::case::{Case, Method, Peer, Spelled, Task};
 use super::table::Table;
-use crate::engine::batch::{AlgorithmSpec, RandomizerSpec};
+use crate::engine::batch::{AlgorithmSpec, RandomizerSpec, Settings};
+use crate::engine::mul;
+use crate::engine::other_schemes::OtherScheme::{Bls, Dsa, Ibs, Rsa};
 use crate::engine::suite::Suite;
 
 /// Every combination of the values given so far. The axis that was added last varies fastest.
@@ -81,9 +83,10 @@ impl Plan {
         self.cases.len() >= 100 || self.cases.len() as f64 * self.time.as_secs_f64() >= 10.0
     }
 
-    /// Skips the rows that time a single operation, which no verifier can be asked for.
+    /// Skips the rows that time bare arithmetic, which no verifier can be asked for.
     pub fn skip_operations(&mut self) {
-        let is_operation = |case: &mut Case| matches!(case.task, Task::Operation(_));
+        let is_operation =
+            |case: &mut Case| matches!(case.task, Task::Operation(_) | Task::Exponentiations(_));
         let note = |case: Case| format!("{}: only verification can be raced", case.name());
         self.skipped.extend(self.cases.extract_if(.., is_operation).map(note));
     }
@@ -113,11 +116,23 @@ fn check(case: &Case) -> Result<(), String> {
     if invalid > count {
         return Err(format!("{count} records cannot hold {invalid} invalid ones"));
     }
-    let Task::Verify { method, baseline } = &case.task else { return Ok(()) };
-    case.settings(method, baseline).iter().try_for_each(|settings| {
+    let test_of = |settings: &Settings| {
         let test = settings.check().and_then(|()| settings.test_on(case.suite));
-        test.map(drop).map_err(|error| error.to_string().lines().take(1).collect())
-    })
+        test.map_err(|error| error.to_string().lines().take(1).collect::<String>())
+    };
+    match &case.task {
+        Task::Verify { method, baseline } => {
+            case.settings(method, baseline).iter().try_for_each(|own| test_of(own).map(drop))
+        }
+        Task::Exponentiations(_) if matches!(case.suite, Suite::Other(Rsa | Bls | Ibs | Dsa)) => {
+            Err("exponentiations are timed on a curve, or in the group of dsa-star".into())
+        }
+        Task::Exponentiations(method) => match test_of(&method.settings(count, case.tuning))? {
+            Some(test) if test.randomization.method == mul::Method::Numeric => Ok(()),
+            _ => Err("exponentiations take a randomizer that multiplies whole points".into()),
+        },
+        Task::Peer(_) | Task::Operation(_) => Ok(()),
+    }
 }
 
 /// A batch size, or all those from one to another, as in `2..10`.

@@ -7,12 +7,17 @@ use std::num::NonZeroUsize;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::BenchError;
-use super::benchmarks::{Arithmetic, KeyAgreement, Processes, Race, Signing, Verification};
+#[cfg(feature = "other-schemes")]
+use super::benchmarks::RsaPower;
+use super::benchmarks::{
+    Arithmetic, Exponentiations, KeyAgreement, Processes, Race, Signing, Verification,
+};
 use super::case::{Case, Operation, Task, spell};
 use super::results::Row;
 use super::sampler::{Benchmark, Course, Failure, Rounds, Sampler, Side, Visit};
 use super::statistics::Confidence;
 use crate::engine::arch::ops;
+use crate::engine::other_schemes::Summation;
 
 pub struct Bench<'a> {
     pub cases: &'a [Case],
@@ -62,6 +67,17 @@ impl Bench<'_> {
                 let settings = case.settings(method, baseline);
                 let mut benchmark = Verification::new(case, settings, self.seed);
                 row.map(|row| benchmark.describe(row)).transpose()?;
+                Box::new(benchmark)
+            }
+            Task::Exponentiations(method) => {
+                let settings = method.settings(case.count, case.tuning);
+                let test = settings.test_on(case.suite)?.expect("n-prime is a batch test");
+                let how = Summation { set: test.randomization.coefficients, msm: test.msm };
+                let mut benchmark = Exponentiations::new(case, how, self.seed);
+                if let Some(row) = row {
+                    count_operations(&mut benchmark, row)?;
+                    row.state_soundness(&settings, case.suite, Some(&test));
+                }
                 Box::new(benchmark)
             }
             Task::Peer(peer) => {
@@ -119,14 +135,16 @@ fn blank_row(case: &Case) -> Row {
 }
 
 fn of_operation(case: &Case, operation: &Operation, seed: u64) -> Box<dyn Benchmark> {
-    let curve = case.suite.curve().expect("operations are timed on curves only");
+    let curve = || case.suite.curve().expect("this operation is timed on curves only");
     match operation {
-        Operation::Keygen => Box::new(Signing::of_keys(curve, seed)),
-        Operation::Sign => Box::new(Signing::of_messages(curve, seed)),
+        #[cfg(feature = "other-schemes")]
+        Operation::Rsa(bits) => Box::new(RsaPower::new(bits.value, seed)),
+        Operation::Keygen => Box::new(Signing::of_keys(curve(), seed)),
+        Operation::Sign => Box::new(Signing::of_messages(curve(), seed)),
         &Operation::Agree { method, is_mqv } => {
-            Box::new(KeyAgreement::new(curve, method, is_mqv, seed))
+            Box::new(KeyAgreement::new(curve(), method, is_mqv, seed))
         }
-        _ => Box::new(Arithmetic::new(curve, operation, seed)),
+        _ => Box::new(Arithmetic::new(curve(), operation, seed)),
     }
 }
 

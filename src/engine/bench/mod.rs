@@ -21,7 +21,7 @@ mod statistics;
 mod table;
 
 pub use benchmarks::{Clock, Processes};
-pub use case::{Case, Invalid, Method, Peer, Spelled};
+pub use case::{Case, Invalid, Method, Peer, Spelled, Task};
 pub use compare::{CompareError, Comparison, Criteria, Metric, Threshold, Verdict};
 pub use gate::Old;
 pub use grid::{Counts, Grid, Plan};

@@ -12,7 +12,9 @@ use super::limits::{MAX_LABELS, MAX_MEBIBYTES, MAX_ROWS, MAX_TABLES, at_most, br
 use super::statistics::{Confidence, Interval};
 use super::table::Table;
 use crate::engine::arch::{cpu, ops};
+use crate::engine::batch::{BatchTest, Settings};
 use crate::engine::format::printable;
+use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, InputError};
 
 const FORMAT: u64 = 1;
@@ -76,6 +78,18 @@ pub struct Row {
 }
 
 impl Row {
+    pub(super) fn state_soundness(
+        &mut self,
+        settings: &Settings,
+        suite: Suite,
+        test: Option<&BatchTest>,
+    ) {
+        let hazard = settings.hazard().or(test.and_then(|test| settings.hazard_on(suite, test)));
+        self.safe = Some(hazard.is_none());
+        self.coefficient_bits = test.map(|test| test.randomization.coefficients.bits());
+        self.soundness_bits = test.map(|test| test.soundness_bits);
+    }
+
     pub fn is_unsafe(&self) -> bool {
         self.safe == Some(false)
     }

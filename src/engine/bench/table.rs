@@ -24,7 +24,13 @@ pub struct Table {
     pub ranks_columns: bool,
     #[serde(deserialize_with = "at_most::<MAX_ROWS, _, _>")]
     pub cells: Vec<Cell>,
+    /// The text under the heads, in a table that is computed and not measured.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "at_most::<MAX_ROWS, _, _>")]
+    pub lines: Vec<Line>,
 }
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Line(#[serde(deserialize_with = "at_most::<MAX_LABELS, _, _>")] pub Vec<String>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cell {
@@ -50,7 +56,7 @@ pub enum Quantity {
     Time,
     BaselineTime,
     BatchTime,
-    /// How much longer a batch takes than with the baseline.
+    /// How much longer a batch takes than with the baseline, or all its time if it has none.
     Overhead,
     Additions,
     Doublings,
@@ -86,6 +92,7 @@ impl Quantity {
             Self::Time => time,
             Self::BaselineTime => row.baseline_ns_per_signature,
             Self::BatchTime => Some(time?.map(|ns| ns * count)),
+            Self::Overhead if row.baseline.is_none() => Self::BatchTime.of(row),
             Self::Overhead => {
                 let batch = time?.median * count;
                 Some(row.speedup?.map(|speedup| batch * (1.0 - speedup)))

@@ -102,6 +102,11 @@ impl<C: Group> Multiples<C> {
         self.glv.is_some()
     }
 
+    /// u·G.
+    pub fn single_base(&self, u: &Uint) -> C::Point {
+        self.sum_of_rows(self.radix.fastest(), &[(u, self.generator_row())])
+    }
+
     /// u·G + v·Q.
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
         let table = self.tabulate(std::slice::from_ref(v));

@@ -21,6 +21,8 @@ choices! {
         Bls = "bls",
         /// Waters's identity-based signatures as batched by Camenisch et al., on BLS12-381
         Ibs = "ibs",
+        /// Standard DSA in the group of dsa-star; it has no batch test
+        Dsa = "dsa",
     }
 }
 
@@ -33,7 +35,7 @@ impl OtherScheme {
     /// Whether the message's own digest is all that verifying needs of it.
     pub fn signs_digest(self) -> bool {
         match self {
-            Self::DsaStar | Self::HarnDsa | Self::Rsa => true,
+            Self::Dsa | Self::DsaStar | Self::HarnDsa | Self::Rsa => true,
             Self::Bls | Self::Ibs => false,
         }
     }
@@ -43,18 +45,27 @@ impl OtherScheme {
         self.signs_digest()
     }
 
+    pub fn has_batch_test(self) -> bool {
+        match self {
+            Self::Dsa => false,
+            Self::DsaStar | Self::HarnDsa | Self::Rsa | Self::Bls | Self::Ibs => true,
+        }
+    }
+
     /// See [`Suite::only_screens`](crate::engine::suite::Suite::only_screens).
     pub fn only_screens(self) -> bool {
         match self {
             Self::Rsa => true,
-            Self::DsaStar | Self::HarnDsa | Self::Bls | Self::Ibs => false,
+            Self::Dsa | Self::DsaStar | Self::HarnDsa | Self::Bls | Self::Ibs => false,
         }
     }
 
     /// What a key must be, for an error to say.
     pub fn key_form(self) -> &'static str {
         match self {
-            Self::DsaStar | Self::HarnDsa => "it is 256 bytes, of order q in the built-in group",
+            Self::Dsa | Self::DsaStar | Self::HarnDsa => {
+                "it is 256 bytes, of order q in the built-in group"
+            }
             Self::Rsa => "n is odd and has 1,024 to 16,384 bits, and e is odd, from 3 to 2^256",
             Self::Bls => "it is a compressed point of G₂ other than O, in 96 bytes",
             Self::Ibs => "it is the authority's 1,536 bytes, and then the identity",

@@ -12,7 +12,8 @@ pub use arithmetic::{dsa, pairing, rsa};
 pub use id::{OtherScheme, RSA_ENCRYPTION};
 use rand_chacha::ChaCha20Rng;
 
-use super::mul::{Coefficient, Coefficients, Msm};
+use super::curve::Group;
+use super::mul::{Coefficient, Coefficients, Msm, Multiples, Term};
 use super::scheme::Reason;
 
 /// The records of one scheme, decoded. An *item* is a record's place among them.
@@ -46,4 +47,20 @@ pub trait Equations: Sync {
 pub struct Summation {
     pub set: Coefficients,
     pub msm: Msm,
+}
+
+impl Summation {
+    /// Σ z·P, with each z as the integer that was drawn: P need not have the group's order.
+    pub fn sum<G: Group>(
+        self,
+        multiples: &Multiples<G>,
+        terms: &[(&Coefficient, &G::Affine)],
+    ) -> G::Point {
+        if let Some(digits) = self.set.digits() {
+            return multiples.sum_by_digits(digits, terms);
+        }
+        let terms: Vec<_> =
+            terms.iter().map(|&(z, point)| Term { scalar: z.value, point }).collect();
+        multiples.sum(&terms, self.msm)
+    }
 }

@@ -22,6 +22,8 @@ pub use points::{BaseTable, Coordinates, Points, PublicKey, has_prime_order};
 pub use preimage::{Context, Preimage};
 pub use properties::Scheme;
 pub use secret_key::{SecretKey, wiping};
+#[cfg(feature = "other-schemes")]
+pub use signature::decode_ecdsa;
 pub use signature::{
     Encoded, HintForm, Rehinting, Signature, SignatureFormat, Style, encode_ecdsa,
 };

@@ -48,7 +48,7 @@ fn a_key_file_holds_only_valid_keys() {
     for (line, cause, hint) in [
         (record.clone(), "a key with a `scheme` is damaged: it has a `sig`", "\"pub\""),
         (with(&key, "pub", "xy"), "a key with a `scheme` is damaged: it has no `pub`", "HEX"),
-        (with(&key, "scheme", "dsa"), "a key with a `scheme` is damaged: the scheme", "bls"),
+        (with(&key, "scheme", "elgamal"), "a key with a `scheme` is damaged: the scheme", "bls"),
         (key_of(torsion), "not a valid dsa-star key", "order q"),
         (with(&key, "scheme", "rsa"), "not a valid rsa key", "1,024"),
         (with(&key, "scheme", "bls"), "not a valid bls key", "96 bytes"),

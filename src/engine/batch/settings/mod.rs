@@ -106,7 +106,10 @@ impl Settings {
         let is_cofactorless = suite.has_rule_sets() && !self.rules.eddsa.is_cofactored();
         // `auto` screens only where it was told to do without coefficients.
         let is_unsafe = is_cofactorless || (suite.only_screens() && spec.kind != Randomizer::None);
-        if algorithm.is_exact() || (is_unsafe && algorithm == Algorithm::Auto) {
+        if algorithm.is_exact()
+            || !suite.has_batch_test()
+            || (is_unsafe && algorithm == Algorithm::Auto)
+        {
             return Ok(None);
         }
         if is_cofactorless {

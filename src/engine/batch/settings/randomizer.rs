@@ -97,7 +97,7 @@ fn sparse(spec: &RandomizerSpec, base: Base, purpose: CoefficientNeeds) -> Strin
     const FROBENIUS_PER_ADDITION: f64 = 8.0;
 
     let with_width = |w| {
-        let digits = DigitSet::signed(base, w);
+        let digits = if w == 1 { DigitSet::unsigned(w) } else { DigitSet::signed(base, w) };
         let length = spec.m.unwrap_or_else(|| Strings::longest(digits, &purpose.suite.order()));
         match spec.t {
             Some(weight) => Strings { digits, length, weight },

@@ -128,12 +128,14 @@ impl FromStr for RandomizerSpec {
     fn from_str(text: &str) -> Result<Self, String> {
         let parts = Parts::new(text, "randomizer", Randomizer::parameters)?;
         let recode = parts.get("recode", "window, wnaf, frac or tnaf", Recoding::named)?;
+        // Plain binary strings, the method that Cheon and Lee's generalizes.
+        let narrowest = if parts.kind == Randomizer::Sparse { 1 } else { *Self::WIDTHS.start() };
         let spec = Self {
             kind: parts.kind,
             l: parts.number("l", 1..=Uint::BITS)?,
             recode,
             draw: parts.get("draw", "scalars or digits", Draw::named)?,
-            w: parts.number("w", Self::WIDTHS)?,
+            w: parts.number("w", narrowest..=*Self::WIDTHS.end())?,
             m: parts.number("m", 1..=2048)?,
             t: parts.number("t", 1..=Uint::BITS)?,
         };

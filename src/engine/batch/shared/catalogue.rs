@@ -79,7 +79,8 @@ impl Algorithm {
 
     pub fn runs_on(self, suite: Suite) -> bool {
         match self {
-            Self::Auto | Self::Single | Self::NPrime => true,
+            Self::Auto | Self::Single => true,
+            Self::NPrime => suite.has_batch_test(),
             Self::SingleY => suite.scheme() == Some(Scheme::Eddsa),
             Self::Antipa | Self::Lockstep | Self::TwoPass | Self::N => suite.curve().is_some(),
             Self::S1 | Self::S1Prime | Self::S2 | Self::S2Prime => suite.curve().is_some(),

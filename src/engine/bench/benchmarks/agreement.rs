@@ -30,7 +30,7 @@ struct Round {
 impl KeyAgreement {
     /// Needs a Weierstrass curve.
     pub fn new(curve: CurveId, method: Method, is_mqv: bool, seed: u64) -> Self {
-        let agreement = Agreement::new(curve, method).expect("a Weierstrass curve");
+        let agreement = Agreement::new(curve, method, false).expect("a Weierstrass curve");
         Self { curve, method, is_mqv, seed, agreement, round: None }
     }
 

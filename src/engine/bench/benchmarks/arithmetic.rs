@@ -9,7 +9,7 @@ use crate::engine::bench::case::Operation;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::curve::{CurveId, Domain, Edwards, Symbolic, Visitor, Weierstrass};
 use crate::engine::field::{PrimeField, Uint};
-use crate::engine::mul::{Method, Msm, Multiples, Randomization, Term};
+use crate::engine::mul::{Coefficients, Method, Msm, Multiples, Randomization, Term};
 
 pub struct Arithmetic {
     workbench: Box<dyn Workbench>,
@@ -20,6 +20,7 @@ pub struct Arithmetic {
 
 enum Step {
     Multiply(Randomization),
+    MultiplyTwo(Coefficients),
     DoubleMultiply,
     Root,
 }
@@ -34,6 +35,9 @@ impl Arithmetic {
         };
         let step = match operation {
             Operation::Multiply(spec) => Step::Multiply(choose(&spec.value, purpose)),
+            Operation::MultiplyTwo(spec) => {
+                Step::MultiplyTwo(choose(&spec.value, purpose).coefficients)
+            }
             Operation::DoubleMultiply => Step::DoubleMultiply,
             Operation::Root => Step::Root,
             _ => unreachable!("work on secrets has benchmarks of its own"),
@@ -103,6 +107,14 @@ impl<C: Symbolic> Points<C> {
                     _ => multiples.images(how, &[(&z, known(p))], 0)[0].map(|image| image.known),
                 };
                 (Uint::ZERO, z.value, product)
+            }
+            // G stands for any second point here: its table is built like P's.
+            Step::MultiplyTwo(set) => {
+                let (u, v) = (multiples.draw(set, rng), multiples.draw(set, rng));
+                let digits = set.digits().expect("the randomizer names a recoding");
+                let sum =
+                    multiples.sum_by_digits(digits, &[(&u, &self.domain.generator), (&v, &p)]);
+                (u.value, v.value, Some(known(curve.normalize(&[sum])[0])))
             }
             Step::DoubleMultiply => {
                 let (u, v) = (order.random(rng), order.random(rng));

@@ -3,15 +3,21 @@
 mod agreement;
 mod arithmetic;
 mod batches;
+mod exponentiations;
 mod race;
+#[cfg(feature = "other-schemes")]
+mod rsa;
 mod signing;
 mod verification;
 
 pub use agreement::KeyAgreement;
 pub use arithmetic::Arithmetic;
+pub use exponentiations::Exponentiations;
 pub use race::{Clock, Processes, Race};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
+#[cfg(feature = "other-schemes")]
+pub use rsa::RsaPower;
 pub use signing::Signing;
 pub use verification::Verification;
 

@@ -45,13 +45,11 @@ impl Verification {
         self.check()?;
 
         let test = settings.test_on(self.suite)?;
-        let hazard = settings.hazard().or(test.and_then(|t| settings.hazard_on(self.suite, &t)));
+        row.state_soundness(&settings, self.suite, test.as_ref());
         // `auto` has a test ready even where it runs only exact algorithms.
-        let test = test
-            .filter(|_| settings.algorithm != Algorithm::Auto || summary.soundness_bits.is_some());
-        row.safe = Some(hazard.is_none());
-        row.coefficient_bits = test.map(|test| test.randomization.coefficients.bits());
-        row.soundness_bits = test.map(|test| test.soundness_bits);
+        if settings.algorithm == Algorithm::Auto && summary.soundness_bits.is_none() {
+            (row.coefficient_bits, row.soundness_bits) = (None, None);
+        }
         row.fallbacks = summary.fallbacks;
         row.ops = Some(counts);
         Ok(())

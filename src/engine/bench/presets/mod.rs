@@ -3,6 +3,7 @@
 mod cheon_lee;
 mod ed25519;
 mod schemes;
+mod sparse_sets;
 mod struik;
 mod thesis;
 
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 use super::case::{Case, Method, ONE_SIGNER, Task};
 use super::grid::{Grid, Plan};
-use super::table::{Cell, Quantity, Table};
+use super::table::{Cell, Line, Quantity, Table};
 use crate::engine::curve::CurveId;
 use crate::engine::features::{self, Feature, LeftOut};
 use crate::engine::forge::Signers;
@@ -27,9 +28,10 @@ pub enum Preset {
     Quick,
     /// One table, by its number, or all.
     Thesis(Option<String>),
-    CheonLee,
+    CheonLee(Option<u8>),
     Ed25519,
-    Struik,
+    /// One figure, or all.
+    Struik(Option<u8>),
     Schemes,
 }
 
@@ -40,18 +42,27 @@ impl Preset {
         let (milliseconds, sheets) = match self {
             Self::Quick => return Ok(quick(suites, threads)),
             Self::Thesis(number) => (50, thesis::sheets(number.as_deref())),
-            Self::CheonLee => (500, cheon_lee::sheets()),
+            Self::CheonLee(number) => {
+                let sheets = sparse_sets::sheets().into_iter().chain(cheon_lee::sheets());
+                (500, only("Table", *number, sheets.collect()))
+            }
             Self::Ed25519 => (500, ed25519::sheets()),
-            Self::Struik => (1000, struik::sheets()),
+            Self::Struik(number) => (1000, only("Figure", *number, struik::sheets())),
             Self::Schemes => (2000, schemes::sheets()),
         };
         let mut plan = Plan::new(Duration::from_millis(milliseconds));
+        let has_rows = sheets.iter().any(|sheet| !sheet.entries.is_empty());
         for Sheet { mut table, mut entries } in sheets {
             entries.retain(|(case, _)| suites.is_empty() || suites.contains(&case.suite));
             let place =
                 |(case, cell)| Some(Cell { result: plan.add(Case { threads, ..case })?, ..cell });
             table.cells = entries.into_iter().filter_map(place).collect();
-            plan.tables.extend((!table.cells.is_empty()).then_some(table));
+            let is_empty = table.cells.is_empty() && table.lines.is_empty();
+            plan.tables.extend((!is_empty).then_some(table));
+        }
+        // Computed tables must not hide that the curves left nothing to measure.
+        if has_rows && plan.cases.is_empty() {
+            plan.tables.clear();
         }
         Ok(plan)
     }
@@ -61,12 +72,20 @@ impl Preset {
         match self {
             Self::Quick => &[],
             Self::Thesis(_) => &[features::NIST_PRIME, features::NIST_BINARY, features::ED25519],
-            Self::CheonLee => &[features::NIST_BINARY],
+            Self::CheonLee(_) => &[features::NIST_BINARY],
             Self::Ed25519 => &[features::ED25519],
-            Self::Struik => &[features::NIST_PRIME],
+            Self::Struik(_) => &[features::NIST_PRIME],
             Self::Schemes => &[features::OTHER_SCHEMES],
         }
     }
+}
+
+/// The sheets whose titles name this table or figure, or all of them.
+fn only(kind: &str, number: Option<u8>, mut sheets: Vec<Sheet>) -> Vec<Sheet> {
+    if let Some(number) = number {
+        sheets.retain(|sheet| sheet.table.title.contains(&format!("{kind} {number}")));
+    }
+    sheets
 }
 
 fn quick(suites: &[Suite], threads: NonZeroUsize) -> Plan {
@@ -83,7 +102,9 @@ fn quick(suites: &[Suite], threads: NonZeroUsize) -> Plan {
             ],
             Suite::Other(_) => schemes::METHODS.map(|[_, algorithm, z]| (algorithm, z, &[64][..])),
         };
-        for (algorithm, randomizer, counts) in rows {
+        let runs =
+            |(algorithm, ..): &(&str, _, _)| suite.has_batch_test() || *algorithm == "single";
+        for (algorithm, randomizer, counts) in rows.into_iter().filter(runs) {
             let grid = Grid::new(&[suite], &[verify(algorithm, randomizer, "single")])
                 .across(&BOTH_SIGNERS, |case, signers| case.signers = signers)
                 .across(counts, |case, count| case.count = count)
@@ -98,19 +119,32 @@ impl FromStr for Preset {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match (text, text.strip_prefix("thesis:")) {
-            ("quick", _) => Ok(Self::Quick),
-            ("thesis", _) => Ok(Self::Thesis(None)),
-            ("cheon-lee", _) => Ok(Self::CheonLee),
-            ("ed25519", _) => Ok(Self::Ed25519),
-            ("struik", _) => Ok(Self::Struik),
-            ("schemes", _) => Ok(Self::Schemes),
-            (_, Some(number)) if thesis::sheets(Some(number)).is_empty() => {
-                Err(format!("the thesis's tables of measurements are {}", thesis::NUMBERS))
+        let among = |part: &str, numbers: &[u8], complaint: &str| {
+            let number = part.parse().ok().filter(|number| numbers.contains(number));
+            number.map(Some).ok_or(complaint.to_string())
+        };
+        match text.split_once(':').map_or((text, None), |(name, part)| (name, Some(part))) {
+            ("quick", None) => Ok(Self::Quick),
+            ("thesis", Some(number)) if !thesis::has(number) => {
+                Err(format!("the thesis's tables that can be run are {}", thesis::NUMBERS))
             }
-            (_, Some(number)) => Ok(Self::Thesis(Some(number.into()))),
-            _ => Err("expected quick, thesis, thesis:TABLE, cheon-lee, ed25519, struik or schemes"
-                .into()),
+            ("thesis", number) => Ok(Self::Thesis(number.map(Into::into))),
+            ("cheon-lee", None) => Ok(Self::CheonLee(None)),
+            ("cheon-lee", Some(table)) => {
+                let complaint = "Cheon and Lee's tables that can be run are 2 to 6, 8 and 9";
+                among(table, &[2, 3, 4, 5, 6, 8, 9], complaint).map(Self::CheonLee)
+            }
+            ("ed25519", None) => Ok(Self::Ed25519),
+            ("struik", None) => Ok(Self::Struik(None)),
+            ("struik", Some(figure)) => {
+                among(figure, &[1, 2, 3, 4], "Struik's figures are 1 to 4").map(Self::Struik)
+            }
+            ("schemes", None) => Ok(Self::Schemes),
+            _ => {
+                Err("expected quick, thesis[:TABLE], cheon-lee[:TABLE], struik[:FIGURE], ed25519 \
+                      or schemes"
+                    .into())
+            }
         }
     }
 }
@@ -126,6 +160,11 @@ impl Sheet {
         let heads = heads.iter().map(|&head| head.into()).collect();
         let table = Table { title: title.into(), note: note.into(), heads, ..Table::default() };
         Self { table, entries: Vec::new() }
+    }
+
+    /// Adds a line to a table that is computed.
+    fn write(&mut self, line: &[&dyn ToString]) {
+        self.table.lines.push(Line(line.iter().map(|text| text.to_string()).collect()));
     }
 
     fn put(

@@ -29,7 +29,7 @@ const ESTIMATES: [(OtherScheme, Signers, f64); 2] =
     [(OtherScheme::Bls, ONE_SIGNER, 0.13), (OtherScheme::Ibs, Signers::All, 0.10)];
 
 pub fn sheets() -> Vec<Sheet> {
-    survey().into_iter().chain(gains()).collect()
+    survey().into_iter().chain([over_standard_dsa()]).chain(gains()).collect()
 }
 
 fn survey() -> [Sheet; 2] {
@@ -40,9 +40,9 @@ fn survey() -> [Sheet; 2] {
     for scheme in OtherScheme::all() {
         for signers in BOTH_SIGNERS {
             let line: [&dyn ToString; 2] = [&scheme, &spell_signers(signers)];
-            for [label, algorithm, randomizer] in METHODS {
-                let task = verify(algorithm, randomizer, "single");
-                let case = Case { count: N, signers, ..Case::new(scheme, task) };
+            let methods = if scheme.has_batch_test() { &METHODS[..] } else { &METHODS[..1] };
+            for &method @ [label, algorithm, _] in methods {
+                let case = batch(scheme, signers, method);
                 times.put(&line, label, Quantity::Time, case.clone());
                 if algorithm != "single" {
                     speedups.put(&line, label, Quantity::Speedup, case);
@@ -51,6 +51,26 @@ fn survey() -> [Sheet; 2] {
         }
     }
     [times, speedups]
+}
+
+fn over_standard_dsa() -> Sheet {
+    let title = format!("Speed-up over standard DSA, in batches of {N}");
+    let note = "These are ratios of two rows' times, and so less steady than the other speed-ups.";
+    let mut sheet = Sheet::new(title, &["scheme", "signers"], note);
+    for scheme in [OtherScheme::DsaStar, OtherScheme::HarnDsa] {
+        for signers in BOTH_SIGNERS {
+            let line: [&dyn ToString; 2] = [&scheme, &spell_signers(signers)];
+            for method @ [label, ..] in METHODS {
+                sheet.put(&line, label, Quantity::Time, batch(scheme, signers, method)).versus =
+                    Some(batch(OtherScheme::Dsa, signers, METHODS[0]).name());
+            }
+        }
+    }
+    sheet
+}
+
+fn batch(scheme: OtherScheme, signers: Signers, [_, algorithm, randomizer]: [&str; 3]) -> Case {
+    Case { count: N, signers, ..Case::new(scheme, verify(algorithm, randomizer, "single")) }
 }
 
 fn gains() -> [Sheet; 2] {

@@ -1,10 +1,12 @@
-//! Figures 1 to 3 of Struik (2011): what a certificate adds to a key agreement on P-384.
+//! The figures of Struik (2011): what a certificate adds to a key agreement, on P-384 and against RSA.
 
-use super::{Sheet, curve};
+use super::{NS_PER_MS, Sheet, curve};
 use crate::engine::agree::Method::{self, Antipa, Combined, CombinedNaf, Separate};
 use crate::engine::bench::case::{Case, Operation, Task};
 use crate::engine::bench::table::Quantity;
 use crate::engine::choice::Choice;
+#[cfg(feature = "other-schemes")]
+use crate::engine::{bench::Spelled, other_schemes::OtherScheme};
 
 const NOTE: &str = "A method's column is what one certificate adds to that method's own key \
                     computation. separate is the paper's ordinary, and antipa its fast. The paper \
@@ -47,6 +49,19 @@ const SECTIONS: [Section; 2] = [
     },
 ];
 
+/// A strength, its curve and its length of RSA, the bytes of a certificate in ECDSA* and in RSA,
+/// and the milliseconds of RSA, of the ordinary method and of the combined one.
+type Strength = (u16, &'static str, usize, [usize; 2], [f64; 3]);
+
+/// Figure 4.
+const STRENGTHS: [Strength; 5] = [
+    (80, "P-192", 1024, [72, 256], [1.4, 4.0, 1.7]),
+    (112, "P-224", 2048, [84, 512], [5.2, 7.7, 3.2]),
+    (128, "P-256", 3072, [96, 768], [11.0, 11.8, 4.9]),
+    (192, "P-384", 7680, [144, 1920], [65.8, 32.9, 13.7]),
+    (256, "P-521", 15360, [198, 3840], [285.0, 73.2, 30.5]),
+];
+
 impl Section {
     fn case(&self, method: Method) -> Case {
         let operation = Operation::Agree { method, is_mqv: self.is_mqv };
@@ -56,7 +71,7 @@ impl Section {
 
 pub fn sheets() -> Vec<Sheet> {
     let figures = (1..).zip(&SECTIONS).flat_map(|(number, scheme)| increments(number, scheme));
-    figures.chain(totals()).chain([speedups()]).collect()
+    figures.chain(totals()).chain([speedups()]).chain(against_rsa()).collect()
 }
 
 fn increments(number: u8, scheme: &Section) -> [Sheet; 2] {
@@ -118,4 +133,48 @@ fn speedups() -> Sheet {
         }
     }
     sheet
+}
+
+fn against_rsa() -> [Sheet; 3] {
+    let title = |subject| format!("Struik 2011, Figure 4: {subject}");
+    let note = "A certificate is a key and a signature, with each point as its x alone.";
+    let heads = ["strength", "ECDSA*", "(paper)", "RSA", "(paper)"];
+    let mut sizes = Sheet::new(title("bytes of a certificate"), &heads, note);
+    let heads = ["strength", "curve", "RSA bits"];
+    let note = "RSA is its public operation with e = 65537. The others are what a certificate adds \
+                to ECDH. The paper's combined times are estimates.";
+    let mut times = Sheet::new(title("time to verify a certificate"), &heads, note);
+    let mut ratios = Sheet::new(title("speed-up of ECDSA* over RSA"), &heads, "");
+    for (strength, name, rsa_bits, bytes, [of_rsa, ordinary, combined]) in STRENGTHS {
+        let (curve, rsa) = (curve(name), rsa_case(rsa_bits));
+        let ours = [3 * curve.bits.div_ceil(8), 2 * rsa_bits / 8];
+        sizes.write(&[&strength, &ours[0], &bytes[0], &ours[1], &bytes[1]]);
+
+        let line: [&dyn ToString; 3] = [&strength, &name, &rsa_bits];
+        if let Some(rsa) = rsa.clone() {
+            times.put(&line, "RSA", Quantity::Overhead, rsa).paper = Some(of_rsa * NS_PER_MS);
+        }
+        for (method, figure) in [(Separate, ordinary), (Combined, combined)] {
+            let case = Case { suite: curve.into(), ..SECTIONS[0].case(method) };
+            times.put(&line, method.name(), Quantity::Overhead, case.clone()).paper =
+                Some(figure * NS_PER_MS);
+            if let Some(rsa) = &rsa {
+                let cell = ratios.put(&line, method.name(), Quantity::Overhead, case);
+                (cell.versus, cell.paper) = (Some(rsa.name()), Some(of_rsa / figure));
+            }
+        }
+    }
+    [sizes, times, ratios]
+}
+
+#[cfg(feature = "other-schemes")]
+fn rsa_case(bits: usize) -> Option<Case> {
+    let operation = Operation::Rsa(Spelled::known(&bits.to_string()));
+    Some(Case::new(OtherScheme::Rsa, Task::Operation(operation)))
+}
+
+/// This build has no RSA.
+#[cfg(not(feature = "other-schemes"))]
+fn rsa_case(_: usize) -> Option<Case> {
+    None
 }

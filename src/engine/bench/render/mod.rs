@@ -56,7 +56,7 @@ struct Entry<'a> {
     value: Interval,
 }
 
-/// Calls `visit` on each table that has any entries.
+/// Calls `visit` on each table that has any entries, or is computed.
 fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
     let rows: BTreeMap<_, _> = results.rows.iter().map(|row| (&row.name, row)).collect();
     let tables =
@@ -73,7 +73,7 @@ fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
             Some(Entry { cell, row, value })
         });
         let entries: Vec<_> = entries.collect();
-        if !entries.is_empty() {
+        if !entries.is_empty() || !table.lines.is_empty() {
             visit(table, &entries);
         }
     }

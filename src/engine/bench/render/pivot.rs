@@ -13,12 +13,22 @@ pub fn report(results: &Results, markup: Markup) -> String {
     let origin = format!("ecbv {}, rustc {}, on {}", host.ecbv, host.rustc, host.machine());
     let mut parts = vec![markup.paragraph(&origin)];
     each_table(results, |table, entries| {
-        let unit = Unit::of(entries);
-        parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
-        let layout = Layout::new(table, entries, unit, markup);
-        parts.extend(layout.parts().into_iter().map(|records| markup.table(records)));
+        if entries.is_empty() {
+            let lines = [&table.heads].into_iter().chain(table.lines.iter().map(|line| &line.0));
+            let records = lines.map(|line| line.iter().map(|text| markup.label(text)).collect());
+            parts.extend([markup.heading(&table.title), markup.table(records)]);
+        } else {
+            let unit = Unit::of(entries);
+            parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
+            let layout = Layout::new(table, entries, unit, markup);
+            parts.extend(layout.parts().into_iter().map(|records| markup.table(records)));
+        }
         parts.push(markup.paragraph(&table.note));
     });
+
+    if results.rows.is_empty() {
+        return paragraphs(parts);
+    }
 
     let best = if markup == Markup::Markdown { "Bold" } else { "*" };
     let mut legend = format!(

@@ -6,12 +6,12 @@ use serde_json::json;
 use super::{Draft, Keyring, Message, Signer, dsa, pairing, rsa};
 use crate::engine::forge::honest::RandomStream;
 use crate::engine::forge::{ForgeError, Layout, Outline};
-use crate::engine::other_schemes::OtherScheme::{self, Bls, DsaStar, HarnDsa, Ibs, Rsa};
+use crate::engine::other_schemes::OtherScheme::{self, Bls, Dsa, DsaStar, HarnDsa, Ibs, Rsa};
 use crate::engine::parallel;
 use crate::engine::scheme::{Hash, Hint, Signed};
 
 const HASH: Hash = Hash::Sha256;
-const EVERY: &[OtherScheme] = &[DsaStar, HarnDsa, Rsa, Bls, Ibs];
+const EVERY: &[OtherScheme] = &[DsaStar, HarnDsa, Rsa, Bls, Ibs, Dsa];
 const DSA: &[OtherScheme] = &[DsaStar, HarnDsa];
 
 pub struct Attack {

@@ -1,4 +1,4 @@
-//! Signing and forging in `dsa-star` and `harn-dsa`.
+//! Signing in `dsa`, and signing and forging in `dsa-star` and `harn-dsa`.
 
 use std::sync::LazyLock;
 
@@ -60,7 +60,10 @@ impl Key {
             OtherScheme::HarnDsa => difference(&lambda * k, h * &self.x),
             _ => ratio(h + &self.x * &lambda, &k),
         };
-        encode(&lambda, &s)
+        match self.scheme {
+            OtherScheme::Dsa => [lambda % &*Q, s].map(|x| to_bytes(&x, SCALAR_BYTES)).concat(),
+            _ => encode(&lambda, &s),
+        }
     }
 
     fn draft_with(&self, error: &BigUint, attacker: &mut OtherAttacker) -> Draft {

@@ -68,7 +68,7 @@ impl Keyring {
     fn signer(&self, number: u64) -> Box<dyn Signer + '_> {
         let rng = &mut self.key_source(number);
         match self.scheme {
-            OtherScheme::DsaStar | OtherScheme::HarnDsa => {
+            OtherScheme::Dsa | OtherScheme::DsaStar | OtherScheme::HarnDsa => {
                 Box::new(dsa::Key::new(self.scheme, rng))
             }
             OtherScheme::Rsa => Box::new(self.primes.key(number, rsa::USUAL_EXPONENT)),

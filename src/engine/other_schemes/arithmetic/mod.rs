@@ -8,9 +8,7 @@ pub mod rsa;
 use ark_ff::PrimeField;
 
 use super::{Equations, OtherScheme, Summation};
-use crate::engine::curve::Group;
 use crate::engine::field::Uint;
-use crate::engine::mul::{Coefficient, Multiples, Term};
 use crate::engine::scheme::{Hash, Hasher, Signed};
 
 impl OtherScheme {
@@ -18,7 +16,7 @@ impl OtherScheme {
     /// there it only bounds their length.
     pub fn order(self) -> Uint {
         match self {
-            Self::DsaStar | Self::HarnDsa | Self::Rsa => dsa::Q,
+            Self::Dsa | Self::DsaStar | Self::HarnDsa | Self::Rsa => dsa::Q,
             Self::Bls | Self::Ibs => Uint::from_limbs(&ark_bls12_381::Fr::MODULUS.0),
         }
     }
@@ -26,7 +24,7 @@ impl OtherScheme {
     /// A hasher that is ready for the message.
     pub fn hasher(self, hash: Hash) -> Hasher {
         match self {
-            Self::DsaStar | Self::HarnDsa | Self::Rsa => Hasher::new(hash),
+            Self::Dsa | Self::DsaStar | Self::HarnDsa | Self::Rsa => Hasher::new(hash),
             Self::Bls => pairing::hash::hasher(),
             Self::Ibs => Hasher::new(Hash::Sha256),
         }
@@ -34,6 +32,7 @@ impl OtherScheme {
 
     pub fn equations(self, records: &[Signed]) -> Box<dyn Equations> {
         match self {
+            Self::Dsa => Box::new(dsa::StandardEquations::new(records)),
             Self::DsaStar => Box::new(dsa::DsaEquations::new(dsa::Variant::Naccache, records)),
             Self::HarnDsa => Box::new(dsa::DsaEquations::new(dsa::Variant::Harn, records)),
             Self::Rsa => Box::new(rsa::RsaEquations::new(records)),
@@ -46,26 +45,10 @@ impl OtherScheme {
     pub fn encodings_of(self, key: &[u8]) -> Option<Vec<Vec<u8>>> {
         let is_key = match self {
             Self::Rsa => return rsa::PublicKey::decode(key).map(|key| key.encodings().into()),
-            Self::DsaStar | Self::HarnDsa => dsa::is_key(key),
+            Self::Dsa | Self::DsaStar | Self::HarnDsa => dsa::is_key(key),
             Self::Bls => pairing::decode_finite(key).is_some(),
             Self::Ibs => pairing::ibs::Authority::of_key(key).is_some(),
         };
         is_key.then(|| vec![key.to_vec()])
-    }
-}
-
-impl Summation {
-    /// Σ z·P, with each z as the integer that was drawn: P need not have the group's order.
-    fn sum<G: Group>(
-        self,
-        multiples: &Multiples<G>,
-        terms: &[(&Coefficient, &G::Affine)],
-    ) -> G::Point {
-        if let Some(digits) = self.set.digits() {
-            return multiples.sum_by_digits(digits, terms);
-        }
-        let terms: Vec<_> =
-            terms.iter().map(|&(z, point)| Term { scalar: z.value, point }).collect();
-        multiples.sum(&terms, self.msm)
     }
 }

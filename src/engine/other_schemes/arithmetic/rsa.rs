@@ -71,6 +71,11 @@ impl PublicKey {
         encode().expect("a key of a few thousand bytes always encodes")
     }
 
+    /// s^e mod n, which is all the arithmetic of verifying. `None` if s is out of range.
+    pub fn raise(&self, s: &[u8]) -> Option<Box<[u8]>> {
+        Some(power(&self.residue(s)?, &self.exponent).retrieve().to_be_bytes())
+    }
+
     /// `None` unless the big-endian number is from 1 to n − 1.
     fn residue(&self, bytes: &[u8]) -> Option<BoxedMontyForm> {
         let x = BoxedUint::from_be_slice(bytes, self.modulus.bits_precision()).ok()?;

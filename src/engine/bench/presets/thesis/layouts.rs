@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Coefficients, LEADING, Layout, Names};
+use super::{Coefficients, LADDER, LEADING, Layout, NUMERIC, Names, monomials};
 use crate::engine::bench::case::{Case, Operation, Spelled, Task};
 use crate::engine::bench::presets::{Sheet, curve, verify};
 use crate::engine::bench::table::{COUNT, Quantity};
@@ -18,6 +18,8 @@ impl Layout {
 
     fn blank(self) -> Sheet {
         match self {
+            Self::Monomials => monomials::unknowns(),
+            Self::Sequences => monomials::sequences(),
             Self::Basics | Self::Roots => Sheet::new("time of an operation", &["operation"], ""),
             Self::FixedBase => Sheet::new(
                 "time of a batch, with the tables that lockstep builds",
@@ -49,6 +51,7 @@ impl Layout {
     fn fill(self, sheet: &mut Sheet, curve: CurveId) {
         let batch = |task, count| Case { count, ..Case::new(curve, task) };
         match self {
+            Self::Monomials | Self::Sequences => {}
             Self::Basics => {
                 let spec = randomizer("numeric", curve, full_length(curve), Coefficients::Scalars);
                 sheet.time(curve, "multiplication", "", Operation::Multiply(Spelled::known(&spec)));
@@ -64,6 +67,9 @@ impl Layout {
             }
             Self::Multiplications(methods, coefficients) => {
                 multiplications(sheet, curve, methods, coefficients);
+                if methods == NUMERIC || methods == LADDER {
+                    double_multiplications(sheet, curve, coefficients);
+                }
             }
             Self::Overheads(algorithms) => {
                 for (algorithm, count) in runs(algorithms, curve) {
@@ -139,6 +145,16 @@ fn multiplications(sheet: &mut Sheet, curve: CurveId, methods: Names, coefficien
                 sheet.time(curve, &variant, &format!(" l={l}"), operation);
             }
         }
+    }
+}
+
+/// z₁·P₁ + z₂·P₂, by interleaved w-NAFs.
+fn double_multiplications(sheet: &mut Sheet, curve: CurveId, coefficients: Coefficients) {
+    let recode = if curve.family == Family::Koblitz { "tnaf" } else { "wnaf" };
+    for &l in short_lengths(curve).iter().chain([&full_length(curve)]) {
+        let spec = format!("numeric:recode={recode}:w=4{}:l={l}", coefficients.suffix());
+        let operation = Operation::MultiplyTwo(Spelled::known(&spec));
+        sheet.time(curve, "double multiplication", &format!(" l={l}"), operation);
     }
 }
 

@@ -1,14 +1,15 @@
-//! The tables of measurements in chapters 3 to 6 of Karati (2014): what each one holds.
+//! The tables in chapters 3 to 6 of Karati (2014): what each one holds.
 
 mod figures;
 mod layouts;
+mod monomials;
 
 use Coefficients::{Chains, Scalars};
 use Layout::*;
 
 use super::Sheet;
 
-pub const NUMBERS: &str = "3.3 to 3.12, 4.1 to 4.14, 5.2 to 5.31, and 6.1 to 6.10";
+pub const NUMBERS: &str = "3.1, 3.2, 3.3 to 3.12, 4.1 to 4.14, 5.2 to 5.31, and 6.1 to 6.10";
 
 type Names = &'static [&'static str];
 
@@ -22,6 +23,10 @@ enum Coefficients {
 
 #[derive(Clone, Copy)]
 enum Layout {
+    /// The unknowns of S1.
+    Monomials,
+    /// How S1 gets as many equations.
+    Sequences,
     /// A multiplication, a double one and a root.
     Basics,
     Roots,
@@ -49,10 +54,13 @@ const LEADING: Names = &["n", "n-prime", "s2-prime", "s3", "s3-gcd", "sp", "sp-g
 const SUMMATION: Names = LEADING.split_at(3).1;
 
 const NUMERIC: Names = &["numeric"];
+const LADDER: Names = &["ladder"];
 const SIGNLESS: Names = &["seminumeric", "ladder"];
 const WINDOWED: Names = &["numeric", "seminumeric"];
 
 const TABLES: &[(&str, Names, Layout)] = &[
+    ("3.1", &[], Monomials),
+    ("3.2", &[], Sequences),
     ("3.3", P, Basics),
     ("3.4", P, FixedBase),
     ("3.5", P, Overheads(SYMBOLIC)),
@@ -109,7 +117,7 @@ const TABLES: &[(&str, Names, Layout)] = &[
     ("5.31", K_LARGE, Randomized(Chains, &["lockstep"])),
     ("6.1", ED, Overheads(LEADING)),
     ("6.2", ED, Roots),
-    ("6.3", ED, Multiplications(&["ladder"], Scalars)),
+    ("6.3", ED, Multiplications(LADDER, Scalars)),
     ("6.4", ED, FixedBase),
     ("6.5", ED, Multiplications(WINDOWED, Scalars)),
     ("6.6", ED, Multiplications(WINDOWED, Chains)),
@@ -118,6 +126,10 @@ const TABLES: &[(&str, Names, Layout)] = &[
     ("6.9", ED, Randomized(Scalars, &["lockstep"])),
     ("6.10", ED, Randomized(Chains, &["lockstep"])),
 ];
+
+pub fn has(number: &str) -> bool {
+    TABLES.iter().any(|(own, ..)| *own == number)
+}
 
 /// The table with this number, or all of them.
 pub fn sheets(only: Option<&str>) -> Vec<Sheet> {

@@ -53,6 +53,13 @@ impl Fraction {
         is_unit.then(|| Self([Some(Residue::new(&x)), None]))
     }
 
+    /// Big-endian. `None` if it has a denominator, as no product by unsigned digits does.
+    pub fn encode(&self) -> Option<[u8; BYTES]> {
+        let [above, _] = self.parts();
+        let bytes = self.0[1].is_none().then(|| above.retrieve().to_be_bytes())?;
+        bytes[..].try_into().ok()
+    }
+
     /// Whether it is 1, and not just ±1.
     pub fn is_one(&self) -> bool {
         let [above, below] = self.parts();

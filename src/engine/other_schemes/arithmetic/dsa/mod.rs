@@ -8,10 +8,12 @@
 //! 2^−l, if the z are drawn from 2^l integers that are distinct mod q.
 
 mod group;
+mod standard;
 
-pub use group::{BYTES, G, P, Q};
-use group::{Fraction, Residues};
+use group::Fraction;
+pub use group::{BYTES, G, P, Q, Residues};
 use rand_chacha::ChaCha20Rng;
+pub use standard::StandardEquations;
 
 use super::decoded::Decoded;
 use super::{Equations, Summation};
@@ -68,14 +70,18 @@ pub fn is_key(bytes: &[u8]) -> bool {
     Arithmetic::new().key(bytes).is_some()
 }
 
+/// A residue modulo p, taken modulo q: by Horner's rule, on digits that are as long as s.
+fn reduced(order: &Order, residue: &[u8; BYTES]) -> Uint {
+    let base = order.factor(&order.reduce(Uint::power_of_two(8 * SCALAR_BYTES)));
+    residue.chunks(SCALAR_BYTES).fold(Uint::ZERO, |r, digit| {
+        order.add(&order.scale(&r, &base), &order.reduce(Uint::from_be_bytes(digit)))
+    })
+}
+
 fn equation(variant: Variant, order: &Order, record: &Signed) -> Result<Equation, Reason> {
     let parts = record.signature.split_first_chunk::<BYTES>();
     let (lambda, s) = parts.filter(|(_, s)| s.len() == SCALAR_BYTES).ok_or(Reason::Signature)?;
-    // Horner's rule, on digits that are as long as s.
-    let base = order.factor(&order.reduce(Uint::power_of_two(8 * SCALAR_BYTES)));
-    let r = lambda.chunks(SCALAR_BYTES).fold(Uint::ZERO, |r, digit| {
-        order.add(&order.scale(&r, &base), &order.reduce(Uint::from_be_bytes(digit)))
-    });
+    let r = reduced(order, lambda);
     let (s, h) = (Uint::from_be_bytes(s), digest_to_scalar(order, record.digest));
     let lambda = Fraction::decode(lambda).filter(|_| order.is_unit(&r) && order.is_unit(&s));
     let inverse_of_lambda = Residues.neg(&lambda.ok_or(Reason::Range)?);
