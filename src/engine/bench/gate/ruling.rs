@@ -1,6 +1,6 @@
 //! Measures rows until each has its verdict.
 //!
-//! Every measurement has rounds of its own, and intervals that allow for the number of rows in it.
+//! Every measurement has rounds of its own, and lower bounds that allow for the number of rows in it.
 //! So if no row is past the threshold, it finds one worse at most 1 time in 40. A row is called
 //! worse only when two measurements agree.
 
@@ -46,12 +46,7 @@ pub fn reach(
         sampler.sample(course, &mut rounds, confidence)?;
 
         for ((row, was_worse), rounds) in std::mem::take(&mut in_doubt).into_iter().zip(rounds) {
-            let Some(Timing { subject, baseline: Some(baseline), speedup: Some(speedup), .. }) =
-                rounds.timing(confidence)
-            else {
-                unreachable!("a race has two sides, and has had its rounds")
-            };
-            let (old, new, cost_ratio) = (baseline.median, subject.median, speedup.map(f64::recip));
+            let ([old, new], cost_ratio) = findings(&rounds, confidence);
             let verdict = threshold.judge(cost_ratio);
             let leans_worse = cost_ratio.median > 1.0 + threshold.0;
             let needs_another_look = match verdict {
@@ -69,4 +64,19 @@ pub fn reach(
     }
     settled.sort_by_key(|ruling| ruling.row);
     Ok(settled)
+}
+
+/// The old and the new time, and their ratio. Any row's lower bound can raise an alarm, so that one
+/// has the given confidence. The upper bound only clears its own row, and the usual 95% will do.
+fn findings(rounds: &Rounds, confidence: Confidence) -> ([f64; 2], Interval) {
+    let [strict, usual] = [confidence, Confidence::USUAL].map(|confidence| {
+        let Some(Timing { subject, baseline: Some(baseline), speedup: Some(speedup), .. }) =
+            rounds.timing(confidence)
+        else {
+            unreachable!("a race has two sides, and has had its rounds")
+        };
+        ([baseline.median, subject.median], speedup.map(f64::recip))
+    });
+    let ((times, ratio), (_, Interval { high, .. })) = (strict, usual);
+    (times, Interval { high, ..ratio })
 }
