@@ -1,15 +1,18 @@
 //! Other signature libraries behind one command line, so that they can be timed and audited.
 //!
 //! `peer NAME FILE` exits with 0 if every record is valid, 1 if some record is invalid, and 2 if
-//! it cannot judge. `peer --versions` names the C libraries that it runs on.
+//! it cannot judge. `peer sign NAME CURVE FILE` prints a signed record for each line.
+//! `peer --versions` names the C libraries that it runs on.
 
 mod aws_lc;
+mod crrl;
 mod dalek;
 mod key_cache;
 mod libsecp256k1;
 mod openssl;
 mod p192;
 mod record;
+mod signing;
 mod solana;
 mod zebra;
 
@@ -22,7 +25,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use record::Record;
 
-const NAMES: &str = "aws-lc, dalek-batch, dalek-single, libsecp256k1, openssl, p192, solana, \
+const NAMES: &str = "aws-lc, crrl, dalek-batch, dalek-single, libsecp256k1, openssl, p192, solana, \
      zebra-batch, zebra-single";
 
 /// A library under comparison.
@@ -58,6 +61,7 @@ fn run(args: &[String]) -> Result<bool> {
         }
         [name, path] => match name.as_str() {
             "aws-lc" => all_valid(aws_lc::AwsLc::default(), path),
+            "crrl" => all_valid(crrl::Crrl::default(), path),
             "dalek-batch" => all_valid(dalek::Batch::default(), path),
             "dalek-single" => all_valid(dalek::Single::default(), path),
             "libsecp256k1" => all_valid(libsecp256k1::Libsecp256k1::default(), path),
@@ -68,7 +72,10 @@ fn run(args: &[String]) -> Result<bool> {
             "zebra-single" => all_valid(zebra::Single::default(), path),
             _ => bail!("unknown peer {name:?}\nhint: the peers are {NAMES}"),
         },
-        _ => bail!("usage: peer NAME FILE\nhint: the peers are {NAMES}"),
+        [verb, name, curve, path] if verb == "sign" => {
+            signing::sign_lines(name, curve, path).map(|()| true)
+        }
+        _ => bail!("usage: peer NAME FILE, or peer sign NAME CURVE FILE\nhint: the peers are {NAMES}"),
     }
 }
 

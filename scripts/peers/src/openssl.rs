@@ -18,7 +18,7 @@ use openssl::sign::Verifier;
 
 use crate::{Peer, key_cache::KeyCache, record::Record};
 
-const CURVES: [(&str, Nid); 19] = [
+pub const CURVES: [(&str, Nid); 19] = [
     ("P-192", Nid::X9_62_PRIME192V1),
     ("P-224", Nid::SECP224R1),
     ("P-256", Nid::X9_62_PRIME256V1),
@@ -104,7 +104,7 @@ impl Curve {
     }
 }
 
-fn digest(hash: &str, msg: &[u8]) -> Result<Vec<u8>> {
+pub fn digest(hash: &str, msg: &[u8]) -> Result<Vec<u8>> {
     macro_rules! with {
         ($hasher:ty) => {{
             let mut hasher = <$hasher>::new();

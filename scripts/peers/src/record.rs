@@ -52,15 +52,25 @@ impl<'a> Record<'a> {
     /// The ECDSA signature in DER, converted if it is r‖s with halves of `width` bytes.
     /// Whether DER is well formed is left to the library.
     pub fn der_signature(&self, width: usize) -> Cow<'_, [u8]> {
-        if self.sig.len() != 2 * width || is_pair_of_integers(&self.sig) {
+        if self.sig.len() != 2 * width || pair_of_integers(&self.sig).is_some() {
             return Cow::Borrowed(&self.sig);
         }
         let (r, s) = self.sig.split_at(width);
         Cow::Owned(element(SEQUENCE, &[integer(r), integer(s)].concat()))
     }
+
+    /// The ECDSA signature as r‖s with halves of `width` bytes, for a library that reads no DER.
+    pub fn raw_signature(&self, width: usize) -> Cow<'_, [u8]> {
+        let padded = |integer: &[u8]| {
+            let digits = integer.strip_prefix(&[0]).unwrap_or(integer);
+            Some([&vec![0; width.checked_sub(digits.len())?], digits].concat())
+        };
+        let raw = pair_of_integers(&self.sig).and_then(|[r, s]| padded(r).zip(padded(s)));
+        raw.map_or(Cow::Borrowed(&self.sig), |(r, s)| Cow::Owned([r, s].concat()))
+    }
 }
 
-fn is_pair_of_integers(bytes: &[u8]) -> bool {
+fn pair_of_integers(bytes: &[u8]) -> Option<[&[u8]; 2]> {
     /// The content of a leading element with this tag, and what follows it.
     fn split(tag: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
         match bytes.strip_prefix(&[tag])? {
@@ -71,11 +81,10 @@ fn is_pair_of_integers(bytes: &[u8]) -> bool {
         }
     }
 
-    let Some((pair, [])) = split(SEQUENCE, bytes) else {
-        return false;
-    };
-    let second = split(INTEGER, pair).and_then(|(_, rest)| split(INTEGER, rest));
-    matches!(second, Some((_, [])))
+    let (pair, after_pair) = split(SEQUENCE, bytes)?;
+    let (r, rest) = split(INTEGER, pair)?;
+    let (s, after_s) = split(INTEGER, rest)?;
+    (after_pair.is_empty() && after_s.is_empty()).then_some([r, s])
 }
 
 fn integer(big_endian: &[u8]) -> Vec<u8> {
