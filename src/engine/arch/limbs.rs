@@ -10,6 +10,13 @@ impl Mask {
         Self(opaque(u64::from(condition).wrapping_neg()))
     }
 
+    /// Set at `index` and nowhere else.
+    #[inline(always)]
+    pub fn one_hot<const N: usize>(index: u8) -> [Self; N] {
+        let mask = |i: usize| ((i as u64 ^ u64::from(index)).wrapping_sub(1) >> 63).wrapping_neg();
+        std::hint::black_box(std::array::from_fn(|i| Self(mask(i))))
+    }
+
     /// `yes` if the mask is set, else `no`.
     #[inline(always)]
     pub fn select<const N: usize>(self, yes: &[u64; N], no: &[u64; N]) -> [u64; N] {

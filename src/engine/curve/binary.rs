@@ -313,8 +313,13 @@ impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
     }
 
     #[inline(always)]
-    fn advance<R: Ring>(&a: &R, &slope: &R, [x1, y1]: &mut [R; 2], run: R) {
-        let x = slope.square() + slope + a + run;
+    fn x_of_sum<R: Ring>(&a: &R, &slope: &R, _: R, run: R) -> R {
+        slope.square() + slope + a + run
+    }
+
+    #[inline(always)]
+    fn advance<R: Ring>(a: &R, &slope: &R, [x1, y1]: &mut [R; 2], run: R) {
+        let x = Self::x_of_sum(a, &slope, *x1, run);
         (*x1, *y1) = (x, slope * (*x1 + x) + *y1 + x);
     }
 

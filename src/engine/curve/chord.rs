@@ -46,6 +46,9 @@ pub trait Weierstrass:
     /// The slope of the tangent at P, as a tidy numerator and a tidy or trimmed denominator.
     fn tangent<R: Ring>(a: R, p: &Xy<R>) -> [R; 2];
 
+    /// x(P + Q), tidy, given the slope of the line through them, x(P) and x(Q) − x(P).
+    fn x_of_sum<R: Ring>(a: &R, slope: &R, x: R, run: R) -> R;
+
     /// Replaces P by P + Q, tidy, given the slope of the line through them and x(Q) − x(P).
     fn advance<R: Ring>(a: &R, slope: &R, p: &mut [R; 2], run: R);
 
@@ -89,7 +92,7 @@ impl<C: Weierstrass> Job<C::F> for NewLanes<C> {
 
     fn run<P: Packer<C::F>>(self, packer: P) -> Self::Output {
         let sums = Packed::new(packer, self.count, [C::F::ZERO; 2], self.secrecy);
-        Box::new(Affine { curve: self.curve, packer, sums, slopes: Vec::new() })
+        Box::new(Affine { curve: self.curve, packer, sums, slopes: Vec::new(), bends: Vec::new() })
     }
 }
 
@@ -99,6 +102,8 @@ struct Affine<C: Curve, P: Packer<C::F>> {
     sums: Packed<C::F, P, 2>,
     /// The rise and the run of a line through each open pack.
     slopes: Vec<[P::Pack; 2]>,
+    /// Likewise, by how much a second line turns away from that one.
+    bends: Vec<[P::Pack; 2]>,
 }
 
 impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
@@ -134,8 +139,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         }
     }
 
-    /// Adds points to lanes that are not empty.
-    fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
+    /// Opens the addends' lanes, which are not empty, and finds the chords to their points. Gives
+    /// `false` if one of the points is O.
+    fn find_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
         let Self { packer, sums, slopes, .. } = self;
         sums.open(addends, |addend| addend.lane);
         let slopes = room(slopes, *packer, addends.len());
@@ -157,7 +163,12 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             },
         );
         let is_doubtful = sums.secrecy.ignoring_secrets(is_doubtful);
-        if is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()) {
+        !(is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()))
+    }
+
+    /// Adds points to lanes that are not empty.
+    fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        if !self.find_chords(addends) {
             let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
             return self.follow_chords(&finite.copied().collect_vec());
         }
@@ -180,9 +191,47 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         self.follow_tangents(&tangents);
     }
 
+    /// Takes each P to 2P + Q as (P + Q) + P, which needs no y of P + Q (Eisenträger, Lauter and
+    /// Montgomery 2003). Cost: 9M + 2S. If any lane is a special case this gives `false`, and none moves.
+    fn follow_two_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
+        if !self.find_chords(addends) {
+            return false;
+        }
+        let Self { curve, packer, sums, slopes, bends } = self;
+        let [slopes, bends] = [slopes, bends].map(|lines| room(lines, *packer, addends.len()));
+        if !divide_all(*packer, slopes, sums.secrecy) {
+            return false;
+        }
+        let a = splat(*packer, &curve.a());
+        packer.run(
+            #[inline(always)]
+            || {
+                for (i, ([slope, run], bend)) in slopes.iter().zip(bends.iter_mut()).enumerate() {
+                    let [x1, y] = *sums.pack(i);
+                    let x = C::x_of_sum(&a, slope, x1, *run);
+                    *bend = [(C::negated_y(&Xy { x, y }) - y).trim(), x - x1];
+                }
+            },
+        );
+        if !divide_all(*packer, bends, sums.secrecy) {
+            return false;
+        }
+        packer.run(
+            #[inline(always)]
+            || {
+                for (line, [bend, run]) in slopes.iter_mut().zip(bends) {
+                    *line = [*bend - line[0], *run];
+                }
+            },
+        );
+        self.advance(Line::Chord, addends.len());
+        ops::count(Op::PointAdd, 2 * addends.len());
+        true
+    }
+
     /// Doubles lanes that are not empty.
     fn follow_tangents(&mut self, lanes: &[u32]) {
-        let Self { curve, packer, sums, slopes } = self;
+        let Self { curve, packer, sums, slopes, .. } = self;
         let a = splat(*packer, &curve.a());
         sums.open(lanes, |&lane| lane);
         let slopes = room(slopes, *packer, lanes.len());
@@ -208,7 +257,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     /// Moves the open lanes along their lines. One vertical line spoils the shared inversion: then
     /// nothing moves, and the error says which lines are.
     fn follow(&mut self, line: Line, count: usize) -> Result<(), Vec<bool>> {
-        let Self { curve, packer, sums, slopes } = self;
+        let Self { packer, sums, slopes, .. } = self;
         let slopes = room(slopes, *packer, count);
         if !slopes.is_empty() && !divide_all(*packer, slopes, sums.secrecy) {
             let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
@@ -216,6 +265,14 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
                 .flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH))
                 .collect_vec());
         }
+        self.advance(line, count);
+        Ok(())
+    }
+
+    /// Ends a step whose slopes have been divided out.
+    fn advance(&mut self, line: Line, count: usize) {
+        let Self { curve, packer, sums, slopes, .. } = self;
+        let slopes = room(slopes, *packer, count);
         let [a, zero] = [curve.a(), Field::ZERO].map(|x| splat(*packer, &x));
         packer.run(
             #[inline(always)]
@@ -227,7 +284,6 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             },
         );
         sums.close();
-        Ok(())
     }
 }
 
@@ -272,6 +328,19 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
     fn double(&mut self, times: usize) {
         for _ in 0..times {
             strides(&self.sums.occupied()).for_each(|lanes| self.follow_tangents(lanes));
+        }
+    }
+
+    fn double_and_add(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        if !self.sums.is_full_at(addends.len()) {
+            self.double(1);
+            return self.add(addends);
+        }
+        for addends in strides(addends) {
+            if !self.follow_two_chords(addends) {
+                self.follow_tangents(&addends.iter().map(|addend| addend.lane).collect_vec());
+                self.add(addends);
+            }
         }
     }
 

@@ -36,6 +36,11 @@ pub trait Lanes<A> {
     fn add(&mut self, addends: &[Addend<A>]);
     /// Multiplies every lane by 2^`times`.
     fn double(&mut self, times: usize);
+    /// Doubles every lane, and then adds.
+    fn double_and_add(&mut self, addends: &[Addend<A>]) {
+        self.double(1);
+        self.add(addends);
+    }
     /// Applies τ^`times` to every lane.
     fn frobenius(&mut self, times: usize);
     fn sums(&mut self) -> Vec<A>;

@@ -91,6 +91,11 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         lanes
     }
 
+    /// Whether every lane is occupied, and there are so many.
+    pub fn is_full_at(&self, lanes: usize) -> bool {
+        self.empty_lanes == 0 && self.is_occupied.len() == lanes
+    }
+
     pub fn set_occupied(&mut self, lane: u32, is_occupied: bool) {
         let was_occupied = std::mem::replace(&mut self.is_occupied[lane as usize], is_occupied);
         self.empty_lanes = self.empty_lanes + usize::from(was_occupied) - usize::from(is_occupied);

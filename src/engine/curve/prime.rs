@@ -228,8 +228,13 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
     }
 
     #[inline(always)]
-    fn advance<R: Ring>(_: &R, slope: &R, [x1, y1]: &mut [R; 2], run: R) {
-        let x = slope.square_less(&(x1.double() + run));
+    fn x_of_sum<R: Ring>(_: &R, slope: &R, x: R, run: R) -> R {
+        slope.square_less(&(x.double() + run))
+    }
+
+    #[inline(always)]
+    fn advance<R: Ring>(a: &R, slope: &R, [x1, y1]: &mut [R; 2], run: R) {
+        let x = Self::x_of_sum(a, slope, *x1, run);
         let gap = *x1 - x;
         *x1 = x;
         *y1 = slope.times_less(&gap, y1);

@@ -44,6 +44,13 @@ fn group_law() {
                 let expected: Vec<_> =
                     sums[..count].iter().map(|p| times(&curve, &Uint::new(4), p)).collect();
                 assert_eq!(lanes.sums(), expected);
+
+                // With no lane empty, each pair in turn is the one that may be special.
+                for q in &points {
+                    let mut lanes = lanes_of(&curve, std::iter::repeat_n(p, count));
+                    lanes.double_and_add(&Addend::each(std::iter::repeat_n(q, count)));
+                    assert_eq!(lanes.sums(), vec![plus(&curve, &plus(&curve, p, p), q); count]);
+                }
             }
         }
     }

@@ -93,5 +93,6 @@ pub fn hash(name: &str) -> Result<Hash, NameError> {
         let wanted = size.map_or(given.into(), |size| format!("sha{size}"));
         Hash::ALL.iter().copied().find(|hash| plain(hash.name()) == wanted)
     };
-    Hash::named(name).or_else(spelled).ok_or_else(|| NameError::Hash(excerpt(name)))
+    let exact = Hash::ALL.iter().copied().find(|hash| hash.name() == name);
+    exact.or_else(spelled).ok_or_else(|| NameError::Hash(excerpt(name)))
 }

@@ -8,15 +8,16 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::sign_tables::{doubled, look_up, tabulate};
 use crate::engine::collect::CollectVec;
-use crate::engine::curve::{Addend, Group, LANES, Lanes, lanes_of};
+use crate::engine::curve::{Addend, Group, Lanes, lanes_of};
 use crate::engine::field::Uint;
 use crate::engine::parallel;
 
 pub struct FixedBase<A> {
     shape: Shape,
     point: A,
-    /// The sums in which the top tooth is positive. Bit j of an index is the sign of tooth j.
+    /// A table of signs for each block.
     blocks: Vec<Vec<A>>,
 }
 
@@ -114,9 +115,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
             lanes.double(shape.spacing);
             teeth.extend(lanes.sums());
         }
-        let mut lanes = lanes_of(group, teeth.iter());
-        lanes.double(1);
-        let doubles = lanes.sums();
+        let doubles = doubled(group, &teeth);
 
         let places = |i| {
             (0..shape.blocks)
@@ -147,12 +146,15 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         let most = |of: fn(Shape) -> usize| runs.iter().flatten().map(|run| of(run.shape)).max();
         let (mut lanes, mut addends) = (group.lanes(count), Vec::with_capacity(count));
         for step in (0..most(|shape| shape.spacing).unwrap_or(0)).rev() {
-            lanes.double(1);
+            let mut is_doubled = false;
             for block in 0..most(|shape| shape.blocks).unwrap_or(0) {
                 for layer in &runs {
                     addends.clear();
                     layer.iter().for_each(|run| run.push_addends(block, step, &mut addends));
-                    lanes.add(&addends);
+                    match std::mem::replace(&mut is_doubled, true) {
+                        false => lanes.double_and_add(&addends),
+                        true => lanes.add(&addends),
+                    }
                 }
             }
         }
@@ -237,52 +239,8 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     }
 }
 
-/// A block's entry for these signs, or its negative.
-#[inline]
-fn look_up<A>(entries: &[A], signs: u16, lane: u32) -> Addend<'_, A> {
-    let signs = usize::from(signs);
-    let negate = signs < entries.len();
-    let point = &entries[(signs ^ usize::from(negate).wrapping_neg()) & (entries.len() - 1)];
-    Addend { point, lane, negate }
-}
-
 /// Apart from its caller, so that the sort is compiled once and not for every field.
 fn by_shape(mut indexed: Vec<(Shape, usize)>) -> Vec<(Shape, usize)> {
     indexed.sort_unstable();
     indexed
-}
-
-/// The table of each block, which is given by the places of its teeth.
-fn tabulate<G: Group>(
-    group: &G,
-    teeth: &[G::Affine],
-    doubles: &[G::Affine],
-    blocks: &[Vec<usize>],
-) -> Vec<Vec<G::Affine>> {
-    let widest = blocks.iter().map(Vec::len).max().unwrap_or(0);
-    let mut lanes = group.lanes(blocks.len());
-    for j in 0..widest {
-        let addend = |(lane, own): (u32, &Vec<usize>)| {
-            Some(Addend { point: &teeth[*own.get(j)?], lane, negate: j + 1 < own.len() })
-        };
-        lanes.add(&(0..).zip(blocks).filter_map(addend).collect_vec());
-    }
-    let start = |(first, own): (_, &Vec<_>)| {
-        let mut entries = Vec::with_capacity(1 << (own.len() - 1));
-        entries.push(first);
-        entries
-    };
-    let mut tables = lanes.sums().into_iter().zip(blocks).map(start).collect_vec();
-
-    // Turning tooth j from − to + doubles the length of a table.
-    for j in 0..widest - 1 {
-        let growing = (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()).collect_vec();
-        let entries = growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect_vec();
-        for entries in entries.chunks(LANES) {
-            let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
-            lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));
-            entries.iter().zip(lanes.sums()).for_each(|(&(i, _), sum)| tables[i].push(sum));
-        }
-    }
-    tables
 }

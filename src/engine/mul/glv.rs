@@ -62,17 +62,16 @@ impl<A: Copy> Glv<A> {
         Halves { digits: [own, digits], images }
     }
 
-    /// The same sum, with two terms for each long one.
-    pub fn shorten<G: Group<Affine = A>>(&self, group: &G, terms: &[Term<A>]) -> Vec<(Uint, A)> {
-        let mut short = Vec::with_capacity(2 * terms.len());
+    /// The same sum, with two terms for each. A scalar that is short already has 0 as its second half.
+    pub fn halves<G: Group<Affine = A>>(&self, group: &G, terms: &[Term<A>]) -> Vec<(Uint, A)> {
+        let mut halves = Vec::with_capacity(2 * terms.len());
         for term in terms {
             let [low, high] = self.splitter.split(&term.scalar);
-            short.push((low.size, group.signed(term.point, low.negative)));
-            if !high.size.is_zero() {
-                short.push((high.size, group.signed(&(self.rotate)(term.point), high.negative)));
-            }
+            let image = if high.size.is_zero() { *term.point } else { (self.rotate)(term.point) };
+            halves.push((low.size, group.signed(term.point, low.negative)));
+            halves.push((high.size, group.signed(&image, high.negative)));
         }
-        short
+        halves
     }
 }
 

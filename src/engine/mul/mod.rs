@@ -4,11 +4,13 @@ pub mod bos_coster;
 mod coefficients;
 mod fixed;
 mod glv;
+pub mod joint;
 mod lattice;
 mod pippenger;
 pub mod ratio;
 pub mod recode;
 mod secret_table;
+mod sign_tables;
 mod spread;
 mod straus;
 pub mod strings;
@@ -21,6 +23,7 @@ use std::sync::OnceLock;
 pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
 pub use fixed::{FixedBase, Product, Shape};
 use glv::Glv;
+use joint::Grouping;
 pub use recode::{Base, DigitSet};
 use recode::{Radix, regular_form};
 pub use secret_table::SecretTable;
@@ -199,15 +202,30 @@ impl<C: Group> Multiples<C> {
 
     /// Many sums, all advancing in lockstep. Sum i is of the next `sizes[i]` terms.
     pub fn each(&self, terms: &[Term<C::Affine>], sizes: &[usize]) -> Vec<C::Affine> {
-        self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes)
+        let (curve, bits) = (&self.domain.curve, self.domain.order.bits());
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        if self.radix.fastest() == Base::Tau || !joint::pays(terms.len(), sizes.len()) {
+            return self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes);
+        }
+        let Some(glv) = &self.glv else {
+            return joint::each(curve, terms, sizes, Grouping::best(largest, bits));
+        };
+        let halves = glv.halves(curve, terms);
+        let terms = halves.iter().map(|(k, point)| Term { scalar: *k, point }).collect_vec();
+        let sizes = sizes.iter().map(|size| 2 * size).collect_vec();
+        joint::each(curve, &terms, &sizes, Grouping::best(2 * largest, bits / 2))
     }
 
     /// Twice the terms at half the length take as many additions, but only half the buckets.
     fn by_buckets(&self, terms: &[Term<C::Affine>]) -> C::Point {
         let curve = &self.domain.curve;
         let Some(glv) = &self.glv else { return pippenger::sum(curve, terms) };
-        let short = glv.shorten(curve, terms);
-        let terms = short.iter().map(|(k, point)| Term { scalar: *k, point }).collect_vec();
+        let halves = glv.halves(curve, terms);
+        let terms = halves
+            .iter()
+            .filter(|(k, _)| !k.is_zero())
+            .map(|(k, point)| Term { scalar: *k, point })
+            .collect_vec();
         pippenger::sum(curve, &terms)
     }
 

@@ -68,10 +68,10 @@ impl<C: Curve> SecretTable<C> {
 
     #[inline(always)]
     fn look_up_ct(&self, row: &[C::Affine], digit: u8) -> C::Affine {
-        let (index, is_negative) = (usize::from(digit) % ROW_LEN, usize::from(digit) >= ROW_LEN);
-        let mut entry = row[0];
-        for (i, other) in row.iter().enumerate().skip(1) {
-            entry = C::select_ct(Mask::new(i == index), other, &entry);
+        let masks = Mask::one_hot::<ROW_LEN>(digit % ROW_LEN as u8);
+        let (mut entry, is_negative) = (row[0], usize::from(digit) >= ROW_LEN);
+        for i in 1..ROW_LEN {
+            entry = C::select_ct(masks[i], &row[i], &entry);
         }
         C::select_ct(Mask::new(is_negative), &self.curve.signed(&entry, true), &entry)
     }

@@ -1,7 +1,7 @@
 //! Signatures as bytes, and the hints that can go with them.
 
+use der::Encode;
 use der::asn1::UintRef;
-use der::{Encode, Reader, SliceReader};
 
 use super::{Coordinates, Points, Reason, Scheme, Signed, eddsa, sec1};
 use crate::engine::choice::choices;
@@ -151,9 +151,9 @@ pub fn decode_ecdsa(
     only: Option<SignatureFormat>,
 ) -> Result<[Uint; 2], Reason> {
     let allows = |format| only.is_none_or(|only| only == format);
-    let der = allows(SignatureFormat::Der).then(|| integer_pair(bytes).ok()).flatten();
+    let der = allows(SignatureFormat::Der).then(|| integer_pair(bytes)).flatten();
     let [r, s] = match der {
-        Some([r, s]) => [r.as_bytes(), s.as_bytes()],
+        Some(pair) => pair,
         None if allows(SignatureFormat::Raw) && bytes.len() == 2 * len => {
             bytes.split_at(len).into()
         }
@@ -165,8 +165,77 @@ pub fn decode_ecdsa(
     Ok([Uint::from_be_bytes(r), Uint::from_be_bytes(s)])
 }
 
-fn integer_pair(der: &[u8]) -> der::Result<[UintRef<'_>; 2]> {
-    let mut reader = SliceReader::new(der)?;
-    let pair = reader.sequence(|inner| der::Result::Ok([inner.decode()?, inner.decode()?]))?;
-    reader.finish().map(|()| pair)
+/// The digits of two integers that are not negative, in a sequence of strict DER (X.690, §10).
+///
+/// A general reader takes ten times as long over these few bytes, and every record has them. This
+/// one is tested against the `der` crate's.
+fn integer_pair(der: &[u8]) -> Option<[&[u8]; 2]> {
+    const INTEGER: u8 = 0x02;
+    const SEQUENCE: u8 = 0x30;
+
+    let (pair, after_pair) = element(SEQUENCE, der)?;
+    let (r, rest) = element(INTEGER, pair)?;
+    let (s, after_s) = element(INTEGER, rest)?;
+    (after_pair.is_empty() && after_s.is_empty()).then_some([digits(r)?, digits(s)?])
+}
+
+/// The content of a leading element with this tag, and what follows it.
+fn element(tag: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    match bytes.strip_prefix(&[tag])? {
+        [len @ 0..=0x7f, rest @ ..] | [0x81, len @ 0x80..=0xff, rest @ ..] => {
+            rest.split_at_checked(usize::from(*len))
+        }
+        [long @ 0x82..=0x84, rest @ ..] => {
+            let (len, rest) = rest.split_at_checked(usize::from(long - 0x80))?;
+            let len = (len[0] != 0)
+                .then(|| len.iter().fold(0, |len, &byte| len << 8 | usize::from(byte)))?;
+            rest.split_at_checked(len)
+        }
+        _ => None,
+    }
+}
+
+/// An integer's content less its padding, unless it is negative or padded without need.
+fn digits(content: &[u8]) -> Option<&[u8]> {
+    match content {
+        [0, 0x80..=0xff, ..] => Some(&content[1..]),
+        [0] | [1..=0x7f, ..] => Some(content),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use der::{Reader, SliceReader};
+
+    use super::*;
+
+    fn by_library(der: &[u8]) -> der::Result<[&[u8]; 2]> {
+        let mut reader = SliceReader::new(der)?;
+        let pair: [UintRef; 2] =
+            reader.sequence(|inner| der::Result::Ok([inner.decode()?, inner.decode()?]))?;
+        reader.finish().map(|()| pair.map(|integer| integer.as_bytes()))
+    }
+
+    /// On every value of every byte, and on every insertion, deletion and cut.
+    #[test]
+    fn der_is_read_as_the_library_reads_it() {
+        let mut accepted = 0;
+        for (r_len, s_len) in [(1, 1), (2, 3), (61, 61), (61, 62), (127, 1), (1, 260)] {
+            let halves = [vec![0x7f; r_len], vec![0x80; s_len]];
+            let der = halves.each_ref().map(|half| UintRef::new(half).unwrap()).to_der().unwrap();
+            for at in 0..der.len() {
+                let (before, after) = der.split_at(at);
+                let edits = (0..=255).flat_map(|byte| {
+                    [[before, &[byte], after].concat(), [before, &[byte], &after[1..]].concat()]
+                });
+                for edited in edits.chain([before.to_vec(), [before, &after[1..]].concat()]) {
+                    let pair = integer_pair(&edited);
+                    assert_eq!(pair, by_library(&edited).ok(), "{edited:02x?}");
+                    accepted += usize::from(pair.is_some());
+                }
+            }
+        }
+        assert!(accepted > 100_000, "{accepted}");
+    }
 }

@@ -52,6 +52,15 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
         let own = rest.split_off(..size).unwrap();
         assert_eq!(sum, own.iter().fold(curve.identity(), |sum, p| plus(curve, &sum, p)));
     }
+    // Sums that are long enough for joint tables, and many enough for affine lanes.
+    let sizes = [0, 1, 5, 6, 11, 12, 13, 22].repeat(if order.bits() < 300 { 12 } else { 1 });
+    let repeated = terms.iter().cycle().take(sizes.iter().sum()).map(|term| Term { ..*term });
+    let (repeated, mut rest) = (repeated.collect::<Vec<_>>(), products.iter().cycle());
+    assert!(joint::pays(repeated.len(), sizes.len()));
+    for (&size, sum) in sizes.iter().zip(multiples.each(&repeated, &sizes)) {
+        let own = rest.by_ref().take(size);
+        assert_eq!(sum, own.fold(curve.identity(), |sum, p| plus(curve, &sum, p)));
+    }
     for ((u, term), product) in scalars[1..12].iter().zip(&terms).zip(&products) {
         let sum = plus(curve, &times(curve, u, generator), product);
         assert_eq!(affine(curve, multiples.double_base(u, term)), sum);

@@ -36,11 +36,18 @@ impl Classes {
     pub fn of(census: &Census, items: &[Item]) -> Self {
         let uses_of_key = census.uses(items);
         let repeats: usize = uses_of_key.iter().filter(|&&uses| uses > 1).sum();
-        let mut classes = Vec::new();
-        let mut class_of_item = Vec::with_capacity(items.len());
+        let mut classes = Vec::<Class>::new();
+        let mut class_of_item = Vec::<u16>::with_capacity(items.len());
         let mut index_of = BTreeMap::new();
+        let mut previous = None;
         for &item in items {
             let (form, signer) = (census.form(item), census.signer(item));
+            if previous.replace((form, signer)) == Some((form, signer)) {
+                let index = class_of_item[class_of_item.len() - 1];
+                classes[usize::from(index)].load.records += 1.0;
+                class_of_item.push(index);
+                continue;
+            }
             let uses = uses_of_key[signer];
             let forecast = census.forecast(signer, uses);
             let profile =

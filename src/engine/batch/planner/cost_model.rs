@@ -4,7 +4,7 @@
 //! [`Costs`]. Work that every algorithm does alike, such as parsing, is left out.
 
 use crate::engine::curve::{Costs, Curve, Group, LANES};
-use crate::engine::mul::{Shape, best_width};
+use crate::engine::mul::{Shape, best_width, joint};
 use crate::engine::scheme::{Affine, CurveScheme};
 
 #[derive(Clone, Copy, Debug)]
@@ -267,6 +267,16 @@ impl CostModel {
         options.min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("there are sizes")
     }
 
+    /// What one of so many sums pays for having `terms` terms and not just one.
+    fn further_terms(&self, terms: f64, sums: f64) -> f64 {
+        if self.is_tau_adic || !joint::pays((terms * sums) as usize, sums as usize) {
+            return (terms - 1.0) * self.term(self.bits, sums, terms);
+        }
+        let halves = 1 + usize::from(self.is_split);
+        let grouping = joint::Grouping::best(halves * terms.round() as usize, self.bits / halves);
+        grouping.additions * self.addition(sums) - self.term(self.bits, sums, 1.0)
+    }
+
     /// A record's share of its block: of the search for the signs, and of the sum that they must hit.
     fn in_blocks(&self, load: Load, block_bits: usize) -> f64 {
         let blocks = (load.records * self.choice_bits() / block_bits as f64).ceil();
@@ -279,7 +289,7 @@ impl CostModel {
         // Each key after the first begins inside some block.
         let further_keys = (load.records / load.uses - 1.0).max(0.0);
         let keys = if is_grouped { 1.0 + further_keys / blocks } else { size };
-        let further_terms = (keys - 1.0) * self.term(self.bits, blocks, keys);
+        let further_terms = self.further_terms(keys, blocks);
         let uses = if is_grouped { (load.uses / size).max(1.0) } else { 1.0 / load.history };
         (search + further_terms + self.right_side(blocks, uses, load)) / size
     }

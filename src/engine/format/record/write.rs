@@ -1,6 +1,9 @@
 //! Writes a record as a line of JSON.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 use crate::engine::choice::Choice;
 use crate::engine::format::printable_json;
@@ -21,7 +24,31 @@ pub enum Content<'a> {
 }
 
 fn as_hex<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&const_hex::encode(bytes))
+    serializer.serialize_bytes(bytes)
+}
+
+/// Compact JSON, with bytes in hex and with text that is safe for a terminal.
+struct RecordStyle;
+
+impl Formatter for RecordStyle {
+    fn write_byte_array<W: ?Sized + Write>(&mut self, out: &mut W, bytes: &[u8]) -> io::Result<()> {
+        let mut buffer = [0; 256];
+        out.write_all(b"\"")?;
+        for piece in bytes.chunks(buffer.len() / 2) {
+            let digits = &mut buffer[..2 * piece.len()];
+            const_hex::encode_to_slice(piece, digits).expect("two digits for each byte");
+            out.write_all(digits)?;
+        }
+        out.write_all(b"\"")
+    }
+
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        out.write_all(printable_json(text).as_bytes())
+    }
 }
 
 /// How a record that is being written names its signer.
@@ -86,8 +113,8 @@ impl NewRecord<'_> {
             point: self.signature.point.as_ref().map(const_hex::encode),
             extra,
         };
-        let json = serde_json::to_string(&line).expect("all keys are strings");
-        out.extend_from_slice(printable_json(&json).as_bytes());
+        let mut serializer = Serializer::with_formatter(&mut *out, RecordStyle);
+        line.serialize(&mut serializer).expect("all keys are strings");
         out.push(b'\n');
     }
 }
