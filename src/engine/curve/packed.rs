@@ -65,10 +65,13 @@ pub struct Packed<F, P: Packer<F>, const N: usize> {
 impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     /// `count` empty lanes, which hold `filler`.
     pub fn new(packer: P, count: usize, filler: [F; N], secrecy: Secrecy) -> Self {
+        // Unless the lanes fill their last pack, every step needs a spare one.
+        let mut packs = Vec::with_capacity(count.div_ceil(P::WIDTH) + 1);
+        packs.resize(count.div_ceil(P::WIDTH), filler.map(|x| splat(packer, &x)));
         Self {
             packer,
             secrecy,
-            packs: vec![filler.map(|x| splat(packer, &x)); count.div_ceil(P::WIDTH)],
+            packs,
             is_occupied: vec![false; count],
             empty_lanes: count,
             borrowed: Vec::new(),
