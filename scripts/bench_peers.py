@@ -25,7 +25,14 @@ Command = tuple[str, ...]
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_CRATE = ROOT / "scripts" / "peers"
-PEER_LIBRARIES = ("aws-lc-rs", "p192", "secp256k1", "ed25519-zebra", "solana-ed25519")
+PEER_LIBRARIES = (
+    "aws-lc-rs",
+    "crrl",
+    "p192",
+    "secp256k1",
+    "ed25519-zebra",
+    "solana-ed25519",
+)
 
 CURVES = (
     *(f"P-{bits}" for bits in (192, 224, 256, 384, 521)),
@@ -38,11 +45,11 @@ CURVES = (
 # The one-at-a-time peers of each curve, besides OpenSSL, which has every curve.
 OTHER_PEERS = {
     "P-192": ("p192",),
-    "P-256": ("aws-lc",),
+    "P-256": ("aws-lc", "crrl"),
     "P-384": ("aws-lc",),
     "P-521": ("aws-lc",),
-    "secp256k1": ("libsecp256k1",),
-    "Ed25519": ("solana", "zebra-single", "aws-lc"),
+    "secp256k1": ("libsecp256k1", "crrl"),
+    "Ed25519": ("solana", "zebra-single", "aws-lc", "crrl"),
 }
 
 # A peer that takes this many times as long as the best on a sample is not timed.
@@ -52,6 +59,13 @@ SAMPLE = 300
 
 class BenchError(Exception):
     """Something that keeps the benchmark from giving a trustworthy figure."""
+
+
+def uses_ifma() -> bool:
+    """Whether ecbv runs on AVX-512 IFMA here, so that a peer may too."""
+    cpuinfo = Path("/proc/cpuinfo")
+    has_ifma = cpuinfo.exists() and "avx512ifma" in cpuinfo.read_text()
+    return has_ifma and not os.environ.get("ECBV_CPU")
 
 
 @dataclass(frozen=True)
@@ -78,7 +92,7 @@ class Workload:
     @property
     def peers(self) -> tuple[str, ...]:
         if self.curve == "Ed25519" and self.algorithm == "auto":
-            return ("zebra-batch",)
+            return ("zebra-batch", "voi", *(("ed25519-simd",) if uses_ifma() else ()))
         return (*OTHER_PEERS.get(self.curve, ()), "openssl")
 
 
@@ -149,6 +163,8 @@ def cpu_seconds(command: Command, *, expect: int = 0) -> float:
 class Bench:
     ecbv: Path
     peer: Path
+    # The peers that are programs of their own, by name.
+    programs: dict[str, Path]
     scratch: Path
     count: int | None
     peer_seconds: float | None
@@ -161,6 +177,8 @@ class Bench:
             subprocess.run([*command, "--seed", "1"], stdout=batch, check=True)
 
     def command(self, workload: Workload, name: str, file: Path) -> Command:
+        if name in self.programs:
+            return (str(self.programs[name]), str(file))
         if name != "ecbv":
             return (str(self.peer), name, str(file))
         flags = () if workload.algorithm == "auto" else ("--algorithm", "single")
@@ -210,12 +228,14 @@ class Bench:
         return Result(workload, fastest, times[fastest], ecbv_times)
 
 
-def release_binary(crate: Path, name: str, *, build: bool) -> Path:
+def release_binary(
+    crate: Path, name: str, *, build: bool, native: bool = False
+) -> Path:
     manifest = f"--manifest-path={crate / 'Cargo.toml'}"
     if build:
-        subprocess.run(
-            ["cargo", "build", "--release", "--locked", manifest], check=True
-        )
+        flags = {"RUSTFLAGS": "-C target-cpu=native"} if native else {}
+        command = ["cargo", "build", "--release", "--locked", manifest]
+        subprocess.run(command, env=os.environ | flags, check=True)
     metadata = output_of(
         "cargo", "metadata", "--no-deps", "--format-version=1", manifest
     )
@@ -223,6 +243,19 @@ def release_binary(crate: Path, name: str, *, build: bool) -> Path:
     if not binary.is_file():
         raise BenchError(f"{binary} does not exist\nhint: leave out --no-build")
     return binary
+
+
+def separate_peers(*, build: bool) -> dict[str, Path]:
+    """curve25519-voi is in Go, and ed25519-simd must be built for this CPU."""
+    programs = {"voi": PEER_CRATE / "target" / "voi"}
+    if build:
+        command = ["go", "build", "-o", str(programs["voi"]), "."]
+        subprocess.run(command, cwd=PEER_CRATE / "voi", check=True)
+    if uses_ifma():
+        programs["ed25519-simd"] = release_binary(
+            PEER_CRATE / "simd", "ecbv-peer-simd", build=build, native=True
+        )
+    return programs
 
 
 def cpu_model() -> str:
@@ -347,7 +380,13 @@ def run(args: argparse.Namespace) -> int:
     missed = False
     with tempfile.TemporaryDirectory(prefix="ecbv-bench-") as scratch:
         bench = Bench(
-            ecbv, peer, Path(scratch), args.count, args.peer_seconds, args.rounds
+            ecbv,
+            peer,
+            separate_peers(build=build),
+            Path(scratch),
+            args.count,
+            args.peer_seconds,
+            args.rounds,
         )
         print(describe_setup(bench), TABLE_HEAD, sep="\n", flush=True)
         for workload in workloads:

@@ -3,7 +3,7 @@
 #
 # The release binary tells valgrind's memcheck that its secrets are undefined, so any such use is
 # an error. A second binary, built with planted_leaks.patch, shows that the check can fail.
-# Needs x86-64 with BMI2 and PCLMULQDQ, valgrind and patch.
+# Needs x86-64 with AVX2, BMI2 and PCLMULQDQ, valgrind and patch. Valgrind cannot run AVX-512.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,11 +16,14 @@ readonly PLANTED_CURVES=(P-256 B-283 Ed25519)
 readonly PLANTED_FEATURES=p256,nist-binary,ed25519
 # `antipa` differs from `separate` in public work only, and ECMQV's `combined` covers all the rest.
 readonly AGREEMENTS=(ecdh/separate ecmqv/combined)
+# So many lines take the table and the lanes, and leave their last pack partly empty.
+readonly LINES=9
 readonly TARGET=${CARGO_TARGET_DIR:-target}
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 readonly LOG=$scratch/memcheck.log
+seq "$LINES" >"$scratch/lines"
 
 fail() {
     echo "check_constant_time: $*" >&2
@@ -32,7 +35,7 @@ memcheck() {
     local binary=$1 cpu=${2/tuned/}
     shift 2
     ECBV_CPU=$cpu valgrind --tool=memcheck --default-suppressions=no --leak-check=no \
-        --error-limit=no --log-file="$LOG" "$binary" "$@"
+        --error-limit=no --show-error-list=yes --log-file="$LOG" "$binary" "$@"
 }
 
 logged_errors() {
@@ -40,17 +43,19 @@ logged_errors() {
         fail "memcheck gave no summary: $(cat "$LOG")"
 }
 
-# count_errors BINARY MODE CURVE COMMAND: prints how many errors memcheck finds.
-# `sign` uses the key of the last `keygen`.
+# count_errors BINARY MODE CURVE COMMAND [FLAG...]: prints how many errors memcheck finds.
+# `sign` and `lines` use the key of the last `keygen`, and take any further flags.
 count_errors() {
     local binary=$1 mode=$2 curve=$3 command=$4 arguments
+    shift 4
     case $command in
-    keygen) arguments=(--curve "$curve" --out "$scratch/key.pem" --force) ;;
-    sign) arguments=(--key "$scratch/key.pem" --hint recid fixtures/keys/message.txt) ;;
+    keygen) arguments=(keygen --curve "$curve" --out "$scratch/key.pem" --force) ;;
+    sign) arguments=(sign --key "$scratch/key.pem" --hint recid fixtures/keys/message.txt) ;;
+    lines) arguments=(sign --key "$scratch/key.pem" --lines "$scratch/lines") ;;
     esac
-    memcheck "$binary" "$mode" "$command" "${arguments[@]}" >"$scratch/output" ||
+    memcheck "$binary" "$mode" "${arguments[@]}" "$@" >"$scratch/output" ||
         fail "$command failed on $curve ($mode): $(cat "$LOG")"
-    if [[ $command == sign ]]; then
+    if [[ $command != keygen ]]; then
         "$binary" verify --quiet --key "$scratch/key.pem" "$scratch/output" ||
             fail "the signature on $curve ($mode) is not valid"
     fi
@@ -62,7 +67,7 @@ require_kernels() {
     kernels=$(memcheck "$binary" portable --version | sed -n 's/^kernels: //p')
     [[ $kernels == portable ]] || fail "the portable run uses kernels: $kernels"
     kernels=$(memcheck "$binary" tuned --version | sed -n 's/^kernels: //p')
-    for kernel in adx pclmul; do
+    for kernel in adx pclmul avx2; do
         [[ " $kernels " == *" $kernel "* ]] || fail "the tuned run has no $kernel, only: $kernels"
     done
     echo "tuned kernels under valgrind: $kernels"
@@ -70,11 +75,21 @@ require_kernels() {
 
 require_no_leak() {
     local binary=$1 mode=$2 curve=$3 command errors
-    for command in keygen sign; do
+    for command in keygen sign lines; do
         errors=$(count_errors "$binary" "$mode" "$curve" "$command")
         ((errors == 0)) || fail "$command leaks on $curve ($mode): $(cat "$LOG")"
     done
     echo "$curve, $mode: no leak in keygen or sign"
+}
+
+# Follows require_no_leak on the scheme's curve, for its key.
+require_no_leak_in_scheme() {
+    local binary=$1 mode=$2 scheme=$3 command errors
+    for command in sign lines; do
+        errors=$(count_errors "$binary" "$mode" "$scheme" "$command" --scheme "$scheme")
+        ((errors == 0)) || fail "$command leaks in $scheme ($mode): $(cat "$LOG")"
+    done
+    echo "$scheme, $mode: no leak in sign"
 }
 
 # agree_errors BINARY MODE CURVE SCHEME METHOD: prints how many errors memcheck finds in an agreement
@@ -116,19 +131,36 @@ require_leak_in_naf() {
     echo "P-256, tuned: the known leak of combined-naf found $errors times"
 }
 
+# How often the last run under memcheck met the planted leak of this name.
+times_found() {
+    awk -v name="$1" '/errors in context/ { count = $2 }
+        / at 0x/ && index($0, name) { total += count }
+        END { print total + 0 }' "$LOG"
+}
+
 require_leak() {
-    local binary=$1 mode=$2 curve=$3 in_keygen in_sign
-    in_keygen=$(count_errors "$binary" "$mode" "$curve" keygen)
+    local binary=$1 mode=$2 curve=$3 in_keygen in_sign place places=(table lanes field_inversion)
+    count_errors "$binary" "$mode" "$curve" keygen >/dev/null
+    in_keygen=$(times_found leak_in_one_product)
     ((in_keygen > 0)) || fail "the planted leak was missed in keygen on $curve ($mode)"
     # `sign` multiplies by the key, as `keygen` does, and then by the nonce. Both must show.
-    in_sign=$(count_errors "$binary" "$mode" "$curve" sign)
+    count_errors "$binary" "$mode" "$curve" sign >/dev/null
+    in_sign=$(times_found leak_in_one_product)
     ((2 * in_sign > 3 * in_keygen)) ||
         fail "the planted leak was missed in sign on $curve ($mode): $in_sign errors," \
             "against $in_keygen in keygen"
-    echo "$curve, $mode: planted leak found $in_keygen times in keygen, $in_sign in sign"
+
+    count_errors "$binary" "$mode" "$curve" lines >/dev/null
+    [[ $curve == Ed25519 ]] || places+=(scalar_inversion)
+    for place in "${places[@]}"; do
+        (($(times_found "leak_in_$place") > 0)) ||
+            fail "the leak planted in the $place was missed on $curve ($mode)"
+    done
+    echo "$curve, $mode: planted leaks found in keygen, sign, ${places[*]}"
 }
 
-# Builds on a copy of the compiled dependencies, so that no leaky binary is left in $TARGET.
+# Builds on a copy of the compiled dependencies, so that no leaky binary is left in $TARGET. Each
+# leak is known by its name, so this build need not be optimized as far as the real one.
 build_planted() {
     local copy=$1
     mkdir -p "$copy/target"
@@ -137,6 +169,7 @@ build_planted() {
     rm "$copy/target/release/ecbv"
     patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch
     cargo build --release --locked --no-default-features --features "cli,$PLANTED_FEATURES" \
+        --config profile.release.package.ecbv.opt-level=1 \
         --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"
 }
 
@@ -149,6 +182,10 @@ require_kernels "$TARGET/release/ecbv"
 for curve in "${CURVES[@]}"; do
     for mode in portable tuned; do
         require_no_leak "$TARGET/release/ecbv" "$mode" "$curve"
+        case $curve in
+        secp256k1) require_no_leak_in_scheme "$TARGET/release/ecbv" "$mode" bip340 ;;
+        Ed25519) require_no_leak_in_scheme "$TARGET/release/ecbv" "$mode" ed25519ph ;;
+        esac
         [[ $curve == Ed25519 ]] || require_no_leak_in_agree "$TARGET/release/ecbv" "$mode" "$curve"
     done
 done

@@ -75,7 +75,9 @@ fn run(args: &[String]) -> Result<bool> {
         [verb, name, curve, path] if verb == "sign" => {
             signing::sign_lines(name, curve, path).map(|()| true)
         }
-        _ => bail!("usage: peer NAME FILE, or peer sign NAME CURVE FILE\nhint: the peers are {NAMES}"),
+        _ => bail!(
+            "usage: peer NAME FILE, or peer sign NAME CURVE FILE\nhint: the peers are {NAMES}"
+        ),
     }
 }
 

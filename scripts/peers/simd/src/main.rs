@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::ExitCode;
 
-use ed25519_simd::{HotKeyCache, KeyCache, VerifyInput, Verifier, Zip215Policy, Zip215Verifier};
+use ed25519_simd::{HotKeyCache, KeyCache, Verifier, VerifyInput, Zip215Policy, Zip215Verifier};
 use serde::Deserialize;
 
 const BATCH_SIZE: usize = 1024;
