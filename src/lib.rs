@@ -51,6 +51,14 @@
 //! | `secp256k1` | secp256k1, for ECDSA and BIP-340 |
 //! | `ed25519` | Ed25519, Ed25519ph and Ed25519ctx |
 //! | `cli`, `other-schemes` | The `ecbv` command, and schemes that only it verifies |
+//!
+//! Unoptimized, the arithmetic is about a hundred times as slow. For your debug builds and tests, add
+//! this to your `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package.ecbv]
+//! opt-level = 2
+//! ```
 
 // Much of the shared layers serves only the command.
 #![cfg_attr(any(fuzzing, not(feature = "cli")), allow(dead_code, unused_imports))]
