@@ -17,13 +17,13 @@ readonly PLANTED_FEATURES=p256,nist-binary,ed25519
 # `antipa` differs from `separate` in public work only, and ECMQV's `combined` covers all the rest.
 readonly AGREEMENTS=(ecdh/separate ecmqv/combined)
 # So many lines take the table and the lanes, and leave their last pack partly empty.
-readonly LINES=9
+readonly LINE_COUNT=9
 readonly TARGET=${CARGO_TARGET_DIR:-target}
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 readonly LOG=$scratch/memcheck.log
-seq "$LINES" >"$scratch/lines"
+seq "$LINE_COUNT" >"$scratch/lines"
 
 fail() {
     echo "check_constant_time: $*" >&2

@@ -193,6 +193,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
 
     /// Takes each P to 2P + Q as (P + Q) + P, which needs no y of P + Q (Eisenträger, Lauter and
     /// Montgomery 2003). Cost: 9M + 2S. If any lane is a special case this gives `false`, and none moves.
+    ///
+    /// With λ the first slope and x₃ = x(P + Q), the second slope is bend − λ. The bend is
+    /// −2y/(x₃ − x), or x₃/(x₃ + x) on a binary curve: `negated_y` of the pair (x₃, y) gives both.
     fn follow_two_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
         if !self.find_chords(addends) {
             return false;
@@ -290,6 +293,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
 impl<C: Curve, P: Packer<C::F>> Drop for Affine<C, P> {
     fn drop(&mut self) {
         self.sums.secrecy.discard(&mut self.slopes);
+        self.sums.secrecy.discard(&mut self.bends);
     }
 }
 

@@ -20,7 +20,7 @@ pub trait Ring:
         *self * *other
     }
 
-    /// self·`other` − `less`, tidy. `less` may be a sum of three tidy values, or differences.
+    /// self·`other` − `less`, tidy. `less` may be as large as 2x + (x′ − x), for tidy x and x′.
     #[inline(always)]
     fn times_less(&self, other: &Self, less: &Self) -> Self {
         *self * *other - *less

@@ -6,7 +6,7 @@
 //!
 //! The affine law fails where the sum so far, S·G, meets an addend D·G with S ± D ≡ 0 mod n. The
 //! rows are added from the top, so S ± D lies between 0 and 2n, and is even until the last row.
-//! There it is n only for a scalar within 2^(w + 1) of 0 or n. The table refuses those.
+//! There it is n only if the odd scalar is within 2^(w + 1) of n. The table refuses those.
 //! Needs n > 2^(w + 1).
 
 use zeroize::Zeroizing;
@@ -46,7 +46,7 @@ impl<C: Curve> SecretTable<C> {
 
     /// k·G for each secret k below n. The products are public.
     ///
-    /// `None` if a scalar is next to 0 or n, as no random one ever is. That is all it reveals.
+    /// `None` if it refuses a scalar, as it never does a random one. That is all it reveals.
     pub fn products(&self, scalars: &[Uint]) -> Option<Vec<C::Affine>> {
         let digits = Digits::of(&self.order, scalars)?;
         let mut lanes = self.curve.lanes_ct(scalars.len());

@@ -133,7 +133,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
         records.iter().map(read).collect_vec()
     }
 
-    /// Equal encodings are valid under all rules, so only a mismatch costs a square root.
+    /// Equal encodings satisfy the equation under all rules, so only a mismatch costs a square root.
     fn judge(&self, equations: &[&Equation], sums: &[Niels<F>]) -> Vec<Verdict> {
         let curve = &self.domain.curve;
         let encodings = Coordinates::of(curve, sums).into_iter().map(|p| compress(&p, F::BITS));

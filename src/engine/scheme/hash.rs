@@ -64,7 +64,8 @@ pub enum Hasher {
 /// A hash in progress.
 pub trait State: Send + Sync {
     fn absorb(&mut self, bytes: &[u8]);
-    fn finish_into(self: Box<Self>, out: &mut Vec<u8>);
+    /// Works on a copy: a state that moved out of its box would leave its bytes there, unwiped.
+    fn finish_into(&self, out: &mut Vec<u8>);
     fn copy(&self) -> Box<dyn State>;
 }
 
@@ -76,8 +77,8 @@ impl<D: Digest + Clone + Send + Sync + 'static> State for Fixed<D> {
         self.0.update(bytes);
     }
 
-    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.0.finalize());
+    fn finish_into(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.0.clone().finalize());
     }
 
     fn copy(&self) -> Box<dyn State> {
@@ -94,10 +95,10 @@ impl<X: ExtendableOutput + Clone + Send + Sync + 'static> State for Extendable<X
         self.0.update(bytes);
     }
 
-    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
+    fn finish_into(&self, out: &mut Vec<u8>) {
         let start = out.len();
         out.resize(start + self.1, 0);
-        self.0.finalize_xof_into(&mut out[start..]);
+        self.0.clone().finalize_xof_into(&mut out[start..]);
     }
 
     fn copy(&self) -> Box<dyn State> {
@@ -118,8 +119,8 @@ impl State for Composite {
         self.inner.as_mut().unwrap_or(&mut self.outer).update(bytes);
     }
 
-    fn finish_into(self: Box<Self>, out: &mut Vec<u8>) {
-        let Self { mut outer, inner, suffix } = *self;
+    fn finish_into(&self, out: &mut Vec<u8>) {
+        let Self { mut outer, inner, suffix } = self.clone();
         inner.into_iter().for_each(|inner| outer.update(&inner.finish()));
         outer.update(suffix);
         outer.finish_into(out);
