@@ -27,7 +27,7 @@ impl Sandbox {
 
     /// Audits a verifier that is right until it meets duplicates, and then does this.
     fn on_duplicates(&self, flags: &str, misdeed: &str) -> Ecbv {
-        let flags = format!("--curve P-192 --attack degenerate-duplicate {flags}");
+        let flags = format!("--curve P-256 --attack degenerate-duplicate {flags}");
         self.script(
             &flags,
             &format!(r#"grep -q duplicate "$1" || exec "$0" verify "$1"; {misdeed}"#),
@@ -145,9 +145,146 @@ fn a_hung_verifier_is_killed_with_its_children() {
 }
 
 #[test]
-fn an_interrupt_ends_the_audit() {
-    let run = Sandbox::new().on_duplicates("", "kill -TERM $PPID; sleep 60").exits(2);
+fn an_interrupt_ends_the_audit_with_the_report_so_far() {
+    let sandbox = Sandbox::new();
+    let flags =
+        "--curve P-256 --trials 1 --format json --attack honest,large-x,degenerate-duplicate";
+    let script = r#"grep -q duplicate "$1" && { kill -TERM $PPID; sleep 60; }
+        ! grep -q "largest x" "$1" && exec "$0" verify "$1""#;
+    let run = sandbox.script(flags, script).exits(2);
     assert_eq!(run.stderr, "ecbv: interrupted\n");
+    let found: Value = run.stdout.parse().unwrap();
+    assert_eq!((&found["error"], &found["passed"]), (&json!("interrupted"), &json!(["honest"])));
+    assert_eq!(read_records(found["causes"][0]["file"].as_str().unwrap()).len(), 1);
+}
+
+#[test]
+fn another_policy_is_named_and_passes_under_any_rules() {
+    let sandbox = Sandbox::new();
+    let flags = "--curve Ed25519 --trials 1 --attack torsion-r,noncanonical-r,range-scalar";
+    let verify = |rules| format!(r#"exec "$0" verify --rules {rules} "$1""#);
+    for rules in ["zip215", "cofactorless", "strict"] {
+        let any = format!("{flags} --rules any --format json");
+        let found = report(sandbox.script(&any, &verify(rules)), 0);
+        assert_eq!(found["profile"]["matches"], json!([rules]));
+        assert_eq!(found["profile"]["cofactored"], rules == "zip215");
+    }
+    let text = sandbox.script(flags, &verify("strict")).exits(1).stdout;
+    assert!(text.starts_with("profile behaves as `strict`"), "{text}");
+    assert!(text.contains("CAUSE   other-rules") && text.contains("with 1 cause;"), "{text}");
+    assert!(!text.contains("missing"), "{text}");
+}
+
+#[test]
+fn a_verifier_that_wants_low_s_is_recognized() {
+    let sandbox = Sandbox::new();
+    let flags = "--curve secp256k1 --trials 1 --format json --attack degenerate-negated-s,large-x";
+    let [low, any] = ["--low-s", ""].map(|flag| format!(r#"exec "$0" verify {flag} "$1""#));
+    sandbox.script(flags, &low).fails("rejected an honest batch", "give --low-s");
+    for flag in ["--low-s", "--rules any"] {
+        let found = report(sandbox.script(&format!("{flags} {flag}"), &low), 0);
+        assert_eq!(found["profile"], json!({"high_s": false, "hybrid_keys": false}));
+    }
+    let found = report(sandbox.script(&format!("{flags} --low-s"), &any), 1);
+    assert_eq!(found["causes"][0]["cause"], "high-s");
+}
+
+#[test]
+fn bip340_is_audited() {
+    let sandbox = Sandbox::new();
+    let flags = "--scheme bip340 --trials 1 --attack sign-flip,range-point --format json";
+    let found = report(sandbox.script(flags, r#"exec "$0" verify "$1""#), 0);
+    assert_eq!((&found["curve"], &found["scheme"]), (&json!("secp256k1"), &json!("bip340")));
+}
+
+#[test]
+fn an_allowed_finding_is_listed_and_passes() {
+    let sandbox = Sandbox::new();
+    let audit = |allowed| {
+        sandbox.on_duplicates(&format!("--trials 1 --format json --allow {allowed}"), "exit 1")
+    };
+    let found = report(audit("honest,degenerate-duplicate:false-reject"), 0);
+    assert_eq!((&found["findings"], &found["allowed"][0]["hits"]), (&json!([]), &json!(1)));
+    assert_eq!(report(audit("degenerate-duplicate:crash"), 1)["allowed"], json!([]));
+    assert!(audit("duplicate").exits(2).stderr.contains("did you mean degenerate-duplicate"));
+    assert!(audit("honest:bad").exits(2).stderr.contains("false-accept"));
+}
+
+#[test]
+fn junit_has_the_seed_and_unique_names_and_outlives_an_error() {
+    let sandbox = Sandbox::new();
+    let flags = "--attack degenerate-duplicate --trials 1 --seed 9 --format junit";
+    let junit = sandbox.on_duplicates(flags, "exit 1").exits(1).stdout;
+    for part in ["name=\"seed\" value=\"9\"", "duplicate\" time=", "duplicate (2)\" time="] {
+        assert!(junit.contains(part), "{junit}");
+    }
+    let junit =
+        sandbox.script("--curve P-256 --format junit", "echo '<&>' >&2; exit 3").exits(2).stdout;
+    assert!(junit.contains(r#"errors="1""#) && junit.contains("stderr: &lt;&amp;&gt;"), "{junit}");
+}
+
+/// A shell function that sets $status, and $blame to the indexes of the invalid records.
+const JUDGE: &str = r#"judge() {
+    blame=$(grep -n '"expect":"invalid"' "$1" | while IFS=: read -r line _; do echo $((line - 1)); done)
+    [ -z "$blame" ]; status=$?
+}"#;
+
+impl Sandbox {
+    /// Audits a persistent verifier that does this before each answer. Its $0 is the sandbox.
+    fn persistent(&self, flags: &str, misdeed: &str) -> Ecbv {
+        let script = format!(
+            r#"{JUDGE}; echo >> "$0/launches"
+            while read -r path; do judge "$path"; {misdeed}; echo $status $blame; done"#
+        );
+        let flags = format!("--curve P-256 --persistent --verdicts --format json {flags}");
+        self.audit(&flags).arg("sh").arg("-c").arg(script).arg(self.0.path())
+    }
+}
+
+#[test]
+fn a_persistent_verifier_starts_once_for_each_job() {
+    for jobs in [1, 3] {
+        let sandbox = Sandbox::new();
+        let flags = format!("--jobs {jobs} --trials 1 --attack range-der,stale-state");
+        report(sandbox.persistent(&flags, ":"), 0);
+        assert_eq!(fs::read(sandbox.0.path().join("launches")).unwrap().len(), jobs);
+    }
+}
+
+#[test]
+fn a_persistent_verifier_starts_again_after_a_crash_or_timeout() {
+    for (misdeed, kind) in [("exit 3", "crash"), ("status=2", "crash"), ("sleep 60", "timeout")] {
+        let flags = "--timeout 3 --trials 1 --attack degenerate-duplicate,honest";
+        let misdeed = format!(r#"grep -q duplicate "$path" && {misdeed}"#);
+        let found = report(Sandbox::new().persistent(flags, &misdeed), 1);
+        assert_eq!(
+            (&found["findings"][0]["kind"], &found["passed"]),
+            (&json!(kind), &json!(["honest"]))
+        );
+    }
+}
+
+#[test]
+fn left_over_state_is_saved_with_the_batch_before_it() {
+    let sandbox = Sandbox::new();
+    let misdeed = r#"own=$status; status=$((own | ${last:-0})); last=$own"#;
+    let found = report(sandbox.persistent("--trials 1 --attack stale-state", misdeed), 1);
+    assert_eq!(found["causes"][0]["cause"], "stale-state");
+    let replay = found["findings"][0]["replay"].as_str().unwrap();
+    assert_eq!(Command::new("bash").args(["-c", replay]).output().unwrap().stdout, b"1 0\n1\n");
+}
+
+#[test]
+fn a_wrong_list_of_invalid_records_is_a_finding() {
+    let sandbox = Sandbox::new();
+    let flags =
+        "--curve P-256 --verdicts --jobs 2 --attack one-bad,bernstein-2 --trials 4 --format json";
+    let script = |filter| format!(r#"{JUDGE}; judge "$1"; echo "$blame" | {filter}; exit $status"#);
+    report(sandbox.script(flags, &script("sort -r")), 0);
+    let found = report(sandbox.script(flags, &script("head -n 1")), 1);
+    assert_eq!(found["passed"], json!(["one-bad"]));
+    assert_eq!(found["findings"][0]["kind"], "wrong-record");
+    sandbox.script(flags, &script("true")).fails("gave no list of indexes", "--verdicts");
 }
 
 #[test]

@@ -6,9 +6,18 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::support::{PUBLISHED, VALID, ecbv, read_records};
+use crate::support::{PUBLISHED, Scratch, VALID, ecbv, read_records};
 use crate::vectors;
 
+const WITHOUT_VECTORS: [&str; 7] = [
+    "known-coefficients",
+    "honest-messages",
+    "message-suffix",
+    "altered-copy",
+    "similar-key",
+    "odd-key-out",
+    "swapped-fields",
+];
 const UNRANDOMIZED: &str = "verify --algorithm n-prime --randomizer none --unsafe";
 
 /// `--curve NAME`, or `--scheme NAME`.
@@ -53,7 +62,7 @@ fn every_record_says_its_role_and_what_verify_finds() {
     }
     let records = forge_all("Ed25519", "--rules zip215");
     assert_eq!(column(&records, "expect"), column(&records, "expect_zip215"));
-    for rules in ["rfc8032", "zip215", "cofactorless"] {
+    for rules in ["rfc8032", "zip215", "cofactorless", "strict"] {
         assert_verify_agrees(&records, &format!("--rules {rules}"), &format!("expect_{rules}"));
     }
 }
@@ -66,7 +75,7 @@ fn the_catalogue_matches_the_edge_vectors() {
     for &curve in PUBLISHED {
         let stem = |path: &PathBuf| path.file_stem().unwrap().display().to_string();
         let mut kinds: BTreeSet<_> = vectors::edge_files(curve).iter().map(stem).collect();
-        kinds.insert("known-coefficients".into());
+        kinds.extend(WITHOUT_VECTORS.map(String::from));
         assert_eq!(BTreeSet::from_iter(attacks_on(curve)), kinds, "{curve}");
     }
     let pairs = |records: Vec<Value>| -> BTreeSet<_> {
@@ -134,6 +143,34 @@ fn a_list_of_coefficients_changes_only_s() {
 }
 
 #[test]
+fn a_corpus_has_one_case_a_file_and_only_the_forms_asked_for() {
+    let scratch = Scratch::new();
+    scratch.ecbv("forge --curve P-256 --attack all --count 3 --seed 1 --out-dir corpus").ok();
+    let manifest: Value = serde_json::from_slice(&scratch.read("corpus/manifest.json")).unwrap();
+    let batches = manifest["batches"].as_array().unwrap();
+    assert_eq!(manifest["format"], 1);
+    assert_eq!(fs::read_dir(scratch.path("corpus")).unwrap().count(), batches.len() + 1);
+    assert!(batches.iter().filter(|batch| batch["attack"] == "range-der").count() > 15);
+
+    let mut all = Vec::new();
+    for batch in batches {
+        let records = read_records(scratch.path("corpus").join(batch["file"].as_str().unwrap()));
+        let invalid = invalid_places(&records);
+        assert_eq!(batch["expect"] == VALID, invalid.is_empty(), "{batch}");
+        assert!(invalid.len() <= 2 && batch["invalid"] == Value::from(invalid), "{batch}");
+        all.extend(records);
+    }
+    assert_verify_agrees(&all, "", "expect");
+    for record in &all {
+        assert!(["digest", "recid", "R"].iter().all(|field| record.get(field).is_none()));
+        assert!(!["02", "03"].iter().any(|tag| record["pub"].as_str().unwrap().starts_with(tag)));
+    }
+
+    scratch.ecbv("forge --curve P-256 --attack honest,torsion-r2 --out-dir other").exits(2);
+    assert_eq!(scratch.names(), ["corpus"]);
+}
+
+#[test]
 fn mistakes_are_explained() {
     for (arguments, explanation) in [
         ("P-384 --attack twist", "no usable point of small order"),
@@ -141,6 +178,8 @@ fn mistakes_are_explained() {
         ("Ed25519 --attack bernstein-1", "ECDSA only"),
         ("P-256 --attack bernstein2", "did you mean bernstein-2?"),
         ("P-256 --attack duplicate", "did you mean degenerate-duplicate?"),
+        ("P-256 --attack all", "give --out-dir"),
+        ("P-256 --attack honest,twist", "give --out-dir"),
         ("P-256 --attack bernstein-1 --count 1", "--count 2 or more"),
         ("P-256 --attack bernstein-1:at=1", "gives 1 positions"),
         ("P-256 --attack bernstein-1:at=1+1", "distinct"),

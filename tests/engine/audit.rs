@@ -6,31 +6,41 @@ use crate::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
 use crate::forge::{curve, setup};
 use ecbv::engine::audit::*;
 use ecbv::engine::field::Uint;
-use ecbv::engine::forge::Parameters;
-use ecbv::engine::forge::Prediction;
 use ecbv::engine::forge::attacks::Attack;
+use ecbv::engine::forge::{Fault, Prediction};
 
-fn reply(ending: Ending) -> Result<Reply, AuditError> {
-    Ok(Reply { ending, stderr: String::new() })
+pub fn reply(accepts: bool) -> Reply {
+    if accepts { Ending::Accepted } else { Ending::Rejected }.into()
 }
 
-fn audit_of(curve_name: &str, trials: u32) -> Audit {
+pub fn audit_of(curve_name: &str, trials: u32) -> Audit {
     Audit {
         setup: setup(curve(curve_name)),
+        any_rules: false,
         signers: None,
         trials: NonZeroU32::new(trials),
         max_count: None,
+        thorough: false,
     }
 }
 
-/// The findings of these attacks on a model verifier, which must pass the basic check.
+/// The report on a verifier, which must pass the basic check.
+pub fn report(audit: &Audit, attacks: &[&'static Attack], subject: &mut dyn Subject) -> Report {
+    let mut report = Report::new(audit.setup.curve.into(), audit.setup.seed, Vec::new());
+    let mut auditor = Auditor::start(*audit, subject).unwrap();
+    for &attack in attacks {
+        let mut findings = Vec::new();
+        auditor.run(&attack.into(), &mut findings).unwrap();
+        report.outcomes.push(Outcome { attack: attack.name, time: Default::default(), findings });
+    }
+    report.profile = Some(auditor.profile);
+    report.merge_causes();
+    report
+}
+
 fn findings(audit: &Audit, attacks: &[&'static Attack], mut model: FlawedVerifier) -> Vec<Finding> {
-    let subject = &mut |batch: &[u8]| {
-        reply(if model.accepts(batch) { Ending::Accepted } else { Ending::Rejected })
-    };
-    audit.check_basics(subject).unwrap();
-    let run = |attack| audit.run(attack, &Parameters::default(), subject).unwrap();
-    attacks.iter().copied().flat_map(run).collect()
+    let report = report(audit, attacks, &mut |batch: &[u8]| reply(model.accepts(batch)));
+    report.outcomes.into_iter().flat_map(|outcome| outcome.findings).collect()
 }
 
 /// With its default number of trials, the attack catches the verifier, and names the fault.
@@ -113,7 +123,7 @@ fn a_cofactorless_batch_is_caught() {
 fn failing_on_duplicates_is_caught() {
     let finding =
         catch("P-192", SOUND, Flaw::FailsOnDuplicates, "degenerate-duplicate", "Duplicate");
-    assert_eq!((finding.kind, finding.records), (Kind::FalseReject, 3));
+    assert_eq!((finding.kind, finding.records), (Kind::FalseReject, 2));
 }
 
 #[test]
@@ -129,7 +139,8 @@ fn a_verifier_that_fails_the_basics_is_not_audited() {
         (Ending::Rejected, "rejected an honest batch"),
         (Ending::TimedOut, "timed out on an honest batch"),
     ] {
-        let error = audit_of("P-192", 1).check_basics(&mut |_| reply(ending.clone())).unwrap_err();
+        let subject = &mut |_: &[u8]| Reply::from(ending.clone());
+        let error = Auditor::start(audit_of("P-256", 1), subject).err().unwrap();
         assert!(error.to_string().contains(misdeed), "{error}");
     }
 }
@@ -152,12 +163,30 @@ fn a_fault_in_large_batches_only_is_caught_for_every_case() {
     let subject = &mut |batch: &[u8]| {
         let is_large = batch.iter().filter(|&&byte| byte == b'\n').count() >= 16;
         let model = if is_large { &mut lax } else { &mut exact };
-        reply(if model.accepts(batch) { Ending::Accepted } else { Ending::Rejected })
+        reply(model.accepts(batch))
     };
     let (attack, mut audit) = (Attack::named("range-scalar").unwrap(), audit_of("Ed25519", 0));
-    let found = audit.run(attack, &Parameters::default(), subject).unwrap();
-    assert_eq!(found[0].cases[..3], ["S + l", "S + 2l", "S + 8l"]);
+    let found = report(&audit, &[attack], subject);
+    assert_eq!(found.findings()[0].cases[..3], ["S + l", "S + 2l", "S + 8l"]);
+    assert_eq!(found.findings()[0].records, 16);
 
     audit.max_count = NonZeroUsize::new(15);
-    assert!(audit.run(attack, &Parameters::default(), subject).unwrap().is_empty());
+    assert!(report(&audit, &[attack], subject).findings().is_empty());
+}
+
+#[test]
+fn eight_bit_coefficients_are_caught_by_a_thorough_audit() {
+    let audit = Audit { thorough: true, max_count: NonZeroUsize::new(2), ..audit_of("P-256", 0) };
+    let model = FlawedVerifier::new(curve("P-256"), Coefficients::Random { bits: 8 }, Flaw::None);
+    let found = findings(&audit, &[Attack::named("cancelling-pair").unwrap()], model);
+    assert!(found[0].trials == 2048 && found[0].advice.contains("too short"), "{found:?}");
+}
+
+#[test]
+fn any_rules_do_not_cover_a_cofactorless_batch() {
+    let audit =
+        Audit { any_rules: true, max_count: NonZeroUsize::new(3), ..audit_of("Ed25519", 0) };
+    let model = FlawedVerifier::new(curve("Ed25519"), SOUND, Flaw::Cofactorless);
+    let found = findings(&audit, &[Attack::named("torsion-r").unwrap()], model);
+    assert!(!found.is_empty() && found.iter().all(|own| own.cause == Fault::Inconsistent));
 }

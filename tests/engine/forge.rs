@@ -4,7 +4,7 @@ use crate::flawed_verifier::{Coefficients, Flaw, FlawedVerifier, SOUND};
 use ecbv::engine::curve::CurveId;
 use ecbv::engine::field::Uint;
 use ecbv::engine::forge::attacker::Attacker;
-use ecbv::engine::forge::attacks::{self, Attack, Shape};
+use ecbv::engine::forge::attacks::{self, Attack};
 use ecbv::engine::forge::draft::Draft;
 use ecbv::engine::forge::invalid_curve::{InvalidCurve, twist_abscissa, twist_order};
 use ecbv::engine::forge::notation::{Point, View};
@@ -160,11 +160,12 @@ fn shifts_cancel_in_a_cofactorless_sum() {
 fn every_attack_has_its_verdicts_on_every_curve() {
     let valid = ["honest", "wrong-hint", "large-x", "degenerate", "torsion-r-", "small-order"];
     for attack in attacks::ALL.iter().filter(|attack| !attack.name.starts_with("twist")) {
-        let count = (attack.shape != Shape::Cases).then(|| attack.shape.least());
+        let count = (!attack.shape.is_list()).then(|| attack.shape.least());
         for (curve, batch) in batches(attack.name, count) {
             let found = batch.places.iter().filter(|&&place| batch.valid[place]).count();
             let wanted = match attack.name {
                 "zip215" => 64,
+                "altered-copy" | "similar-key" => batch.places.len() / 2,
                 "range-scalar" if Scheme::of(curve) == Scheme::Eddsa => 3,
                 "torsion-r" | "torsion-key" if Scheme::of(curve) == Scheme::Eddsa => {
                     batch.places.len()

@@ -4,6 +4,7 @@
 //! library's code, which the `internals` feature opens to them.
 
 mod audit;
+mod diagnosis;
 mod flawed_verifier;
 mod forge;
 mod fuzzing;

@@ -1,24 +1,31 @@
 //! `ecbv audit`
 
+mod capture;
+mod pool;
 mod process;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use process::Runner;
+use pool::Pool;
+use process::Program;
 
 use super::changes::{Access, Changes};
-use super::forge::SetupFlags;
+use super::forge::{self, SetupFlags};
 use super::signals::{self, Ending};
 use super::suite::SuiteFlags;
 use super::{Answer, Error, flags, output};
-use crate::engine::audit::{Audit, Finding, Report, ReportFormat, Skipped};
+use crate::engine::audit::{Allowance, Audit, AuditError, Auditor, Outcome, Report, ReportFormat};
+use crate::engine::choice::Choice;
+use crate::engine::forge::attacks::STALE_STATE;
 use crate::engine::forge::spec::Spec;
-use crate::engine::forge::{Forms, Parameters, Signers};
-use crate::engine::format::printable;
+use crate::engine::forge::{Forms, Signers};
+use crate::engine::scheme::EddsaRules;
 
 /// Run a verifier on forged batches, and report those that it gets wrong
 #[derive(clap::Args)]
@@ -26,7 +33,8 @@ use crate::engine::format::printable;
     Anything else is a crash.\n\n\
     Examples:\n  \
     ecbv audit --curve P-256 --hint recid -- ./my-verifier {}\n  \
-    ecbv audit --curve Ed25519 --rules zip215 --format junit -- python3 adapter.py")]
+    ecbv audit --curve Ed25519 --rules zip215 --format junit -- python3 adapter.py\n  \
+    ecbv audit --curve Ed25519 --rules any --persistent --verdicts --jobs 2 -- node adapter.mjs")]
 pub struct Args {
     #[command(flatten)]
     suite: SuiteFlags,
@@ -35,9 +43,24 @@ pub struct Args {
     /// Run only these attacks, in whatever form they need [default: all that suit the verifier]
     #[arg(long, value_name = "NAME[:K=V],...", value_delimiter = ',')]
     attack: Vec<String>,
-    /// Other forms of ECDSA record that the verifier reads
-    #[arg(long, value_name = "FORM,...", value_enum, value_delimiter = ',')]
-    reads: Vec<Form>,
+    /// Which Ed25519 signatures it must accept
+    #[arg(long, default_value = "rfc8032", value_parser = rules_parser())]
+    rules: Claim,
+    /// List these findings as allowed, and let them not change the exit status
+    #[arg(long, value_name = "ATTACK[:KIND],...", value_delimiter = ',')]
+    allow: Vec<Allowance>,
+    /// Send batches of up to 16,385 records, and enough of them to expose coefficients of 8 bits
+    #[arg(long)]
+    thorough: bool,
+    /// Start the command once; it reads a batch's path a line, and answers each with 0, 1 or 2
+    #[arg(long)]
+    persistent: bool,
+    /// The command also prints the indexes of the invalid records, from 0
+    #[arg(long)]
+    verdicts: bool,
+    /// How many batches to have judged at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: u16,
     /// How many keys take turns to sign, or `all` for a key a record [default: both 1 and all]
     #[arg(long, value_name = "K|all")]
     signers: Option<Signers>,
@@ -62,93 +85,141 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Form {
-    /// `digest` in place of `msg`, with any hash
-    Digest,
-    /// Compressed keys
-    Compressed,
+/// The rules that the verifier claims, or `None` for any.
+#[derive(Clone, Copy)]
+struct Claim(Option<EddsaRules>);
+
+fn rules_parser() -> impl TypedValueParser<Value = Claim> {
+    let named =
+        EddsaRules::ALL.iter().map(|rules| PossibleValue::new(rules.name()).help(rules.summary()));
+    let any = PossibleValue::new("any").help("Any policy, if it is the same alone and in a batch");
+    PossibleValuesParser::new(named.chain([any])).map(|name| Claim(EddsaRules::named(&name)))
 }
 
 impl Args {
     pub fn run(self) -> Result<Answer, Error> {
-        let [digest, compressed] =
-            [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
-        let suite = self.suite.suite()?;
+        let program = Program {
+            command: &self.command,
+            timeout: self.timeout,
+            is_persistent: self.persistent,
+            gives_verdicts: self.verdicts,
+        };
+        let mut report = Report::new(self.suite.suite()?, self.setup.seed()?, self.allow.clone());
+        let audited = self.audit(&program, &mut report);
+        let is_interrupted = matches!(audited, Err(Error::Audit(AuditError::Interrupted)));
+        // A CI system looks for its JUnit file whatever has happened.
+        let always_reports = self.format == ReportFormat::Junit;
+        if audited.is_err() && !is_interrupted && !always_reports {
+            return audited.map(|()| Answer::No);
+        }
+
+        report.merge_causes();
+        let mut changes = Changes::new([]);
+        let staged = self.stage(&mut report, &program, &mut changes);
+        let is_staged = staged.is_ok();
+        let outcome = staged.and(audited);
+        if is_staged || always_reports {
+            report.error = outcome.as_ref().err().map(Error::to_string);
+            output::print(report.render(self.format).as_bytes())?;
+        }
+        if is_staged {
+            changes.commit()?;
+        }
+        outcome.map(|()| if report.findings().is_empty() { Answer::Yes } else { Answer::No })
+    }
+
+    /// Fills the report in as it goes, so that it has something to show after an error.
+    fn audit(&self, program: &Program, report: &mut Report) -> Result<(), Error> {
+        let audit = self.settings(report)?;
+        let specs = self.select(&audit, report)?;
+        forge::check_directory(&self.out_dir)?;
+        if self.persistent && self.command.iter().any(|word| word == "{}") {
+            let hint = "drop the `{}`: the command reads each batch's path from stdin";
+            return Err(Error::usage("with --persistent, no file takes the place of `{}`", hint));
+        }
+        signals::defer(signals::FATAL, Ending::WithError).map_err(Error::Signals)?;
+        let progress = progress_bar(specs.len());
+        let mut pool = Pool::new(program, self.jobs.into(), &progress)?;
+        let mut auditor = Auditor::start(audit, &mut pool)?;
+        report.profile = Some(auditor.profile.clone());
+        if self.attack.is_empty() {
+            report.notes.push(auditor.note_on_empty_batch()?);
+        }
+        for spec in &specs {
+            let (attack, start, mut findings) = (spec.attack.name, Instant::now(), Vec::new());
+            progress.set_message(attack);
+            let ran = auditor.run(spec, &mut findings);
+            // An attack that was cut short has not passed.
+            if ran.is_ok() || !findings.is_empty() {
+                report.outcomes.push(Outcome { attack, time: start.elapsed(), findings });
+            }
+            ran?;
+            progress.inc(1);
+        }
+        Ok(())
+    }
+
+    fn settings(&self, &Report { suite, seed, .. }: &Report) -> Result<Audit, Error> {
         let curve = suite.curve().ok_or_else(|| {
             let hint = format!("`ecbv forge --scheme {suite}` makes its forgeries one at a time");
             Error::usage(format!("{suite} cannot be audited"), hint)
         })?;
-        let setup = self.setup.resolve(curve, Forms { digest, compressed })?;
-        let audit =
-            Audit { setup, signers: self.signers, trials: self.trials, max_count: self.max_count };
-        let (specs, skipped) = self.select(&audit)?;
-
-        if self.out_dir.ancestors().any(|path| path.exists() && !path.is_dir()) {
-            let cause = format!("--out-dir {} is not a directory", self.out_dir.display());
-            return Err(Error::usage(printable(&cause), "name a directory, or one to be made"));
-        }
-        signals::defer(signals::FATAL, Ending::WithError).map_err(Error::Signals)?;
-        let mut changes = Changes::new([]);
-        let runner = Runner::new(&self.command, self.timeout)?;
-        let progress = progress_bar(specs.len());
-        let subject = &mut |batch: &[u8]| {
-            progress.tick();
-            runner.run(batch)
-        };
-        audit.check_basics(subject)?;
-
-        let (curve, seed) = (setup.curve.label(), setup.seed);
-        let mut report = Report { curve, seed, passed: Vec::new(), skipped, findings: Vec::new() };
-        for Spec { attack, parameters } in &specs {
-            progress.set_message(attack.name);
-            let findings = audit.run(attack, parameters, subject)?;
-            if findings.is_empty() {
-                report.passed.push(attack.name);
-            }
-            for mut finding in findings {
-                let path = self.path_of(&finding, &report);
-                changes.make_directory(&self.out_dir)?;
-                changes.stage(&path, &finding.batch, Access::Usual)?;
-                (finding.file, finding.replay) = (path.display().to_string(), runner.replay(&path));
-                report.findings.push(finding);
-            }
-            progress.inc(1);
-        }
-        drop(progress);
-        output::print(report.render(self.format).as_bytes())?;
-        changes.commit()?;
-        Ok(if report.findings.is_empty() { Answer::Yes } else { Answer::No })
+        let Self { rules: Claim(rules), signers, trials, max_count, thorough, .. } = *self;
+        let setup =
+            self.setup.resolve(curve, rules.unwrap_or(EddsaRules::Zip215), Forms::default(), seed);
+        Ok(Audit { setup, any_rules: rules.is_none(), signers, trials, max_count, thorough })
     }
 
     /// The attacks to run. A named one that cannot run is an error before any has started.
-    fn select(&self, audit: &Audit) -> Result<(Vec<Spec>, Vec<Skipped>), Error> {
+    fn select(&self, audit: &Audit, report: &mut Report) -> Result<Vec<Spec>, Error> {
         if self.attack.is_empty() {
-            let (attacks, skipped) = audit.catalogue();
-            let plain = |attack| Spec { attack, parameters: Parameters::default() };
-            return Ok((attacks.into_iter().map(plain).collect(), skipped));
+            let (mut attacks, skipped) = audit.catalogue();
+            attacks.extend(self.persistent.then_some(&STALE_STATE));
+            report.skipped = skipped;
+            return Ok(attacks.into_iter().map(Spec::from).collect());
         }
         let read = |text: &String| {
+            if text == STALE_STATE.name {
+                let needs =
+                    || Error::usage(format!("{text} needs one process"), "give --persistent");
+                return self.persistent.then(|| Spec::from(&STALE_STATE)).ok_or_else(needs);
+            }
             let spec = Spec::parse(text, audit.setup.curve)?;
-            audit.rehearse(spec.attack, &spec.parameters)?;
+            audit.rehearse(&spec)?;
             Ok(spec)
         };
-        Ok((self.attack.iter().map(read).collect::<Result<_, Error>>()?, Vec::new()))
+        self.attack.iter().map(read).collect()
     }
 
-    /// Where the finding's batch is saved.
-    fn path_of(&self, finding: &Finding, report: &Report) -> PathBuf {
-        let Finding { attack, kind, .. } = *finding;
-        // An attack may be named twice, with different parameters.
-        let suffix =
-            match report.findings.iter().filter(|f| (f.attack, f.kind) == (attack, kind)).count() {
-                0 => String::new(),
-                earlier => format!("-{}", earlier + 1),
+    /// Gets each finding's batch ready to be saved, and tells the finding where.
+    fn stage(
+        &self,
+        report: &mut Report,
+        program: &Program,
+        changes: &mut Changes,
+    ) -> Result<(), Error> {
+        let (suite, seed, mut uses) = (report.suite, report.seed, BTreeMap::new());
+        for finding in report.all_findings_mut() {
+            let (attack, kind) = (finding.attack, finding.kind);
+            // An attack may be named twice, with different parameters.
+            let number =
+                match *uses.entry((attack, kind)).and_modify(|uses| *uses += 1).or_insert(1) {
+                    1 => String::new(),
+                    number => format!("-{number}"),
+                };
+            let mut save = |role: &str, batch: &[u8]| -> Result<PathBuf, Error> {
+                // The seed keeps a later audit from replacing the batch that an earlier report names.
+                let name = format!("{suite}-{attack}-{kind}{number}-seed-{seed}{role}.jsonl");
+                let path = self.out_dir.join(name);
+                changes.make_directory(&self.out_dir)?;
+                changes.stage(&path, batch, Access::Usual).map(|()| path)
             };
-        // The seed keeps a later audit from replacing the batch that an earlier report names.
-        let Report { curve, seed, .. } = report;
-        let name = format!("{curve}-{attack}-{}{suffix}-seed-{seed}.jsonl", <&str>::from(kind));
-        self.out_dir.join(name)
+            let before = finding.before.as_ref().map(|batch| save("-before", batch)).transpose()?;
+            let path = save("", &finding.batch)?;
+            finding.replay = program.replay(before.as_deref(), &path);
+            finding.file = path.display().to_string();
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,10 @@
 //! `ecbv forge`, the flags that it shares with `audit`, and `ecbv list attacks`.
 
+use std::path::{Path, PathBuf};
+
 use serde_json::{Value, json};
 
+use super::changes::{Access, Changes};
 use super::flags::StyleFlags;
 use super::suite::SuiteFlags;
 use super::{Error, output};
@@ -10,7 +13,8 @@ use crate::engine::curve::CurveId;
 use crate::engine::forge::attacks::{self, Attack, Need};
 use crate::engine::forge::other::{self, Keyring};
 use crate::engine::forge::spec::{self, Spec};
-use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers};
+use crate::engine::forge::{Forger, Forms, MAX_COUNT, Outline, Placement, Setup, Signers, corpus};
+use crate::engine::format::printable;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::scheme::{EddsaRules, HintForm, Rules, Scheme};
 use crate::engine::suite::Suite;
@@ -20,13 +24,14 @@ use crate::engine::suite::Suite;
 #[command(after_help = "Examples:\n  \
     ecbv forge --curve P-256 --attack bernstein-2:at=1+3 --hint recid\n  \
     ecbv forge --curve Ed25519 --attack known-coefficients:file=z.txt --count 64\n  \
+    ecbv forge --curve Ed25519 --attack all --seed 1 --out-dir tests/corpus\n  \
     ecbv forge --scheme dsa-star --attack naccache")]
 pub struct Args {
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
     setup: SetupFlags,
-    /// The attack; see `ecbv list attacks`
+    /// The attack; see `ecbv list attacks`. With --out-dir, a list of them or `all`
     #[arg(long, value_name = "NAME[:K=V]")]
     attack: String,
     /// How many records, honest padding included [default: 8, or as many as the attack has]
@@ -35,15 +40,21 @@ pub struct Args {
     /// How many keys take turns to sign, or `all` for a key a record
     #[arg(long, value_name = "K|all", default_value = "all")]
     signers: Signers,
+    /// Which Ed25519 signatures are expected to be valid
+    #[arg(long, value_enum, default_value_t)]
+    rules: EddsaRules,
+    /// Write a corpus here: one case a file, and manifest.json
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
 pub struct SetupFlags {
     #[command(flatten)]
     style: StyleFlags,
-    /// Which Ed25519 signatures are expected to be valid
-    #[arg(long, value_enum, default_value_t)]
-    rules: EddsaRules,
+    /// Other forms of ECDSA record that the verifier reads
+    #[arg(long, value_name = "FORM,...", value_enum, value_delimiter = ',')]
+    reads: Vec<Form>,
     /// Expect an ECDSA signature with s > n/2 to be invalid, and sign with low s
     #[arg(long)]
     low_s: bool,
@@ -55,49 +66,94 @@ pub struct SetupFlags {
     seed: Option<u64>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Form {
+    /// `digest` in place of `msg`, with any hash
+    Digest,
+    /// Compressed keys
+    Compressed,
+}
+
 impl SetupFlags {
-    pub fn resolve(&self, curve: CurveId, forms: Forms) -> Result<Setup, Error> {
-        let Self { rules: eddsa, low_s, strict_hints, .. } = *self;
+    /// `usual` is the forms to send if `--reads` names none.
+    pub fn resolve(&self, curve: CurveId, eddsa: EddsaRules, usual: Forms, seed: u64) -> Setup {
+        let Self { low_s, strict_hints, .. } = *self;
         let mut style = self.style.style();
         if strict_hints && style.hint == HintForm::None {
             style.hint = HintForm::Recid;
         }
+        let [digest, compressed] =
+            [Form::Digest, Form::Compressed].map(|f| self.reads.contains(&f));
+        let forms = if self.reads.is_empty() { usual } else { Forms { digest, compressed } };
         let rules = Rules { eddsa, low_s, strict_hints, ..Rules::default() };
-        Ok(Setup { curve, style, forms, rules, seed: self.seed()? })
+        Setup { curve, style, forms, rules, seed }
     }
 
     /// A random one is short enough to type, and for any JSON reader to keep exactly.
-    fn seed(&self) -> Result<u64, getrandom::Error> {
+    pub fn seed(&self) -> Result<u64, getrandom::Error> {
         self.seed.map_or_else(|| getrandom::u32().map(u64::from), Ok)
     }
+}
+
+/// Refuses an `--out-dir` that is a file, or under one.
+pub fn check_directory(directory: &Path) -> Result<(), Error> {
+    if directory.ancestors().any(|path| path.exists() && !path.is_dir()) {
+        let cause = format!("--out-dir {} is not a directory", directory.display());
+        return Err(Error::usage(printable(&cause), "name a directory, or one to be made"));
+    }
+    Ok(())
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Error> {
         let count = self.count.map(|count| count as usize);
         let outline = Outline { count, placement: Placement::Random, signers: self.signers };
-        output::print(&match self.suite.suite()? {
-            Suite::Curve(curve) => self.on_curve(curve, outline)?,
-            Suite::Other(scheme) => {
+        let seed = self.setup.seed()?;
+        let first_name = self.attack.split(':').next().unwrap_or_default();
+        match (self.suite.suite()?, &self.out_dir) {
+            (Suite::Curve(curve), Some(directory)) => {
+                let setup = self.setup.resolve(curve, self.rules, Forms::default(), seed);
+                self.write_corpus(setup, outline, directory)
+            }
+            (Suite::Other(scheme), Some(_)) => Err(Error::usage(
+                format!("there is no corpus for {scheme}"),
+                "drop --out-dir, and name one attack",
+            )),
+            (Suite::Curve(_), None) if first_name == "all" || first_name.contains(',') => {
+                Err(Error::usage("several attacks do not go in one batch", "give --out-dir DIR"))
+            }
+            (Suite::Curve(curve), None) => {
+                let setup = self.setup.resolve(curve, self.rules, Forms::ALL, seed);
+                let Spec { attack, parameters } = Spec::parse(&self.attack, curve)?;
+                let outline = parameters.fit(outline);
+                output::print(&Forger::new(attack, parameters, setup)?.batch(outline)?.lines())
+            }
+            (Suite::Other(scheme), None) => {
                 let (attack, places) = spec::in_scheme(&self.attack, scheme)?;
-                attack.lines(
-                    &Keyring::new(scheme, self.setup.seed()?),
+                output::print(&attack.lines(
+                    &Keyring::new(scheme, seed),
                     outline,
                     places.as_deref(),
-                )?
+                )?)
             }
-        })
+        }
     }
 
-    fn on_curve(&self, curve: CurveId, outline: Outline) -> Result<Vec<u8>, Error> {
-        /// A list of coefficients that is no longer than this sets the size of the batch.
-        const SHORT_LIST: usize = 8;
-
-        let setup = self.setup.resolve(curve, Forms::ALL)?;
-        let Spec { attack, parameters } = Spec::parse(&self.attack, setup.curve)?;
-        let listed = parameters.prediction.reach().filter(|&length| length <= SHORT_LIST);
-        let outline = Outline { count: outline.count.or(listed), ..outline };
-        Ok(Forger::new(attack, parameters, setup)?.batch(outline)?.lines())
+    fn write_corpus(&self, setup: Setup, outline: Outline, directory: &Path) -> Result<(), Error> {
+        let specs = if self.attack == "all" {
+            let suitable = attacks::ALL.iter().filter(|attack| setup.obstacle(attack).is_none());
+            suitable.map(Spec::from).collect()
+        } else {
+            let parse = |text| Spec::parse(text, setup.curve);
+            self.attack.split(',').map(parse).collect::<Result<_, _>>()?
+        };
+        check_directory(directory)?;
+        let mut changes = Changes::new([]);
+        changes.make_directory(directory)?;
+        corpus::write(specs, setup, outline, |name, contents| {
+            changes.stage(&directory.join(name), contents, Access::Usual)
+        })?;
+        changes.commit()
     }
 }
 

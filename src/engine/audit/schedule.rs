@@ -3,7 +3,7 @@
 use std::num::{NonZeroU32, NonZeroU64};
 
 use super::Audit;
-use crate::engine::forge::attacks::{Attack, Shape};
+use crate::engine::forge::attacks::{Attack, CANCELLING_PAIR, HONEST, ONE_BAD, Shape};
 use crate::engine::forge::{Outline, Parameters, Placement, Signers};
 
 /// Most are one past a power of two, so that a verifier which works in pieces has a record left.
@@ -22,11 +22,18 @@ const SWEEP: u32 = (SIZES.len() * PLACEMENTS.len()) as u32;
 const PERSISTENCE: u32 = 8;
 /// Longer odds than these are not worth waiting for.
 const MAX_ODDS: u32 = 32;
+/// The odds that two coefficients of 8 bits are equal, which a thorough audit waits for.
+const THOROUGH_ODDS: u32 = 256;
+/// The largest power of two that a batch goes past, by default and in a thorough audit.
+const REACH: usize = 512;
+const THOROUGH_REACH: usize = 16_384;
 
 pub struct Schedule {
     trials: Option<NonZeroU32>,
     odds: u32,
-    is_list: bool,
+    shape: Shape,
+    /// The sizes and placements of the trials that follow those for the odds.
+    edges: Vec<(usize, Placement)>,
     signers: Option<Signers>,
     /// The bounds on a batch's size.
     least: usize,
@@ -40,10 +47,17 @@ impl Schedule {
         let limits =
             parameters.prediction.reach().into_iter().chain(audit.max_count.map(usize::from));
         let most = limits.min().unwrap_or(usize::MAX);
+        let reach = if audit.thorough { THOROUGH_REACH } else { REACH };
+        let is_patient = audit.thorough && *attack == CANCELLING_PAIR;
         Self {
             trials: audit.trials,
-            odds: attack.odds,
-            is_list: attack.shape == Shape::Cases,
+            odds: if is_patient { THOROUGH_ODDS } else { attack.odds },
+            shape: attack.shape,
+            edges: if parameters.places.is_none() {
+                edges(attack, reach, most)
+            } else {
+                Vec::new()
+            },
             signers: audit.signers,
             least,
             most,
@@ -58,7 +72,7 @@ impl Schedule {
     }
 
     fn length(&self) -> u32 {
-        self.trials.map_or(PERSISTENCE * self.odds, u32::from)
+        self.trials.map_or(PERSISTENCE * self.odds + self.edges.len() as u32, u32::from)
     }
 
     /// Whether this trial is due, after this many whole passes over the attack's records.
@@ -67,9 +81,10 @@ impl Schedule {
     }
 
     /// The first trial is the smallest. A list goes through small and large batches in turn, so that
-    /// each of its cases meets both.
+    /// each of its cases meets both. The two records of a pair are side by side in the small ones,
+    /// and far apart in the large.
     pub fn outline(&self, trial: u32, passes: u32) -> Outline {
-        let sizes: &[usize] = match self.is_list {
+        let sizes: &[usize] = match self.shape.is_list() {
             true if passes.is_multiple_of(2) => &SMALL,
             true => &LARGE,
             false if trial < self.length().min(SWEEP) => &SIZES,
@@ -77,10 +92,37 @@ impl Schedule {
         };
         let (round, step) = (trial as usize / sizes.len(), trial as usize % sizes.len());
         let in_turn = [Signers::All, Signers::Count(NonZeroU64::MIN)][(round + step / 2) % 2];
+        let placement = match self.shape {
+            Shape::Pairs if passes.is_multiple_of(2) => PLACEMENTS[(round + step) % 2],
+            Shape::Pairs => Placement::Ends,
+            _ => PLACEMENTS[(round + step) % PLACEMENTS.len()],
+        };
+        let past_odds = trial.checked_sub(PERSISTENCE * self.odds);
+        let edge = past_odds.and_then(|index| self.edges.get(index as usize));
+        let (count, placement) = edge.copied().unwrap_or((sizes[step], placement));
         Outline {
-            count: Some(sizes[step].min(self.most).max(self.least)),
-            placement: PLACEMENTS[(round + step) % PLACEMENTS.len()],
+            count: Some(count.min(self.most).max(self.least)),
+            placement,
             signers: self.signers.unwrap_or(in_turn),
         }
     }
+}
+
+/// Batches that end at each power of two and just past it, where a verifier's pieces may end. The
+/// bad record is the first of a new piece, the first of all, or the last of a full piece.
+fn edges(attack: &Attack, reach: usize, most: usize) -> Vec<(usize, Placement)> {
+    let powers = (2..=reach.ilog2()).map(|exponent| 1usize << exponent);
+    // The last of them is cut down to the verifier's limit.
+    let powers = powers.take_while(|power| power / 2 < most);
+    let around = |power: usize| {
+        let (past, full) = ((power + 1, Placement::Last), (power, Placement::Last));
+        if *attack == ONE_BAD {
+            vec![past, (power + 1, Placement::First), (power + 1, Placement::At(power - 1)), full]
+        } else if *attack == HONEST {
+            vec![past, full]
+        } else {
+            Vec::new()
+        }
+    };
+    powers.flat_map(around).collect()
 }

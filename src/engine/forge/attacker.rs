@@ -18,6 +18,8 @@ pub struct Attacker {
     pub forms: Forms,
     /// Whether the verifier refuses an ECDSA signature with s > n/2 before it looks any further.
     pub low_s: bool,
+    /// Whether a false hint makes an ECDSA record invalid.
+    pub strict_hints: bool,
     pub parameters: Parameters,
     /// The batch being built. A list of cases is built first and laid out afterwards.
     pub layout: Layout,
@@ -40,6 +42,7 @@ impl Attacker {
             style,
             forms: Forms::default(),
             low_s: false,
+            strict_hints: false,
             parameters: Parameters::default(),
             layout: Layout::default(),
             rng: ChaCha8Rng::from_seed(hasher.finish().try_into().expect("32 bytes")),
@@ -83,10 +86,15 @@ impl Attacker {
         self.curve.scalar(Uint::new(value))
     }
 
-    pub fn message(&mut self) -> Message {
-        let mut bytes = vec![0; 32];
+    pub fn letters(&mut self, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
         self.rng.fill_bytes(&mut bytes);
-        Message::Bytes(bytes)
+        bytes.iter().map(|byte| b'a' + byte % 26).collect()
+    }
+
+    /// Plain text, so that a verifier which mishandles other bytes fails only the attacks on that.
+    pub fn message(&mut self) -> Message {
+        Message::Bytes(self.letters(32))
     }
 
     pub fn zero_digest(&self) -> Message {

@@ -17,10 +17,11 @@ const EDDSA_FIELDS: [(&str, EddsaRules); 4] = [
     ("expect_strict", EddsaRules::Strict),
 ];
 
+#[derive(Clone)]
 pub struct ForgedBatch {
-    curve: CurveId,
+    pub curve: CurveId,
     pub drafts: Vec<Draft>,
-    /// The indices of the attack's own records.
+    /// The indices of the attack's own records. The others are honest.
     pub places: Vec<usize>,
     /// Whether each record is valid under the chosen rules.
     pub valid: Vec<bool>,
@@ -33,7 +34,7 @@ impl ForgedBatch {
         drafts: Vec<Draft>,
         places: Vec<usize>,
     ) -> Self {
-        Self { curve, valid: judge(curve, rules, &drafts), drafts, places }
+        Self { curve, valid: judge(curve, rules, &drafts, &places), drafts, places }
     }
 
     pub fn count(&self) -> usize {
@@ -44,9 +45,51 @@ impl ForgedBatch {
         self.valid.iter().all(|&valid| valid)
     }
 
-    /// The role of the attack's first record.
+    /// The indices of the invalid records, in order.
+    pub fn invalid(&self) -> Vec<usize> {
+        (0..self.count()).filter(|&index| !self.valid[index]).collect()
+    }
+
+    /// Whether each record is valid under these rules for Ed25519.
+    pub fn valid_under(&self, eddsa: EddsaRules) -> Vec<bool> {
+        judge(self.curve, Rules { eddsa, ..Rules::default() }, &self.drafts, &self.places)
+    }
+
+    /// The role of the attack's first invalid record, or else of its first.
     pub fn case(&self) -> &str {
-        &self.drafts[self.places.first().copied().unwrap_or(0)].note
+        let invalid = self.places.iter().find(|&&place| !self.valid[place]);
+        &self.drafts[invalid.or(self.places.first()).copied().unwrap_or(0)].note
+    }
+
+    /// The batch of the records with these indices, which must be in order.
+    pub fn only(&self, kept: &[usize]) -> Self {
+        Self {
+            curve: self.curve,
+            drafts: kept.iter().map(|&index| self.drafts[index].clone()).collect(),
+            places: self.places.iter().filter_map(|place| kept.binary_search(place).ok()).collect(),
+            valid: kept.iter().map(|&index| self.valid[index]).collect(),
+        }
+    }
+
+    /// The batch with honest records after it.
+    pub fn followed_by(mut self, padding: Self) -> Self {
+        self.drafts.extend(padding.drafts);
+        self.valid.extend(padding.valid);
+        self
+    }
+
+    /// The batch with another message in these records, which makes an ordinary one invalid.
+    pub fn spoiled(mut self, indices: &[usize]) -> Self {
+        for &index in indices {
+            let draft = &mut self.drafts[index];
+            let (Message::Bytes(bytes) | Message::Digest(_, bytes)) = &mut draft.message;
+            match bytes.first_mut() {
+                Some(first) => *first ^= 2,
+                None => bytes.push(b'x'),
+            }
+            (draft.note, self.valid[index]) = ("message changed".into(), false);
+        }
+        self
     }
 
     /// The largest order of a small point that a record hides, or 1.
@@ -59,8 +102,7 @@ impl ForgedBatch {
         let curve = self.curve;
         let mut columns = vec![("expect", self.valid.clone())];
         if Scheme::of(curve).has_rule_sets() {
-            let under = |eddsa| judge(curve, Rules { eddsa, ..Rules::default() }, &self.drafts);
-            columns.extend(EDDSA_FIELDS.map(|(field, rules)| (field, under(rules))));
+            columns.extend(EDDSA_FIELDS.map(|(field, rules)| (field, self.valid_under(rules))));
         }
 
         let mut lines = Vec::new();
@@ -93,10 +135,11 @@ impl ForgedBatch {
     }
 }
 
-/// Whether each record is valid by itself.
-fn judge(curve: CurveId, rules: Rules, drafts: &[Draft]) -> Vec<bool> {
-    let digests: Vec<_> = drafts.iter().map(|draft| draft.digest(curve)).collect();
-    let records: Vec<_> = (drafts.iter().zip(&digests))
+/// Whether each record is valid by itself. The padding is, under all rules.
+fn judge(curve: CurveId, rules: Rules, drafts: &[Draft], places: &[usize]) -> Vec<bool> {
+    let own = || places.iter().map(|&place| &drafts[place]);
+    let digests: Vec<_> = own().map(|draft| draft.digest(curve)).collect();
+    let records: Vec<_> = (own().zip(&digests))
         .map(|(Draft { key, encoded, .. }, digest)| {
             let hint = Hint { recid: encoded.recid, point: encoded.point.as_deref() };
             Signed { key, signature: &encoded.signature, digest, hint }
@@ -105,5 +148,9 @@ fn judge(curve: CurveId, rules: Rules, drafts: &[Draft]) -> Vec<bool> {
     let settings = Settings { algorithm: Algorithm::Single, rules, ..Settings::default() };
     let mut verifier = Verifier::new(settings).expect("`single` goes with all rules");
     let verdicts = verifier.verify(curve, &records).expect("`single` draws no coefficients");
-    verdicts.iter().map(Result::is_ok).collect()
+    let mut valid = vec![true; drafts.len()];
+    for (&place, verdict) in places.iter().zip(verdicts) {
+        valid[place] = verdict.is_ok();
+    }
+    valid
 }

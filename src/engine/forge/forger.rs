@@ -68,6 +68,24 @@ pub struct Setup {
     pub seed: u64,
 }
 
+impl Setup {
+    /// Why the attack is not for this verifier, if it is not.
+    pub fn obstacle(&self, attack: &Attack) -> Option<String> {
+        let Self { curve, style, forms, .. } = *self;
+        if let Err(reason) = (attack.curves)(curve) {
+            return Some(format!("does not exist on {curve}: {reason}"));
+        }
+        let need = attack.needs?;
+        let (is_read, flag) = match need {
+            Need::Recid => (style.hint == HintForm::Recid, "--hint recid"),
+            Need::Point => (style.hint == HintForm::Point, "--hint point"),
+            Need::Digest => (forms.digest, "--reads digest"),
+        };
+        let field = need.field();
+        (!is_read).then(|| format!("needs the field {field}: give {flag}, or name the attack"))
+    }
+}
+
 /// The coefficient that a verifier is expected to give each position.
 #[derive(Clone, Debug)]
 pub enum Prediction {
@@ -105,6 +123,16 @@ pub struct Parameters {
     pub victim: Option<Coordinates>,
     pub message: Option<Vec<u8>>,
     pub prediction: Prediction,
+}
+
+impl Parameters {
+    /// A short list of coefficients sets the size of a batch that has none.
+    pub fn fit(&self, outline: Outline) -> Outline {
+        const SHORT_LIST: usize = 8;
+
+        let listed = self.prediction.reach().filter(|&length| length <= SHORT_LIST);
+        Outline { count: outline.count.or(listed), ..outline }
+    }
 }
 
 /// The outline of one batch.
@@ -145,6 +173,7 @@ impl Forger {
         let mut attacker = Attacker::new(View::of(curve), style, seed, attack.name);
         (attacker.forms, attacker.parameters) = (forms, parameters);
         attacker.low_s = rules.low_s && Scheme::of(curve).has_two_values_of_s();
+        attacker.strict_hints = rules.strict_hints && Scheme::of(curve).takes_hints();
         Ok(Self { attack, rules, attacker, cases: Vec::new().into_iter() })
     }
 
@@ -161,7 +190,7 @@ impl Forger {
                 self.attacker.layout.places = (0..self.attacker.layout.count).collect();
                 self.build()
             }
-            Shape::Cases => {
+            Shape::Cases | Shape::Pairs => {
                 let cases = self.build();
                 self.lay_out(cases.len(), outline)?;
                 cases
@@ -173,16 +202,17 @@ impl Forger {
     /// A batch whose verdict as a whole tells something: of a list of cases it has only the next,
     /// since one that is rejected would hide another that is accepted.
     pub fn probe(&mut self, outline: Outline) -> Result<ForgedBatch, ForgeError> {
-        if self.attack.shape != Shape::Cases {
+        if !self.attack.shape.is_list() {
             return self.batch(outline);
         }
         self.attacker.hire(outline.signers);
         if !self.has_cases_left() {
             self.cases = self.build().into_iter();
         }
-        self.lay_out(1, outline)?;
-        let case = self.cases.next().expect("a list has cases");
-        Ok(self.pad(vec![case]))
+        let records = self.attack.shape.least();
+        self.lay_out(records, outline)?;
+        let case = self.cases.by_ref().take(records).collect();
+        Ok(self.pad(case))
     }
 
     /// Whether [`Self::probe`] is partway through a list.
@@ -202,6 +232,9 @@ impl Forger {
             Some(places) => Layout::at(records, outline.count, places),
             None => Layout::new(records, outline.count, outline.placement, rng),
         }?;
+        if self.attack.shape == Shape::Pairs && parameters.places.is_none() {
+            layout.places.sort_unstable();
+        }
         match (parameters.prediction.reach(), layout.count) {
             (Some(known), count) if count > known => {
                 Err(ForgeError::FewCoefficients { known, count })

@@ -13,6 +13,8 @@ pub enum Placement {
     Last,
     /// The first record first, and the others last.
     Ends,
+    /// From this position on, as far as they fit there.
+    At(usize),
     #[default]
     Random,
 }
@@ -38,6 +40,7 @@ impl Layout {
             Placement::First => (0..records).collect(),
             Placement::Last => (spare..count).collect(),
             Placement::Ends => (0..1).chain(spare + 1..count).take(records).collect(),
+            Placement::At(place) => (place.min(spare)..).take(records).collect(),
             Placement::Random => {
                 // The first steps of a Fisher–Yates shuffle.
                 let mut places: Vec<_> = (0..count).collect();

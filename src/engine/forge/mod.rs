@@ -4,8 +4,10 @@
 pub mod attacker;
 pub mod attacks;
 mod batch;
+pub mod corpus;
 pub mod draft;
 mod erased;
+mod fault;
 mod forger;
 mod honest;
 pub mod invalid_curve;
@@ -16,6 +18,7 @@ pub mod other;
 pub mod spec;
 
 pub use batch::ForgedBatch;
+pub use fault::Fault;
 pub use forger::{ForgeError, Forger, Forms, MAX_COUNT, Outline, Parameters, Prediction, Setup};
 pub use honest::{Generator, Signers, Workload};
 use layout::Layout;

@@ -63,6 +63,12 @@ struct Setting<'a> {
     value: &'a str,
 }
 
+impl From<&'static Attack> for Spec {
+    fn from(attack: &'static Attack) -> Self {
+        Self { attack, parameters: Parameters::default() }
+    }
+}
+
 impl Spec {
     pub fn parse(text: &str, curve: CurveId) -> Result<Self, Error> {
         Self::parse_among(&Disk, text, curve)
@@ -109,7 +115,7 @@ pub fn in_scheme(
     Ok((attack, places.transpose()?))
 }
 
-fn find(name: &str) -> Result<&'static Attack, Error> {
+pub fn find(name: &str) -> Result<&'static Attack, Error> {
     Attack::named(name).ok_or_else(|| {
         let distance = |attack: &&Attack| match attack.name.strip_prefix("degenerate-") {
             Some(short) if short == name => 0,

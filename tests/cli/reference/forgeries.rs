@@ -124,11 +124,9 @@ fn ed25519() {
 
 #[test]
 fn bip340() {
-    let (reference, attacks) = (reference_for("bip340"), attacks_on("bip340"));
+    let attacks = attacks_on("bip340");
     assert!(attacks.contains(&"sign-flip".into()), "{attacks:?}");
-    for attack in attacks {
-        Judged::forge("bip340", &attack, &*reference);
-    }
+    try_attacks("bip340", &attacks);
 }
 
 /// They differ from Ed25519 only in what they hash.

@@ -1,7 +1,7 @@
 //! Pairs of invalid records whose errors Eᵢ = uᵢ·G + vᵢ·Qᵢ − Rᵢ cancel in Σ zᵢ·Eᵢ, if the forger
 //! knows the ratio of their two coefficients.
 
-use super::{Attack, Attacker, Draft, Shape, ecdsa};
+use super::{Attack, Attacker, Draft, Fault, Shape, ecdsa};
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::Number;
 use crate::engine::scheme::Scheme;
@@ -9,6 +9,7 @@ use crate::engine::scheme::Scheme;
 pub const CANCELLING_PAIR: Attack = Attack {
     name: "cancelling-pair",
     summary: "Two errors that sum to zero",
+    fault: Fault::Coefficients,
     shape: Shape::Together(2),
     build: |attacker| opposed(attacker, [attacker.small(1); 2]),
     // Enough to catch two coefficients of four bits being equal.
@@ -25,6 +26,7 @@ pub const CANCELLING_PAIR: Attack = Attack {
 pub const KNOWN_COEFFICIENTS: Attack = Attack {
     name: "known-coefficients",
     summary: "Two errors that cancel under predicted coefficients",
+    fault: Fault::Coefficients,
     shape: Shape::Together(2),
     own_parameters: &[
         ("model", "counter (default) or constant"),

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, has_opposite_points, only_if};
+use super::{Attack, Attacker, Draft, Fault, Need, Shape, ecdsa, has_opposite_points, only_if};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{View, naturals};
@@ -11,6 +11,7 @@ use crate::engine::scheme::Hash;
 pub const DUPLICATE: Attack = Attack {
     name: "degenerate-duplicate",
     summary: "The same record three times",
+    fault: Fault::SpecialPoints,
     shape: Shape::Together(3),
     build: |attacker| vec![attacker.honest().note("duplicate"); 3],
     advice: "Duplicate records are valid: merge them, or fall back to single verification when \
@@ -21,6 +22,7 @@ pub const DUPLICATE: Attack = Attack {
 pub const SHARED_NONCE: Attack = Attack {
     name: "degenerate-shared-nonce",
     summary: "R, R and −R under different keys",
+    fault: Fault::SpecialPoints,
     shape: Shape::Together(3),
     build: |attacker| {
         let nonce = attacker.nonce();
@@ -42,6 +44,7 @@ pub const SHARED_NONCE: Attack = Attack {
 pub const OPPOSITE_KEYS: Attack = Attack {
     name: "degenerate-opposite-keys",
     summary: "Keys Q and −Q",
+    fault: Fault::SpecialPoints,
     curves: has_opposite_points,
     shape: Shape::Together(2),
     build: |attacker| {
@@ -77,6 +80,7 @@ fn under_generator(attacker: &mut Attacker, key: Pair, name: &str) -> Vec<Draft>
 pub const SUM_ZERO: Attack = Attack {
     name: "degenerate-sum-zero",
     summary: "R's that sum to O",
+    fault: Fault::SpecialPoints,
     curves: has_opposite_points,
     shape: Shape::Whole(2),
     build: |attacker| {
@@ -94,6 +98,7 @@ pub const SUM_ZERO: Attack = Attack {
 pub const NEGATED_S: Attack = Attack {
     name: "degenerate-negated-s",
     summary: "(r, s) with (r, n − s)",
+    fault: Fault::SpecialPoints,
     curves: ecdsa,
     shape: Shape::Together(2),
     build: |attacker| {
@@ -112,6 +117,7 @@ pub const NEGATED_S: Attack = Attack {
 pub const DOUBLING: Attack = Attack {
     name: "degenerate-doubling",
     summary: "uG = vQ",
+    fault: Fault::SpecialPoints,
     curves: ecdsa,
     shape: Shape::Together(1),
     build: |attacker| {
@@ -129,6 +135,7 @@ pub const DOUBLING: Attack = Attack {
 pub const DIGEST_ZERO: Attack = Attack {
     name: "degenerate-digest-zero",
     summary: "A digest of 0",
+    fault: Fault::Digests,
     curves: ecdsa,
     needs: Some(Need::Digest),
     shape: Shape::Together(1),
@@ -140,6 +147,7 @@ pub const DIGEST_ZERO: Attack = Attack {
 pub const DIGEST_LARGE: Attack = Attack {
     name: "degenerate-digest-large",
     summary: "Digests of n and more",
+    fault: Fault::Digests,
     curves: |curve| ecdsa(curve).and(only_if(curve.n.bits() <= 512, "every digest is below its n")),
     needs: Some(Need::Digest),
     build: large_digests,
@@ -167,6 +175,7 @@ fn large_digests(attacker: &mut Attacker) -> Vec<Draft> {
 pub const TINY: Attack = Attack {
     name: "degenerate-tiny",
     summary: "The smallest and largest r and s",
+    fault: Fault::RefusedEncoding,
     curves: ecdsa,
     build: |attacker| {
         let (curve, one) = (attacker.curve, attacker.small(1));
@@ -188,6 +197,7 @@ pub const TINY: Attack = Attack {
 pub const X_ZERO: Attack = Attack {
     name: "degenerate-x-zero",
     summary: "x(Q) = 0, and R's whose sum has x = 0",
+    fault: Fault::SpecialPoints,
     curves: |curve| {
         let exists = curve.cofactor == 1 && View::of(curve).lift(Uint::ZERO).is_some();
         ecdsa(curve).and(only_if(exists, "it has no point of order n with x = 0"))

@@ -2,7 +2,7 @@
 //! BIP-340 shares the attacks that need no point of small order.
 
 use super::small_points::{opposite_shifts, shifted, with_residue};
-use super::{Attack, Attacker, Draft, Shape, bip340, eddsa, schnorr};
+use super::{Attack, Attacker, Draft, Fault, Shape, bip340, eddsa, schnorr};
 use crate::engine::forge::draft::{Message, Pair};
 use crate::engine::forge::notation::{Point, naturals};
 use crate::engine::scheme::{Coordinates, Scheme};
@@ -10,6 +10,7 @@ use crate::engine::scheme::{Coordinates, Scheme};
 pub const SIGN_FLIP: Attack = Attack {
     name: "sign-flip",
     summary: "A record that holds only if R's sign bit is ignored",
+    fault: Fault::SignOfR,
     curves: schnorr,
     shape: Shape::Together(1),
     build: |attacker| {
@@ -28,6 +29,7 @@ pub const SIGN_FLIP: Attack = Attack {
 pub const TORSION_R: Attack = Attack {
     name: "torsion-r",
     summary: "Mixed-order R, valid only under the cofactored rules",
+    fault: Fault::Rules,
     curves: eddsa,
     build: |attacker| {
         [8, 4, 2].map(|order| shifted(attacker, attacker.curve.torsion(order))).into()
@@ -116,12 +118,12 @@ pub const ZIP215: Attack = Attack {
     ..TORSION_R
 };
 
-fn small_points(attacker: &Attacker) -> Vec<Pair> {
+pub fn small_points(attacker: &Attacker) -> Vec<Pair> {
     naturals().take(8).map(|i| attacker.bare(attacker.curve.torsion(8).times(i))).collect()
 }
 
 /// The point's other encodings: with y + p where that fits, and with a sign where x = 0.
-fn respellings(attacker: &Attacker, point: Point) -> Vec<Pair> {
+pub fn respellings(attacker: &Attacker, point: Point) -> Vec<Pair> {
     let ys = [point.y, point.y + attacker.curve.field_size()].into_iter();
     let spellings = ys.filter(|y| y.bits() <= attacker.curve.id.bits).flat_map(|y| {
         let signs =
@@ -133,7 +135,7 @@ fn respellings(attacker: &Attacker, point: Point) -> Vec<Pair> {
 }
 
 /// The six non-canonical encodings of points of small order.
-fn noncanonical(attacker: &Attacker) -> Vec<Pair> {
+pub fn noncanonical(attacker: &Attacker) -> Vec<Pair> {
     small_points(attacker).iter().flat_map(|small| respellings(attacker, small.point)).collect()
 }
 
@@ -149,7 +151,7 @@ fn describe(small: &Pair) -> String {
 }
 
 /// Records under a small key, in which h·A vanishes and, if it can, does not.
-fn as_key(attacker: &mut Attacker, key: &Pair) -> Vec<Draft> {
+pub fn as_key(attacker: &mut Attacker, key: &Pair) -> Vec<Draft> {
     let (a, order) = (key.point, key.point.small_order());
     let residues = [(attacker.curve.neutral(), "h*A = O"), (a, "h*A is not O")];
     let sign = |(residue, note)| {
@@ -169,6 +171,7 @@ fn as_nonce(attacker: &mut Attacker, nonce: &Pair) -> Draft {
 pub const RANGE_POINT: Attack = Attack {
     name: "range-point",
     summary: "A or R is not a point; wrong lengths",
+    fault: Fault::LaxParser,
     curves: schnorr,
     build: malformed,
     advice: "Bytes that are no key or no signature make a record invalid: check their lengths, and \

@@ -1,6 +1,6 @@
 //! The bytes of ECDSA keys and signatures: unusual but valid, and nearly valid.
 
-use super::{Attack, Attacker, Draft, ecdsa};
+use super::{Attack, Attacker, Draft, Fault, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::draft::Message;
 use crate::engine::forge::invalid_curve::InvalidCurve;
@@ -28,6 +28,7 @@ fn digits(value: Uint) -> Vec<u8> {
 pub const HONEST_ENCODINGS: Attack = Attack {
     name: "honest-encodings",
     summary: "Valid records that a parser may misread",
+    fault: Fault::RefusedEncoding,
     curves: ecdsa,
     build: unusual,
     advice: "A valid encoding is refused: a message may be empty, r and s may be short, and \
@@ -70,6 +71,7 @@ fn unusual(attacker: &mut Attacker) -> Vec<Draft> {
 pub const RANGE_DER: Attack = Attack {
     name: "range-der",
     summary: "Signatures that are neither strict DER nor r‖s",
+    fault: Fault::LaxParser,
     curves: ecdsa,
     build: misspelled_signatures,
     advice: "The signature parser is lax: accept only minimal DER with nothing after it, or r‖s \
@@ -136,6 +138,7 @@ fn lax_der(r: Uint, s: Uint, n: Uint) -> Vec<(Vec<u8>, &'static str)> {
 pub const RANGE_KEY: Attack = Attack {
     name: "range-key",
     summary: "Keys off the curve, at infinity, unreduced or badly encoded",
+    fault: Fault::KeyValidation,
     curves: ecdsa,
     build: bad_keys,
     advice: "Key validation is incomplete: require a SEC 1 encoding (no hybrid form) with reduced \

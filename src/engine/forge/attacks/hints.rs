@@ -1,11 +1,12 @@
 //! ECDSA records with a hint at R. The signature does not cover it, so anyone can change it.
 
-use super::{Attack, Attacker, Draft, Need, Shape, ecdsa, plain};
+use super::{Attack, Attacker, Draft, Fault, Need, Shape, ecdsa, plain};
 use crate::engine::field::Uint;
 
 pub const HONEST_RECID: Attack = Attack {
     name: "honest-recid",
     summary: "Valid records with a true `recid`",
+    fault: Fault::Hints,
     curves: ecdsa,
     needs: Some(Need::Recid),
     advice: "A true `recid` is misread: its bit 0 is R's SEC 1 y bit, and x(R) = r + (recid >> 1)·n.",
@@ -23,6 +24,7 @@ pub const HONEST_POINT: Attack = Attack {
 pub const WRONG_HINT: Attack = Attack {
     name: "wrong-hint",
     summary: "Valid signatures with a false `recid`",
+    fault: Fault::Hints,
     curves: ecdsa,
     needs: Some(Need::Recid),
     build: |attacker| {
@@ -66,6 +68,7 @@ fn wrong_points(attacker: &mut Attacker) -> Vec<Draft> {
 pub const HINT_FORGERY: Attack = Attack {
     name: "hint-forgery",
     summary: "A forgery whose `R` is uG + vQ, though x(R) is not r",
+    fault: Fault::Hints,
     curves: ecdsa,
     needs: Some(Need::Point),
     shape: Shape::Together(1),

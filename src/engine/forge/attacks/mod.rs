@@ -2,17 +2,24 @@
 //! that it exposes. A new one is a new constant, and a line in [`ALL`].
 
 mod bip340;
+mod caches;
 mod cancelling;
 mod degenerate;
 mod edwards;
 mod encodings;
 mod hints;
+mod messages;
 mod plain;
+pub mod probes;
 mod ranges;
 mod small_points;
 
-pub use plain::{ALL_BAD, HONEST};
+pub use caches::STALE_STATE;
+pub use cancelling::CANCELLING_PAIR;
+pub use degenerate::OPPOSITE_KEYS;
+pub use plain::{ALL_BAD, HONEST, ONE_BAD};
 
+use super::Fault;
 use super::attacker::Attacker;
 use super::draft::Draft;
 use crate::engine::curve::CurveId;
@@ -24,7 +31,13 @@ pub static ALL: &[Attack] = &[
     hints::HONEST_RECID,
     hints::HONEST_POINT,
     encodings::HONEST_ENCODINGS,
+    messages::HONEST_MESSAGES,
     plain::ONE_BAD,
+    messages::MESSAGE_SUFFIX,
+    caches::ALTERED_COPY,
+    caches::SIMILAR_KEY,
+    caches::ODD_KEY_OUT,
+    caches::SWAPPED_FIELDS,
     plain::NO_POINT,
     hints::WRONG_HINT,
     hints::WRONG_HINT_POINT,
@@ -74,6 +87,8 @@ pub const AT: (&str, &str) = ("at", "the positions of its records, from 0, as in
 pub struct Attack {
     pub name: &'static str,
     pub summary: &'static str,
+    /// What is wrong with a verifier that fails it, unless a control says otherwise.
+    pub fault: Fault,
     pub curves: fn(CurveId) -> Exists,
     pub needs: Option<Need>,
     pub shape: Shape,
@@ -108,6 +123,8 @@ pub enum Shape {
     Whole(usize),
     /// A list of records, each of which makes its point alone.
     Cases,
+    /// A list of pairs of records, each of which makes its point alone and in its order.
+    Pairs,
 }
 
 impl Need {
@@ -127,7 +144,20 @@ impl Shape {
         match self {
             Self::Together(records) | Self::Whole(records) => records,
             Self::Cases => 1,
+            Self::Pairs => 2,
         }
+    }
+
+    /// Whether it is a list of cases, with [`Self::least`] records in each.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Cases | Self::Pairs)
+    }
+}
+
+/// Names are unique.
+impl PartialEq for Attack {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
 }
 
@@ -136,6 +166,7 @@ impl Attack {
     const USUAL: Self = Self {
         name: "",
         summary: "",
+        fault: Fault::SingleRecord,
         curves: |_| Ok(()),
         needs: None,
         shape: Shape::Cases,

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Attack, Attacker, Draft, Shape, ecdsa};
+use super::{Attack, Attacker, Draft, Fault, Shape, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::Signers;
 use crate::engine::forge::notation::naturals;
@@ -10,6 +10,7 @@ use crate::engine::forge::notation::naturals;
 pub const HONEST: Attack = Attack {
     name: "honest",
     summary: "Valid records",
+    fault: Fault::BatchSize,
     shape: Shape::Whole(1),
     build: honest,
     advice: "Honest batches must pass at every size: look at how the batch is cut into pieces, and \
@@ -20,6 +21,7 @@ pub const HONEST: Attack = Attack {
 pub const HONEST_ONE_KEY: Attack = Attack {
     name: "honest-one-key",
     summary: "Valid records under one key",
+    fault: Fault::SharedKey,
     build: |attacker| {
         attacker.hire(Signers::Count(NonZeroU64::MIN));
         honest(attacker)
@@ -35,6 +37,7 @@ pub fn honest(attacker: &mut Attacker) -> Vec<Draft> {
 pub const ONE_BAD: Attack = Attack {
     name: "one-bad",
     summary: "One record whose message was changed",
+    fault: Fault::Chance,
     shape: Shape::Together(1),
     build: |attacker| vec![tampered(attacker)],
     odds: 4,
@@ -51,13 +54,14 @@ pub const ALL_BAD: Attack = Attack {
     ..ONE_BAD
 };
 
-fn tampered(attacker: &mut Attacker) -> Draft {
+pub fn tampered(attacker: &mut Attacker) -> Draft {
     Draft { message: attacker.message(), ..attacker.honest() }.note("message changed")
 }
 
 pub const NO_POINT: Attack = Attack {
     name: "no-point",
     summary: "One record whose r is the x of no point",
+    fault: Fault::SkippedRecords,
     curves: ecdsa,
     shape: Shape::Together(1),
     build: |attacker| {
@@ -78,6 +82,7 @@ pub const NO_POINT: Attack = Attack {
 pub const LARGE_X: Attack = Attack {
     name: "large-x",
     summary: "Valid records with x(R) = r + j·n, for every j > 0",
+    fault: Fault::LargeX,
     curves: ecdsa,
     build: large_x,
     advice: "r is x(R) reduced modulo n: try every r + j·n that is below the field's size.",

@@ -1,6 +1,6 @@
 //! Numbers outside their range, most of them right modulo n.
 
-use super::{Attack, Attacker, Draft, bip340, only_if};
+use super::{Attack, Attacker, Draft, Fault, bip340, only_if};
 use crate::engine::field::Uint;
 use crate::engine::forge::notation::naturals;
 use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
@@ -8,6 +8,7 @@ use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
 pub const RANGE_SCALAR: Attack = Attack {
     name: "range-scalar",
     summary: "r or s is 0, n, or too large by a multiple of n",
+    fault: Fault::ScalarRange,
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => ecdsa_scalars(attacker),
         Scheme::Eddsa => eddsa_scalars(attacker),
@@ -94,6 +95,7 @@ fn eddsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
 pub const RANGE_INFINITY: Attack = Attack {
     name: "range-infinity",
     summary: "uG + vQ = O",
+    fault: Fault::Infinity,
     curves: |curve| {
         only_if(Scheme::of(curve) != Scheme::Eddsa, "there O is a point like any other")
     },

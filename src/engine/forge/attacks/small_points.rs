@@ -1,6 +1,6 @@
 //! Errors of small order, which even a secret random coefficient erases with fair probability.
 
-use super::{Attack, Attacker, Draft, Exists, Shape, ecdsa, only_if};
+use super::{Attack, Attacker, Draft, Exists, Fault, Shape, ecdsa, only_if};
 use crate::engine::curve::CurveId;
 use crate::engine::forge::draft::Pair;
 use crate::engine::forge::invalid_curve::{twist_abscissa, twist_order};
@@ -10,6 +10,7 @@ use crate::engine::scheme::{Coordinates, Scheme};
 pub const TWIST: Attack = Attack {
     name: "twist",
     summary: "Two records with uG + vQ = O, whose r has small order on the twist",
+    fault: Fault::CurveCheck,
     curves: |curve| {
         ecdsa(curve)?;
         only_if(twist_order(curve).is_some(), "its twist has no usable point of small order")
@@ -42,6 +43,7 @@ fn on_twist(attacker: &mut Attacker, sign: bool) -> Draft {
 pub const TORSION_R2: Attack = Attack {
     name: "torsion-r2",
     summary: "Two R's shifted by the point of order 2",
+    fault: Fault::SubgroupCheck,
     curves: |curve| ecdsa(curve).and(has_cofactor(curve)),
     shape: Shape::Together(2),
     build: |attacker| opposite_shifts(attacker, 2),
@@ -92,6 +94,7 @@ pub fn opposite_shifts(attacker: &mut Attacker, order: u32) -> Vec<Draft> {
 pub const TORSION_KEY: Attack = Attack {
     name: "torsion-key",
     summary: "Keys with a component of small order",
+    fault: Fault::SubgroupCheck,
     curves: has_cofactor,
     build: |attacker| match attacker.curve.scheme {
         Scheme::Ecdsa => keys_outside(attacker),

@@ -1,0 +1,181 @@
+//! Audits of verifiers with one fault in the plumbing around a sound check: each gives one cause.
+
+use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
+
+use ecbv::engine::audit::{Audit, AuditError, Reply, Report, Subject};
+use ecbv::engine::forge::Fault;
+use ecbv::engine::forge::attacks::{Attack, STALE_STATE};
+use serde_json::Value;
+
+use crate::audit::{audit_of, reply, report};
+use crate::flawed_verifier::{Flaw, FlawedVerifier, SOUND};
+use crate::forge::curve;
+
+fn parse(batch: &[u8]) -> Vec<Value> {
+    str::from_utf8(batch).unwrap().lines().map(|line| line.parse().unwrap()).collect()
+}
+
+fn text<'a>(record: &'a Value, field: &str) -> &'a str {
+    record[field].as_str().unwrap()
+}
+
+/// A sound check of a record that is as it was sent.
+fn is_valid(record: &Value) -> bool {
+    record["expect"] == "valid"
+}
+
+/// A sound check of a record in which the verifier has replaced a field.
+fn is_valid_with(record: &Value, field: &str, value: &str) -> bool {
+    if record[field] == value {
+        return is_valid(record);
+    }
+    let mut changed = record.clone();
+    changed[field] = value.into();
+    FlawedVerifier::new(curve("P-256"), SOUND, Flaw::None).accepts(changed.to_string().as_bytes())
+}
+
+fn audit_up_to(max_count: usize) -> Audit {
+    let mut audit = Audit { max_count: NonZeroUsize::new(max_count), ..audit_of("P-256", 0) };
+    audit.setup.forms = Default::default();
+    audit
+}
+
+fn run(audit: Audit, attacks: &[&str], verifier: impl Fn(&[Value]) -> bool) -> Report {
+    let attacks: Vec<_> = attacks.iter().map(|name| Attack::named(name).unwrap()).collect();
+    report(&audit, &attacks, &mut |batch: &[u8]| reply(verifier(&parse(batch))))
+}
+
+/// Every one of the attacks shows the fault, and all come down to this cause and so many records.
+#[track_caller]
+fn assert_one_cause(report: &Report, fault: Fault, records: usize) {
+    let causes = report.causes();
+    assert_eq!(Vec::from_iter(causes.iter().map(|cause| cause.cause)), [fault]);
+    assert_eq!(causes[0].attacks.len(), report.outcomes.len(), "{:?}", causes[0].attacks);
+    assert_eq!(causes[0].findings.iter().map(|finding| finding.records).min(), Some(records));
+}
+
+#[test]
+fn only_the_last_piece_counts() {
+    let attacks = ["one-bad", "bernstein-2", "twist-single", "range-der", "message-suffix"];
+    let found = run(audit_up_to(17), &attacks, |records| {
+        records.chunks(8).last().unwrap().iter().all(is_valid)
+    });
+    assert_one_cause(&found, Fault::UncheckedRecords, 9);
+    assert!(found.findings().iter().all(|finding| finding.advice.contains("into pieces")));
+}
+
+#[test]
+fn records_past_512_are_dropped() {
+    let verifier = |records: &[Value]| records.iter().take(512).all(is_valid);
+    assert_one_cause(&run(audit_up_to(0), &["one-bad"], verifier), Fault::UncheckedRecords, 513);
+    assert!(run(audit_up_to(100), &["one-bad"], verifier).findings().is_empty());
+}
+
+#[test]
+fn large_batches_are_refused() {
+    let attacks = ["honest", "degenerate-duplicate", "large-x"];
+    let found = run(audit_up_to(17), &attacks, |all| all.len() <= 10 && all.iter().all(is_valid));
+    assert_one_cause(&found, Fault::BatchSize, 11);
+}
+
+#[test]
+fn duplicates_are_told_by_too_few_fields() {
+    for fields in [["pub", "sig"], ["msg", "sig"], ["pub", "msg"]] {
+        let found = run(audit_up_to(3), &["altered-copy"], |records| {
+            let mut seen = HashSet::new();
+            records.iter().all(|own| !seen.insert(fields.map(|f| text(own, f))) || is_valid(own))
+        });
+        assert_one_cause(&found, Fault::ResultCache, 2);
+    }
+}
+
+#[test]
+fn keys_are_cached_by_some_of_their_bytes() {
+    let both = ["similar-key", "degenerate-opposite-keys"];
+    for (digits, attacks) in [(2..66, &both[..]), (0..16, &both), (114..130, &both[..1])] {
+        let found = run(audit_up_to(3), attacks, |records| {
+            let mut keys = HashMap::new();
+            records.iter().all(|record| {
+                let key = text(record, "pub");
+                is_valid_with(record, "pub", keys.entry(&key[digits.clone()]).or_insert(key))
+            })
+        });
+        assert_one_cause(&found, Fault::KeyCache, 2);
+    }
+}
+
+#[test]
+fn only_the_first_record_of_a_key_is_checked() {
+    let found = run(audit_up_to(5), &["one-bad", "altered-copy", "message-suffix"], |records| {
+        let mut seen = HashSet::new();
+        records.iter().all(|record| !seen.insert(text(record, "pub")) || is_valid(record))
+    });
+    assert_one_cause(&found, Fault::SharedKey, 2);
+}
+
+#[test]
+fn messages_are_cut_short() {
+    let at_1024: fn(&[u8]) -> usize = |message| message.len().min(1024);
+    let at_nul: fn(&[u8]) -> usize = |message| message.iter().take_while(|&&b| b != 0).count();
+    for length in [at_1024, at_nul] {
+        let found = run(audit_up_to(1), &["honest-messages", "message-suffix"], |records| {
+            records.iter().all(|record| {
+                let hex = text(record, "msg");
+                is_valid_with(record, "msg", &hex[..2 * length(&const_hex::decode(hex).unwrap())])
+            })
+        });
+        assert_one_cause(&found, Fault::Messages, 1);
+    }
+}
+
+#[test]
+fn unreadable_records_are_passed_over() {
+    let attacks = ["range-key", "range-der", "range-scalar", "altered-copy"];
+    let found = run(audit_up_to(2), &attacks, |records| {
+        let is_readable = |own: &&Value| {
+            (text(own, "pub").len(), text(own, "sig").len()) == (130, 128)
+                && !text(own, "sig").starts_with(&"00".repeat(32))
+        };
+        records.iter().filter(is_readable).all(is_valid)
+    });
+    assert_one_cause(&found, Fault::SkippedRecords, 1);
+}
+
+#[test]
+fn two_failures_cancel() {
+    let found = run(audit_up_to(3), &["bernstein-2", "twist", "swapped-fields"], |records| {
+        let failures = records.iter().filter(|record| !is_valid(record)).count();
+        failures % 2 == 0
+    });
+    assert_one_cause(&found, Fault::Combining, 2);
+}
+
+/// Takes a signature that it has met in an earlier batch for valid.
+#[derive(Default)]
+struct Remembering(HashSet<String>);
+
+impl Subject for Remembering {
+    fn ask(&mut self, batch: &[u8]) -> Result<Reply, AuditError> {
+        let records = parse(batch);
+        let accepts = records.iter().all(|own| self.0.contains(text(own, "sig")) || is_valid(own));
+        self.0.extend(records.iter().map(|record| text(record, "sig").to_owned()));
+        Ok(reply(accepts))
+    }
+
+    fn remembers(&self) -> bool {
+        true
+    }
+
+    fn restart(&mut self) {
+        self.0.clear();
+    }
+}
+
+#[test]
+fn state_outlives_its_batch() {
+    let attacks = [&STALE_STATE, Attack::named("range-key").unwrap()];
+    let found = report(&audit_up_to(2), &attacks, &mut Remembering::default());
+    assert_one_cause(&found, Fault::StaleState, 1);
+    assert!(found.findings().iter().all(|finding| finding.before.is_some()));
+}
