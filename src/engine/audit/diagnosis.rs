@@ -178,8 +178,7 @@ impl<'a> Inquiry<'a> {
     /// The fault, if plain records in place of the attack's do as well.
     fn try_plain_records(&mut self) -> Result<Option<Fault>> {
         let batch = &self.evidence.batch;
-        let keys: BTreeSet<_> = batch.drafts.iter().map(|draft| &draft.key).collect();
-        let (bad, shares_key) = (batch.invalid(), keys.len() < batch.count());
+        let (bad, shares_key) = (batch.invalid(), distinct_keys(batch) < batch.count());
         let is_accepted = self.evidence.kind == Kind::FalseAccept;
         let signers = self.audit.signers.unwrap_or(Signers::All);
         let plain = if bad.is_empty() { "honest records" } else { "plainly bad records" };
@@ -270,6 +269,10 @@ impl<'a> Inquiry<'a> {
     fn explain_rejection(&mut self) {
         let batch = &self.evidence.batch;
         let is_empty = |&place: &usize| matches!(&batch.drafts[place].message, Message::Bytes(bytes) if bytes.is_empty());
+        // The plain controls have one key or no two alike, and this batch is in between.
+        if (2..batch.count()).contains(&distinct_keys(batch)) {
+            self.rivals.push(Fault::SharedKey);
+        }
         if batch.places.iter().any(is_empty) {
             self.cause = Fault::Messages;
         } else if *self.evidence.attack == OPPOSITE_KEYS {
@@ -321,4 +324,8 @@ impl<'a> Inquiry<'a> {
             replay: String::new(),
         }
     }
+}
+
+fn distinct_keys(batch: &ForgedBatch) -> usize {
+    BTreeSet::from_iter(batch.drafts.iter().map(|draft| &draft.key)).len()
 }

@@ -19,6 +19,7 @@ pub fn disputed(batch: &ForgedBatch) -> Vec<usize> {
         }),
         // Valid under the most lenient rules, with an A or R that no honest signer would make.
         Scheme::Eddsa => {
+            // This spares the arithmetic on large honest batches.
             places.retain(|&place| batch.drafts[place].note != "honest");
             if !places.is_empty() {
                 let is_valid = batch.valid_under(EddsaRules::Zip215);
