@@ -180,7 +180,10 @@ fn a_verifier_that_wants_low_s_is_recognized() {
     let sandbox = Sandbox::new();
     let flags = "--curve secp256k1 --trials 1 --format json --attack degenerate-negated-s,large-x";
     let [low, any] = ["--low-s", ""].map(|flag| format!(r#"exec "$0" verify {flag} "$1""#));
-    sandbox.script(flags, &low).fails("rejected an honest batch", "give --low-s");
+    sandbox.script(flags, &low).fails(
+        "the command rejected an honest batch",
+        "it accepts one in which every s is low: give --low-s",
+    );
     for flag in ["--low-s", "--rules any"] {
         let found = report(sandbox.script(&format!("{flags} {flag}"), &low), 0);
         assert_eq!(found["profile"], json!({"high_s": false, "hybrid_keys": false}));
@@ -284,7 +287,9 @@ fn a_wrong_list_of_invalid_records_is_a_finding() {
     let found = report(sandbox.script(flags, &script("head -n 1")), 1);
     assert_eq!(found["passed"], json!(["one-bad"]));
     assert_eq!(found["findings"][0]["kind"], "wrong-record");
-    sandbox.script(flags, &script("true")).fails("gave no list of indexes", "--verdicts");
+    sandbox
+        .script(flags, &script("true"))
+        .fails("the command gave no list of indexes", "with --verdicts");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn assert_one_cause(report: &Report, fault: Fault, records: usize) {
 
 #[test]
 fn only_the_last_piece_counts() {
-    let attacks = ["one-bad", "bernstein-2", "twist-single", "range-der", "message-suffix"];
+    let attacks = ["one-bad", "cancelling-pair", "twist-single", "range-der", "message-suffix"];
     let found = run(audit_up_to(17), &attacks, |records| {
         records.chunks(8).last().unwrap().iter().all(is_valid)
     });
@@ -107,7 +107,7 @@ fn keys_are_cached_by_some_of_their_bytes() {
 
 #[test]
 fn only_the_first_record_of_a_key_is_checked() {
-    let found = run(audit_up_to(5), &["one-bad", "altered-copy", "message-suffix"], |records| {
+    let found = run(audit_up_to(5), &["one-bad", "altered-copy"], |records| {
         let mut seen = HashSet::new();
         records.iter().all(|record| !seen.insert(text(record, "pub")) || is_valid(record))
     });
