@@ -52,7 +52,7 @@
 //! | `ed25519` | Ed25519, Ed25519ph and Ed25519ctx |
 //! | `cli`, `other-schemes` | The `ecbv` command, and schemes that only it verifies |
 //!
-//! Unoptimized, the arithmetic is about a hundred times as slow. For your debug builds and tests, add
+//! Unoptimized, the arithmetic is far slower. For your debug builds and tests, add
 //! this to your `Cargo.toml`:
 //!
 //! ```toml

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{ParseError, Scheme};
 use crate::engine::format::keys::{self, KeyDefaults, KeyError, Origin, Placed, Scope, Signer};
-use crate::engine::scheme;
+use crate::engine::scheme::{self, has_prime_order};
 
 /// A public key that is known to be valid, to [trust](crate::VerifierBuilder::trusted_keys) or to put
 /// in a [`Record`](crate::Record).
@@ -35,9 +35,11 @@ impl PublicKey {
     ///
     /// # Errors
     ///
-    /// If the bytes are not the canonical encoding of a valid key.
+    /// If the bytes are not the canonical encoding of a point of prime order. Anyone can sign for an
+    /// Ed25519 key of small order, such as 32 zero bytes.
     pub fn new(scheme: Scheme, bytes: &[u8]) -> Result<Self, ParseError> {
         let key = scheme::PublicKey::decode(scheme.curve(), bytes)
+            .filter(|_| has_prime_order(scheme.curve(), bytes))
             .ok_or_else(|| ParseError::new(None, format_args!("not a valid {scheme} key")))?;
         let encodings = vec![key.encode(), key.compress()];
         Ok(Self { scheme, encodings, names: Vec::new(), scope: Scope::Any })
@@ -64,8 +66,12 @@ impl PublicKey {
     /// columns `kid` and `pub`. A private key gives its public part. Of a certificate only the key is
     /// read: not its dates, and not its issuer's signature.
     ///
-    /// A list's keys of other kinds, such as RSA, are passed over, and so are JWKs that are not for
-    /// verifying. A trusted JWK with an `alg` is trusted only with that algorithm's hash function.
+    /// A list's keys of other kinds are passed over, and so are JWKs that are not for verifying. For an
+    /// RSA key in PEM that takes the feature `other-schemes`.
+    ///
+    /// A JWK with an `alg` is trusted only with that algorithm's hash function. The dates and namespaces
+    /// of an `allowed_signers` line are not enforced. A minisign key is trusted for no record, since a
+    /// record has no trusted comment; [`new`](Self::new) makes a plain key of its bytes.
     ///
     /// ```
     /// let jwks = br#"{"keys": [{
@@ -92,7 +98,9 @@ impl PublicKey {
         for Signer { suite, encodings, names, scope } in found.signers {
             match Scheme::of(suite) {
                 Some(_) if scope.is_empty(suite) => {}
-                Some(scheme) => keys.push(Self { scheme, encodings, names, scope }),
+                Some(scheme) => {
+                    keys.push(Self { names, scope, ..Self::new(scheme, &encodings[0])? })
+                }
                 None => other_scheme = Some(suite),
             }
         }

@@ -42,6 +42,12 @@ pub fn verify_batch(records: &[Record<'_>]) -> Result<(), Error> {
 /// A call takes `&mut self`. Give each thread a verifier of its own, or better, queue the records for
 /// one: the larger a batch, the less each record costs.
 ///
+/// By default a call runs on the current rayon pool, and starts the global one if there is none. So set
+/// up your own first. A rayon task must not hold a lock on a verifier while it calls it: the waiting
+/// thread may take up another task that wants the same lock. [`VerifierBuilder::parallel`] avoids both.
+///
+/// The environment variable `ECBV_CPU` can hold it to `avx2` or `portable` code.
+///
 /// ```
 /// # use ecbv::{PublicKey, Reason, Record, Scheme, Verifier};
 /// # let pump = PublicKey::parse(include_bytes!("../../fixtures/keys/P-256.pub.pem"))?;

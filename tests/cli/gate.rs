@@ -67,6 +67,13 @@ fn a_row_that_the_old_build_cannot_run_is_new() {
 }
 
 #[test]
+fn an_old_build_that_crashes_on_one_row_is_an_error() {
+    let old = old_build(r#"case "$*" in *lockstep*) kill -KILL $$; esac"#);
+    let run = against(&old, "--algorithm single,lockstep --count 2").exits(2);
+    assert!(run.stderr.contains("the old build failed (signal: 9"), "{}", run.stderr);
+}
+
+#[test]
 fn an_old_build_that_does_not_verify_is_an_error() {
     let run = against(&old_build("exit 0"), "--count 2").exits(2);
     assert!(run.stderr.contains("the old build accepted a batch with an invalid record"));

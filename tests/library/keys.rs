@@ -52,6 +52,9 @@ fn what_is_no_key_is_an_error() {
     assert!(error_of(&fixture("tools/openssl/rsa.pem")).contains("rsa"));
     assert!(PublicKey::new(Scheme::Secp256k1, &point).is_err());
     assert!(PublicKey::new(Scheme::P256, &[]).is_err());
+    assert!(PublicKey::new(Scheme::Ed25519, &[0; 32]).is_err());
+    let small = format!(r#"{{"kty":"OKP","crv":"Ed25519","x":"{}"}}"#, "A".repeat(43));
+    assert!(error_of(small.as_bytes()).contains("not a valid"));
 
     let (files, mut mutator) = (tool_files(), Mutator::new());
     for file in files.iter().cycle().take(1000) {

@@ -22,6 +22,7 @@ pub struct Launcher {
     /// From the first batch on.
     scratch: Option<Scratch>,
     cpu_time: Option<Duration>,
+    exit_code: Option<i32>,
 }
 
 fn cpu_time_of_children() -> Option<Duration> {
@@ -66,12 +67,17 @@ impl Processes for Launcher {
         self.cpu_time
     }
 
+    fn exit_code(&self) -> Option<i32> {
+        self.exit_code
+    }
+
     fn accepts(&mut self, command: &[String]) -> Result<bool, String> {
         let stderr = self.scratch().path(STDERR);
         let before = cpu_time_of_children();
         let status = self.run(command);
         self.cpu_time =
             cpu_time_of_children().zip(before).map(|(now, then)| now.saturating_sub(then));
+        self.exit_code = status.as_ref().ok().and_then(ExitStatus::code);
         let status = status.map_err(|error| format!("cannot start {:?}: {error}", command[0]))?;
         if let Some(code @ (0 | 1)) = status.code() {
             return Ok(code == 0);

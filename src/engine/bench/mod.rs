@@ -50,7 +50,7 @@ pub enum BenchError {
          hint: a verifier runs with no shell, and exits with 0 if all records are valid, or else 1",
         printable(name)
     )]
-    NoVerdict { name: String, fault: String },
+    NoVerdict { name: String, fault: String, is_refusal: bool },
     #[error(transparent)]
     Scratch(#[from] TemporaryError),
     #[error("cannot start the threads: {0}\nhint: lower --threads")]

@@ -112,9 +112,17 @@ impl<C: Group> Multiples<C> {
 
     /// u·G + v·Q.
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
-        let table = self.tabulate(std::slice::from_ref(v));
-        let products = [(u, self.generator_row()), (&v.scalar, table.row(0))];
-        self.sum_of_rows(self.radix.fastest(), &products)
+        self.double_bases(&[u], std::slice::from_ref(v))[0]
+    }
+
+    /// Each u·G + v·Q in turn. The tables of the Q's share an inversion.
+    pub fn double_bases(&self, us: &[&Uint], vs: &[Term<C::Affine>]) -> Vec<C::Point> {
+        let table = self.tabulate(vs);
+        let sum = |i: usize| {
+            let products = [(us[i], self.generator_row()), (&vs[i].scalar, table.row(i))];
+            self.sum_of_rows(self.radix.fastest(), &products)
+        };
+        (0..us.len()).map(sum).collect_vec()
     }
 
     /// t·(u·G + v·Q − R), up to a point of small order, for some t ≢ 0 mod n.

@@ -40,7 +40,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         let signers = SignerCounts::of(records);
         let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
         let reducer = WithKeys { scheme, keys: &keys };
-        let model = CostModel::of(scheme).within(budget);
+        let model = CostModel::of(scheme, multiples).within(budget);
         let reduced = Reduced::new(records, signers, &reducer, model, history);
         Self { scheme, multiples, keys, reduced }
     }

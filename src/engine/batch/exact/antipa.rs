@@ -38,7 +38,7 @@ fn verify_one<S: CurveScheme>(
         Some(_) if S::FIXES_SIGN_OF_R => Err(Reason::Equation),
         None if guesses(*scheme, equation).iter().any(fits) => Ok(()),
         // A hint may be false, so only the full equation can reject an ECDSA record.
-        _ => single::recompute(chunk, item),
+        _ => single::recompute(chunk, &[item])[0],
     }
 }
 

@@ -10,13 +10,15 @@ use crate::engine::scheme::{CurveScheme, Verdict};
 const PIECE: usize = 8;
 
 pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
-    in_pieces(items, PIECE, |items| items.iter().map(|&item| recompute(chunk, item)).collect_vec())
+    in_pieces(items, PIECE, |items| recompute(chunk, items))
 }
 
-/// The verdict from u·G + v·Q itself.
+/// The verdicts from each u·G + v·Q itself.
 #[inline(never)]
-pub fn recompute<S: CurveScheme>(chunk: &Chunk<S>, item: Item) -> Verdict {
-    let equation = chunk.equation(item);
-    let sum = chunk.multiples.double_base(&equation.u, &chunk.key_term(item));
-    chunk.scheme.judge_one(equation, &sum)
+pub fn recompute<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
+    let equations = chunk.equations(items);
+    let us = equations.iter().map(|equation| &equation.u).collect_vec();
+    let vs = items.iter().map(|&item| chunk.key_term(item)).collect_vec();
+    let sums = chunk.multiples.double_bases(&us, &vs);
+    equations.iter().zip(&sums).map(|(own, sum)| chunk.scheme.judge_one(own, sum)).collect_vec()
 }

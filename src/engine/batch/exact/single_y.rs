@@ -9,5 +9,5 @@ use crate::engine::parallel;
 use crate::engine::scheme::{CurveScheme, Verdict};
 
 pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
-    parallel::map(items, |&item| super::single::recompute(chunk, item))
+    parallel::map(items, |&item| super::single::recompute(chunk, &[item])[0])
 }

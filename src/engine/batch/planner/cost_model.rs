@@ -4,7 +4,7 @@
 //! [`Costs`]. Work that every algorithm does alike, such as parsing, is left out.
 
 use crate::engine::curve::{Costs, Curve, Group, LANES};
-use crate::engine::mul::{Shape, best_width, joint};
+use crate::engine::mul::{Multiples, Shape, best_width, joint};
 use crate::engine::scheme::{Affine, CurveScheme};
 
 #[derive(Clone, Copy, Debug)]
@@ -75,14 +75,14 @@ impl CostModel {
     /// Moving only some of the lanes costs this much more for each.
     const SCATTERED: f64 = 1.35;
 
-    pub fn of<S: CurveScheme>(scheme: &S) -> Self {
+    pub fn of<S: CurveScheme>(scheme: &S, multiples: &Multiples<S::Curve>) -> Self {
         let domain = scheme.domain();
         let bits = domain.order.bits();
         Self {
             costs: domain.curve.costs(),
             bits,
             is_tau_adic: domain.curve.frobenius_trace().is_some(),
-            is_split: domain.curve.rotation().is_some(),
+            is_split: multiples.splits_scalars(),
             fixes_sign_of_r: S::FIXES_SIGN_OF_R,
             abscissas: domain.cofactor.into(),
             buckets_from: S::Curve::BUCKETS_FROM as f64,

@@ -27,6 +27,9 @@ pub trait Processes: Send {
     /// Makes these lines the batch.
     fn stage(&mut self, lines: &[u8]) -> Result<(), TemporaryError>;
 
+    /// Of the last command, if it ran and no signal ended it.
+    fn exit_code(&self) -> Option<i32>;
+
     /// Whether the command exits with 0 or with 1. Otherwise, what it did.
     fn accepts(&mut self, command: &[String]) -> Result<bool, String>;
 
@@ -134,7 +137,8 @@ impl Benchmark for Race<'_> {
     fn run(&mut self, side: Side) -> Result<(), BenchError> {
         let Peer { name, command } = &self.peers[side as usize];
         let accepted = self.processes.accepts(command);
-        let no_verdict = |fault| BenchError::NoVerdict { name: name.clone(), fault };
+        let is_refusal = self.processes.exit_code() == Some(2);
+        let no_verdict = |fault| BenchError::NoVerdict { name: name.clone(), fault, is_refusal };
         self.last = (side, accepted.map_err(no_verdict)?);
         Ok(())
     }

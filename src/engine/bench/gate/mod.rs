@@ -25,7 +25,7 @@ pub enum Old {
 }
 
 impl Bench<'_> {
-    /// A row that an old ecbv cannot run is new, unless it can run none.
+    /// A row that an old ecbv refuses is new, unless it refuses all.
     pub fn gate(
         self,
         old: &Old,
@@ -40,7 +40,7 @@ impl Bench<'_> {
             race.try_out(Side::Subject).map_err(|error| Failure { row, error })?;
             match (race.try_out(Side::Baseline), old) {
                 (Ok(()), _) => shared.push(row),
-                (Err(error @ BenchError::NoVerdict { .. }), Old::Build(_)) => {
+                (Err(error @ BenchError::NoVerdict { is_refusal: true, .. }), Old::Build(_)) => {
                     refusals.push(Failure { row, error });
                 }
                 (Err(error), _) => return Err(Failure { row, error }),
