@@ -118,6 +118,35 @@ fn a_delegation_needs_proof() {
 }
 
 #[test]
+fn a_name_may_start_with_a_dollar_or_a_byte_order_mark() {
+    let zone = fixture("ldns");
+    assert_eq!(faults(format!("{zone}$d.example.test. A 192.0.2.66\n")).len(), 1);
+    let marked = zone.replacen("\nns1.example.test.", "\n\u{feff}ns1.example.test.", 1);
+    assert!(faults(marked).contains(&"ns1 A: equation".into()));
+}
+
+#[test]
+fn a_dname_at_the_apex_does_not_excuse_unsigned_nsec3_records() {
+    let unsigned =
+        format!("example.test. DNAME a.\n{:032}.example.test. NSEC3 1 0 0 - {0:032}\n", 0);
+    let found = faults(fixture("ldns") + &unsigned);
+    assert!(found.contains(&format!("{:032} NSEC3: missing-signature", 0)), "{found:?}");
+}
+
+#[test]
+fn the_hashing_of_delegations_is_limited() {
+    let owner = format!("{:032}.example.test.", 0);
+    let chain = format!(
+        "{owner} NSEC3 1 1 2500 - {:032}\n{owner} RRSIG NSEC3 13 3 0 9 1 1 example.test. AAAA\n",
+        0
+    );
+    let deep: String =
+        (0..5).map(|i| format!("{i}.{}example.test. NS a.\n", "a.".repeat(110))).collect();
+    verify("", fixture("ldns") + &chain + &deep)
+        .fails("stdin: proving its delegations", "RFC 9276");
+}
+
+#[test]
 fn signatures_are_valid_only_in_their_time() {
     let zone = fixture("ldns");
     let words: Vec<_> = zone.lines().nth(1).unwrap().split_whitespace().collect();
@@ -230,6 +259,9 @@ fn what_is_no_zone_is_an_error_at_its_line() {
         ("a. A 1.2.3.4 )", "bad A record: its parentheses do not match"),
         ("a. TXT \"open", "bad TXT record: a line ends inside quotes"),
         ("a. TXT x\rb. A 1.2.3.4", "bad TXT record: it has a carriage return"),
+        ("a. TXT x\x0cb. A 1.2.3.4", "bad TXT record: it has a form feed"),
+        ("a. TXT x\x0bb. A 1.2.3.4", "bad TXT record: it has a form feed"),
+        ("a. 1junk! A 1.2.3.4", "unknown type or class \"1junk!\""),
         ("a. RRSIG \\# 1 00", "bad RRSIG record"),
         ("a. CH TXT x", "unknown type or class \"CH\""),
         ("a..b. A 1.2.3.4", "bad name"),

@@ -3,6 +3,7 @@
 use super::{Entry, Found, KeyError, Material, error, push_listed};
 use crate::engine::format::armor;
 use crate::engine::format::blocks::{Framing, Supply};
+use crate::engine::format::unicode::without_bom;
 use crate::engine::format::zone::{self, Entries};
 
 /// Each record of the text, with its line.
@@ -12,7 +13,7 @@ fn records(text: &str) -> impl Iterator<Item = (u64, zone::Entry<'_>)> {
         let step = Entries.step(rest, Supply::Ended).ok()??;
         let (line, text) = (next_line, rest.split_off(..step.len)?);
         next_line += step.lines as u64;
-        Some(step.record.map(|record| (line, zone::Entry::split(&text[record]))))
+        Some(step.record.map(|record| (line, zone::Entry::split(without_bom(&text[record])))))
     });
     entries.flatten().filter(|(_, entry)| !entry.kind.starts_with(b"$"))
 }

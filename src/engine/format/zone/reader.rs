@@ -109,7 +109,7 @@ fn written_like(rtype: Rtype) -> Option<Rtype> {
         T::SRV | T::NAPTR | T::SVCB | T::HTTPS | T::CAA | T::HINFO | T::RP => Some(rtype),
         T::TLSA | T::SSHFP | T::OPENPGPKEY | T::IPSECKEY => Some(rtype),
         T::MB | T::MD | T::MF | T::MG | T::MINFO | T::MR => Some(rtype),
-        T::SPF | T::AVC | T::NINFO => Some(T::TXT),
+        T::SPF | T::AVC | T::NINFO | T::RESINFO | T::WALLET => Some(T::TXT),
         T::AFSDB | T::RT | T::KX => Some(T::MX),
         T::SMIMEA => Some(T::TLSA),
         T::DHCID => Some(T::OPENPGPKEY),

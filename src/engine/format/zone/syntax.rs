@@ -48,7 +48,10 @@ pub struct Words<'a> {
 
 impl<'a> Words<'a> {
     fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, depth: 0, flaw: None }
+        // As at a carriage return, a server may end the line at one of these.
+        let has_line_end = memchr::memchr3(0, 0x0b, 0x0c, text).is_some();
+        let flaw = has_line_end.then_some("it has a form feed, a vertical tab or a NUL");
+        Self { rest: text, depth: 0, flaw }
     }
 
     /// Says what was wrong with the text, once all the words have been taken.
@@ -102,6 +105,11 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
+/// Seconds, or numbers with units as in `1h30m`.
+fn is_ttl(word: &[u8]) -> bool {
+    word[0].is_ascii_digit() && word.iter().all(|byte| b"0123456789smhdwSMHDW".contains(byte))
+}
+
 /// A record, or a directive such as `$ORIGIN`.
 pub struct Entry<'a> {
     /// `None` if it has the owner of the record before.
@@ -114,16 +122,16 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     /// The TTL is passed over: a signature has the original one in it.
     pub fn split(text: &'a [u8]) -> Self {
-        let text = without_bom(text);
         let mut data = Words::new(text);
+        // ldns does not escape a `$` at the start of a name, but it writes names in full.
+        let is_directive = || data.clone().next().is_some_and(|word| !word.contains(&b'.'));
         let owner = match text.first() {
-            Some(b' ' | b'\t' | b'$') => None,
+            Some(b' ' | b'\t') => None,
+            Some(b'$') if is_directive() => None,
             _ => data.next(),
         };
         let is_ttl_or_class = |word: &[u8]| {
-            word[0].is_ascii_digit()
-                || word.eq_ignore_ascii_case(b"IN")
-                || word.eq_ignore_ascii_case(b"CLASS1")
+            is_ttl(word) || word.eq_ignore_ascii_case(b"IN") || word.eq_ignore_ascii_case(b"CLASS1")
         };
         let kind = data.by_ref().take(3).find(|word| !is_ttl_or_class(word)).unwrap_or_default();
         Self { owner, kind, data }

@@ -42,7 +42,8 @@ pub fn unsigned<'z>(zone: &'z Zone, input: &Input) -> Result<Vec<Unsigned<'z>>, 
         };
         Some(Unsigned { record, explanation })
     };
-    Ok(zone.rrsets.iter().filter(|set| !set.is_signed()).filter_map(check).collect())
+    let unsigned = zone.rrsets.iter().filter(|set| !set.is_signed()).filter_map(check).collect();
+    chains.check_work(input).map(|()| unsigned)
 }
 
 fn standing(zone: &Zone, record: &Record) -> Standing {
@@ -52,7 +53,10 @@ fn standing(zone: &Zone, record: &Record) -> Standing {
     };
     let has = |name, rtype| zone.rrset(name, rtype).is_some();
     let hides = |name| (name != apex && has(name, Rtype::NS)) || has(name, Rtype::DNAME);
-    if name::lineage(owner).skip(1).take(depth).any(hides) {
+    // An NSEC3 record's owner is a hash, and no name that a DNAME at the apex could hide.
+    if depth == 1 && record.rtype == Rtype::NSEC3 {
+        Standing::Authoritative
+    } else if name::lineage(owner).skip(1).take(depth).any(hides) {
         Standing::Hidden
     } else if depth > 0 && zone.rrset_beside(record, Rtype::NS).is_some() {
         Standing::Delegation

@@ -1,4 +1,4 @@
-//! Verifies DNSSEC zones: every RRSIG, and that nothing is left unsigned.
+//! Verifies DNSSEC zones: every RRSIG, and that every authoritative RRset has one.
 //!
 //! An RRset's records may be anywhere in the file, so a zone is read whole before its first verdict.
 
@@ -95,7 +95,7 @@ impl Zones {
         Ok(())
     }
 
-    /// The apex's DNSKEY set needs a valid RRSIG by a key that has an anchor.
+    /// The apex's DNSKEY set needs a valid RRSIG by a key that has an anchor, and is not revoked.
     fn trusted(
         &self,
         zone: &Zone,
@@ -107,8 +107,10 @@ impl Zones {
         let on_keys = items.iter().filter(|item| matches!(item, Item::Rrsig(_, Rtype::DNSKEY)));
         let rrsigs: Vec<_> =
             on_keys.filter_map(Item::rrsig).filter(|r| zone.owner(r) == zone.apex()).collect();
-        let mut signers = signatures.judge(&rrsigs, verifier)?.into_iter().flatten();
-        let anchor = signers.find_map(|key| anchors.name_for(zone.apex(), key.dnskey));
+        let signers = signatures.judge(&rrsigs, verifier)?.into_iter().flatten();
+        let anchor = signers
+            .filter(|key| !key.is_revoked)
+            .find_map(|key| anchors.name_for(zone.apex(), key.dnskey));
         Ok(anchor.map(Some).ok_or(Reason::UntrustedKey))
     }
 }

@@ -1,5 +1,7 @@
 //! What a zone's signed NSEC3 records say about a delegation (RFC 5155).
 
+use std::cell::Cell;
+
 use domain::utils::base32;
 use sha1::{Digest, Sha1};
 
@@ -12,6 +14,9 @@ use crate::engine::verify::{Input, InputError};
 const MAX_CHAINS: usize = 4;
 /// The most that RFC 5155 allows.
 const MAX_ITERATIONS: u16 = 2500;
+/// A zone may take this many hashes, and [`HASHES_PER_RECORD`] more for each of its records.
+const HASHES: i64 = 1 << 20;
+const HASHES_PER_RECORD: i64 = 1000;
 const SHA1: u8 = 1;
 
 type NameHash = [u8; 20];
@@ -19,6 +24,7 @@ type NameHash = [u8; 20];
 pub struct Chains<'z> {
     apex: &'z [u8],
     chains: Vec<Chain<'z>>,
+    hashes_left: Cell<i64>,
 }
 
 /// The records that hash names in one way.
@@ -50,12 +56,22 @@ impl<'z> Chains<'z> {
             }
         }
         chains.iter_mut().for_each(|chain| chain.links.sort_unstable_by_key(|&(hash, _)| hash));
-        Ok(Self { apex: zone.apex(), chains })
+        let hashes_left = Cell::new(HASHES + HASHES_PER_RECORD * zone.records.len() as i64);
+        Ok(Self { apex: zone.apex(), chains, hashes_left })
     }
 
     /// For a name below the apex.
     pub fn allow_delegation(&self, name: &[u8]) -> bool {
-        self.chains.iter().any(|chain| chain.allows_delegation(name, self.apex))
+        self.chains.iter().any(|chain| chain.allows_delegation(name, self.apex, &self.hashes_left))
+    }
+
+    /// Fails if the delegations so far took too many hashes. Their answers then mean nothing.
+    pub fn check_work(&self, input: &Input) -> Result<(), InputError> {
+        let cause = format!(
+            "proving its delegations takes more than {HASHES_PER_RECORD} NSEC3 hashes a record\n\
+             hint: RFC 9276 advises no iterations and no salt"
+        );
+        if self.hashes_left.get() < 0 { Err(input.error(None, cause)) } else { Ok(()) }
     }
 }
 
@@ -70,9 +86,13 @@ fn link<'z>(zone: &'z Zone, record: &Record) -> Option<(NameHash, Nsec3<'z>)> {
 impl Chain<'_> {
     /// Either the name has a record that lists NS, or the first name on the way down to it that has
     /// no record lies in a gap that opts out (RFC 5155, §8.9).
-    fn allows_delegation(&self, name: &[u8], apex: &[u8]) -> bool {
+    fn allows_delegation(&self, name: &[u8], apex: &[u8], hashes_left: &Cell<i64>) -> bool {
         let mut next_closer = None;
         for name in name::lineage(name).take_while(|name| name.len() >= apex.len()) {
+            hashes_left.update(|left| left - 1 - i64::from(self.iterations));
+            if hashes_left.get() < 0 {
+                return false;
+            }
             let hash = self.hash(name);
             match self.links.binary_search_by_key(&hash, |&(hash, _)| hash) {
                 Ok(place) => {

@@ -25,7 +25,7 @@ pub struct ZoneKey<'z> {
     pub dnskey: &'z [u8],
     curve: CurveId,
     point: Vec<u8>,
-    is_revoked: bool,
+    pub is_revoked: bool,
 }
 
 /// Why an RRSIG is not valid, and what its reason leaves unsaid.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::super::pipeline::Fault;
 use crate::engine::format::blocks::{Blocks, Frame};
-use crate::engine::format::unicode::AsUtf8;
+use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::format::zone::rdata::Rrsig;
 use crate::engine::format::zone::{self, Entries, RecordReader, Rtype, ZoneError, name};
 use crate::engine::verify::{Flow, Input, InputError};
@@ -23,7 +23,9 @@ pub fn read_entries(
     let mut reader = RecordReader::default();
     while let Some(block) = blocks.wait().map_err(|e| input.line_error(blocks.next_line(), e))? {
         for frame in block.frames() {
-            reader.read(frame.text).transpose().map_or(Ok(()), |record| take(frame, record))?;
+            // Anywhere else, a byte order mark is part of a name.
+            let text = if frame.line == 1 { without_bom(frame.text) } else { frame.text };
+            reader.read(text).transpose().map_or(Ok(()), |record| take(frame, record))?;
         }
     }
     Ok(())
