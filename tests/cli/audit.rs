@@ -190,6 +190,10 @@ fn a_verifier_that_wants_low_s_is_recognized() {
     }
     let found = report(sandbox.script(&format!("{flags} --low-s"), &any), 1);
     assert_eq!(found["causes"][0]["cause"], "high-s");
+
+    let only_in_batches = format!(r#"[ "$(wc -l <"$1")" -gt 1 ] && {low}; {any}"#);
+    let audit = sandbox.script(&format!("{flags} --rules any"), &only_in_batches);
+    audit.fails("the command rejected an honest batch", "a high s alone and not in a batch");
 }
 
 #[test]

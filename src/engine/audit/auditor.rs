@@ -69,7 +69,7 @@ impl<'a> Auditor<'a> {
                 return Ok(());
             }
             let answered = if **attack == STALE_STATE {
-                wave.iter().map(|pair| self.ask_in_turn(pair)).collect::<Result<Vec<_>, _>>()?
+                self.ask_each_in_turn(&wave)?
             } else {
                 let lines: Vec<_> = wave.iter().map(ForgedBatch::lines).collect();
                 wave.into_iter().zip(self.subject.ask_all(&lines)?).collect()
@@ -81,6 +81,23 @@ impl<'a> Auditor<'a> {
                 }
             }
         }
+    }
+
+    /// Stops at the first timeout.
+    fn ask_each_in_turn(
+        &mut self,
+        pairs: &[ForgedBatch],
+    ) -> Result<Vec<(ForgedBatch, Reply)>, AuditError> {
+        let mut answered = Vec::new();
+        for pair in pairs {
+            let (batch, reply) = self.ask_in_turn(pair)?;
+            let has_timed_out = reply.ending == Ending::TimedOut;
+            answered.push((batch, reply));
+            if has_timed_out {
+                break;
+            }
+        }
+        Ok(answered)
     }
 
     /// Sends the batch with only the first record of its pair, and then with only the second.

@@ -21,6 +21,11 @@ pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditEr
         if !(audit.any_rules && remedied.setup.rules.low_s != audit.setup.rules.low_s) {
             return Err(unfit("rejected an honest batch".into(), reply, hint));
         }
+        if subject.ask(&audit.batch(&probes::HIGH_S, 1)?.lines())?.ending == Ending::Accepted {
+            let hint =
+                "it accepts a high s alone and not in a batch, which is no consistent policy";
+            return Err(unfit("rejected an honest batch".into(), reply, hint));
+        }
         (*audit, reply.ending) = (remedied, Ending::Accepted);
     }
     require_verdict(reply, "an honest")?;

@@ -156,7 +156,11 @@ impl<'a> Inquiry<'a> {
             return Ok(false);
         }
         for before in self.evidence.reply.before.clone().into_iter().chain([batch.lines().into()]) {
-            if self.always(|inquiry, _| shows_after(inquiry, Some(&before)))? {
+            // Both controls again and again, or a verifier that draws lots would pass them at times.
+            let tells_apart = |inquiry: &mut Self, _| {
+                Ok(shows_after(inquiry, Some(&before))? && !shows_after(inquiry, None)?)
+            };
+            if self.always(tells_apart)? && self.always(tells_apart)? {
                 self.note("a new process is right about it, unless it has just seen another batch");
                 self.before = Some(before);
                 return Ok(true);

@@ -11,6 +11,9 @@ const SIZES: [usize; 8] = [1, 2, 3, 5, 8, 17, 65, 129];
 /// Many verifiers check a few records one by one, and batch only from some size up.
 const SMALL: [usize; 5] = [1, 2, 3, 5, 8];
 const LARGE: [usize; 5] = [17, 17, 17, 17, 65];
+/// A thorough audit puts the records of a pair further apart than a verifier's pieces are long.
+const FAR: [usize; 1] = [REACH + 1];
+const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 /// For the trials that only repeat a chance.
 const REPEATS: [usize; 4] = [17, 17, 17, 2];
 const PLACEMENTS: [Placement; 4] =
@@ -28,12 +31,17 @@ const THOROUGH_ODDS: u32 = 256;
 const REACH: usize = 512;
 const THOROUGH_REACH: usize = 16_384;
 
+/// A size and a placement, and the signers if it is not their turn that decides.
+type Edge = (usize, Placement, Option<Signers>);
+
 pub struct Schedule {
     trials: Option<NonZeroU32>,
     odds: u32,
     shape: Shape,
     /// The sizes and placements of the trials that follow those for the odds.
-    edges: Vec<(usize, Placement)>,
+    edges: Vec<Edge>,
+    /// The sizes of the large batches of a list.
+    large: &'static [usize],
     signers: Option<Signers>,
     /// The bounds on a batch's size.
     least: usize,
@@ -58,6 +66,7 @@ impl Schedule {
             } else {
                 Vec::new()
             },
+            large: if audit.thorough && attack.shape == Shape::Pairs { &FAR } else { &LARGE },
             signers: audit.signers,
             least,
             most,
@@ -86,12 +95,12 @@ impl Schedule {
     pub fn outline(&self, trial: u32, passes: u32) -> Outline {
         let sizes: &[usize] = match self.shape.is_list() {
             true if passes.is_multiple_of(2) => &SMALL,
-            true => &LARGE,
+            true => self.large,
             false if trial < self.length().min(SWEEP) => &SIZES,
             false => &REPEATS,
         };
         let (round, step) = (trial as usize / sizes.len(), trial as usize % sizes.len());
-        let in_turn = [Signers::All, Signers::Count(NonZeroU64::MIN)][(round + step / 2) % 2];
+        let in_turn = [Signers::All, ONE_SIGNER][(round + step / 2) % 2];
         let placement = match self.shape {
             Shape::Pairs if passes.is_multiple_of(2) => PLACEMENTS[(round + step) % 2],
             Shape::Pairs => Placement::Ends,
@@ -99,27 +108,30 @@ impl Schedule {
         };
         let past_odds = trial.checked_sub(PERSISTENCE * self.odds);
         let edge = past_odds.and_then(|index| self.edges.get(index as usize));
-        let (count, placement) = edge.copied().unwrap_or((sizes[step], placement));
+        let (count, placement, signers) = edge.copied().unwrap_or((sizes[step], placement, None));
         Outline {
             count: Some(count.min(self.most).max(self.least)),
             placement,
-            signers: self.signers.unwrap_or(in_turn),
+            signers: self.signers.or(signers).unwrap_or(in_turn),
         }
     }
 }
 
 /// Batches that end at each power of two and just past it, where a verifier's pieces may end. The
 /// bad record is the first of a new piece, the first of all, or the last of a full piece.
-fn edges(attack: &Attack, reach: usize, most: usize) -> Vec<(usize, Placement)> {
+fn edges(attack: &Attack, reach: usize, most: usize) -> Vec<Edge> {
     let powers = (2..=reach.ilog2()).map(|exponent| 1usize << exponent);
     // The last of them is cut down to the verifier's limit.
     let powers = powers.take_while(|power| power / 2 < most);
     let around = |power: usize| {
-        let (past, full) = ((power + 1, Placement::Last), (power, Placement::Last));
+        let past = |signers| (power + 1, Placement::Last, signers);
+        let full = (power, Placement::Last, None);
         if *attack == ONE_BAD {
-            vec![past, (power + 1, Placement::First), (power + 1, Placement::At(power - 1)), full]
+            let [first, last_of_piece] =
+                [Placement::First, Placement::At(power - 1)].map(|place| (power + 1, place, None));
+            vec![past(Some(Signers::All)), past(Some(ONE_SIGNER)), first, last_of_piece, full]
         } else if *attack == HONEST {
-            vec![past, full]
+            vec![past(None), full]
         } else {
             Vec::new()
         }
