@@ -93,6 +93,8 @@ class Workload:
     def peers(self) -> tuple[str, ...]:
         if self.curve == "Ed25519" and self.algorithm == "auto":
             return ("zebra-batch", "voi", *(("ed25519-simd",) if uses_ifma() else ()))
+        if self.curve == "bip340":
+            return ("libsecp256k1",)
         return (*OTHER_PEERS.get(self.curve, ()), "openssl")
 
 
@@ -116,6 +118,7 @@ TARGETS: dict[Workload, float] = {
     **plain(["P-192"], 25, 8),
     **plain([curve for curve in CURVES if curve[:2] in ("K-", "B-")], 90, 40),
     **plain(["Ed25519"], 2, 2),
+    **plain(["bip340"], 12, 6),
     Workload("secp256k1", "1"): 8,
     Workload("secp256k1", "all", hint="recid"): 5,
     Workload("P-256", "1", algorithm="single"): 0.75,
@@ -171,7 +174,8 @@ class Bench:
     rounds: int
 
     def generate(self, workload: Workload, file: Path, *options: str) -> None:
-        command = [str(self.ecbv), "gen", "--curve", workload.curve, *options]
+        kind = "--scheme" if workload.curve == "bip340" else "--curve"
+        command = [str(self.ecbv), "gen", kind, workload.curve, *options]
         command += ["--signers", workload.signers, "--hint", workload.hint]
         with file.open("wb") as batch:
             subprocess.run([*command, "--seed", "1"], stdout=batch, check=True)

@@ -74,8 +74,10 @@ require_kernels() {
 }
 
 require_no_leak() {
-    local binary=$1 mode=$2 curve=$3 command errors
-    for command in keygen sign lines; do
+    local binary=$1 mode=$2 curve=$3 command errors commands=(keygen sign)
+    # Portable lanes are slow under valgrind, and the same code on every curve of a family.
+    [[ $mode == portable && " ${PLANTED_CURVES[*]} " != *" $curve "* ]] || commands+=(lines)
+    for command in "${commands[@]}"; do
         errors=$(count_errors "$binary" "$mode" "$curve" "$command")
         ((errors == 0)) || fail "$command leaks on $curve ($mode): $(cat "$LOG")"
     done

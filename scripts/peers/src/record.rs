@@ -1,4 +1,5 @@
-//! The part of ecbv's record format that the peers read: `curve`, `hash`, `pub`, `msg` and `sig`.
+//! The part of ecbv's record format that the peers read: `curve`, `scheme`, `hash`, `pub`, `msg`
+//! and `sig`.
 
 use std::borrow::Cow;
 
@@ -13,6 +14,7 @@ const LONG_LENGTH: u8 = 0x81;
 #[derive(Deserialize)]
 struct Fields<'a> {
     curve: &'a str,
+    scheme: Option<&'a str>,
     hash: Option<&'a str>,
     #[serde(rename = "pub")]
     key: &'a str,
@@ -22,6 +24,7 @@ struct Fields<'a> {
 
 pub struct Record<'a> {
     pub curve: &'a str,
+    pub scheme: Option<&'a str>,
     hash: Option<&'a str>,
     pub key: Vec<u8>,
     pub msg: Vec<u8>,
@@ -33,6 +36,7 @@ impl<'a> Record<'a> {
         let fields: Fields = serde_json::from_str(line)?;
         Ok(Self {
             curve: fields.curve,
+            scheme: fields.scheme,
             hash: fields.hash,
             key: const_hex::decode(fields.key).context("`pub` is not hex")?,
             msg: const_hex::decode(fields.msg).context("`msg` is not hex")?,
