@@ -83,7 +83,12 @@ pub fn signature(file: &[u8]) {
         let is_hex = |text: &String| const_hex::check(text.to_lowercase()).is_ok();
         let texts = texts.into_iter().filter(|text| !is_hex(text));
         for text in texts.chain([format!("SHA2-256(a)= {hex}\n"), hex]) {
-            assert_eq!(plain(text.as_bytes()).unwrap(), file);
+            // Another tool's wrapper is named, in the same words whether it is encoded or not.
+            let error_of = |file| signature::decode(file).err().map(|error| error.to_string());
+            match plain(text.as_bytes()) {
+                Some(bytes) => assert_eq!(bytes, file),
+                None => assert_eq!(Some(error_of(text.as_bytes()).unwrap()), error_of(file)),
+            }
         }
     }
 }
