@@ -39,7 +39,7 @@ memcheck() {
 }
 
 logged_errors() {
-    sed -n 's/.*ERROR SUMMARY: \([0-9]*\) errors.*/\1/p' "$LOG" | grep . ||
+    sed -n 's/.*ERROR SUMMARY: \([0-9]*\) errors.*/\1/p' "$LOG" | tail -n 1 | grep . ||
         fail "memcheck gave no summary: $(cat "$LOG")"
 }
 
