@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 
-use crate::support::{Cpu, Ecbv, Scratch, binary, ecbv};
+use crate::support::{Cpu, Ecbv, Scratch, ecbv};
 
 const SHAPE: &str = "signers=1/hint=none/invalid=0/threads=1";
 
@@ -115,7 +115,7 @@ fn every_way_to_multiply_passes_its_check() {
 #[test]
 fn a_peer_is_timed_only_if_its_verdicts_are_right() {
     let race = |peer: &str| bench("--curve P-192 --algorithm single-y --count 4 --peer").arg(peer);
-    let own = binary();
+    let own = crate::support::binary();
     for command in [format!("old='{own}' verify {{}}"), format!("old='{own}' verify")] {
         let row = &rows(race(&command))[0];
         assert_eq!(row["algorithm"], "old");
@@ -135,7 +135,7 @@ fn a_peer_is_timed_only_if_its_verdicts_are_right() {
 #[test]
 fn an_interrupted_run_keeps_its_finished_rows() {
     let run = bench("--curve P-192 --count 4 --format json --peer")
-        .arg(format!("first='{}' verify", binary()))
+        .arg(format!("first='{}' verify", crate::support::binary()))
         .arg("--peer=second=sh -c 'kill -INT $PPID; exit 130'")
         .exits(2);
     let results: Value = serde_json::from_str(&run.stdout).unwrap();
@@ -146,7 +146,7 @@ fn an_interrupted_run_keeps_its_finished_rows() {
 #[cfg(unix)]
 #[test]
 fn a_row_that_fails_lets_those_before_it_finish() {
-    let first = format!("first='{}' verify", binary());
+    let first = format!("first='{}' verify", crate::support::binary());
     let run = bench("--count 4 --format json --peer").arg(first).arg("--peer=second=true").exits(2);
     let results: Value = serde_json::from_str(&run.stdout).unwrap();
     assert_eq!(column(results["results"].as_array().unwrap(), "rounds"), json!([6]));

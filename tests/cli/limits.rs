@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, binary, ecbv};
+use crate::support::{Scratch, ecbv};
 
 /// The exit status and stderr of a shell script in which $0 is ecbv, in this much address space.
 #[cfg(target_os = "linux")]
 fn within(kibibytes: u32, script: &str) -> (Option<i32>, String) {
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &format!("ulimit -v {kibibytes}; {script}"), binary()]);
+    shell.args(["-c", &format!("ulimit -v {kibibytes}; {script}"), crate::support::binary()]);
     shell.current_dir(env!("CARGO_MANIFEST_DIR")).env_remove("RUST_MIN_STACK");
     let output = shell.output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, VALID, binary, ecbv, generate, read_text};
+use crate::support::{Scratch, VALID, ecbv, generate, read_text};
 
 const PAGE: &str = "docs/papers.md";
 
@@ -25,8 +25,11 @@ fn every_command_of_the_page_runs() {
     for command in commands {
         let mut shell = std::process::Command::new("bash");
         shell.args(["-o", "pipefail", "-c", &format!("{BRIEFLY}\n{command}")]);
-        let run =
-            shell.env("ECBV", binary()).current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
+        let run = shell
+            .env("ECBV", crate::support::binary())
+            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .output()
+            .unwrap();
         let stderr = String::from_utf8_lossy(&run.stderr);
         assert!(run.status.success() && !run.stdout.is_empty(), "{command}\n{stderr}");
     }
