@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 
 use ecbv::engine::audit::{Audit, AuditError, Reply, Report, Subject};
-use ecbv::engine::forge::Fault;
 use ecbv::engine::forge::attacks::{Attack, STALE_STATE};
+use ecbv::engine::forge::{Fault, Signers};
+use ecbv::engine::scheme::SignatureFormat;
 use serde_json::Value;
 
 use crate::audit::{audit_of, reply, report};
@@ -149,6 +150,59 @@ fn two_failures_cancel() {
         failures % 2 == 0
     });
     assert_one_cause(&found, Fault::Combining, 2);
+}
+
+fn has_one_key(records: &[Value]) -> bool {
+    records.iter().all(|record| record["pub"] == records[0]["pub"])
+}
+
+#[test]
+fn the_path_for_one_key_misses_one_case() {
+    for (attack, case, fault) in [
+        ("range-scalar", "r + n", Fault::ScalarRange),
+        ("range-scalar", "s + n", Fault::ScalarRange),
+        ("message-suffix", "a NUL appended", Fault::Messages),
+        ("message-suffix", "a line feed appended", Fault::Messages),
+    ] {
+        let mut audit = audit_up_to(17);
+        audit.setup.style.format = SignatureFormat::Der;
+        let found = run(audit, &[attack], |records| {
+            let is_lax = records.len() >= 16 && has_one_key(records);
+            records.iter().all(|own| is_valid(own) || (is_lax && own["note"] == case))
+        });
+        assert_one_cause(&found, fault, 16);
+    }
+}
+
+#[test]
+fn a_high_s_passes_only_alone() {
+    let mut audit = audit_up_to(3);
+    audit.setup.rules.low_s = true;
+    let found = run(audit, &["range-scalar"], |records| match records {
+        [alone] if alone["note"] == "high s" => true,
+        _ => records.iter().all(is_valid),
+    });
+    assert_one_cause(&found, Fault::HighS, 1);
+}
+
+#[test]
+fn a_verifier_of_one_key_is_blamed_only_for_its_faults() {
+    let audit = Audit { signers: Some(Signers::ONE), ..audit_up_to(5) };
+    let names = ["large-x", "degenerate-opposite-keys", "similar-key", "range-infinity"];
+    let attacks = names.map(|name| Attack::named(name).unwrap());
+    let causes = |is_lax: bool| {
+        let subject = &mut |batch: &[u8]| {
+            let records = parse(batch);
+            let is_missed = |own| is_lax && text(own, "note").contains("= O");
+            let is_bad = |&index: &usize| !is_valid(&records[index]) && !is_missed(&records[index]);
+            let bad: Vec<_> = (0..records.len()).filter(is_bad).collect();
+            let accepts = has_one_key(&records) && bad.is_empty();
+            Reply { blame: Some(format!("{bad:?}")), ..reply(accepts) }
+        };
+        Vec::from_iter(report(&audit, &attacks, subject).causes().iter().map(|own| own.cause))
+    };
+    assert_eq!(causes(false), []);
+    assert_eq!(causes(true).len(), 1);
 }
 
 /// Takes a signature that it has met in an earlier batch for valid.

@@ -187,8 +187,9 @@ fn under_low_s_only_the_attacks_on_that_rule_have_a_high_s() {
         let Ok(mut forger) = forger else { continue };
         let batch = forger.batch(outline(None)).unwrap();
         let high = batch.drafts.iter().filter(|d| View::of(curve).order().is_high(&d.s.value));
-        let has_both = ["bernstein-1", "degenerate-negated-s"].contains(&attack.name);
-        assert_eq!(high.count(), usize::from(has_both), "{}", attack.name);
+        let has_one =
+            ["bernstein-1", "degenerate-negated-s", "range-scalar"].contains(&attack.name);
+        assert_eq!(high.count(), usize::from(has_one), "{}", attack.name);
         if ["bernstein-2", "cancelling-pair"].contains(&attack.name) {
             assert_fools(curve, &batch, &Coefficients::Known(Prediction::Constant), Flaw::None);
         }

@@ -65,7 +65,7 @@ pub struct Args {
     #[arg(long, value_name = "K|all")]
     signers: Option<Signers>,
     /// Batches for each attack, and at least one for each of its cases [default: enough for
-    /// the attack's odds, and two for each case]
+    /// the attack's odds, and three for each case]
     #[arg(long, value_name = "N")]
     trials: Option<NonZeroU32>,
     /// Pad no batch past this many records, for a verifier with a limit
@@ -142,6 +142,7 @@ impl Args {
         let mut pool = Pool::new(program, self.jobs.into(), &progress)?;
         let mut auditor = Auditor::start(audit, &mut pool)?;
         report.profile = Some(auditor.profile.clone());
+        report.notes.extend(auditor.note_on_keys());
         if self.attack.is_empty() {
             report.notes.push(auditor.note_on_empty_batch()?);
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::by_key::ByKey;
 use super::diagnosis::Inquiry;
 use super::finding::Tally;
 use super::schedule::Schedule;
@@ -12,7 +13,7 @@ use crate::engine::forge::{ForgedBatch, Forger};
 
 pub struct Auditor<'a> {
     audit: Audit,
-    subject: &'a mut dyn Subject,
+    subject: ByKey<'a>,
     pub profile: Profile,
     /// Under `any_rules`, its verdict on each disputed record alone, by that record's line.
     alone: BTreeMap<Vec<u8>, Option<bool>>,
@@ -20,10 +21,16 @@ pub struct Auditor<'a> {
 
 impl<'a> Auditor<'a> {
     /// Fails if the verifier gets the simplest batches wrong.
-    pub fn start(mut audit: Audit, subject: &'a mut dyn Subject) -> Result<Self, AuditError> {
-        basics::check(&mut audit, subject)?;
-        let profile = Profile::of(&audit, subject)?;
+    pub fn start(mut audit: Audit, verifier: &'a mut dyn Subject) -> Result<Self, AuditError> {
+        basics::check(&mut audit, verifier)?;
+        let mut subject = ByKey { splits: basics::takes_one_key(&audit, verifier)?, verifier };
+        let profile = Profile::of(&audit, &mut subject)?;
         Ok(Self { audit, subject, profile, alone: BTreeMap::new() })
+    }
+
+    pub fn note_on_keys(&self) -> Option<String> {
+        let note = "it refuses a batch of several keys, so each key's records are sent apart";
+        self.subject.splits.then(|| note.into())
     }
 
     /// What it does with no records. Libraries differ here, and none is wrong.
@@ -42,7 +49,7 @@ impl<'a> Auditor<'a> {
         let mut tally = Tally::new(spec.attack);
         let mut outcome = self.send(spec, &mut tally);
         for evidence in tally.into_evidence() {
-            let mut inquiry = Inquiry::new(&self.audit, &self.profile, self.subject, evidence);
+            let mut inquiry = Inquiry::new(&self.audit, &self.profile, &mut self.subject, evidence);
             outcome = outcome.and_then(|()| inquiry.conduct());
             findings.push(inquiry.into_finding());
         }

@@ -1,8 +1,6 @@
 //! Makes sure that the verifier accepts an honest batch and rejects a plainly bad one. If it did
 //! not, its other answers would mean nothing.
 
-use std::num::NonZeroU64;
-
 use super::subject::indices;
 use super::{Audit, AuditError, Ending, Reply, Subject};
 use crate::engine::forge::Signers;
@@ -44,6 +42,13 @@ pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditEr
     Ok(())
 }
 
+/// Whether the user has asked for one signer because the verifier takes no more.
+pub fn takes_one_key(audit: &Audit, subject: &mut dyn Subject) -> Result<bool, AuditError> {
+    let many = Audit { signers: Some(Signers::All), ..*audit };
+    Ok(audit.signers == Some(Signers::ONE)
+        && ask_honest(&many, subject)?.ending != Ending::Accepted)
+}
+
 fn allows_high_s(audit: &Audit) -> bool {
     Scheme::of(audit.setup.curve).has_two_values_of_s() && !audit.setup.rules.low_s
 }
@@ -63,7 +68,7 @@ fn find_remedy(
     let [mut low_s, mut raw, mut one_signer] = [*audit; 3];
     low_s.setup.rules.low_s = true;
     raw.setup.style.format = SignatureFormat::Raw;
-    one_signer.signers = Some(Signers::Count(NonZeroU64::MIN));
+    one_signer.signers = Some(Signers::ONE);
     let sends_der = Scheme::of(audit.setup.curve).has_der_form()
         && audit.setup.style.format == SignatureFormat::Der;
     let remedies = [

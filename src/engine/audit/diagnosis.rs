@@ -5,7 +5,6 @@
 //! The attack's own fault is named only if no control points elsewhere.
 
 use std::collections::BTreeSet;
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::finding::Evidence;
@@ -23,7 +22,6 @@ const ROUNDS: u64 = 3;
 const PATIENCE: u32 = 64;
 /// A size at which most verifiers batch.
 const BATCHED: usize = 17;
-const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 
 type Result<T> = std::result::Result<T, AuditError>;
 
@@ -195,7 +193,7 @@ impl<'a> Inquiry<'a> {
             }
             return Ok(Some(if is_accepted { Fault::UncheckedRecords } else { Fault::BatchSize }));
         }
-        if shares_key && self.audit.signers.is_none() && self.plain_shows(&bad, ONE_SIGNER)? {
+        if shares_key && self.audit.signers.is_none() && self.plain_shows(&bad, Signers::ONE)? {
             self.note(format!("{plain} in the same places do the same, but only under one key"));
             return Ok(Some(Fault::SharedKey));
         }
@@ -249,8 +247,10 @@ impl<'a> Inquiry<'a> {
         }
         let (true, &[place]) = (is_steady, &batch.places[..]) else { return Ok(()) };
 
-        let order = View::of(batch.curve).order();
-        if self.cause == Fault::SpecialPoints && order.is_high(&batch.drafts[place].s.value) {
+        let is_high = Scheme::of(batch.curve).has_two_values_of_s()
+            && self.audit.setup.rules.low_s
+            && View::of(batch.curve).order().is_high(&batch.drafts[place].s.value);
+        if is_high && matches!(self.cause, Fault::SpecialPoints | Fault::ScalarRange) {
             self.cause = Fault::HighS;
         } else if self.cause != Fault::Messages
             && self.always_shows(&batch.clone().spoiled(&[place]))?

@@ -7,6 +7,7 @@
 
 mod auditor;
 mod basics;
+mod by_key;
 mod diagnosis;
 mod finding;
 mod policy;

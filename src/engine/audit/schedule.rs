@@ -1,6 +1,6 @@
 //! How many batches an attack gets, and their sizes, positions and signers.
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::NonZeroU32;
 
 use super::Audit;
 use crate::engine::forge::attacks::{Attack, CANCELLING_PAIR, HONEST, ONE_BAD, Shape};
@@ -13,7 +13,6 @@ const SMALL: [usize; 5] = [1, 2, 3, 5, 8];
 const LARGE: [usize; 5] = [17, 17, 17, 17, 65];
 /// A thorough audit puts the records of a pair further apart than a verifier's pieces are long.
 const FAR: [usize; 1] = [REACH + 1];
-const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 /// For the trials that only repeat a chance.
 const REPEATS: [usize; 4] = [17, 17, 17, 2];
 const PLACEMENTS: [Placement; 4] =
@@ -30,6 +29,18 @@ const THOROUGH_ODDS: u32 = 256;
 /// The largest power of two that a batch goes past, by default and in a thorough audit.
 const REACH: usize = 512;
 const THOROUGH_REACH: usize = 16_384;
+
+/// The kinds of batch that a list goes through in turn, so that each of its cases meets them all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Small,
+    /// Large, with a key for each record.
+    ManyKeys,
+    /// Large enough for a verifier to take a path of its own for one key.
+    OneKey,
+}
+
+const PASSES: [Pass; 3] = [Pass::Small, Pass::ManyKeys, Pass::OneKey];
 
 /// A size and a placement, and the signers if it is not their turn that decides.
 type Edge = (usize, Placement, Option<Signers>);
@@ -86,23 +97,28 @@ impl Schedule {
 
     /// Whether this trial is due, after this many whole passes over the attack's records.
     pub fn wants(&self, trial: u32, passes: u32) -> bool {
-        trial < self.length() || (self.trials.is_none() && passes < 2)
+        trial < self.length() || (self.trials.is_none() && passes < PASSES.len() as u32)
     }
 
-    /// The first trial is the smallest. A list goes through small and large batches in turn, so that
-    /// each of its cases meets both. The two records of a pair are side by side in the small ones,
-    /// and far apart in the large.
+    /// The first trial is the smallest. The two records of a pair are side by side in small batches,
+    /// and far apart in large ones.
     pub fn outline(&self, trial: u32, passes: u32) -> Outline {
-        let sizes: &[usize] = match self.shape.is_list() {
-            true if passes.is_multiple_of(2) => &SMALL,
-            true => self.large,
-            false if trial < self.length().min(SWEEP) => &SIZES,
-            false => &REPEATS,
+        let pass = self.shape.is_list().then_some(PASSES[passes as usize % PASSES.len()]);
+        let sizes: &[usize] = match pass {
+            Some(Pass::Small) => &SMALL,
+            Some(Pass::ManyKeys) => self.large,
+            Some(Pass::OneKey) => &LARGE[..1],
+            None if trial < self.length().min(SWEEP) => &SIZES,
+            None => &REPEATS,
         };
         let (round, step) = (trial as usize / sizes.len(), trial as usize % sizes.len());
-        let in_turn = [Signers::All, ONE_SIGNER][(round + step / 2) % 2];
+        let in_turn = match pass {
+            Some(Pass::ManyKeys) => Signers::All,
+            Some(Pass::OneKey) => Signers::ONE,
+            Some(Pass::Small) | None => [Signers::All, Signers::ONE][(round + step / 2) % 2],
+        };
         let placement = match self.shape {
-            Shape::Pairs if passes.is_multiple_of(2) => PLACEMENTS[(round + step) % 2],
+            Shape::Pairs if pass == Some(Pass::Small) => PLACEMENTS[(round + step) % 2],
             Shape::Pairs => Placement::Ends,
             _ => PLACEMENTS[(round + step) % PLACEMENTS.len()],
         };
@@ -129,7 +145,7 @@ fn edges(attack: &Attack, reach: usize, most: usize) -> Vec<Edge> {
         if *attack == ONE_BAD {
             let [first, last_of_piece] =
                 [Placement::First, Placement::At(power - 1)].map(|place| (power + 1, place, None));
-            vec![past(Some(Signers::All)), past(Some(ONE_SIGNER)), first, last_of_piece, full]
+            vec![past(Some(Signers::All)), past(Some(Signers::ONE)), first, last_of_piece, full]
         } else if *attack == HONEST {
             vec![past(None), full]
         } else {

@@ -1,7 +1,7 @@
 //! One row of a benchmark, before it is measured: a workload, and what runs on it.
 
 use std::fmt::{self, Display};
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use crate::engine::agree;
@@ -12,7 +12,6 @@ use crate::engine::mul::Msm;
 use crate::engine::scheme::{EddsaRules, HintForm, Rules, SignatureFormat};
 use crate::engine::suite::Suite;
 
-pub const ONE_SIGNER: Signers = Signers::Count(NonZeroU64::MIN);
 /// The value of a flag that takes none, in a row's name.
 const SWITCH_ON: &str = "yes";
 
@@ -109,7 +108,7 @@ impl Case {
             suite: suite.into(),
             task,
             count: 1,
-            signers: ONE_SIGNER,
+            signers: Signers::ONE,
             hint: HintForm::None,
             invalid: Invalid::Records(0),
             threads: NonZeroUsize::MIN,

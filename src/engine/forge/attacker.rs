@@ -117,9 +117,9 @@ impl Attacker {
         if self.curve.scheme == Scheme::Bip340 && key.point.sign { -&key } else { key }
     }
 
-    /// Starts over with new signers.
+    /// Starts over with so many signers. Where they are counted, the first has the same key each time.
     pub fn hire(&mut self, signers: Signers) {
-        (self.signers, self.keys, self.turn) = (signers, Vec::new(), 0);
+        (self.signers, self.turn) = (signers, 0);
     }
 
     /// The key of the signer whose turn it is.

@@ -205,10 +205,12 @@ impl Forger {
         if !self.attack.shape.is_list() {
             return self.batch(outline);
         }
-        self.attacker.hire(outline.signers);
         if !self.has_cases_left() {
+            // So a case shares its key with the padding whenever that has one signer.
+            self.attacker.hire(Signers::ONE);
             self.cases = self.build().into_iter();
         }
+        self.attacker.hire(outline.signers);
         let records = self.attack.shape.least();
         self.lay_out(records, outline)?;
         let case = self.cases.by_ref().take(records).collect();

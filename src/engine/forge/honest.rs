@@ -31,6 +31,8 @@ pub enum Signers {
 }
 
 impl Signers {
+    pub const ONE: Self = Self::Count(NonZeroU64::MIN);
+
     /// After how many records the keys repeat.
     pub(super) fn cycle(self) -> u64 {
         match self {

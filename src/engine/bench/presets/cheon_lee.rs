@@ -1,7 +1,7 @@
 //! Tables 5, 6, 8 and 9 of Cheon and Lee (2015). Their modified ECDSA sends all of R.
 
 use super::{BOTH_SIGNERS, NS_PER_MS, Sheet, curve, verify};
-use crate::engine::bench::case::{Case, ONE_SIGNER, spell_signers};
+use crate::engine::bench::case::{Case, spell_signers};
 use crate::engine::bench::table::{COUNT, Quantity};
 use crate::engine::forge::Signers::{self, All};
 use crate::engine::scheme::HintForm;
@@ -29,22 +29,22 @@ const N: u64 = 1000;
 type Estimate = (&'static str, Signers, u64, u64);
 
 const TABLE_5: &[Estimate] = &[
-    ("individual", ONE_SIGNER, 77 * N, 38 * N),
-    ("ISET", ONE_SIGNER, 26 * N + 84, N + 231),
-    ("SIT", ONE_SIGNER, 18 * N + 84, N + 231),
+    ("individual", Signers::ONE, 77 * N, 38 * N),
+    ("ISET", Signers::ONE, 26 * N + 84, N + 231),
+    ("SIT", Signers::ONE, 18 * N + 84, N + 231),
     ("individual", All, 84 * N, 231 * N),
     ("SIT", All, 64 * N + 38, 2 * N + 231),
 ];
 const TABLE_6: &[Estimate] = &[
-    ("individual", ONE_SIGNER, 65 * N, 0),
-    ("SCT", ONE_SIGNER, 8 * N + 332, 1),
+    ("individual", Signers::ONE, 65 * N, 0),
+    ("SCT", Signers::ONE, 8 * N + 332, 1),
     ("individual", All, 78 * N, 0),
     ("SCT", All, 54 * N + 286, 1),
 ];
 /// Beyond those of Table 6, which it repeats.
 const TABLE_8: &[Estimate] = &[
-    ("ISET", ONE_SIGNER, 26 * N + 78, N + 115),
-    ("SIT", ONE_SIGNER, 18 * N + 78, N + 226),
+    ("ISET", Signers::ONE, 26 * N + 78, N + 115),
+    ("SIT", Signers::ONE, 18 * N + 78, N + 226),
     ("SIT", All, 64 * N + 38, N + 226),
 ];
 

@@ -11,7 +11,7 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::case::{Case, Method, ONE_SIGNER, Task};
+use super::case::{Case, Method, Task};
 use super::grid::{Grid, Plan};
 use super::table::{Cell, Line, Quantity, Table};
 use crate::engine::curve::CurveId;
@@ -19,7 +19,7 @@ use crate::engine::features::{self, Feature, LeftOut};
 use crate::engine::forge::Signers;
 use crate::engine::suite::Suite;
 
-const BOTH_SIGNERS: [Signers; 2] = [ONE_SIGNER, Signers::All];
+const BOTH_SIGNERS: [Signers; 2] = [Signers::ONE, Signers::All];
 const NS_PER_MS: f64 = 1e6;
 
 #[derive(Clone, Debug, Default)]

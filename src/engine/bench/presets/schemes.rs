@@ -1,7 +1,7 @@
 //! The other schemes, and the gains that Cheon and Lee (2015, §6) only estimate.
 
 use super::{BOTH_SIGNERS, Sheet, verify};
-use crate::engine::bench::case::{Case, Method, ONE_SIGNER, Task, spell_signers};
+use crate::engine::bench::case::{Case, Method, Task, spell_signers};
 use crate::engine::bench::table::Quantity;
 use crate::engine::choice::Choice;
 use crate::engine::forge::Signers;
@@ -26,7 +26,7 @@ const RIVALS: [[&str; 3]; 3] = [
 
 /// With the share of the time that the paper expects sparse exponents to save.
 const ESTIMATES: [(OtherScheme, Signers, f64); 2] =
-    [(OtherScheme::Bls, ONE_SIGNER, 0.13), (OtherScheme::Ibs, Signers::All, 0.10)];
+    [(OtherScheme::Bls, Signers::ONE, 0.13), (OtherScheme::Ibs, Signers::All, 0.10)];
 
 pub fn sheets() -> Vec<Sheet> {
     survey().into_iter().chain([over_standard_dsa()]).chain(gains()).collect()

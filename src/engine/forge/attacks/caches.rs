@@ -1,7 +1,5 @@
 //! Invalid records that resemble valid ones, for a verifier that remembers, merges or reorders.
 
-use std::num::NonZeroU64;
-
 use super::plain::tampered;
 use super::{Attack, Attacker, Draft, Fault, Shape};
 use crate::engine::forge::Signers;
@@ -160,7 +158,7 @@ pub const ODD_KEY_OUT: Attack = Attack {
     fault: Fault::SharedKey,
     shape: Shape::Together(1),
     build: |attacker| {
-        attacker.hire(Signers::Count(NonZeroU64::MIN));
+        attacker.hire(Signers::ONE);
         vec![attacker.honest().with_key(attacker.fresh_key().bytes).note("names another key")]
     },
     odds: 2,

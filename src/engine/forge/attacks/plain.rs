@@ -1,7 +1,5 @@
 //! Batches that any verifier should get right, however it works.
 
-use std::num::NonZeroU64;
-
 use super::{Attack, Attacker, Draft, Fault, Shape, ecdsa};
 use crate::engine::field::Uint;
 use crate::engine::forge::Signers;
@@ -23,7 +21,7 @@ pub const HONEST_ONE_KEY: Attack = Attack {
     summary: "Valid records under one key",
     fault: Fault::SharedKey,
     build: |attacker| {
-        attacker.hire(Signers::Count(NonZeroU64::MIN));
+        attacker.hire(Signers::ONE);
         honest(attacker)
     },
     advice: "Honest records may share a key: where its terms are merged, add their scalars modulo n.",

@@ -1,6 +1,6 @@
 //! Numbers outside their range, most of them right modulo n.
 
-use super::{Attack, Attacker, Draft, Fault, bip340, only_if};
+use super::{Attack, Attacker, Draft, Fault, bip340, only_if, probes};
 use crate::engine::field::Uint;
 use crate::engine::forge::notation::naturals;
 use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
@@ -60,6 +60,9 @@ fn ecdsa_scalars(attacker: &mut Attacker) -> Vec<Draft> {
     wrapped.encoded.recid = wrapped.encoded.recid.map(|recid| recid | u32::from(least.sign));
     wrapped.encoded.point = wrapped.encoded.point.map(|_| least.encode());
     cases.push(wrapped.note("r + j*n is x(R) plus the field's size"));
+    if attacker.low_s {
+        cases.extend((probes::HIGH_S.build)(attacker));
+    }
     cases
 }
 
