@@ -10,13 +10,13 @@ pub mod bench;
 pub mod agree;
 
 #[cfg(feature = "cli")]
-pub mod verify;
-
-#[cfg(feature = "cli")]
 pub mod audit;
 
 #[cfg(feature = "cli")]
 pub mod forge;
+
+#[cfg(feature = "cli")]
+pub mod verify;
 
 pub mod format;
 

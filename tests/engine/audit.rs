@@ -21,6 +21,7 @@ pub fn audit_of(curve_name: &str, trials: u32) -> Audit {
         trials: NonZeroU32::new(trials),
         max_count: None,
         thorough: false,
+        takes_one_key: false,
     }
 }
 

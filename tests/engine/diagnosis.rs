@@ -161,6 +161,7 @@ fn the_path_for_one_key_misses_one_case() {
     for (attack, case, fault) in [
         ("range-scalar", "r + n", Fault::ScalarRange),
         ("range-scalar", "s + n", Fault::ScalarRange),
+        ("swapped-fields", "messages exchanged, under one key", Fault::ResultCache),
         ("message-suffix", "a NUL appended", Fault::Messages),
         ("message-suffix", "a line feed appended", Fault::Messages),
     ] {
@@ -203,6 +204,15 @@ fn a_verifier_of_one_key_is_blamed_only_for_its_faults() {
     };
     assert_eq!(causes(false), []);
     assert_eq!(causes(true).len(), 1);
+}
+
+#[test]
+fn the_first_key_is_taken_for_all() {
+    let audit = Audit { signers: Some(Signers::ONE), ..audit_up_to(5) };
+    let found = run(audit, &["odd-key-out"], |records| {
+        records.iter().all(|own| is_valid_with(own, "pub", text(&records[0], "pub")))
+    });
+    assert_one_cause(&found, Fault::SharedKey, 2);
 }
 
 /// Takes a signature that it has met in an earlier batch for valid.

@@ -65,7 +65,7 @@ pub struct Args {
     #[arg(long, value_name = "K|all")]
     signers: Option<Signers>,
     /// Batches for each attack, and at least one for each of its cases [default: enough for
-    /// the attack's odds, and three for each case]
+    /// the attack's odds, and four for each case]
     #[arg(long, value_name = "N")]
     trials: Option<NonZeroU32>,
     /// Pad no batch past this many records, for a verifier with a limit
@@ -168,7 +168,8 @@ impl Args {
         let Self { rules: Claim(rules), signers, trials, max_count, thorough, .. } = *self;
         let setup =
             self.setup.resolve(curve, rules.unwrap_or(EddsaRules::Zip215), Forms::default(), seed);
-        Ok(Audit { setup, any_rules: rules.is_none(), signers, trials, max_count, thorough })
+        let any_rules = rules.is_none();
+        Ok(Audit { setup, any_rules, signers, trials, max_count, thorough, takes_one_key: false })
     }
 
     /// The attacks to run. A named one that cannot run is an error before any has started.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::by_key::ByKey;
 use super::diagnosis::Inquiry;
 use super::finding::Tally;
 use super::schedule::Schedule;
@@ -13,7 +12,7 @@ use crate::engine::forge::{ForgedBatch, Forger};
 
 pub struct Auditor<'a> {
     audit: Audit,
-    subject: ByKey<'a>,
+    subject: &'a mut dyn Subject,
     pub profile: Profile,
     /// Under `any_rules`, its verdict on each disputed record alone, by that record's line.
     alone: BTreeMap<Vec<u8>, Option<bool>>,
@@ -21,16 +20,16 @@ pub struct Auditor<'a> {
 
 impl<'a> Auditor<'a> {
     /// Fails if the verifier gets the simplest batches wrong.
-    pub fn start(mut audit: Audit, verifier: &'a mut dyn Subject) -> Result<Self, AuditError> {
-        basics::check(&mut audit, verifier)?;
-        let mut subject = ByKey { splits: basics::takes_one_key(&audit, verifier)?, verifier };
-        let profile = Profile::of(&audit, &mut subject)?;
+    pub fn start(mut audit: Audit, subject: &'a mut dyn Subject) -> Result<Self, AuditError> {
+        basics::check(&mut audit, subject)?;
+        let profile = Profile::of(&audit, subject)?;
         Ok(Self { audit, subject, profile, alone: BTreeMap::new() })
     }
 
     pub fn note_on_keys(&self) -> Option<String> {
-        let note = "it refuses a batch of several keys, so each key's records are sent apart";
-        self.subject.splits.then(|| note.into())
+        let note = "it rejects an honest batch of two keys, so a batch of several keys counts only \
+                    if it is accepted";
+        self.audit.takes_one_key.then(|| note.into())
     }
 
     /// What it does with no records. Libraries differ here, and none is wrong.
@@ -49,7 +48,7 @@ impl<'a> Auditor<'a> {
         let mut tally = Tally::new(spec.attack);
         let mut outcome = self.send(spec, &mut tally);
         for evidence in tally.into_evidence() {
-            let mut inquiry = Inquiry::new(&self.audit, &self.profile, &mut self.subject, evidence);
+            let mut inquiry = Inquiry::new(&self.audit, &self.profile, self.subject, evidence);
             outcome = outcome.and_then(|()| inquiry.conduct());
             findings.push(inquiry.into_finding());
         }
@@ -82,6 +81,9 @@ impl<'a> Auditor<'a> {
                 wave.into_iter().zip(self.subject.ask_all(&lines)?).collect()
             };
             for (batch, reply) in answered {
+                if self.audit.excuses(&batch, &reply) {
+                    continue;
+                }
                 // Every further one could cost a whole timeout.
                 if tally.add(batch, reply) == Some(Kind::Timeout) {
                     return Ok(());

@@ -11,7 +11,7 @@ const COUNT: usize = 4;
 /// Odd, so that a verifier in which two failures cancel gets as far as being told so.
 const BAD_COUNT: usize = 3;
 
-/// Under `any_rules`, a verifier that wants low s is given it from here on.
+/// Under `any_rules`, a verifier that wants low s is given it from here on. Sets `takes_one_key`.
 pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditError> {
     let mut reply = ask_honest(audit, subject)?;
     if reply.ending == Ending::Rejected {
@@ -39,14 +39,13 @@ pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditEr
             "with --verdicts it must print the indexes of the invalid records, and nothing else";
         return Err(unfit("gave no list of indexes for a plainly bad batch".into(), reply, hint));
     }
+    audit.takes_one_key = audit.signers == Some(Signers::ONE) && rejects_two_keys(audit, subject)?;
     Ok(())
 }
 
-/// Whether the user has asked for one signer because the verifier takes no more.
-pub fn takes_one_key(audit: &Audit, subject: &mut dyn Subject) -> Result<bool, AuditError> {
-    let many = Audit { signers: Some(Signers::All), ..*audit };
-    Ok(audit.signers == Some(Signers::ONE)
-        && ask_honest(&many, subject)?.ending != Ending::Accepted)
+fn rejects_two_keys(audit: &Audit, subject: &mut dyn Subject) -> Result<bool, AuditError> {
+    let batch = Audit { signers: Some(Signers::All), ..*audit }.batch(&HONEST, 2)?;
+    Ok(subject.ask(&batch.lines())?.ending == Ending::Rejected)
 }
 
 fn allows_high_s(audit: &Audit) -> bool {

@@ -4,12 +4,11 @@
 //! batch is shrunk, and then controls ask whether the attack's records had any part in the mistake.
 //! The attack's own fault is named only if no control points elsewhere.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::finding::Evidence;
 use super::shrink::shrink;
-use super::{Audit, AuditError, Ending, Finding, Kind, Profile, Subject, policy};
+use super::{Audit, AuditError, Ending, Finding, Kind, Profile, Reply, Subject, policy};
 use crate::engine::forge::attacks::{HONEST, OPPOSITE_KEYS};
 use crate::engine::forge::draft::Message;
 use crate::engine::forge::notation::View;
@@ -98,8 +97,13 @@ impl<'a> Inquiry<'a> {
         4 * self.evidence.hits <= self.evidence.trials
     }
 
+    fn is_same_mistake(&self, batch: &ForgedBatch, reply: &Reply) -> bool {
+        reply.mistake(batch) == Some(self.evidence.kind) && !self.audit.excuses(batch, reply)
+    }
+
     fn shows(&mut self, batch: &ForgedBatch) -> Result<bool> {
-        Ok(self.subject.ask(&batch.lines())?.mistake(batch) == Some(self.evidence.kind))
+        let reply = self.subject.ask(&batch.lines())?;
+        Ok(self.is_same_mistake(batch, &reply))
     }
 
     fn always(&mut self, mut control: impl FnMut(&mut Self, u64) -> Result<bool>) -> Result<bool> {
@@ -118,7 +122,7 @@ impl<'a> Inquiry<'a> {
     /// Makes this batch the example, if it shows the mistake.
     fn adopt(&mut self, batch: ForgedBatch) -> Result<bool> {
         let reply = self.subject.ask(&batch.lines())?;
-        let shows = reply.mistake(&batch) == Some(self.evidence.kind);
+        let shows = self.is_same_mistake(&batch, &reply);
         if shows {
             (self.evidence.batch, self.evidence.reply) = (batch, reply);
         }
@@ -180,7 +184,7 @@ impl<'a> Inquiry<'a> {
     /// The fault, if plain records in place of the attack's do as well.
     fn try_plain_records(&mut self) -> Result<Option<Fault>> {
         let batch = &self.evidence.batch;
-        let (bad, shares_key) = (batch.invalid(), distinct_keys(batch) < batch.count());
+        let (bad, shares_key) = (batch.invalid(), batch.key_count() < batch.count());
         let is_accepted = self.evidence.kind == Kind::FalseAccept;
         let signers = self.audit.signers.unwrap_or(Signers::All);
         let plain = if bad.is_empty() { "honest records" } else { "plainly bad records" };
@@ -209,7 +213,8 @@ impl<'a> Inquiry<'a> {
             return Ok(true);
         }
         let count = self.audit.at_most(BATCHED);
-        if count <= batch.count() {
+        // The padding has a key of its own.
+        if count <= batch.count() || self.audit.takes_one_key {
             return Ok(false);
         }
         let padding = self.audit.batch(&HONEST, count - batch.count())?;
@@ -274,7 +279,7 @@ impl<'a> Inquiry<'a> {
         let batch = &self.evidence.batch;
         let is_empty = |&place: &usize| matches!(&batch.drafts[place].message, Message::Bytes(bytes) if bytes.is_empty());
         // The plain controls have one key or no two alike, and this batch is in between.
-        if (2..batch.count()).contains(&distinct_keys(batch)) {
+        if (2..batch.count()).contains(&batch.key_count()) {
             self.rivals.push(Fault::SharedKey);
         }
         if batch.places.iter().any(is_empty) {
@@ -328,8 +333,4 @@ impl<'a> Inquiry<'a> {
             replay: String::new(),
         }
     }
-}
-
-fn distinct_keys(batch: &ForgedBatch) -> usize {
-    BTreeSet::from_iter(batch.drafts.iter().map(|draft| &draft.key)).len()
 }

@@ -7,7 +7,6 @@
 
 mod auditor;
 mod basics;
-mod by_key;
 mod diagnosis;
 mod finding;
 mod policy;
@@ -55,7 +54,7 @@ fn quote(stderr: &str) -> String {
     stderr.lines().map(|line| format!("\n  stderr: {}", printable(line))).collect()
 }
 
-/// What the user has chosen.
+/// What the user has chosen, and what the first batches have shown of the verifier.
 #[derive(Clone, Copy)]
 pub struct Audit {
     pub setup: Setup,
@@ -69,6 +68,8 @@ pub struct Audit {
     pub max_count: Option<NonZeroUsize>,
     /// Larger batches, and longer odds.
     pub thorough: bool,
+    /// The verifier rejects any batch of several keys.
+    pub takes_one_key: bool,
 }
 
 impl Audit {
@@ -89,6 +90,12 @@ impl Audit {
     pub fn rehearse(&self, Spec { attack, parameters }: &Spec) -> Result<(), ForgeError> {
         let outline = Schedule::new(self, attack, parameters).outline(0, 0);
         Forger::new(attack, parameters.clone(), self.setup)?.probe(outline).map(drop)
+    }
+
+    /// Whether the verifier rejects this batch for its keys alone. Many attacks bring keys of their
+    /// own, and such a rejection is no mistake. An acceptance counts as ever.
+    fn excuses(&self, batch: &ForgedBatch, reply: &Reply) -> bool {
+        self.takes_one_key && reply.ending == Ending::Rejected && batch.key_count() > 1
     }
 
     /// `count`, or as near as the verifier takes.

@@ -63,15 +63,20 @@ impl Profile {
             let among_others = forger.probe(outline)?;
             let alone = among_others.only(&among_others.places);
             let replies = subject.ask_all(&[alone.lines(), among_others.lines()])?;
-            let both: Vec<_> = replies.iter().map(|reply| reply.verdict()).collect();
-            self.is_erratic |= both.contains(&Some(true)) && both.contains(&Some(false));
+            let own: Vec<_> = (replies.iter().zip([&alone, &among_others]))
+                .filter(|(reply, batch)| !audit.excuses(batch, reply))
+                .map(|(reply, _)| reply.verdict())
+                .collect();
+            self.is_erratic |= own.contains(&Some(true)) && own.contains(&Some(false));
             if let Some(matches) = &mut self.matches {
-                matches.retain(|&rules| both == [Some(alone.valid_under(rules)[0]); 2]);
+                matches.retain(|&rules| {
+                    own.iter().all(|&verdict| verdict == Some(alone.valid_under(rules)[0]))
+                });
             }
             if replies.iter().any(|reply| reply.ending == Ending::TimedOut) {
                 return Ok(None);
             }
-            verdicts.extend(both);
+            verdicts.extend(own);
         }
         Ok(verdicts[0].filter(|_| verdicts.iter().all(|verdict| *verdict == verdicts[0])))
     }

@@ -38,9 +38,11 @@ enum Pass {
     ManyKeys,
     /// Large enough for a verifier to take a path of its own for one key.
     OneKey,
+    /// With no padding, since a batch of one often goes to another function.
+    Alone,
 }
 
-const PASSES: [Pass; 3] = [Pass::Small, Pass::ManyKeys, Pass::OneKey];
+const PASSES: [Pass; 4] = [Pass::Small, Pass::ManyKeys, Pass::OneKey, Pass::Alone];
 
 /// A size and a placement, and the signers if it is not their turn that decides.
 type Edge = (usize, Placement, Option<Signers>);
@@ -108,6 +110,7 @@ impl Schedule {
             Some(Pass::Small) => &SMALL,
             Some(Pass::ManyKeys) => self.large,
             Some(Pass::OneKey) => &LARGE[..1],
+            Some(Pass::Alone) => &[1],
             None if trial < self.length().min(SWEEP) => &SIZES,
             None => &REPEATS,
         };
@@ -115,7 +118,9 @@ impl Schedule {
         let in_turn = match pass {
             Some(Pass::ManyKeys) => Signers::All,
             Some(Pass::OneKey) => Signers::ONE,
-            Some(Pass::Small) | None => [Signers::All, Signers::ONE][(round + step / 2) % 2],
+            Some(Pass::Small | Pass::Alone) | None => {
+                [Signers::All, Signers::ONE][(round + step / 2) % 2]
+            }
         };
         let placement = match self.shape {
             Shape::Pairs if pass == Some(Pass::Small) => PLACEMENTS[(round + step) % 2],

@@ -1,6 +1,6 @@
 //! A finished batch: records, and what exact verification says of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -39,6 +39,10 @@ impl ForgedBatch {
 
     pub fn count(&self) -> usize {
         self.drafts.len()
+    }
+
+    pub fn key_count(&self) -> usize {
+        BTreeSet::from_iter(self.drafts.iter().map(|draft| &draft.key)).len()
     }
 
     pub fn is_valid(&self) -> bool {

@@ -180,7 +180,7 @@ pub const SWAPPED_FIELDS: Attack = Attack {
 
 fn swapped(attacker: &mut Attacker) -> Vec<Draft> {
     let mut pairs = Vec::new();
-    let key = attacker.fresh_key();
+    let key = attacker.signer();
     let [mut a, mut b] = [(); 2].map(|()| attacker.sign_as(&key));
     std::mem::swap(&mut a.message, &mut b.message);
     pairs.extend([a, b].map(|draft| draft.note("messages exchanged, under one key")));
