@@ -209,7 +209,7 @@ fn a_verifier_of_one_key_is_blamed_only_for_its_faults() {
 #[test]
 fn the_first_key_is_taken_for_all() {
     let audit = Audit { signers: Some(Signers::ONE), ..audit_up_to(5) };
-    let found = run(audit, &["odd-key-out"], |records| {
+    let found = run(audit, &["odd-key-out", "similar-key", "altered-copy"], |records| {
         records.iter().all(|own| is_valid_with(own, "pub", text(&records[0], "pub")))
     });
     assert_one_cause(&found, Fault::SharedKey, 2);

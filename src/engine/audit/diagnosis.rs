@@ -250,6 +250,10 @@ impl<'a> Inquiry<'a> {
         } else if self.is_rare() && self.cause != Fault::Coefficients {
             self.rivals.push(Fault::Chance);
         }
+        // It would have rejected the batch, had it seen the second key.
+        if self.audit.takes_one_key && batch.key_count() > 1 {
+            self.rivals.push(Fault::SharedKey);
+        }
         let (true, &[place]) = (is_steady, &batch.places[..]) else { return Ok(()) };
 
         let is_high = Scheme::of(batch.curve).has_two_values_of_s()
