@@ -27,6 +27,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SLOWDOWN = 1.2
+SLOWDOWN_TOLERANCE = 0.03
 LONGEST_RUN = 120
 SLOW_ROW = "P-256/sp-gcd/auto/n=8/signers=1/"
 SLOW_ROW_FLAGS = ("--curve=P-256", "--algorithm=sp-gcd", "--count=8")
@@ -88,10 +89,11 @@ class Ecbv:
 
         def ratio(bits: int) -> float:
             old = self.with_short_coefficients(bits)
-            run = self.gate(old, *SLOW_ROW_FLAGS, "--threshold=1000%")
+            run = self.gate(old, *SLOW_ROW_FLAGS, "--threshold=1000%", "--time=3")
             return float(run.slow_row()["cost_ratio"]["median"])
 
-        lengths = range(128, 32, -1)
+        # The coefficients must also make up for the time that the wrapper's shell takes.
+        lengths = range(128, 3, -1)
         found = bisect.bisect_left(lengths, SLOWDOWN, hi=len(lengths) - 1, key=ratio)
         return self.with_short_coefficients(lengths[found])
 
@@ -111,8 +113,8 @@ def report(passed: bool, finding: str) -> bool:
 
 
 def check_gate(ecbv: Ecbv, runs: int, flags: list[str]) -> bool:
-    old = ecbv.faster_in_one_row()
     with busy_core():
+        old = ecbv.faster_in_one_row()
         same = [ecbv.gate(ecbv.binary, "--threshold=10%", *flags) for _ in range(runs)]
         slow = [ecbv.gate(old, "--threshold=10%", *flags) for _ in range(runs)]
 
@@ -125,7 +127,8 @@ def check_gate(ecbv: Ecbv, runs: int, flags: list[str]) -> bool:
     findings = [
         (alarms == 0, f"against itself, an alarm in {alarms} of {runs} runs"),
         (2 * unsure <= rows, f"{unsure} of their {rows} rows inconclusive"),
-        (20 * caught >= 19 * runs, f"{ratio - 1:+.0%} caught in {caught} of {runs}"),
+        (abs(ratio - SLOWDOWN) <= SLOWDOWN_TOLERANCE, f"a slowdown of {ratio - 1:.1%}"),
+        (20 * caught >= 19 * runs, f"caught in {caught} of {runs}"),
         (times[-1] < LONGEST_RUN, f"{times[0]:.0f} to {times[-1]:.0f} s a run"),
     ]
     passed = [report(*finding) for finding in findings]
