@@ -1,6 +1,8 @@
 // An adapter for `ecbv audit`, on the JDK's providers. Put your library in `isValid`.
 //
 //     ecbv audit --curve P-256 --persistent --verdicts -- java Adapter.java
+//
+// Without --verdicts, give it the argument --fail-fast, and it stops at a batch's first invalid record.
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.security.SignatureException;
 import java.security.spec.InvalidKeySpecException;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 
 public class Adapter {
@@ -51,6 +54,7 @@ public class Adapter {
     }
 
     public static void main(String[] arguments) throws IOException, NoSuchAlgorithmException {
+        boolean failsFast = List.of(arguments).contains("--fail-fast");
         var paths = new BufferedReader(new InputStreamReader(System.in));
         for (String path; (path = paths.readLine()) != null; ) {
             var invalid = new StringBuilder();
@@ -60,6 +64,9 @@ public class Adapter {
                 var curve = CURVES.get(field(line, "curve"));
                 if (!isValid(curve, field(line, "pub"), field(line, "msg"), field(line, "sig"))) {
                     invalid.append(' ').append(index);
+                    if (failsFast) {
+                        break;
+                    }
                 }
             }
             System.out.println((invalid.isEmpty() ? "0" : "1") + invalid);

@@ -8,11 +8,14 @@ use indicatif::ProgressBar;
 use super::process::{Program, Resident};
 use crate::cmd::leftovers::Scratch;
 use crate::cmd::signals;
-use crate::engine::audit::{AuditError, Ending, Reply, Subject};
+use crate::engine::audit::{AuditError, Ending, Question, Reply, Subject};
 
 pub struct Pool<'a> {
     /// For each job, its persistent verifier if that is running.
     slots: Vec<Option<Resident>>,
+    /// The first job's verifier, while new ones stand in for it. On a runtime that compiles as it
+    /// goes, a new process takes seconds to become as fast.
+    resting: Option<Resident>,
     shared: Shared<'a>,
 }
 
@@ -32,7 +35,7 @@ impl<'a> Pool<'a> {
     ) -> Result<Self, AuditError> {
         let (scratch, sent) = (Scratch::new("ecbv-audit-")?, AtomicUsize::new(0));
         let slots = (0..jobs).map(|_| None).collect();
-        Ok(Self { slots, shared: Shared { program, progress, scratch, sent } })
+        Ok(Self { slots, resting: None, shared: Shared { program, progress, scratch, sent } })
     }
 }
 
@@ -67,16 +70,19 @@ impl Subject for Pool<'_> {
         }
     }
 
-    fn ask_all(&mut self, batches: &[Vec<u8>]) -> Result<Vec<Reply>, AuditError> {
+    fn ask_all(&mut self, questions: &[Question]) -> Result<Vec<Reply>, AuditError> {
+        if self.resting.is_some() {
+            self.slots[0] = self.resting.take();
+        }
         let (shared, next) = (&self.shared, AtomicUsize::new(0));
         let work = |slot: &mut Option<Resident>| {
             let mut replies = Vec::new();
             loop {
                 let index = next.fetch_add(1, SeqCst);
-                let Some(batch) = batches.get(index) else { return replies };
-                let reply = shared.ask(slot, batch);
+                let Some(question) = questions.get(index) else { return replies };
+                let reply = question.put(|batch| shared.ask(slot, batch));
                 if !reply.as_ref().is_ok_and(|reply| reply.ending != Ending::TimedOut) {
-                    next.store(batches.len(), SeqCst);
+                    next.store(questions.len(), SeqCst);
                 }
                 replies.push((index, reply));
             }
@@ -85,7 +91,7 @@ impl Subject for Pool<'_> {
         let mut replies = thread::scope(|scope| {
             // If a thread cannot start, the others do its share.
             let start = |slot| thread::Builder::new().spawn_scoped(scope, || work(slot)).ok();
-            let helpers = others.iter_mut().take(batches.len().saturating_sub(1));
+            let helpers = others.iter_mut().take(questions.len().saturating_sub(1));
             let helpers: Vec<_> = helpers.filter_map(start).collect();
             let mut replies = work(first);
             replies.extend(helpers.into_iter().flat_map(|job| job.join().expect("no job panics")));
@@ -100,6 +106,10 @@ impl Subject for Pool<'_> {
     }
 
     fn restart(&mut self) {
-        self.slots[0] = None;
+        let ended = self.slots[0].take();
+        // With one job, the command may be unable to run beside itself.
+        if self.slots.len() > 1 && self.resting.is_none() {
+            self.resting = ended;
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::diagnosis::Inquiry;
 use super::finding::Tally;
 use super::schedule::Schedule;
-use super::{Audit, AuditError, Ending, Finding, Kind, Profile, Reply, Subject, basics, policy};
+use super::{Audit, AuditError, Ending, Finding, Kind, Profile, Question, Subject, basics, policy};
 use crate::engine::forge::attacks::STALE_STATE;
 use crate::engine::forge::spec::Spec;
 use crate::engine::forge::{ForgedBatch, Forger};
@@ -61,7 +61,7 @@ impl<'a> Auditor<'a> {
         let mut schedule = Schedule::new(&self.audit, attack, parameters);
         let (mut trials, mut passes) = (0, 0);
         loop {
-            let mut wave = Vec::new();
+            let (mut wave, mut questions) = (Vec::new(), Vec::new());
             while wave.len() < self.subject.appetite()
                 && (schedule.wants(trials, passes) || forger.has_cases_left())
             {
@@ -69,18 +69,20 @@ impl<'a> Auditor<'a> {
                 schedule.allow_for(batch.hidden_order());
                 trials += 1;
                 passes += u32::from(!forger.has_cases_left());
-                wave.push(self.under_own_policy(batch)?);
+                let batch = self.under_own_policy(batch)?;
+                let (batch, question) = if **attack == STALE_STATE {
+                    in_turn(&batch)
+                } else {
+                    let question = Question::about(&batch);
+                    (batch, question)
+                };
+                wave.push(batch);
+                questions.push(question);
             }
             if wave.is_empty() {
                 return Ok(());
             }
-            let answered = if **attack == STALE_STATE {
-                self.ask_each_in_turn(&wave)?
-            } else {
-                let lines: Vec<_> = wave.iter().map(ForgedBatch::lines).collect();
-                wave.into_iter().zip(self.subject.ask_all(&lines)?).collect()
-            };
-            for (batch, reply) in answered {
+            for (batch, reply) in wave.into_iter().zip(self.subject.ask_all(&questions)?) {
                 if self.audit.excuses(&batch, &reply) {
                     continue;
                 }
@@ -90,32 +92,6 @@ impl<'a> Auditor<'a> {
                 }
             }
         }
-    }
-
-    /// Stops at the first timeout.
-    fn ask_each_in_turn(
-        &mut self,
-        pairs: &[ForgedBatch],
-    ) -> Result<Vec<(ForgedBatch, Reply)>, AuditError> {
-        let mut answered = Vec::new();
-        for pair in pairs {
-            let (batch, reply) = self.ask_in_turn(pair)?;
-            let has_timed_out = reply.ending == Ending::TimedOut;
-            answered.push((batch, reply));
-            if has_timed_out {
-                break;
-            }
-        }
-        Ok(answered)
-    }
-
-    /// Sends the batch with only the first record of its pair, and then with only the second.
-    fn ask_in_turn(&mut self, pair: &ForgedBatch) -> Result<(ForgedBatch, Reply), AuditError> {
-        let without = |place| pair.only(&Vec::from_iter((0..pair.count()).filter(|&i| i != place)));
-        let (first, second) = (without(pair.places[1]), without(pair.places[0]));
-        self.subject.ask(&first.lines())?;
-        let reply = self.subject.ask(&second.lines())?;
-        Ok((second, reply))
     }
 
     /// Under `any_rules`, expects of each disputed record what the verifier says of it alone.
@@ -134,4 +110,13 @@ impl<'a> Auditor<'a> {
         }
         Ok(batch)
     }
+}
+
+/// Makes two batches of one: the earlier has only the first record of its pair, and the later only
+/// the second. Gives the later, and the question about it.
+fn in_turn(pair: &ForgedBatch) -> (ForgedBatch, Question) {
+    let without = |place| pair.only(&Vec::from_iter((0..pair.count()).filter(|&i| i != place)));
+    let (earlier, later) = (without(pair.places[1]), without(pair.places[0]));
+    let question = Question { before: Some(earlier.lines()), batch: later.lines() };
+    (later, question)
 }

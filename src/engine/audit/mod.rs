@@ -24,7 +24,7 @@ pub use finding::{Allowance, Finding, Kind};
 pub use profile::Profile;
 pub use report::{Outcome, Report, ReportFormat, Skipped};
 use schedule::Schedule;
-pub use subject::{Ending, Reply, Subject};
+pub use subject::{Ending, Question, Reply, Subject};
 
 use super::forge::attacks::{self, Attack};
 use super::forge::spec::Spec;

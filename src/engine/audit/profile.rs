@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Audit, AuditError, Ending, Subject};
+use super::{Audit, AuditError, Ending, Question, Subject};
 use crate::engine::choice::Choice;
 use crate::engine::forge::attacks::{Attack, probes};
 use crate::engine::forge::{Forger, Outline, Parameters, Placement, Signers};
@@ -62,7 +62,7 @@ impl Profile {
         while verdicts.is_empty() || forger.has_cases_left() {
             let among_others = forger.probe(outline)?;
             let alone = among_others.only(&among_others.places);
-            let replies = subject.ask_all(&[alone.lines(), among_others.lines()])?;
+            let replies = subject.ask_all(&[&alone, &among_others].map(Question::about))?;
             let own: Vec<_> = (replies.iter().zip([&alone, &among_others]))
                 .filter(|(reply, batch)| !audit.excuses(batch, reply))
                 .map(|(reply, _)| reply.verdict())

@@ -9,14 +9,14 @@ pub trait Subject {
     /// Batches that are asked about one by one all go to one process, if that outlives them.
     fn ask(&mut self, batch: &[u8]) -> Result<Reply, AuditError>;
 
-    /// How many batches are worth handing to [`Self::ask_all`] at once.
+    /// How many questions are worth handing to [`Self::ask_all`] at once.
     fn appetite(&self) -> usize {
         1
     }
 
     /// The replies in order. Those after a timeout may be left out.
-    fn ask_all(&mut self, batches: &[Vec<u8>]) -> Result<Vec<Reply>, AuditError> {
-        batches.iter().map(|batch| self.ask(batch)).collect()
+    fn ask_all(&mut self, questions: &[Question]) -> Result<Vec<Reply>, AuditError> {
+        questions.iter().map(|question| question.put(|batch| self.ask(batch))).collect()
     }
 
     /// Whether one batch may leave something behind for the next.
@@ -31,6 +31,27 @@ pub trait Subject {
 impl<F: FnMut(&[u8]) -> Reply> Subject for F {
     fn ask(&mut self, batch: &[u8]) -> Result<Reply, AuditError> {
         Ok(self(batch))
+    }
+}
+
+/// A batch, and perhaps another that the same process must see just before it.
+pub struct Question {
+    pub before: Option<Vec<u8>>,
+    pub batch: Vec<u8>,
+}
+
+impl Question {
+    pub(super) fn about(batch: &ForgedBatch) -> Self {
+        Self { before: None, batch: batch.lines() }
+    }
+
+    /// The reply to its last batch.
+    pub fn put(
+        &self,
+        mut ask: impl FnMut(&[u8]) -> Result<Reply, AuditError>,
+    ) -> Result<Reply, AuditError> {
+        self.before.as_deref().map(&mut ask).transpose()?;
+        ask(&self.batch)
     }
 }
 
