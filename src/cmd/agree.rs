@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "PUB", requires = "certs")]
     ca: Option<PathBuf>,
     /// How to check the certificates
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     method: Method,
     /// Take a certificate with no hint to have an even R, as after `ecbv hint --as even`
     #[arg(long, requires = "certs")]
@@ -103,6 +103,7 @@ struct Report<'a> {
 const LEAK: &str = "the time that combined-naf takes depends on the private key";
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         self.check()?;
         let key = secret_key(&self.key, None)?;

@@ -1,27 +1,31 @@
 //! Teaches clap the engine's choices, so that the engine need not know clap.
 
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{
+    MapValueParser, PossibleValue, PossibleValuesParser, TypedValueParser, ValueParserFactory,
+};
 
 use crate::engine::choice::Choice;
 use crate::engine::{agree, audit, bench, format, mul, scheme};
 
-fn possible_value(choice: impl Choice) -> PossibleValue {
-    match choice.summary() {
-        "" => PossibleValue::new(choice.name()),
-        summary => PossibleValue::new(choice.name()).help(summary),
-    }
+fn possible_value(name: &'static str, summary: &'static str) -> PossibleValue {
+    PossibleValue::new(name).help((!summary.is_empty()).then_some(summary))
+}
+
+/// clap's `ValueEnum` would compile a whole parser for each type.
+type Parser<T> = MapValueParser<PossibleValuesParser, fn(String) -> T>;
+
+fn parser<T: Choice + Send + Sync>() -> Parser<T> {
+    let values = T::ALL.iter().map(|choice| possible_value(choice.name(), choice.summary()));
+    PossibleValuesParser::new(values).map(|name| T::named(&name).expect("it is a possible value"))
 }
 
 macro_rules! flag_values {
     ($($type:ty,)*) => {$(
-        impl ValueEnum for $type {
-            fn value_variants<'a>() -> &'a [Self] {
-                Self::ALL
-            }
+        impl ValueParserFactory for $type {
+            type Parser = Parser<Self>;
 
-            fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(possible_value(*self))
+            fn value_parser() -> Parser<Self> {
+                parser()
             }
         }
     )*};

@@ -20,7 +20,7 @@ pub struct Args {
     /// The results to judge
     new: PathBuf,
     /// What to compare
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     metric: Metric,
     /// The rise in cost to tolerate [default: 5%, and 0% for ops]
     #[arg(long, value_name = "P%")]
@@ -45,6 +45,7 @@ pub enum Format {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         let inputs = [&self.old, &self.new].map(Input::from);
         flags::check_inputs(&inputs)?;

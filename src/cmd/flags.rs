@@ -18,10 +18,10 @@ use crate::engine::verify::{Input, SIGNATURE_EXTENSIONS};
 #[derive(clap::Args)]
 pub struct StyleFlags {
     /// Add a hint at R to each ECDSA record, for faster batches
-    #[arg(long, value_name = "FORM", value_enum, default_value_t)]
+    #[arg(long, value_name = "FORM", default_value_t)]
     hint: HintForm,
     /// How to write ECDSA signatures
-    #[arg(long, value_name = "FORMAT", value_enum, default_value_t)]
+    #[arg(long, value_name = "FORMAT", default_value_t)]
     sig_format: SignatureFormat,
 }
 

@@ -41,6 +41,7 @@ pub struct Args {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<(), Error> {
         let (suite, count, signers) = (self.suite.suite()?, self.count, self.signers);
         if let Some(index) = self.corrupt.iter().find(|&&index| index >= count) {

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What to add
-    #[arg(long = "as", value_name = "FORM", value_enum)]
+    #[arg(long = "as", value_name = "FORM")]
     rehinting: Rehinting,
     /// The signers, as for `verify`; one key serves records that have no `pub`
     #[arg(long, value_name = "PUB")]
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
     /// Which Ed25519 signatures are valid
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     rules: EddsaRules,
     /// Make an ECDSA signature invalid if its s is above n/2
     #[arg(long)]
@@ -56,6 +56,7 @@ pub struct Args {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         if self.low_s && self.rehinting == Rehinting::Even {
             let cause = "--as even negates half of all s, which makes them high";

@@ -118,10 +118,10 @@ pub struct RecordFlags {
     #[arg(long, value_name = "NAME=SOURCE[:ENCODING]")]
     pub field: Vec<FieldFlag>,
     /// How keys, signatures and `msg` are written, unless their --field says otherwise
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     pub encoding: Encoding,
     /// Take the input as JSON or as a table [default: as its first lines show]
-    #[arg(long, value_name = "FORMAT", value_enum)]
+    #[arg(long, value_name = "FORMAT")]
     input_format: Option<InputFormat>,
     /// What separates a table's cells [default: comma, semicolon or tab, as its header shows]
     #[arg(long, value_name = "C", value_parser = delimiter)]

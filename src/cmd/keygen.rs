@@ -31,6 +31,7 @@ pub struct Args {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<(), Error> {
         let suite = suite::named(self.curve, self.scheme)?.expect("one of the flags is required");
         let curve = suite.curve().ok_or_else(|| {

@@ -55,6 +55,7 @@ struct Listing {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<(), Error> {
         let only = suite::named(self.curve, self.scheme)?;
         let is_wanted = |suite: Suite| only.is_none_or(|only| only == suite);

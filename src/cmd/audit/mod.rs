@@ -78,7 +78,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "ecbv-findings")]
     out_dir: PathBuf,
     /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     format: ReportFormat,
     /// The verifier, run with no shell; `{}` is the batch's file, and without it the batch is on stdin
     #[arg(last = true, required = true)]
@@ -97,6 +97,7 @@ fn rules_parser() -> impl TypedValueParser<Value = Claim> {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         let program = Program {
             command: &self.command,

@@ -25,7 +25,7 @@ pub struct GateFlags {
     #[arg(long, value_name = "P%", requires = "race")]
     threshold: Option<Threshold>,
     /// What to time [default: cpu for --against on one thread, and else wall]
-    #[arg(long, value_enum, requires = "race")]
+    #[arg(long, requires = "race")]
     pub clock: Option<Clock>,
     /// Fail on an inconclusive row too
     #[arg(long, requires = "race")]

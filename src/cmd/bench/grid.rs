@@ -28,7 +28,7 @@ pub struct GridFlags {
     #[arg(long, value_name = "K|all,...", value_delimiter = ',')]
     signers: Vec<Signers>,
     /// The hints in ECDSA records [default: none, or recid where one is needed]
-    #[arg(long, value_name = "FORM,...", value_enum, value_delimiter = ',')]
+    #[arg(long, value_name = "FORM,...", value_delimiter = ',')]
     hint: Vec<HintForm>,
     /// The invalid records in a batch, as in 0,1,1% [default: 0]
     #[arg(long, value_name = "N|P%,...", value_delimiter = ',')]
@@ -49,13 +49,13 @@ pub struct GridFlags {
     #[arg(long, value_name = "T,...", value_delimiter = ',')]
     batch_size: Vec<NonZeroUsize>,
     /// As for verify
-    #[arg(long, value_name = "M,...", value_enum, value_delimiter = ',')]
+    #[arg(long, value_name = "M,...", value_delimiter = ',')]
     msm: Vec<Msm>,
     /// As for verify
-    #[arg(long, value_name = "R,...", value_enum, value_delimiter = ',')]
+    #[arg(long, value_name = "R,...", value_delimiter = ',')]
     rules: Vec<EddsaRules>,
     /// How ECDSA signatures are written
-    #[arg(long, value_name = "FORMAT,...", value_enum, value_delimiter = ',')]
+    #[arg(long, value_name = "FORMAT,...", value_delimiter = ',')]
     sig_format: Vec<SignatureFormat>,
     /// As for verify
     #[arg(long)]
@@ -86,6 +86,7 @@ impl GridFlags {
         Ok(old)
     }
 
+    #[inline(never)]
     pub fn plan(self, suites: &[Suite], threads: &[NonZeroUsize]) -> Result<Plan, Error> {
         let suites = if suites.is_empty() { &[CurveId::known("P-256")?.into()] } else { suites };
         let baseline = |algorithm| Method { algorithm, randomizer: Spelled::known("auto") };

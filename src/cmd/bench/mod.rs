@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long, value_name = "F.svg")]
     plot: Option<PathBuf>,
     /// The form of the results
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     format: Format,
     /// Has no effect: unsafe rows always run, and are marked
     #[arg(long = "unsafe", hide = true)]
@@ -75,6 +75,7 @@ pub struct Args {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(mut self) -> Result<Answer, Error> {
         self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
         match self.gate.old(self.grid.as_mut())? {
@@ -115,6 +116,7 @@ impl Args {
     }
 
     /// Prints the rows that it has even if it fails.
+    #[inline(never)]
     fn show_measured(&mut self) -> Result<Results, Error> {
         let is_preset = self.grid.is_none();
         let plan = self.plan(false)?;

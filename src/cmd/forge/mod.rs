@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "K|all", default_value = "all")]
     signers: Signers,
     /// Which Ed25519 signatures are expected to be valid
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     rules: EddsaRules,
     /// Write a corpus here: one case a file, and manifest.json
     #[arg(long, value_name = "DIR")]
@@ -105,6 +105,7 @@ pub fn check_directory(directory: &Path) -> Result<(), Error> {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<(), Error> {
         let count = self.count.map(|count| count as usize);
         let outline = Outline { count, placement: Placement::Random, signers: self.signers };
@@ -139,6 +140,7 @@ impl Args {
         }
     }
 
+    #[inline(never)]
     fn write_corpus(&self, setup: Setup, outline: Outline, directory: &Path) -> Result<(), Error> {
         let specs = if self.attack == "all" {
             let suitable = attacks::ALL.iter().filter(|attack| setup.obstacle(attack).is_none());

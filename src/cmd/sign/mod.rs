@@ -92,6 +92,7 @@ struct Signer {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<(), Error> {
         let key_file = Input::from(&self.key);
         let mut inputs = self.list.inputs(&self.files, std::slice::from_ref(&key_file))?;

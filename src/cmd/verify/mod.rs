@@ -100,10 +100,10 @@ pub struct Args {
 #[derive(clap::Args)]
 struct RuleFlags {
     /// Which Ed25519 signatures are valid
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     rules: EddsaRules,
     /// Accept ECDSA signatures in this format only
-    #[arg(long, value_name = "FORMAT", value_enum)]
+    #[arg(long, value_name = "FORMAT")]
     sig_format: Option<SignatureFormat>,
     /// Make an ECDSA signature invalid if its s is above n/2, as Bitcoin and Ethereum do
     #[arg(long)]
@@ -131,7 +131,7 @@ struct MethodFlags {
     #[arg(long, value_name = "T")]
     batch_size: Option<NonZeroUsize>,
     /// How a batch test adds up its many multiples of points
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     msm: Msm,
     /// Draw the coefficients from this seed; needs --unsafe
     #[arg(long, value_name = "N")]
@@ -147,10 +147,10 @@ struct MethodFlags {
 #[derive(clap::Args)]
 struct OutputFlags {
     /// Print the valid or the invalid records themselves, byte for byte; the report goes to stderr
-    #[arg(long, value_name = "WHICH", value_enum)]
+    #[arg(long, value_name = "WHICH")]
     print: Option<Wanted>,
     /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value_t)]
     format: ReportFormat,
     /// Print no report; answer with the exit status alone
     #[arg(short, long)]
@@ -167,6 +167,7 @@ struct OutputFlags {
 }
 
 impl Args {
+    #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let task = self.task(&keys)?;

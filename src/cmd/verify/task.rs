@@ -293,6 +293,7 @@ impl Task {
         }
     }
 
+    #[inline(never)]
     pub fn run(
         &self,
         policy: &Policy,
