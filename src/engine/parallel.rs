@@ -44,6 +44,7 @@ fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
 }
 
 /// `task` of 0, 1, …, `count` − 1.
+#[inline(never)]
 fn by_index<U: Send>(count: usize, task: &(dyn Fn(usize) -> U + Sync)) -> Vec<U> {
     const NO_PANIC: &str = "a panic in a task has ended the run by now";
 
@@ -87,6 +88,7 @@ pub fn in_pieces<'a, T: Sync, U: Send>(
     joined(map_pieces(inputs, len, operation))
 }
 
+#[inline(never)]
 fn joined<U>(mut pieces: Vec<Vec<U>>) -> Vec<U> {
     let mut total = 0;
     for piece in &pieces {

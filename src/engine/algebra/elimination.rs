@@ -37,6 +37,7 @@ pub fn accepts<F: Field>(problem: Problem<F>, cut: Cut) -> bool {
 ///
 /// The thesis takes a square root to start the substitution. Here the difference ψ in the other
 /// coordinate is carried down beside φ instead, and ends as a linear equation in the first symbol.
+#[inline(never)]
 pub fn reconstruct<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
     let relations = problem.equation.relations(problem.known);
     let sides = Sides::new(problem, &relations, cut)?;
@@ -50,8 +51,8 @@ pub fn reconstruct<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
 
     let mut symbols = Vec::new();
     for equation in [&other].into_iter().chain(equations.iter().rev()) {
-        let [v, u] = equation.split().1.map(|half| half.evaluate(&symbols));
-        symbols.push(-v * u.invert());
+        let (_, [v, u]) = equation.split();
+        symbols.push(-v.evaluate(&symbols) * u.evaluate(&symbols).invert());
     }
     sides.are_met_by(&relations, &symbols).then_some(symbols)
 }

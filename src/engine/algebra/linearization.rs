@@ -12,39 +12,51 @@ use crate::engine::collect::CollectVec;
 use crate::engine::field::Field;
 
 /// The symbols' values, if the system determines them and they satisfy the batch equation.
+#[inline(never)]
 pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
     let relations = problem.equation.relations(problem.known);
     let sides = Sides::new(problem, &relations, cut)?;
     let by_parity = problem.equation.negates_symbol();
-    let [left, right] =
-        [&sides.left, &sides.right].map(|p| if by_parity { &p.known } else { &p.symbol });
+    let (left, right) = if by_parity {
+        (&sides.left.known, &sides.right.known)
+    } else {
+        (&sides.left.symbol, &sides.right.symbol)
+    };
 
     // The unknowns are the left side's monomials, then the right side's.
     let monomials = unknown_monomials(sides.left.symbols(), by_parity);
     let unknowns = monomials.len() + right.coefficients().len() - 1;
     let row = |left: &Element<F>, right: &Element<F>| {
         let (left, right) = (left.coefficients(), right.coefficients());
-        let on_left = monomials.iter().map(|&index| left[index]);
-        on_left.chain(right[1..].iter().map(|&c| -c)).chain([right[0] - left[0]]).collect_vec()
+        let mut row = Vec::with_capacity(unknowns + 1);
+        for &index in &monomials {
+            row.push(left[index]);
+        }
+        for &coefficient in &right[1..] {
+            row.push(-coefficient);
+        }
+        row.push(right[0] - left[0]);
+        row
     };
-    let rows: Vec<Vec<F>> = match cut {
+    let mut rows = Vec::new();
+    match cut {
         // The right side is a number, so the equation times any monomial has the same unknowns.
         Cut::AtTarget => {
             let difference = left - &right.embed(&relations, 0);
             let zero = right.scale(F::ZERO);
-            let times =
-                |&index: &usize| row(&(&difference * &Element::monomial(&relations, index)), &zero);
-            [0].iter().chain(&monomials).map(times).collect_vec()
+            for &index in [0].iter().chain(&monomials) {
+                rows.push(row(&(&difference * &Element::monomial(&relations, index)), &zero));
+            }
         }
         // Each side is squared by itself, or monomials from both would mix.
         Cut::InHalf => {
-            let powers =
-                std::iter::successors(Some([left.clone(), right.clone()]), |[left, right]| {
-                    Some([left * left, right * right])
-                });
-            powers.take(unknowns).map(|[left, right]| row(&left, &right)).collect_vec()
+            let (mut left, mut right) = (left.clone(), right.clone());
+            for _ in 0..unknowns {
+                rows.push(row(&left, &right));
+                (left, right) = (&left * &left, &right * &right);
+            }
         }
-    };
+    }
     let values = gauss(rows, unknowns)?;
 
     let (on_left, on_right) = values.split_at(monomials.len());
@@ -55,10 +67,8 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
         let first =
             first_symbol(&sides.left, sides.right.symbol.evaluate(&right_symbols), value_of);
         let inverse = first.invert();
-        [first]
-            .into_iter()
-            .chain((1..sides.left.symbols()).map(|i| value_of(1 | 1 << i) * inverse))
-            .collect_vec()
+        let symbol = |i: usize| if i == 0 { first } else { value_of(1 | 1 << i) * inverse };
+        (0..sides.left.symbols()).map(symbol).collect_vec()
     } else {
         (0..sides.left.symbols()).map(|i| value_of(1 << i)).collect_vec()
     };
@@ -73,6 +83,7 @@ pub fn unknown_monomials(symbols: usize, only_even: bool) -> Vec<usize> {
 }
 
 /// y₁, given that the sum's other coordinate is `value`: y₁ times it has only even monomials.
+#[inline(never)]
 fn first_symbol<F: Field>(sum: &Point<F>, value: F, value_of: impl Fn(usize) -> F) -> F {
     let even = &sum.symbol * &Element::monomial(sum.symbol.relations(), 1);
     let terms = even.coefficients().iter().enumerate().filter(|(_, c)| !c.is_zero());
@@ -80,6 +91,7 @@ fn first_symbol<F: Field>(sum: &Point<F>, value: F, value_of: impl Fn(usize) -> 
 }
 
 /// Solves rows of coefficients, each followed by its right side. `None` if the rank is too low.
+#[inline(never)]
 fn gauss<F: Field>(mut rows: Vec<Vec<F>>, unknowns: usize) -> Option<Vec<F>> {
     for column in 0..unknowns {
         let pivot = (column..rows.len()).find(|&i| !rows[i][column].is_zero())?;

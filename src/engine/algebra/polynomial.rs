@@ -48,6 +48,7 @@ impl<F: Field> Polynomial<F> {
     }
 
     /// The resultant at the actual degrees, from Euclid's remainders.
+    #[inline(never)]
     pub fn resultant(&self, other: &Self) -> F {
         let power = |base: F, exponent: usize| (0..exponent).fold(F::ONE, |power, _| power * base);
         let (mut numerator, mut denominator) = (F::ONE, F::ONE);
@@ -64,6 +65,7 @@ impl<F: Field> Polynomial<F> {
     }
 
     /// A greatest common divisor, by pseudo-division, so with no inversion.
+    #[inline(never)]
     fn euclid(&self, other: &Self, mut observe: impl FnMut(Division<F>)) -> Vec<F> {
         let trim = |p: &mut Vec<F>| while p.pop_if(|leading| leading.is_zero()).is_some() {};
         let (mut a, mut b) = (self.0.clone(), other.0.clone());

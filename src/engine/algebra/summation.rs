@@ -45,6 +45,7 @@ fn product<F: Field>(factors: impl Iterator<Item = Polynomial<F>>) -> Polynomial
 }
 
 /// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.
+#[inline(never)]
 pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] {
     let x2 = x.square();
     match *equation {
@@ -71,6 +72,7 @@ pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] 
 /// Fₖ the k-th partial value and Tₖ = Y₁Fₖ₋₁(Y₁) + Y₂Fₖ₋₁(Y₂), the product obeys
 /// Nₖ = Y₁Y₂·Nₖ₋₁ + fₖ·(Tₖ + fₖ), and Tₖ follows the recurrence of the roots' power sums. Scaling
 /// step k by Aᵏ keeps everything a polynomial of degree 2k. Cost: about 12·D² products.
+#[inline(never)]
 fn extend<F: Field>(f: &Polynomial<F>, [a, b, c]: &[[F; 3]; 3]) -> Polynomial<F> {
     let minus_b = b.map(F::neg);
     let minus_ac = Polynomial(a.map(F::neg).to_vec()).times(c).0;

@@ -30,9 +30,11 @@ impl<'t, F: Field> Sides<'t, F> {
                 symbol: Element::monomial(relation, 1),
             }
         };
-        let [known, symbol] = target.map(|value| Element::constant(&relations[h..h], value));
-        let subtracted = (h..relations.len()).map(|i| leaf(i).negated(equation));
-        let right = [Point { known, symbol }].into_iter().chain(subtracted).collect_vec();
+        let number = |value| Element::constant(&relations[h..h], value);
+        let mut right = vec![Point { known: number(target[0]), symbol: number(target[1]) }];
+        for i in h..relations.len() {
+            right.push(leaf(i).negated(equation));
+        }
         Some(Self {
             left: sum(equation, &relations[..h], (0..h).map(leaf).collect_vec())?,
             right: sum(equation, &relations[h..], right)?,

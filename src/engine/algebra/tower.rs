@@ -62,7 +62,8 @@ impl<'t, F: Field> Element<'t, F> {
     pub fn split(&self) -> (Relation<F>, [Self; 2]) {
         let (&last, relations) = self.relations.split_last().expect("a symbol to split off");
         let (v, u) = self.coefficients.split_at(self.coefficients.len() / 2);
-        (last, [v, u].map(|half| Self { relations, coefficients: half.to_vec() }))
+        let element = |half: &[F]| Self { relations, coefficients: half.to_vec() };
+        (last, [element(v), element(u)])
     }
 
     #[inline(never)]
@@ -83,8 +84,9 @@ impl<'t, F: Field> Element<'t, F> {
         }
         let (Relation { c, .. }, [v, u]) = self.split();
         let inverse_norm = self.norm().invert()?;
-        let halves = [&(&v + &u.scale(c)) * &inverse_norm, &-&u * &inverse_norm];
-        Some(Self { coefficients: halves.map(|half| half.coefficients).concat(), ..*self })
+        let mut coefficients = (&(&v + &u.scale(c)) * &inverse_norm).coefficients;
+        coefficients.extend_from_slice(&(&-&u * &inverse_norm).coefficients);
+        Some(Self { coefficients, ..*self })
     }
 
     /// The value when the symbols, from the first on, take these values.

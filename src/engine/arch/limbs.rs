@@ -1,5 +1,7 @@
 //! Carry chains and masks on little-endian arrays of 64-bit limbs.
 
+use super::unroll;
+
 /// All ones or all zeros, hidden from the optimizer so that it cannot become a branch again.
 #[derive(Clone, Copy)]
 pub struct Mask(u64);
@@ -21,9 +23,9 @@ impl Mask {
     #[inline(always)]
     pub fn select<const N: usize>(self, yes: &[u64; N], no: &[u64; N]) -> [u64; N] {
         let mut chosen = *no;
-        for i in 0..N {
-            chosen[i] ^= self.0 & (yes[i] ^ no[i]);
-        }
+        unroll!(I in 0..N => {
+            chosen[I] ^= self.0 & (yes[I] ^ no[I]);
+        });
         chosen
     }
 }
@@ -57,18 +59,18 @@ pub fn sbb(a: u64, b: u64, borrow: bool) -> (u64, bool) {
 #[inline(always)]
 pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], bool) {
     let (mut sum, mut carry) = ([0; N], false);
-    for i in 0..N {
-        (sum[i], carry) = adc(a[i], b[i], carry);
-    }
+    unroll!(I in 0..N => {
+        (sum[I], carry) = adc(a[I], b[I], carry);
+    });
     (sum, carry)
 }
 
 #[inline(always)]
 pub fn sub<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], bool) {
     let (mut difference, mut borrow) = ([0; N], false);
-    for i in 0..N {
-        (difference[i], borrow) = sbb(a[i], b[i], borrow);
-    }
+    unroll!(I in 0..N => {
+        (difference[I], borrow) = sbb(a[I], b[I], borrow);
+    });
     (difference, borrow)
 }
 
@@ -101,9 +103,9 @@ pub fn is_zero(a: &[u64]) -> bool {
 /// The same limbs, moved one by one. A vector load of words that were just stored singly stalls.
 #[inline(always)]
 pub fn apart<const N: usize>(mut a: [u64; N]) -> [u64; N] {
-    for limb in &mut a {
-        *limb = opaque(*limb);
-    }
+    unroll!(I in 0..N => {
+        a[I] = opaque(a[I]);
+    });
     a
 }
 

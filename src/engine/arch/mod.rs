@@ -47,8 +47,9 @@ macro_rules! unroll {
     (@each $i:ident, $n:expr, $body:block, $($k:literal)*) => {
         {const { assert!($n <= [$($k),*].len(), "too long to unroll") };
         $(
-            // Lints see each copy by itself, those that are compiled out too.
+            // Lints see each copy by itself: the last one, and those that are compiled out.
             #[allow(clippy::absurd_extreme_comparisons, clippy::out_of_bounds_indexing)]
+            #[allow(unused_assignments)]
             if const { $k < $n } {
                 const $i: usize = $k;
                 $body

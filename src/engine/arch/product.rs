@@ -50,17 +50,17 @@ pub trait Multiplier: Copy {
             };
         });
         let mut carry = false;
-        for limb in &mut t[1..] {
-            (*limb, carry) = adc(*limb, *limb, carry);
-        }
+        unroll!(I in 0..2 * N - 1, long => {
+            (t[I + 1], carry) = adc(t[I + 1], t[I + 1], carry);
+        });
         let mut squares = [[0; 2]; N];
-        for i in 0..N {
-            squares[i] = self.word(a[i], a[i]);
-        }
+        unroll!(I in 0..N => {
+            squares[I] = self.word(a[I], a[I]);
+        });
         let mut carry = false;
-        for (limb, &square) in t.iter_mut().zip(squares.as_flattened()) {
-            (*limb, carry) = adc(*limb, square, carry);
-        }
+        unroll!(I in 0..2 * N, long => {
+            (t[I], carry) = adc(t[I], squares[I / 2][I % 2], carry);
+        });
         wide
     }
 }

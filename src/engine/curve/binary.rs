@@ -78,6 +78,8 @@ impl<F: BinaryField> Group for BinaryCurve<F> {
     type Affine = Xy<F>;
     type Point = LopezDahab<F>;
 
+    const HAS_FROBENIUS: bool = true;
+
     fn identity(&self) -> Xy<F> {
         Xy::INFINITY
     }
@@ -271,6 +273,7 @@ impl<F: BinaryField> Symbolic for BinaryCurve<F> {
         known.iter().zip(self.sides(known.to_vec())).map(twist).collect_vec()
     }
 
+    #[inline(never)]
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
         let image = Image { known: p.x * known, scale: p.x, shift: p.y * known };
         (image, if p.is_infinity() { F::ZERO } else { known })
@@ -290,6 +293,7 @@ impl<F: BinaryField> Symbolic for BinaryCurve<F> {
     }
 
     /// y₁ = y·x₁/x + (x₁ + x)·((x₁ + x)(x₂ + x) + x²)/x.
+    #[inline(never)]
     fn recover(&self, x: F, [[x1, z1], [x2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
         let (zz, first) = (z1 * z2, x1 + x * z1);
         let shift = first * (first * (x2 + x * z2) + x.square() * zz);

@@ -115,6 +115,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     }
 
     /// Puts points into empty lanes.
+    #[inline(never)]
     fn start(&mut self, addends: &[Addend<Xy<C::F>>]) {
         let Self { packer, sums, .. } = self;
         sums.open(addends, |addend| addend.lane);
@@ -196,12 +197,14 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     ///
     /// With λ the first slope and x₃ = x(P + Q), the second slope is bend − λ. The bend is
     /// −2y/(x₃ − x), or x₃/(x₃ + x) on a binary curve: `negated_y` of the pair (x₃, y) gives both.
+    #[inline(never)]
     fn follow_two_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
         if !self.find_chords(addends) {
             return false;
         }
         let Self { curve, packer, sums, slopes, bends } = self;
-        let [slopes, bends] = [slopes, bends].map(|lines| room(lines, *packer, addends.len()));
+        let (slopes, bends) =
+            (room(slopes, *packer, addends.len()), room(bends, *packer, addends.len()));
         if !divide_all(*packer, slopes, sums.secrecy) {
             return false;
         }
@@ -263,10 +266,13 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         let Self { packer, sums, slopes, .. } = self;
         let slopes = room(slopes, *packer, count);
         if !slopes.is_empty() && !divide_all(*packer, slopes, sums.secrecy) {
-            let runs = slopes.iter().map(|[_, run]| unpack(*packer, run));
-            return Err(runs
-                .flat_map(|runs| runs.map(Field::is_zero).into_iter().take(P::WIDTH))
-                .collect_vec());
+            let mut is_vertical = Vec::new();
+            for [_, runs] in slopes {
+                for run in &unpack(*packer, runs)[..P::WIDTH] {
+                    is_vertical.push(run.is_zero());
+                }
+            }
+            return Err(is_vertical);
         }
         self.advance(line, count);
         Ok(())
@@ -276,7 +282,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     fn advance(&mut self, line: Line, count: usize) {
         let Self { curve, packer, sums, slopes, .. } = self;
         let slopes = room(slopes, *packer, count);
-        let [a, zero] = [curve.a(), Field::ZERO].map(|x| splat(*packer, &x));
+        let (a, zero) = (splat(*packer, &curve.a()), splat(*packer, &Field::ZERO));
         packer.run(
             #[inline(always)]
             || {
@@ -349,6 +355,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
     }
 
     fn frobenius(&mut self, times: usize) {
+        if const { !C::HAS_FROBENIUS } {
+            return;
+        }
         let packs = self.sums.all();
         self.packer.run(
             #[inline(always)]

@@ -251,6 +251,7 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
     }
 
     /// The multiple has u₁ = X/f − A/3 and v₁ = v·Y/g², so x₁/x = u₁·g²/(u·Y).
+    #[inline(never)]
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
         let [u, w, g] = self.montgomery(known);
         let (f, yu) = (g * w, if w.is_zero() { w } else { p.y * u });
@@ -273,6 +274,7 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
     }
 
     /// The addition law, solved for x·x₁ = (y₂ − y·y₁)/(1 + d·y·y₁·y₂).
+    #[inline(never)]
     fn recover(&self, y: F, [[y1, z1], [y2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
         let ([u, v], yy) = (self.x_squared(y), y * y1);
         let denominator = (z1 * z2 + self.d * yy * y2) * u;

@@ -41,6 +41,8 @@ pub trait Group: Copy + Send + Sync + 'static {
     const BUCKETS_FROM: usize = 64;
     /// Whether lanes double faster several times in a row, so that digits are best evenly spaced.
     const DOUBLES_IN_RUNS: bool = false;
+    /// Whether the Frobenius map moves any point. If not, the code for it is not compiled.
+    const HAS_FROBENIUS: bool = false;
 
     fn identity(&self) -> Self::Affine;
     fn is_identity(&self, p: &Self::Point) -> bool;

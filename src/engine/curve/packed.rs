@@ -44,6 +44,12 @@ pub fn for_each_pack<'s, 'a, A>(
     }
 }
 
+fn places_of_true(flags: &[bool]) -> Vec<u32> {
+    let mut places = (0..flags.len() as u32).collect_vec();
+    places.retain(|&place| flags[place as usize]);
+    places
+}
+
 /// The lane for each place of a pack.
 type Places = [u32; MAX_WIDTH];
 
@@ -67,7 +73,11 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     pub fn new(packer: P, count: usize, filler: [F; N], secrecy: Secrecy) -> Self {
         // Unless the lanes fill their last pack, every step needs a spare one.
         let mut packs = Vec::with_capacity(count.div_ceil(P::WIDTH) + 1);
-        packs.resize(count.div_ceil(P::WIDTH), filler.map(|x| splat(packer, &x)));
+        let mut pack = [splat(packer, &filler[0]); N];
+        for i in 1..N {
+            pack[i] = splat(packer, &filler[i]);
+        }
+        packs.resize(count.div_ceil(P::WIDTH), pack);
         Self {
             packer,
             secrecy,
@@ -89,9 +99,7 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
     }
 
     pub fn occupied(&self) -> Vec<u32> {
-        let mut lanes = (0..self.is_occupied.len() as u32).collect_vec();
-        lanes.retain(|&lane| self.is_occupied[lane as usize]);
-        lanes
+        places_of_true(&self.is_occupied)
     }
 
     /// Whether every lane is occupied, and there are so many.
@@ -106,7 +114,11 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
 
     pub fn read(&self, lane: u32) -> [F; N] {
         let (pack, place) = (lane as usize / P::WIDTH, lane as usize % P::WIDTH);
-        self.packs[pack].each_ref().map(|coordinate| unpack(self.packer, coordinate)[place])
+        let mut point = [F::ZERO; N];
+        for (coordinate, packed) in point.iter_mut().zip(&self.packs[pack]) {
+            *coordinate = unpack(self.packer, packed)[place];
+        }
+        point
     }
 
     /// One point for each lane, given one for each place of [`Self::all`].

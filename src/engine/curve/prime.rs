@@ -188,6 +188,7 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     }
 
     /// β = (√−3 − 1)/2.
+    #[inline(never)]
     fn rotation(&self) -> Option<Rotation<Xy<F>>> {
         let minus_three = (self.shape == ShapeOfA::Zero).then(|| -triple(F::ONE))?;
         let root = minus_three * F::inverse_roots(&[minus_three])[0]?;
@@ -269,6 +270,7 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
         known.iter().map(twist).collect_vec()
     }
 
+    #[inline(never)]
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
         let f = if p.is_infinity() { F::ZERO } else { self.y_squared(known) };
         (Image { known: p.x * f, scale: p.y, shift: F::ZERO }, f.square())
@@ -290,6 +292,7 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
     }
 
     /// 2·y·y₁ = (x·x₁ + a)(x + x₁) + 2b − x₂(x − x₁)² (Okeya and Sakurai 2001).
+    #[inline(never)]
     fn recover(&self, x: F, [[x1, z1], [x2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
         let (xz, common) = (x * z1, self.y_squared(x).double() * z1 * z2);
         let sum = (x * x1 + self.a * z1) * (xz + x1) + self.b.double() * z1.square();

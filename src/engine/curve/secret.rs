@@ -19,6 +19,7 @@ const WINDOW: usize = 4;
 /// Σ 2^position·p over the `public` ones, which ascend by position. They all share the doublings.
 ///
 /// A Weierstrass curve's neutral element comes out as (0, 0).
+#[inline(never)]
 pub fn sum_ct<F: Field, C: Complete<F>>(
     curve: &C,
     secret: &[(&Uint, [F; 2])],

@@ -67,8 +67,7 @@ impl<F: Field> Image<F> {
         let mut inverses = fractions.iter().map(|&(_, denominator)| denominator).collect_vec();
         invert_all(&mut inverses);
         let divide = |((image, _), w): (&Fraction<F>, F)| {
-            let [known, scale, shift] =
-                [image.known, image.scale, image.shift].map(|part| part * w);
+            let (known, scale, shift) = (image.known * w, image.scale * w, image.shift * w);
             (!w.is_zero()).then_some(Self { known, scale, shift })
         };
         fractions.iter().zip(inverses).map(divide).collect_vec()
@@ -130,6 +129,7 @@ pub trait Symbolic: Curve {
 
     /// k·P and (k + 1)·P by Montgomery's ladder, for k < 2^`bits`, in time that depends only on
     /// `bits`: it starts from the neutral element, so leading zeros take the usual steps.
+    #[inline(never)]
     fn ladder(&self, known: Self::F, k: &Uint, bits: usize) -> [Ratio<Self::F>; 2] {
         let select = |mask, yes: Ratio<Self::F>, no: Ratio<Self::F>| {
             [Field::select_ct(mask, &yes[0], &no[0]), Field::select_ct(mask, &yes[1], &no[1])]

@@ -256,9 +256,9 @@ impl<P: Polynomial<H>, const H: usize> Add for Gf2<P, H> {
 
     #[inline(always)]
     fn add(mut self, other: Self) -> Self {
-        for i in 0..H {
-            self.0[i] = [self.0[i][0] ^ other.0[i][0], self.0[i][1] ^ other.0[i][1]];
-        }
+        unroll!(I in 0..H => {
+            self.0[I] = [self.0[I][0] ^ other.0[I][0], self.0[I][1] ^ other.0[I][1]];
+        });
         self
     }
 }

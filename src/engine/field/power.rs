@@ -51,42 +51,68 @@ pub fn invert_pack_ct<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pa
 }
 
 /// Raises each value to a non-zero `exponent`. The CPU overlaps the chains of squarings.
+#[inline(never)]
+fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, secrecy: Secrecy) {
+    let (Chain { links, kept }, count) = (Chain::new(exponent), values.len());
+    let mut runs = Vec::with_capacity(count * (kept + 1));
+    runs.extend_from_slice(values);
+    for (i, &Link { shift, run }) in links.iter().enumerate() {
+        let factors = run.map_or(0..0, |run| run * count..(run + 1) * count);
+        shift_and_mul(packer, values, shift, &runs[factors]);
+        if i < kept {
+            runs.extend_from_slice(values);
+        }
+    }
+    secrecy.discard(&mut runs);
+}
+
+/// An addition chain for an exponent.
 ///
 /// The exponents of roots and inverses modulo our primes are a few long runs of ones. The first
 /// run is built by doubling its length, and the shorter runs met on the way cover the later ones.
 /// Cost: 1S for each bit and about a dozen M.
-fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, secrecy: Secrecy) {
-    let run_below = |top: usize| (0..top).rev().take_while(|&i| exponent.bit(i)).count();
-    let mut position = exponent.bits();
-    let first = run_below(position);
+struct Chain {
+    links: Vec<Link>,
+    /// The first so many links each end in a power x^(2^k − 1). They are runs 1, 2, …, and x is run 0.
+    kept: usize,
+}
 
-    // For each length k, the values to the power 2^k − 1.
-    let count = values.len();
-    let (mut lengths, mut runs) =
-        (vec![1], Vec::with_capacity(2 * count * (first.ilog2() as usize + 1)));
-    runs.extend_from_slice(values);
-    for step in (0..first.ilog2()).rev() {
-        let length = first >> step;
-        shift_and_mul(packer, values, length / 2, &runs[runs.len() - count..]);
-        lengths.push(length & !1);
-        runs.extend_from_slice(values);
-        if length % 2 == 1 {
-            shift_and_mul(packer, values, 1, &runs[..count]);
-            lengths.push(length);
-            runs.extend_from_slice(values);
+/// Squares `shift` times, and then multiplies by a run.
+struct Link {
+    shift: usize,
+    run: Option<usize>,
+}
+
+impl Chain {
+    fn new(exponent: &Uint) -> Self {
+        let run_below = |top: usize| (0..top).rev().take_while(|&i| exponent.bit(i)).count();
+        let mut position = exponent.bits();
+        let first = run_below(position);
+
+        // The k of each run.
+        let (mut lengths, mut links) = (vec![1], Vec::new());
+        for step in (0..first.ilog2()).rev() {
+            let length = first >> step;
+            links.push(Link { shift: length / 2, run: Some(lengths.len() - 1) });
+            lengths.push(length & !1);
+            if length % 2 == 1 {
+                links.push(Link { shift: 1, run: Some(0) });
+                lengths.push(length);
+            }
         }
-    }
+        let kept = links.len();
 
-    position -= first;
-    while position > 0 {
-        let zeros = (0..position).rev().take_while(|&i| !exponent.bit(i)).count();
-        let ones = run_below(position - zeros);
-        let run = lengths.iter().rposition(|&length| length <= ones);
-        let shift = zeros + run.map_or(0, |i| lengths[i]);
-        shift_and_mul(packer, values, shift, run.map_or(&[], |i| &runs[i * count..][..count]));
-        position -= shift;
+        position -= first;
+        while position > 0 {
+            let zeros = (0..position).rev().take_while(|&i| !exponent.bit(i)).count();
+            let ones = run_below(position - zeros);
+            let run = lengths.iter().rposition(|&length| length <= ones);
+            let shift = zeros + run.map_or(0, |i| lengths[i]);
+            links.push(Link { shift, run });
+            position -= shift;
+        }
+        Self { links, kept }
     }
-    secrecy.discard(&mut runs);
 }
 
 /// x ↦ x^(2^`shift`), times its factor if there are any.

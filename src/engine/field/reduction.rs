@@ -34,9 +34,9 @@ fn montgomery<const N: usize>(
     p: &[u64; N],
     step: impl Fn([u64; N]) -> [u64; N],
 ) -> [u64; N] {
-    for _ in 0..N {
+    unroll!(_I in 0..N => {
         low = step(low);
-    }
+    });
     add_mod(&low, &high, p)
 }
 

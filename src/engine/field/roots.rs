@@ -52,6 +52,7 @@ impl<F: Field + Hash> Roots<F> {
     }
 
     /// Takes y = x^((q−1)/2) to y·g^(e/2).
+    #[inline(never)]
     fn correct(&self, x: F, y: F, (ladder, e): &mut (Vec<F>, Vec<usize>)) -> Option<F> {
         let t = x * y.square();
         if t == F::ONE || x.is_zero() {

@@ -8,6 +8,7 @@ use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
+#[inline(never)]
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     let mut points = terms.iter().map(|term| group.project(term.point)).collect_vec();
     let mut heap = Heap::new(terms.iter().map(|term| term.scalar).collect_vec());

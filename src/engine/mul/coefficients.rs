@@ -1,5 +1,7 @@
 //! The coefficients of a batch test: where they are drawn from, and how they are applied.
 
+use std::sync::OnceLock;
+
 use rand_chacha::rand_core::Rng;
 
 use super::recode::{Base, Digit, DigitSet, Radix};
@@ -7,7 +9,7 @@ use super::straus::{self, OddMultiples};
 use super::{Multiples, Strings, tau_sum};
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Group, Image, Symbolic};
-use crate::engine::field::{Factor, Field, Uint};
+use crate::engine::field::{Factor, Field, Order, Uint};
 use crate::engine::parallel;
 
 /// A set of values that are distinct and non-zero modulo n.
@@ -43,6 +45,44 @@ impl Coefficients {
             Self::Integers { digits, .. } => *digits,
             Self::Strings(strings) => Some(strings.digits),
         }
+    }
+
+    fn draw(
+        &self,
+        order: &Order,
+        radix: &Radix,
+        powers: &BasePowers,
+        rng: &mut impl Rng,
+    ) -> Coefficient {
+        match *self {
+            Self::Integers { bits, digits } => {
+                let value = Uint::random(rng, bits) + Uint::ONE;
+                let digits = digits.map(|digits| radix.expand_in(digits, &value));
+                Coefficient { value, digits: digits.unwrap_or_default() }
+            }
+            Self::Strings(strings) => {
+                let (digits, powers) =
+                    (strings.draw(rng), powers.of(strings.digits.base, radix, order));
+                let terms =
+                    digits.iter().map(|d| (i64::from(d.value), &powers[usize::from(d.position)]));
+                Coefficient { value: order.combination(terms), digits }
+            }
+        }
+    }
+}
+
+/// For each base, the powers modulo n of the integer that it acts as on points of order n.
+#[derive(Default)]
+pub struct BasePowers([OnceLock<Vec<Factor>>; 2]);
+
+impl BasePowers {
+    fn of(&self, base: Base, radix: &Radix, order: &Order) -> &[Factor] {
+        self.0[base as usize].get_or_init(|| {
+            let value = radix.value_of(base);
+            let powers =
+                std::iter::successors(Some(Uint::ONE), |power| Some(order.mul(power, &value)));
+            powers.take(order.bits()).map(|power| order.factor(&power)).collect_vec()
+        })
     }
 }
 
@@ -86,33 +126,11 @@ impl Randomization {
 
 impl<C: Group> Multiples<C> {
     pub fn draw(&self, set: &Coefficients, rng: &mut impl Rng) -> Coefficient {
-        match *set {
-            Coefficients::Integers { bits, digits } => {
-                let value = Uint::random(rng, bits) + Uint::ONE;
-                let digits = digits.map(|digits| self.radix.expand_in(digits, &value));
-                Coefficient { value, digits: digits.unwrap_or_default() }
-            }
-            Coefficients::Strings(strings) => {
-                let (digits, order) = (strings.draw(rng), &self.domain.order);
-                let powers = self.powers_of(strings.digits.base);
-                let terms =
-                    digits.iter().map(|d| (i64::from(d.value), &powers[usize::from(d.position)]));
-                Coefficient { value: order.combination(terms), digits }
-            }
-        }
-    }
-
-    /// The powers of the integer that the base acts as, on points of order n.
-    fn powers_of(&self, base: Base) -> &[Factor] {
-        self.powers[base as usize].get_or_init(|| {
-            let (order, value) = (&self.domain.order, self.radix.value_of(base));
-            let powers =
-                std::iter::successors(Some(Uint::ONE), |power| Some(order.mul(power, &value)));
-            powers.take(order.bits()).map(|power| order.factor(&power)).collect_vec()
-        })
+        set.draw(&self.domain.order, &self.radix, &self.powers, rng)
     }
 
     /// Σ z·P, from the coefficients' digits (Cheon and Lee 2015, Algorithms 2 and 4).
+    #[inline(never)]
     pub fn sum_by_digits(
         &self,
         digits: DigitSet,
@@ -122,7 +140,7 @@ impl<C: Group> Multiples<C> {
         const ENTRIES: usize = 4096;
 
         let curve = &self.domain.curve;
-        if digits.base == Base::Tau {
+        if const { C::HAS_FROBENIUS } && digits.base == Base::Tau {
             return tau_sum::sum(
                 curve,
                 digits.row_len,

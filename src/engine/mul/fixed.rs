@@ -82,6 +82,12 @@ impl Shape {
             |block: usize| block * (self.teeth / self.blocks) + block.min(self.teeth % self.blocks);
         start(block)..start(block + 1)
     }
+
+    /// For each block of each of `count` points, where its teeth are among those of all the points.
+    fn places_of_teeth(self, count: usize) -> Vec<Vec<usize>> {
+        let places = |i, block| self.teeth_of(block).map(|j| j * count + i).collect();
+        (0..count).flat_map(|i| (0..self.blocks).map(move |block| places(i, block))).collect()
+    }
 }
 
 impl fmt::Display for Shape {
@@ -117,12 +123,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         }
         let doubles = doubled(group, &teeth);
 
-        let places = |i| {
-            (0..shape.blocks)
-                .map(move |block| shape.teeth_of(block).map(move |j| j * points.len() + i))
-        };
-        let blocks: Vec<Vec<_>> =
-            (0..points.len()).flat_map(places).map(Vec::from_iter).collect_vec();
+        let blocks = shape.places_of_teeth(points.len());
         let together = TASK_SIZE.div_ceil(shape.entries() / shape.blocks);
         let blocks = parallel::in_pieces(&blocks, together, |blocks| {
             tabulate(group, &teeth, &doubles, blocks)
@@ -143,11 +144,15 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         layers: &[Vec<Product<A>>],
     ) -> Box<dyn Lanes<A>> {
         let runs = layers.iter().map(|layer| Run::all_of(layer)).collect_vec();
-        let most = |of: fn(Shape) -> usize| runs.iter().flatten().map(|run| of(run.shape)).max();
+        let (mut steps, mut blocks) = (0, 0);
+        for run in runs.iter().flatten() {
+            steps = steps.max(run.scalars.shape.spacing);
+            blocks = blocks.max(run.scalars.shape.blocks);
+        }
         let (mut lanes, mut addends) = (group.lanes(count), Vec::with_capacity(count));
-        for step in (0..most(|shape| shape.spacing).unwrap_or(0)).rev() {
+        for step in (0..steps).rev() {
             let mut is_doubled = false;
-            for block in 0..most(|shape| shape.blocks).unwrap_or(0) {
+            for block in 0..blocks {
                 for layer in &runs {
                     addends.clear();
                     layer.iter().for_each(|run| run.push_addends(block, step, &mut addends));
@@ -175,58 +180,35 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
 
 /// The products of a layer whose tables have one shape.
 struct Run<'a, A> {
-    shape: Shape,
+    scalars: Scalars,
     /// The lane of each product.
     lanes: Vec<u32>,
     /// The blocks of each product's table, or only once if all have the same table.
     tables: Vec<&'a [Vec<A>]>,
-    /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
-    rows: Vec<Vec<u16>>,
 }
 
 impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     fn all_of(layer: &'a [Product<'a, A>]) -> Vec<Self> {
-        let order =
-            by_shape(layer.iter().map(|product| product.table.shape).zip(0..).collect_vec());
-        let products = order.iter().map(|&(_, i)| &layer[i]).collect_vec();
-        let run = |products: &[&'a Product<'a, A>]| {
-            let shape = products[0].table.shape;
-            let row = |i: usize| {
-                products.iter().map(|p| (p.scalar.0[i / 4] >> (i % 4 * 16)) as u16).collect_vec()
-            };
-            let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
-            let has_one_table =
-                products.iter().all(|own| std::ptr::eq(own.table, products[0].table));
-            let owners = if has_one_table { &products[..1] } else { products };
-            Self {
-                shape,
-                lanes: products.iter().map(|product| product.lane).collect_vec(),
-                tables: owners.iter().map(|product| &product.table.blocks[..]).collect_vec(),
-                rows: (0..rows).map(row).collect_vec(),
+        let shapes = layer.iter().map(|product| product.table.shape).collect_vec();
+        let mut runs = Vec::new();
+        for (shape, members) in by_shape(&shapes) {
+            let (mut scalars, mut lanes, mut tables) = (Vec::new(), Vec::new(), Vec::new());
+            for &i in &members {
+                scalars.push(&layer[i].scalar);
+                lanes.push(layer[i].lane);
+                tables.push(&layer[i].table.blocks[..]);
             }
-        };
-        products.chunk_by(|a, b| a.table.shape == b.table.shape).map(run).collect_vec()
+            if tables.iter().all(|&own| std::ptr::eq(own, tables[0])) {
+                tables.truncate(1);
+            }
+            runs.push(Self { scalars: Scalars::new(shape, &scalars), lanes, tables });
+        }
+        runs
     }
 
-    /// Appends what a block adds at a step, for the scalars k | 1.
+    /// Appends what a block adds at a step.
     fn push_addends(&self, block: usize, step: usize, addends: &mut Vec<Addend<'a, A>>) {
-        let Shape { spacing, teeth, blocks } = self.shape;
-        if block >= blocks || step >= spacing {
-            return;
-        }
-        let mut signs = vec![0_u16; self.lanes.len()];
-        for (j, tooth) in self.shape.teeth_of(block).enumerate() {
-            let position = tooth * spacing + step + 1;
-            if position == teeth * spacing {
-                signs.iter_mut().for_each(|signs| *signs |= 1 << j);
-            } else if let Some(row) = self.rows.get(position / 16) {
-                let shift = position % 16;
-                signs
-                    .iter_mut()
-                    .zip(row)
-                    .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
-            }
-        }
+        let Some(signs) = self.scalars.signs(block, step) else { return };
         let wanted = self.lanes.iter().zip(&signs);
         if let [blocks] = self.tables[..] {
             let entries = &blocks[block][..];
@@ -239,8 +221,51 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     }
 }
 
-/// Apart from its caller, so that the sort is compiled once and not for every field.
-fn by_shape(mut indexed: Vec<(Shape, usize)>) -> Vec<(Shape, usize)> {
-    indexed.sort_unstable();
-    indexed
+/// Scalars for tables of one shape.
+struct Scalars {
+    shape: Shape,
+    /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
+    rows: Vec<Vec<u16>>,
+}
+
+impl Scalars {
+    fn new(shape: Shape, scalars: &[&Uint]) -> Self {
+        let row = |i: usize| scalars.iter().map(|k| (k.0[i / 4] >> (i % 4 * 16)) as u16).collect();
+        let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
+        Self { shape, rows: (0..rows).map(row).collect() }
+    }
+
+    /// For each k | 1, the signs of a block's teeth at a step, if the shape has that block and step.
+    fn signs(&self, block: usize, step: usize) -> Option<Vec<u16>> {
+        let Shape { spacing, teeth, blocks } = self.shape;
+        if block >= blocks || step >= spacing {
+            return None;
+        }
+        let mut signs = vec![0_u16; self.rows[0].len()];
+        for (j, tooth) in self.shape.teeth_of(block).enumerate() {
+            let position = tooth * spacing + step + 1;
+            if position == teeth * spacing {
+                signs.iter_mut().for_each(|signs| *signs |= 1 << j);
+            } else if let Some(row) = self.rows.get(position / 16) {
+                let shift = position % 16;
+                signs
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
+            }
+        }
+        Some(signs)
+    }
+}
+
+/// Each shape, with the places where it occurs.
+fn by_shape(shapes: &[Shape]) -> Vec<(Shape, Vec<usize>)> {
+    let mut groups = Vec::<(Shape, Vec<usize>)>::new();
+    for (place, &shape) in shapes.iter().enumerate() {
+        match groups.iter_mut().find(|(own, _)| *own == shape) {
+            Some((_, places)) => places.push(place),
+            None => groups.push((shape, vec![place])),
+        }
+    }
+    groups
 }

@@ -20,6 +20,7 @@ mod tau_sum;
 
 use std::sync::OnceLock;
 
+use coefficients::BasePowers;
 pub use coefficients::{Coefficient, Coefficients, Method, Randomization};
 pub use fixed::{FixedBase, Product, Shape};
 use glv::Glv;
@@ -33,7 +34,7 @@ use straus::{OddMultiples, Row};
 pub use strings::Strings;
 
 use super::curve::{Curve, Domain, Group};
-use super::field::{Factor, Field, Uint};
+use super::field::{Field, Uint};
 use crate::engine::choice::choices;
 use crate::engine::collect::CollectVec;
 
@@ -69,8 +70,7 @@ pub struct Multiples<C: Group> {
     generator_table: OnceLock<OddMultiples<C::Affine>>,
     /// For 2^h·G, where h is half the length of n.
     shifted_table: OnceLock<OddMultiples<C::Affine>>,
-    /// Of each base, modulo n.
-    powers: [OnceLock<Vec<Factor>>; 2],
+    powers: BasePowers,
 }
 
 impl<C: Curve> Multiples<C> {
@@ -96,7 +96,7 @@ impl<C: Group> Multiples<C> {
             glv: None,
             generator_table: OnceLock::new(),
             shifted_table: OnceLock::new(),
-            powers: Default::default(),
+            powers: BasePowers::default(),
         }
     }
 
@@ -176,13 +176,13 @@ impl<C: Group> Multiples<C> {
         let curve = &self.domain.curve;
         let is_uniform = msm == Msm::Auto && sums.iter().all(|(_, terms)| terms.len() == 1);
         if is_uniform && doublings == 0 && sums.len() >= LOCKSTEP_FROM {
-            let (us, terms): (Vec<_>, Vec<_>) =
-                sums.into_iter().filter_map(|(u, mut own)| Some((u, own.pop()?))).unzip();
-            let table = self.tabulate(&terms);
-            let pair =
-                |i: usize| [(&us[i], self.generator_row()), (&terms[i].scalar, table.row(i))];
-            let products = (0..us.len()).flat_map(pair).collect_vec();
-            return self.each_of_rows(&products, &vec![2; us.len()]);
+            let terms = sums.iter().map(|(_, own)| Term { ..own[0] }).collect_vec();
+            let (table, mut products) = (self.tabulate(&terms), Vec::new());
+            for (i, (u, own)) in sums.iter().enumerate() {
+                products.push((u, self.generator_row()));
+                products.push((&own[0].scalar, table.row(i)));
+            }
+            return self.each_of_rows(&products, &vec![2; sums.len()]);
         }
         let sum = |(u, terms)| curve.double(&self.sum_with_base(&u, terms, msm), doublings);
         curve.normalize(&sums.into_iter().map(sum).collect_vec())

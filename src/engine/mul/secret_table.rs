@@ -47,6 +47,7 @@ impl<C: Curve> SecretTable<C> {
     /// k·G for each secret k below n. The products are public.
     ///
     /// `None` if it refuses a scalar, as it never does a random one. That is all it reveals.
+    #[inline(never)]
     pub fn products(&self, scalars: &[Uint]) -> Option<Vec<C::Affine>> {
         let digits = Digits::of(&self.order, scalars)?;
         let mut lanes = self.curve.lanes_ct(scalars.len());

@@ -50,7 +50,9 @@ impl<A: Copy> OddMultiples<A> {
         let mut entries = Vec::with_capacity(points.len() * row_len);
         for points in points.chunks(points.len().div_ceil(points.len().div_ceil(LANES))) {
             let first = entries.len();
-            entries.extend(points.iter().flat_map(|&&point| std::iter::repeat_n(point, row_len)));
+            for &&point in points {
+                entries.resize(entries.len() + row_len, point);
+            }
             let mut lanes = lanes_of(group, points.iter().copied());
             lanes.double(1);
             let doubles = lanes.sums();

@@ -39,6 +39,7 @@ struct Part<'a, S: CurveScheme> {
 }
 
 /// Tests those of the items that have a commitment. The coefficients are drawn here, after those.
+#[inline(never)]
 pub fn attempt<'a, S: CurveScheme>(
     chunk: &'a Chunk<'a, S>,
     test: &BatchTest,

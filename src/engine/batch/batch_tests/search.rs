@@ -101,6 +101,7 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
     }
 
     /// Appends the left side, and then the right.
+    #[inline(never)]
     fn push_sides<G: Group<Affine = A>>(&self, group: &G, sides: &mut Vec<Side<A>>) {
         let lists = self.puzzle.lists.len();
         let (mut left, mut right) = (Vec::with_capacity(lists), Vec::with_capacity(lists));
@@ -118,6 +119,7 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
     }
 
     /// Compares all the sums of the two sides.
+    #[inline(never)]
     fn meet<C: Symbolic<Affine = A>>(&self, curve: &C, left: &[A], right: &[A]) -> Solutions<A> {
         // Opposite points share their known coordinate.
         let mark = |p: &A| curve.split(p)[0].glimpse() as u32;
@@ -155,6 +157,7 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
 
 /// Replaces each two neighbouring sets by all the sums of one point from each, with the second set
 /// varying fastest. Merging level by level like this, little is added before the last level.
+#[inline(never)]
 fn merge_neighbours<G: Group>(group: &G, sides: &mut [Side<G::Affine>]) {
     let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
     for sets in sides.iter() {

@@ -53,6 +53,7 @@ struct Members {
 
 /// Tests the items that have candidates: each batch whole, unless it has too many. The right sides
 /// of all the tests are computed together.
+#[inline(never)]
 pub fn attempts<'a, S: CurveScheme>(
     chunk: &Chunk<S>,
     test: &BatchTest,
@@ -167,6 +168,7 @@ fn passes<S: CurveScheme>(
 }
 
 /// Takes the square roots, and multiplies the points.
+#[inline(never)]
 fn whole_multiples<S: CurveScheme>(
     chunk: &Chunk<S>,
     test: &BatchTest,
@@ -207,6 +209,7 @@ fn known_of_points<C: Symbolic>(curve: &C, points: &[Option<C::Affine>]) -> Know
 }
 
 /// Multiplies without the square roots.
+#[inline(never)]
 fn known_of_images<S: CurveScheme>(
     chunk: &Chunk<S>,
     test: &BatchTest,
@@ -227,6 +230,7 @@ fn known_of_images<S: CurveScheme>(
 }
 
 /// Each record's values that exist, if every record has one.
+#[inline(never)]
 fn regroup<T: Copy>(mut values: &[Option<T>], counts: &[usize]) -> Option<Vec<Vec<T>>> {
     let mut groups = Vec::with_capacity(counts.len());
     for &count in counts {
@@ -267,6 +271,7 @@ impl<F: Field> Signs<F> {
 }
 
 /// Runs the algorithm itself, on the known coordinates of the multiples.
+#[inline(never)]
 fn decide<F: Field>(
     test: &BatchTest,
     equation: &CurveEquation<F>,

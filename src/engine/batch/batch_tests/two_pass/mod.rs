@@ -29,6 +29,7 @@ struct Proposal<A> {
 }
 
 /// For each record of the chunk, its proposed R if it is in a batch and one was found.
+#[inline(never)]
 pub fn propose<S: CurveScheme>(
     chunk: &Chunk<S>,
     tables: &mut Tables,
@@ -58,6 +59,7 @@ pub fn propose<S: CurveScheme>(
 }
 
 /// Cuts the task into blocks, and gives the R's of those that have exactly one solution.
+#[inline(never)]
 fn search_blocks<S: CurveScheme>(
     chunk: &Chunk<S>,
     bases: &Bases<Affine<S>>,
@@ -86,6 +88,7 @@ fn search_blocks<S: CurveScheme>(
 }
 
 /// The records that have candidates for their R, and all those candidates, up to their signs.
+#[inline(never)]
 fn lift<S: CurveScheme>(chunk: &Chunk<S>, members: &[Member]) -> (Vec<Lifted>, Vec<Affine<S>>) {
     let mut lifted = Vec::<Lifted>::with_capacity(members.len());
     let mut points = Vec::with_capacity(members.len());
