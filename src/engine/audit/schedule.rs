@@ -29,8 +29,6 @@ const THOROUGH_ODDS: u32 = 256;
 /// The largest power of two that a batch goes past, by default and in a thorough audit.
 const REACH: usize = 512;
 const THOROUGH_REACH: usize = 16_384;
-/// A piece that ends at one of these powers also ends at [`REACH`], so they get one batch each.
-const COVERED_BY_REACH: [usize; 2] = [128, 256];
 
 /// The kinds of batch that a list goes through in turn, so that each of its cases meets them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,17 +147,14 @@ fn edges(attack: &Attack, reach: usize, most: usize) -> Vec<Edge> {
     let around = |power: usize| {
         let past = |signers| (power + 1, Placement::Last, signers);
         let full = (power, Placement::Last, None);
-        let is_covered = reach == REACH && most > REACH && COVERED_BY_REACH.contains(&power);
-        if ![&ONE_BAD, &HONEST].contains(&attack) {
-            Vec::new()
-        } else if is_covered {
-            vec![past(None)]
-        } else if *attack == ONE_BAD {
+        if *attack == ONE_BAD {
             let [first, last_of_piece] =
                 [Placement::First, Placement::At(power - 1)].map(|place| (power + 1, place, None));
             vec![past(Some(Signers::All)), past(Some(Signers::ONE)), first, last_of_piece, full]
-        } else {
+        } else if *attack == HONEST {
             vec![past(None), full]
+        } else {
+            Vec::new()
         }
     };
     powers.flat_map(around).collect()

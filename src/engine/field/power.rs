@@ -36,10 +36,10 @@ impl<F: Field> Job<F> for Powers<'_, F> {
     }
 }
 
-/// x^`exponent`, for a non-zero exponent.
+/// x^`exponent`, for a non-zero exponent. x may be secret.
 pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
     let mut values = [x];
-    raise(Alone, &mut values, exponent, Secrecy::Public);
+    raise(Alone, &mut values, exponent, Secrecy::Secret);
     values[0]
 }
 
