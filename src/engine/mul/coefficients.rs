@@ -140,6 +140,7 @@ impl<C: Group> Multiples<C> {
         const ENTRIES: usize = 4096;
 
         let curve = &self.domain.curve;
+        assert!(C::HAS_FROBENIUS || digits.base == Base::Two, "τ is no base on this curve");
         if const { C::HAS_FROBENIUS } && digits.base == Base::Tau {
             return tau_sum::sum(
                 curve,
