@@ -29,4 +29,5 @@ for curve in P-256 Ed25519; do
     audit --curve "$curve" --verdicts -- node scripts/adapters/adapter.mjs
     audit --curve "$curve" --verdicts -- java -cp "$BUILT" Adapter
 done
+audit --curve P-256 -- java -cp "$BUILT" Adapter --fail-fast
 audit --curve Ed25519 -- "$BUILT/debug/adapter"

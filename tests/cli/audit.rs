@@ -282,6 +282,29 @@ fn left_over_state_is_saved_with_the_batch_before_it() {
 }
 
 #[test]
+fn a_process_that_has_gone_wrong_is_not_asked_again() {
+    let misdeed = r#"grep -q duplicate "$path" && [ "$seen" ] && broken=1; seen=1
+        [ "$broken" ] && status=1"#;
+    let flags = "--jobs 2 --max-count 3 --attack degenerate-duplicate,large-x,honest-messages";
+    let found = report(Sandbox::new().persistent(flags, misdeed), 1);
+    assert_eq!(found["causes"][0]["cause"], "stale-state");
+    assert_eq!(found["passed"], json!(["large-x", "honest-messages"]));
+}
+
+#[test]
+fn a_process_outlives_a_fault_that_a_new_one_repeats() {
+    let sandbox = Sandbox::new();
+    let misdeed = r#"grep -q duplicate "$path" && status=1
+        echo $$ >> "$0/asked"; [ -e "$0/first" ] || echo $$ > "$0/first""#;
+    let flags = "--jobs 2 --max-count 3 --attack degenerate-duplicate,large-x";
+    assert_eq!(report(sandbox.persistent(flags, misdeed), 1)["passed"], json!(["large-x"]));
+    let read = |name| fs::read_to_string(sandbox.0.path().join(name)).unwrap();
+    // The last batches are those of the second attack.
+    let (asked, first) = (read("asked"), read("first"));
+    assert!(asked.lines().rev().take(12).any(|process| process == first.trim()), "{asked}");
+}
+
+#[test]
 fn a_wrong_list_of_invalid_records_is_a_finding() {
     let sandbox = Sandbox::new();
     let flags =

@@ -71,9 +71,6 @@ impl Subject for Pool<'_> {
     }
 
     fn ask_all(&mut self, questions: &[Question]) -> Result<Vec<Reply>, AuditError> {
-        if self.resting.is_some() {
-            self.slots[0] = self.resting.take();
-        }
         let (shared, next) = (&self.shared, AtomicUsize::new(0));
         let work = |slot: &mut Option<Resident>| {
             let mut replies = Vec::new();
@@ -110,6 +107,15 @@ impl Subject for Pool<'_> {
         // With one job, the command may be unable to run beside itself.
         if self.slots.len() > 1 && self.resting.is_none() {
             self.resting = ended;
+        }
+    }
+
+    fn resume(&mut self, is_repeated: bool) {
+        let resting = self.resting.take();
+        if !is_repeated {
+            self.slots.fill_with(|| None);
+        } else if resting.is_some() {
+            self.slots[0] = resting;
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Inquiry<'a> {
     rivals: Vec<Fault>,
     controls: Vec<String>,
     before: Option<Arc<[u8]>>,
+    /// Whether the batch shows the mistake every time.
+    is_steady: bool,
 }
 
 impl<'a> Inquiry<'a> {
@@ -49,10 +51,26 @@ impl<'a> Inquiry<'a> {
             Kind::WrongRecord => Fault::Blame,
         };
         let (rivals, controls) = (Vec::new(), Vec::new());
-        Self { audit, profile, subject, evidence, cause, rivals, controls, before: None }
+        Self {
+            audit,
+            profile,
+            subject,
+            evidence,
+            cause,
+            rivals,
+            controls,
+            before: None,
+            is_steady: false,
+        }
     }
 
     pub fn conduct(&mut self) -> Result<()> {
+        self.find_cause()?;
+        self.subject.resume(self.is_steady);
+        Ok(())
+    }
+
+    fn find_cause(&mut self) -> Result<()> {
         let kind = self.evidence.kind;
         // Each control of a hang could cost a whole timeout.
         if kind == Kind::Timeout {
@@ -62,8 +80,8 @@ impl<'a> Inquiry<'a> {
             self.cause = Fault::StaleState;
             return Ok(());
         }
-        let is_steady = self.always_shows(&self.evidence.batch.clone())?;
-        if is_steady {
+        self.is_steady = self.always_shows(&self.evidence.batch.clone())?;
+        if self.is_steady {
             shrink(&self.evidence.batch.clone(), &mut |smaller| self.adopt(smaller))?;
         } else if !self.recurs()? && self.subject.remembers() && !self.is_rare() {
             self.note("a new process does not repeat it");
@@ -77,13 +95,13 @@ impl<'a> Inquiry<'a> {
             self.cause = fault;
             return Ok(());
         }
-        let depends_on_size = is_steady && self.depends_on_size()?;
+        let depends_on_size = self.is_steady && self.depends_on_size()?;
         match kind {
             Kind::Crash | Kind::Timeout | Kind::WrongRecord => {}
             _ if !policy::disputed(&self.evidence.batch).is_empty() => {
-                self.explain_policy(is_steady && !depends_on_size);
+                self.explain_policy(self.is_steady && !depends_on_size);
             }
-            Kind::FalseAccept => self.explain_acceptance(is_steady)?,
+            Kind::FalseAccept => self.explain_acceptance()?,
             Kind::FalseReject => self.explain_rejection(),
         }
         Ok(())
@@ -240,9 +258,9 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    fn explain_acceptance(&mut self, is_steady: bool) -> Result<()> {
+    fn explain_acceptance(&mut self) -> Result<()> {
         let batch = self.evidence.batch.clone();
-        if !is_steady && batch.hidden_order() == 1 && self.cause != Fault::Coefficients {
+        if !self.is_steady && batch.hidden_order() == 1 && self.cause != Fault::Coefficients {
             self.cause = Fault::Chance;
         }
         if self.cause == Fault::Chance {
@@ -254,7 +272,7 @@ impl<'a> Inquiry<'a> {
         if self.audit.takes_one_key && batch.key_count() > 1 {
             self.rivals.push(Fault::SharedKey);
         }
-        let (true, &[place]) = (is_steady, &batch.places[..]) else { return Ok(()) };
+        let (true, &[place]) = (self.is_steady, &batch.places[..]) else { return Ok(()) };
 
         let is_high = Scheme::of(batch.curve).has_two_values_of_s()
             && self.audit.setup.rules.low_s

@@ -6,7 +6,7 @@ use super::{AuditError, Kind};
 use crate::engine::forge::ForgedBatch;
 
 pub trait Subject {
-    /// Batches that are asked about one by one all go to one process, if that outlives them.
+    /// Batches that are asked about in a row go to one process, if that outlives them.
     fn ask(&mut self, batch: &[u8]) -> Result<Reply, AuditError>;
 
     /// How many questions are worth handing to [`Self::ask_all`] at once.
@@ -26,6 +26,10 @@ pub trait Subject {
 
     /// Makes the next [`Self::ask`] go to a verifier that has seen nothing.
     fn restart(&mut self) {}
+
+    /// Ends a diagnosis. Unless a new process repeated the mistake, what the old ones have seen
+    /// may be its cause, and they must not be asked again.
+    fn resume(&mut self, _is_repeated: bool) {}
 }
 
 impl<F: FnMut(&[u8]) -> Reply> Subject for F {
