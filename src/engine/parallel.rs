@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::ops::RangeInclusive;
-use std::sync::Mutex;
 
 use rayon::prelude::*;
 
@@ -35,27 +34,32 @@ pub fn threads() -> usize {
     if IS_ALONE.get() { 1 } else { rayon::current_num_threads() }
 }
 
-fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    match count {
-        _ if count <= 1 || IS_ALONE.get() => (0..count).for_each(task),
+type Task<'a> = Box<dyn FnMut() + Send + 'a>;
+
+fn run_all(mut tasks: Vec<Task>) {
+    if tasks.len() <= 1 || IS_ALONE.get() {
+        tasks.iter_mut().for_each(|task| task());
+    } else {
         // Left to itself, rayon joins tasks into runs, and one thread ends long after the others.
-        _ => (0..count).into_par_iter().with_max_len(1).for_each(task),
+        tasks.par_iter_mut().with_max_len(1).for_each(|task| task());
     }
 }
 
 /// `task` of 0, 1, …, `count` − 1.
 #[inline(never)]
 fn by_index<U: Send>(count: usize, task: &(dyn Fn(usize) -> U + Sync)) -> Vec<U> {
-    const NO_PANIC: &str = "a panic in a task has ended the run by now";
-
-    let mut slots = Vec::with_capacity(count);
+    let (mut slots, mut tasks) = (Vec::with_capacity(count), Vec::<Task>::with_capacity(count));
     for _ in 0..count {
-        slots.push(Mutex::new(None));
+        slots.push(None);
     }
-    for_each(count, &|i| *slots[i].lock().expect(NO_PANIC) = Some(task(i)));
+    for slot in &mut slots {
+        let index = tasks.len();
+        tasks.push(Box::new(move || *slot = Some(task(index))));
+    }
+    run_all(tasks);
     let mut results = Vec::with_capacity(count);
     for slot in &mut slots {
-        results.push(slot.get_mut().expect(NO_PANIC).take().expect("every task has run"));
+        results.push(slot.take().expect("every task has run"));
     }
     results
 }

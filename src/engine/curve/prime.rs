@@ -47,6 +47,7 @@ impl<F: PrimeField> PrimeCurve<F> {
         Self { a, b, shape }
     }
 
+    #[inline(never)]
     fn y_squared(&self, x: F) -> F {
         (x.square() + self.a) * x + self.b
     }
@@ -86,11 +87,12 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
     fn normalize(&self, points: &[Jacobian<F>]) -> Vec<Xy<F>> {
         let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect_vec();
         invert_all(&mut inverses);
-        let scale = |(p, w): (&Jacobian<F>, F)| {
+        let mut affine = Vec::with_capacity(points.len());
+        for (p, &w) in points.iter().zip(&inverses) {
             let w2 = w.square();
-            Xy { x: p.x * w2, y: p.y * w * w2 }
-        };
-        points.iter().zip(inverses).map(scale).collect_vec()
+            affine.push(Xy { x: p.x * w2, y: p.y * w * w2 });
+        }
+        affine
     }
 
     #[inline(always)]
@@ -172,11 +174,13 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
 
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
         let squares: Vec<F> = compressed.iter().map(|&(x, _)| self.y_squared(x)).collect_vec();
-        let lift = |((&(x, sign), square), inverse_root): ((&(F, bool), &F), Option<F>)| {
-            let y = *square * inverse_root?;
-            Some(self.signed(&Xy { x, y }, y.is_odd() != sign))
-        };
-        compressed.iter().zip(&squares).zip(F::inverse_roots(&squares)).map(lift).collect_vec()
+        let mut points = vec![None; compressed.len()];
+        for (i, &inverse_root) in F::inverse_roots(&squares).iter().enumerate() {
+            let Some(inverse_root) = inverse_root else { continue };
+            let ((x, sign), y) = (compressed[i], squares[i] * inverse_root);
+            points[i] = Some(self.signed(&Xy { x, y }, y.is_odd() != sign));
+        }
+        points
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
@@ -241,6 +245,7 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
         *y1 = slope.times_less(&gap, y1);
     }
 
+    #[inline(never)]
     fn has_x(&self, p: &Jacobian<F>, x: F) -> bool {
         !p.z.is_zero() && p.x == x * p.z.square()
     }
@@ -262,12 +267,13 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
 
     /// With f = y², the map (X, Y) ↦ (X·f, Y·y·f) takes the point to (x·f, f²).
     fn twists(&self, known: &[F]) -> Vec<(Self, Xy<F>)> {
-        let twist = |&x: &F| {
+        let mut twists = Vec::with_capacity(known.len());
+        for &x in known {
             let f = self.y_squared(x);
             let f2 = f.square();
-            (Self::new(self.a * f2, self.b * f2 * f), Xy { x: x * f, y: f2 })
-        };
-        known.iter().map(twist).collect_vec()
+            twists.push((Self::new(self.a * f2, self.b * f2 * f), Xy { x: x * f, y: f2 }));
+        }
+        twists
     }
 
     #[inline(never)]

@@ -34,19 +34,25 @@ impl<F: Field> CurveEquation<F> {
 
     /// The relation of the symbol that goes with each known coordinate.
     pub fn relations(&self, known: &[F]) -> Vec<Relation<F>> {
+        let mut relations = Vec::with_capacity(known.len());
         match *self {
-            Self::Weierstrass { a1, a2, a4, a6 } => known
-                .iter()
-                .map(|&x| Relation { c: -a1 * x, d: ((x + a2) * x + a4) * x + a6 })
-                .collect_vec(),
+            Self::Weierstrass { a1, a2, a4, a6 } => {
+                for &x in known {
+                    relations.push(Relation { c: -a1 * x, d: ((x + a2) * x + a4) * x + a6 });
+                }
+            }
             Self::Edwards { d } => {
-                let mut inverses = known.iter().map(|y| d * y.square() + F::ONE).collect_vec();
+                let mut inverses = known.to_vec();
+                for y in &mut inverses {
+                    *y = d * y.square() + F::ONE;
+                }
                 invert_all(&mut inverses);
-                let relation =
-                    |(y, w): (&F, F)| Relation { c: F::ZERO, d: (y.square() - F::ONE) * w };
-                known.iter().zip(inverses).map(relation).collect_vec()
+                for (y, &w) in known.iter().zip(&inverses) {
+                    relations.push(Relation { c: F::ZERO, d: (y.square() - F::ONE) * w });
+                }
             }
         }
+        relations
     }
 }
 
@@ -66,11 +72,12 @@ impl<F: Field> Image<F> {
     pub fn from_fractions(fractions: &[Fraction<F>]) -> Vec<Option<Self>> {
         let mut inverses = fractions.iter().map(|&(_, denominator)| denominator).collect_vec();
         invert_all(&mut inverses);
-        let divide = |((image, _), w): (&Fraction<F>, F)| {
+        let mut images = Vec::with_capacity(fractions.len());
+        for ((image, _), &w) in fractions.iter().zip(&inverses) {
             let (known, scale, shift) = (image.known * w, image.scale * w, image.shift * w);
-            (!w.is_zero()).then_some(Self { known, scale, shift })
-        };
-        fractions.iter().zip(inverses).map(divide).collect_vec()
+            images.push((!w.is_zero()).then_some(Self { known, scale, shift }));
+        }
+        images
     }
 }
 

@@ -95,6 +95,7 @@ pub trait BinaryField: Field {
 }
 
 /// Inverts every non-zero element, by Montgomery's trick. Cost: 1I, and 3M each.
+#[inline(never)]
 pub fn invert_all<F: Field>(values: &mut [F]) {
     let mut prefixes = Vec::with_capacity(values.len());
     let mut product = F::ONE;

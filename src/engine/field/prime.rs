@@ -1,7 +1,6 @@
 //! GF(p), on ark-ff's `Fp`.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
 use ark_ff::{BigInt, FpConfig};
@@ -106,10 +105,12 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
     const SIZE: Uint = M::P;
     const BITS: usize = M::P.bits();
 
+    #[inline(never)]
     fn from_uint(value: &Uint) -> Option<Self> {
         limbs::is_zero(&value.0[N..]).then(|| Backend::from_bigint(BigInt(value.low())))?.map(Self)
     }
 
+    #[inline(never)]
     fn to_uint(self) -> Uint {
         Uint::from_limbs(&Backend::into_bigint(self.0).0)
     }
@@ -133,6 +134,7 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
         M::with_packer(job)
     }
 
+    #[inline(never)]
     fn invert(self) -> Self {
         Backend::inverse(&self.0).map_or(Self::ZERO, Self)
     }
@@ -143,6 +145,7 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
 }
 
 impl<M: Modulus<N>, const N: usize> PrimeField for Gf<M, N> {
+    #[inline(never)]
     fn is_square(self) -> bool {
         let by_steps = if self.is_zero() { Some(true) } else { is_square(&self.to_uint(), &M::P) };
         by_steps.unwrap_or_else(|| Self::inverse_roots(&[self])[0].is_some())
@@ -189,12 +192,6 @@ impl<M: Modulus<N>, const N: usize> PartialEq for Gf<M, N> {
 }
 
 impl<M: Modulus<N>, const N: usize> Eq for Gf<M, N> {}
-
-impl<M: Modulus<N>, const N: usize> Hash for Gf<M, N> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
-    }
-}
 
 impl<M: Modulus<N>, const N: usize> fmt::Debug for Gf<M, N> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

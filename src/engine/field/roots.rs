@@ -7,8 +7,6 @@
 //! e is found w bits at a time. On P-224, where s = 96, that costs 88S + 78M with w = 8, against
 //! some 2,300S for the bit-by-bit search.
 
-use std::hash::Hash;
-
 use foldhash::HashMap;
 
 use super::power::Powers;
@@ -22,11 +20,12 @@ pub struct Roots<F> {
     width: usize,
     /// `powers[i][d]` = g^(d·2^(w·i)).
     powers: Vec<Vec<F>>,
-    /// Maps each 2^w-th root of unity to the column of its inverse in the last row of `powers`.
-    digits: HashMap<F, usize>,
+    /// Maps each 2^w-th root of unity, by its glimpse, to the column of its inverse in the last row
+    /// of `powers`.
+    digits: HashMap<u64, usize>,
 }
 
-impl<F: Field + Hash> Roots<F> {
+impl<F: Field> Roots<F> {
     pub fn new(root_of_unity: &Uint) -> Self {
         let s = (1..).find(|&i| F::SIZE.bit(i)).expect("p > 1");
         let width = (1..=8).rfind(|w| s % w == 0).expect("1 divides s");
@@ -35,13 +34,20 @@ impl<F: Field + Hash> Roots<F> {
         let mut base = F::from_uint(root_of_unity).expect("a reduced constant");
         let mut powers = Vec::new();
         for _ in 0..s / width {
-            let row: Vec<F> =
-                std::iter::successors(Some(F::ONE), |&x| Some(x * base)).take(size).collect_vec();
-            base = row[size - 1] * base;
+            let (mut row, mut power) = (Vec::new(), F::ONE);
+            for _ in 0..size {
+                row.push(power);
+                power = power * base;
+            }
+            base = power;
             powers.push(row);
         }
         let last = &powers[powers.len() - 1];
-        let digits = (0..size).map(|d| (last[(size - d) % size], d)).collect();
+        let mut digits = HashMap::default();
+        for d in 0..size {
+            let rival = digits.insert(last[(size - d) % size].glimpse(), d);
+            assert!(rival.is_none(), "one word tells the roots of unity apart");
+        }
         Self { exponent: F::SIZE >> (s + 1), width, powers, digits }
     }
 
@@ -62,18 +68,32 @@ impl<F: Field + Hash> Roots<F> {
         ladder.clear();
         ladder.push(t);
         for i in 1..self.powers.len() {
-            ladder.push((0..self.width).fold(ladder[i - 1], |t, _| t.square()));
+            let mut rung = ladder[i - 1];
+            for _ in 0..self.width {
+                rung = rung.square();
+            }
+            ladder.push(rung);
         }
         e.clear();
         for (i, &rung) in ladder.iter().enumerate().rev() {
-            let known = e.iter().zip(&self.powers[i..]);
-            e.push(self.digits[&known.fold(rung, |t, (&digit, row)| t * row[digit])]);
+            e.push(self.digits[&times_powers(rung, e, &self.powers[i..]).glimpse()]);
             if e[0] % 2 == 1 {
                 return None;
             }
         }
-        e.push(0);
-        let halved = e.windows(2).map(|pair| (pair[0] | (pair[1] & 1) << self.width) / 2);
-        Some(halved.zip(&self.powers).fold(y, |y, (digit, row)| y * row[digit]))
+        for i in 0..e.len() {
+            let next_bit = e.get(i + 1).map_or(0, |next| next & 1);
+            e[i] = (e[i] | next_bit << self.width) / 2;
+        }
+        Some(times_powers(y, e, &self.powers))
     }
+}
+
+/// x, times the entry that each digit names in its row.
+#[inline(never)]
+fn times_powers<F: Field>(mut x: F, digits: &[usize], rows: &[Vec<F>]) -> F {
+    for (&digit, row) in digits.iter().zip(rows) {
+        x = x * row[digit];
+    }
+    x
 }

@@ -52,6 +52,7 @@ impl<C: Weierstrass> Ecdsa<C> {
     }
 
     /// The `recid` of an even R, for each r that has only one candidate.
+    #[inline(never)]
     fn even_recids(&self, rs: &[Uint]) -> Vec<Option<u32>> {
         let all: Vec<Vec<_>> = rs.iter().map(|&r| self.abscissas(r).collect_vec()).collect_vec();
         // A lone candidate is checked anyway, when it is lifted.
@@ -67,6 +68,7 @@ impl<C: Weierstrass> Ecdsa<C> {
     }
 
     /// The points of order n that these `recid`s name.
+    #[inline(never)]
     fn recover(&self, recids: &[(&Uint, Option<u32>)]) -> Vec<Option<Xy<C::F>>> {
         let compress = |&(r, recid): &(&Uint, Option<u32>)| {
             Some((self.abscissas(*r).nth(recid? as usize / 2)?, recid? % 2 == 1))

@@ -263,8 +263,11 @@ impl<F: Field> Signs<F> {
             Self::Scaled { scales, bits } => {
                 let mut inverses = scales.clone();
                 invert_all(&mut inverses);
-                let found = symbols.iter().zip(inverses).map(|(&x, w)| (x * w).to_uint().bit(0));
-                found.eq(bits.iter().copied())
+                let mut found = Vec::with_capacity(symbols.len());
+                for (&x, &w) in symbols.iter().zip(&inverses) {
+                    found.push((x * w).to_uint().bit(0));
+                }
+                found == *bits
             }
         }
     }
