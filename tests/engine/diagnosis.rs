@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use ecbv::engine::audit::{Audit, AuditError, Reply, Report, Subject};
 use ecbv::engine::forge::attacks::{Attack, STALE_STATE};
@@ -242,4 +243,38 @@ fn state_outlives_its_batch() {
     let found = report(&audit_up_to(2), &attacks, &mut Remembering::default());
     assert_one_cause(&found, Fault::StaleState, 1);
     assert!(found.findings().iter().all(|finding| finding.before.is_some()));
+}
+
+/// Keeps each message and signature that it has found valid, and forgets under which key.
+#[derive(Default)]
+struct Caching {
+    found_valid: HashSet<[String; 2]>,
+    last_batch: Option<Arc<[u8]>>,
+}
+
+impl Subject for Caching {
+    fn ask(&mut self, batch: &[u8]) -> Result<Reply, AuditError> {
+        let accepts = parse(batch).iter().all(|record| {
+            let entry = ["msg", "sig"].map(|field| text(record, field).to_owned());
+            self.found_valid.contains(&entry)
+                || (is_valid(record) && self.found_valid.insert(entry))
+        });
+        Ok(Reply { before: self.last_batch.replace(batch.into()), ..reply(accepts) })
+    }
+
+    fn remembers(&self) -> bool {
+        true
+    }
+
+    fn restart(&mut self) {
+        *self = Self::default();
+    }
+}
+
+#[test]
+fn a_cache_that_outlives_its_batch_is_one_cause_with_both_its_records() {
+    let attacks = [Attack::named("altered-copy").unwrap(), &STALE_STATE];
+    let found = report(&audit_up_to(3), &attacks, &mut Caching::default());
+    assert_eq!(Vec::from_iter(found.causes().iter().map(|own| own.cause)), [Fault::ResultCache]);
+    assert_eq!(found.outcomes[0].findings[0].records, 2);
 }

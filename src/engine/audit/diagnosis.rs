@@ -35,6 +35,8 @@ pub struct Inquiry<'a> {
     before: Option<Arc<[u8]>>,
     /// Whether the batch shows the mistake every time.
     is_steady: bool,
+    /// Whether each control needs a new process, as it would be swayed by those before it.
+    is_isolated: bool,
 }
 
 impl<'a> Inquiry<'a> {
@@ -61,12 +63,13 @@ impl<'a> Inquiry<'a> {
             controls,
             before: None,
             is_steady: false,
+            is_isolated: false,
         }
     }
 
     pub fn conduct(&mut self) -> Result<()> {
         self.find_cause()?;
-        self.subject.resume(self.is_steady);
+        self.subject.resume(self.is_steady && !self.is_isolated);
         Ok(())
     }
 
@@ -78,11 +81,14 @@ impl<'a> Inquiry<'a> {
         }
         if self.subject.remembers() && self.needs_earlier_batch()? {
             self.cause = Fault::StaleState;
+            if kind == Kind::FalseAccept {
+                self.rivals.extend([Fault::ResultCache, Fault::KeyCache]);
+            }
             return Ok(());
         }
         self.is_steady = self.always_shows(&self.evidence.batch.clone())?;
         if self.is_steady {
-            shrink(&self.evidence.batch.clone(), &mut |smaller| self.adopt(smaller))?;
+            self.shrink_example()?;
         } else if !self.recurs()? && self.subject.remembers() && !self.is_rare() {
             self.note("a new process does not repeat it");
             self.cause = Fault::StaleState;
@@ -119,8 +125,15 @@ impl<'a> Inquiry<'a> {
         reply.mistake(batch) == Some(self.evidence.kind) && !self.audit.excuses(batch, reply)
     }
 
+    fn ask(&mut self, batch: &ForgedBatch) -> Result<Reply> {
+        if self.is_isolated {
+            self.subject.restart();
+        }
+        self.subject.ask(&batch.lines())
+    }
+
     fn shows(&mut self, batch: &ForgedBatch) -> Result<bool> {
-        let reply = self.subject.ask(&batch.lines())?;
+        let reply = self.ask(batch)?;
         Ok(self.is_same_mistake(batch, &reply))
     }
 
@@ -139,12 +152,28 @@ impl<'a> Inquiry<'a> {
 
     /// Makes this batch the example, if it shows the mistake.
     fn adopt(&mut self, batch: ForgedBatch) -> Result<bool> {
-        let reply = self.subject.ask(&batch.lines())?;
+        let reply = self.ask(&batch)?;
         let shows = self.is_same_mistake(&batch, &reply);
         if shows {
             (self.evidence.batch, self.evidence.reply) = (batch, reply);
         }
         Ok(shows)
+    }
+
+    /// A process may remember the records that were taken out, so a new one must confirm the result.
+    fn shrink_example(&mut self) -> Result<()> {
+        let (whole, reply) = (self.evidence.batch.clone(), self.evidence.reply.clone());
+        shrink(&whole, &mut |smaller| self.adopt(smaller))?;
+        if !self.subject.remembers() || self.evidence.batch.count() == whole.count() {
+            return Ok(());
+        }
+        self.subject.restart();
+        if !self.shows(&self.evidence.batch.clone())? {
+            (self.evidence.batch, self.evidence.reply) = (whole.clone(), reply);
+            self.is_isolated = true;
+            shrink(&whole, &mut |smaller| self.adopt(smaller))?;
+        }
+        Ok(())
     }
 
     /// Whether a mistake that comes by chance comes again, with no padding or else with it.
