@@ -22,6 +22,8 @@ mod glibc {
     use libc::c_int;
 
     const HUGE_PAGE: usize = 2 << 20;
+    /// Clearing a huge page takes about as long as the faults on this many bytes of small ones.
+    const SMALL_PAGES: usize = 512 << 10;
     const RESERVE: usize = 30 << 20;
     /// The addresses that one heap takes.
     const ARENA: u64 = 64 << 20;
@@ -49,18 +51,20 @@ mod glibc {
         prepare_thread();
     }
 
-    /// Each thread has a heap of its own. Asks for huge pages past its first few megabytes.
+    /// Each thread has a heap of its own. Asks for huge pages past its first [`SMALL_PAGES`].
     pub fn prepare_thread() {
         if !HAS_ROOM.load(Relaxed) {
             return;
         }
-        // The block is never touched. Once it is freed, later allocations are cut from its addresses.
+        // The block is never touched. Later allocations are cut from the addresses that it gives back.
         let mut block = std::hint::black_box(Vec::<u8>::with_capacity(RESERVE));
-        let skipped = block.as_ptr().align_offset(HUGE_PAGE) + HUGE_PAGE;
-        if let Some(huge) = block.spare_capacity_mut().get_mut(skipped..) {
+        let padding = block.as_ptr().wrapping_add(SMALL_PAGES).align_offset(HUGE_PAGE);
+        if let Some(huge) = block.spare_capacity_mut().get_mut(padding + SMALL_PAGES..) {
             // SAFETY: the range is ours and starts on a page, and this advice changes no contents.
             unsafe { libc::madvise(huge.as_mut_ptr().cast(), huge.len(), libc::MADV_HUGEPAGE) };
         }
+        block.shrink_to(padding);
+        std::mem::forget(std::hint::black_box(block));
     }
 }
 

@@ -9,24 +9,28 @@ pub fn by_kind<'a, K: Copy + PartialEq, T>(
     records: impl Iterator<Item = (K, Signed<'a>)>,
     mut judge: impl FnMut(K, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
 ) -> Result<Vec<Result<T, Reason>>, VerifierError> {
-    let (mut groups, mut places) = (Vec::<(K, Vec<_>)>::new(), Vec::new());
+    let mut groups = Vec::<(K, Vec<_>)>::new();
+    // For each run of records of one kind, its group and its length.
+    let mut runs = Vec::<(usize, usize)>::new();
     records.for_each(|(kind, signed)| {
         let place = groups.iter().position(|(own, _)| *own == kind).unwrap_or_else(|| {
             groups.push((kind, Vec::new()));
             groups.len() - 1
         });
         groups[place].1.push(signed);
-        places.push(place);
+        match runs.last_mut() {
+            Some((last, len)) if *last == place => *len += 1,
+            _ => runs.push((place, 1)),
+        }
     });
-    if let [(kind, records)] = &groups[..] {
-        return judge(*kind, records);
-    }
-    let mut results = Vec::new();
+    let (mut results, mut in_order) = (Vec::new(), Vec::new());
     for (kind, records) in groups {
-        results.push(judge(kind, &records)?.into_iter());
+        let found = judge(kind, &records)?;
+        assert_eq!(found.len(), records.len(), "one for each record");
+        results.push(found.into_iter());
     }
-    Ok(places
-        .into_iter()
-        .map(|place| results[place].next().expect("one for each record"))
-        .collect())
+    for (place, len) in runs {
+        in_order.extend(results[place].by_ref().take(len));
+    }
+    Ok(in_order)
 }

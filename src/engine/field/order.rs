@@ -20,8 +20,8 @@ pub struct Order {
     limbs: usize,
     /// −1/n mod 2^64.
     inverse: u64,
-    /// R² mod n.
-    r2: Uint,
+    /// R, R² and R³ mod n. A [`Uint`] has at most three digits in base R.
+    powers: [Uint; 3],
 }
 
 /// A scalar times R, so that multiplying by it takes one Montgomery product and not two.
@@ -32,8 +32,8 @@ impl Order {
     pub fn new(n: Uint) -> Self {
         let bits = n.bits();
         let limbs = [3, 4, 6].into_iter().find(|limbs| 64 * limbs >= bits).unwrap_or(Uint::LIMBS);
-        let r2 = (BigUint::from(1_u8) << (128 * limbs)) % BigUint::from(n);
-        Self { n, bits, limbs, inverse: negated_inverse(n.0[0]), r2: Uint::from(&r2) }
+        let power = |i| Uint::from(&((BigUint::from(1_u8) << (64 * limbs * i)) % BigUint::from(n)));
+        Self { n, bits, limbs, inverse: negated_inverse(n.0[0]), powers: [1, 2, 3].map(power) }
     }
 
     pub fn n(&self) -> &Uint {
@@ -79,11 +79,11 @@ impl Order {
 
     /// x mod n, for an x below 2^`bits`.
     pub fn reduce_ct(&self, x: &Uint, bits: usize) -> Uint {
-        // Horner's rule in base R, on values that carry one more factor R until the end.
-        let digits = x.0[..bits.div_ceil(64)].chunks(self.limbs).rev();
-        let shifted = digits.map(|digit| self.product(&Uint::from_limbs(digit), &self.r2));
-        let sum = shifted.reduce(|sum, digit| self.add(&self.product(&sum, &self.r2), &digit));
-        self.product(&sum.unwrap_or_default(), &Uint::ONE)
+        let mut sum = Uint::ZERO;
+        for (digit, weight) in x.0[..bits.div_ceil(64)].chunks(self.limbs).zip(&self.powers) {
+            sum = self.add(&sum, &self.product(&Uint::from_limbs(digit), weight));
+        }
+        sum
     }
 
     #[inline]
@@ -109,7 +109,7 @@ impl Order {
     }
 
     pub fn factor(&self, x: &Uint) -> Factor {
-        Factor(self.product(x, &self.r2))
+        Factor(self.product(x, &self.powers[1]))
     }
 
     pub fn scale(&self, x: &Uint, factor: &Factor) -> Uint {

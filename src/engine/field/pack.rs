@@ -14,6 +14,13 @@ pub trait Ring:
 {
     fn square(self) -> Self;
 
+    /// The square of an *unsigned* value: one that was loaded or made [tidy](Self::tidy), or a
+    /// product of such. Some packs can then leave out their handling of negative limbs.
+    #[inline(always)]
+    fn square_unsigned(self) -> Self {
+        self.square()
+    }
+
     /// The product of factors that are in memory already, and so need not be copied there.
     #[inline(always)]
     fn times(&self, other: &Self) -> Self {

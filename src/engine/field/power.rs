@@ -45,12 +45,17 @@ pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
 
 /// 1/x in each place, by Fermat's little theorem.
 pub fn invert_pack_ct<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pack {
-    let (mut packs, exponent) = ([pack], F::SIZE - Uint::new(2));
+    let unsigned = packer.run(
+        #[inline(always)]
+        || pack.tidy(),
+    );
+    let (mut packs, exponent) = ([unsigned], F::SIZE - Uint::new(2));
     ops::count_as(Op::Invert, 1, || raise(packer, &mut packs, &exponent, Secrecy::Secret));
     packs[0]
 }
 
-/// Raises each value to a non-zero `exponent`. The CPU overlaps the chains of squarings.
+/// Raises each [unsigned](Ring::square_unsigned) value to a non-zero `exponent`. The CPU overlaps
+/// the chains of squarings.
 #[inline(never)]
 fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, secrecy: Secrecy) {
     let (Chain { links, kept }, count) = (Chain::new(exponent), values.len());
@@ -128,7 +133,7 @@ fn shift_and_mul<F, P: Packer<F>>(
         || {
             for _ in 0..shift {
                 for x in values.iter_mut() {
-                    *x = x.square();
+                    *x = x.square_unsigned();
                 }
             }
             for (x, &factor) in values.iter_mut().zip(factors) {

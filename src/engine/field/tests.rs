@@ -96,6 +96,11 @@ impl<R: Ring> Ring for Called<R> {
     }
 
     #[inline(never)]
+    fn square_unsigned(self) -> Self {
+        Self(self.0.square_unsigned())
+    }
+
+    #[inline(never)]
     fn times_less(&self, other: &Self, less: &Self) -> Self {
         Self(self.0.times_less(&other.0, &less.0))
     }
@@ -123,13 +128,14 @@ fn elements_of<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> Vec<F> {
 
 /// Packs against single elements, on sums as lazy as their contract allows.
 fn check_packs<F: Field, P: Packer<F>>(packer: P, values: &[F]) {
-    fn formulas<R: Ring>(a: R, b: R) -> [R; 10] {
+    fn formulas<R: Ring>(a: R, b: R) -> [R; 11] {
         let (a, b) = (Called(a), Called(b));
         let chain = (0..20).fold(a, |x, _| (-a - b).trim() * (x.square() - b));
         let (differences, sum) = ((a - b) * (b - a), (-a - b).tidy() * a - b - b);
         let fused = (0..9).fold(a, |x, _| (b - x).times_less(&x.square_less(&(a + b + x)), &x));
         let (four, two) = ((a.square().double() + a.square() + b).tidy() * a, (a + b).trim() * b);
-        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two]
+        let power = (0..9).fold((-a - b).tidy(), |x, _| x.square_unsigned().square_unsigned() * b);
+        [a, a * b, a.square(), (a - b).square(), differences, sum, chain, fused, four, two, power]
             .map(|x| x.0)
     }
     let load = |elements: &[F]| {

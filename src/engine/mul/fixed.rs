@@ -9,6 +9,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::sign_tables::{doubled, look_up, tabulate};
+use crate::engine::arch::with_vectors;
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Addend, Group, Lanes, lanes_of};
 use crate::engine::field::Uint;
@@ -97,10 +98,11 @@ impl fmt::Display for Shape {
     }
 }
 
-/// `scalar` times the point of a table, for a lane.
+/// ±`scalar` times the point of a table, for a lane.
 pub struct Product<'a, A> {
     pub lane: u32,
     pub scalar: Uint,
+    pub negate: bool,
     pub table: &'a FixedBase<A>,
 }
 
@@ -167,10 +169,10 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         for products in layers {
             let even = products.iter().filter(|product| !product.scalar.bit(0));
             addends.clear();
-            addends.extend(even.map(|&Product { lane, table, .. }| Addend {
+            addends.extend(even.map(|&Product { lane, negate, table, .. }| Addend {
                 point: &table.point,
                 lane,
-                negate: true,
+                negate: !negate,
             }));
             lanes.add(&addends);
         }
@@ -194,7 +196,7 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
         for (shape, members) in by_shape(&shapes) {
             let (mut scalars, mut lanes, mut tables) = (Vec::new(), Vec::new(), Vec::new());
             for &i in &members {
-                scalars.push(&layer[i].scalar);
+                scalars.push((&layer[i].scalar, layer[i].negate));
                 lanes.push(layer[i].lane);
                 tables.push(&layer[i].table.blocks[..]);
             }
@@ -226,34 +228,48 @@ struct Scalars {
     shape: Shape,
     /// Row i has bits 16·i to 16·i + 15 of every scalar, so that one loop reads a bit of each.
     rows: Vec<Vec<u16>>,
+    /// All ones for each scalar that is negated, which flips every sign.
+    flips: Vec<u16>,
 }
 
 impl Scalars {
-    fn new(shape: Shape, scalars: &[&Uint]) -> Self {
-        let row = |i: usize| scalars.iter().map(|k| (k.0[i / 4] >> (i % 4 * 16)) as u16).collect();
-        let rows = (shape.teeth * shape.spacing).min(Uint::BITS).div_ceil(16);
-        Self { shape, rows: (0..rows).map(row).collect() }
+    /// Each scalar comes with whether to negate it.
+    fn new(shape: Shape, scalars: &[(&Uint, bool)]) -> Self {
+        let mut rows = Vec::new();
+        for limb in 0..(shape.teeth * shape.spacing).div_ceil(64).min(Uint::LIMBS) {
+            let words: Vec<_> = scalars.iter().map(|(k, _)| k.0[limb]).collect();
+            for shift in [0, 16, 32, 48] {
+                rows.push(words.iter().map(|word| (word >> shift) as u16).collect());
+            }
+        }
+        let flips = scalars.iter().map(|&(_, negate)| u16::from(negate).wrapping_neg()).collect();
+        Self { shape, rows, flips }
     }
 
-    /// For each k | 1, the signs of a block's teeth at a step, if the shape has that block and step.
+    /// For each ±(k | 1), the signs of a block's teeth at a step, if the shape has that block and step.
     fn signs(&self, block: usize, step: usize) -> Option<Vec<u16>> {
         let Shape { spacing, teeth, blocks } = self.shape;
         if block >= blocks || step >= spacing {
             return None;
         }
-        let mut signs = vec![0_u16; self.rows[0].len()];
-        for (j, tooth) in self.shape.teeth_of(block).enumerate() {
-            let position = tooth * spacing + step + 1;
-            if position == teeth * spacing {
-                signs.iter_mut().for_each(|signs| *signs |= 1 << j);
-            } else if let Some(row) = self.rows.get(position / 16) {
-                let shift = position % 16;
-                signs
-                    .iter_mut()
-                    .zip(row)
-                    .for_each(|(signs, bits)| *signs |= (bits >> shift & 1) << j);
-            }
-        }
+        let own_teeth = self.shape.teeth_of(block);
+        let all = u16::MAX >> (16 - own_teeth.len());
+        let mut signs: Vec<_> = self.flips.iter().map(|flip| flip & all).collect();
+        with_vectors(
+            #[inline(always)]
+            || {
+                for (j, tooth) in own_teeth.enumerate() {
+                    let position = tooth * spacing + step + 1;
+                    if position == teeth * spacing {
+                        signs.iter_mut().for_each(|signs| *signs ^= 1 << j);
+                    } else if let Some(row) = self.rows.get(position / 16) {
+                        for (signs, bits) in signs.iter_mut().zip(row) {
+                            *signs ^= (bits >> (position % 16) & 1) << j;
+                        }
+                    }
+                }
+            },
+        );
         Some(signs)
     }
 }

@@ -226,8 +226,13 @@ impl<C: Group> Multiples<C> {
 
     /// Twice the terms at half the length take as many additions, but only half the buckets.
     fn by_buckets(&self, terms: &[Term<C::Affine>]) -> C::Point {
-        let curve = &self.domain.curve;
-        let Some(glv) = &self.glv else { return pippenger::sum(curve, terms) };
+        /// From this many terms up, the buckets are too small a part to pay for the splitting.
+        const WHOLE_FROM: usize = 4000;
+
+        let (curve, glv) = (&self.domain.curve, self.glv.as_ref());
+        let Some(glv) = glv.filter(|_| terms.len() < WHOLE_FROM) else {
+            return pippenger::sum(curve, terms);
+        };
         let halves = glv.halves(curve, terms);
         let terms = halves
             .iter()

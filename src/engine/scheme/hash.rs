@@ -193,6 +193,19 @@ impl Hasher {
         }
     }
 
+    /// [`Self::finish_into`] for a public message. It skips the wiping, which costs half as much as
+    /// hashing a short one.
+    #[inline]
+    pub fn finish_unwiped(mut self, out: &mut Vec<u8>) {
+        match &mut self {
+            Self::Sha256(state) => out.extend_from_slice(&state.finalize_reset()),
+            Self::Sha384(state) => out.extend_from_slice(&state.finalize_reset()),
+            Self::Sha512(state) => out.extend_from_slice(&state.finalize_reset()),
+            Self::Boxed(state) => return state.finish_into(out),
+        }
+        std::mem::forget(self);
+    }
+
     pub fn finish(self) -> Vec<u8> {
         let mut digest = Vec::with_capacity(64);
         self.finish_into(&mut digest);

@@ -33,6 +33,14 @@ impl Scheme {
         }
     }
 
+    /// Whether every valid key has order n, so that its scalar may be changed modulo n.
+    pub const fn keys_have_order_n(self) -> bool {
+        match self {
+            Self::Ecdsa | Self::Bip340 => true,
+            Self::Eddsa => false,
+        }
+    }
+
     /// Whether a record may say more of R than its signature does, with `recid` or `R`.
     pub fn takes_hints(self) -> bool {
         match self {

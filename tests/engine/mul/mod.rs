@@ -78,10 +78,16 @@ fn check_methods<C: Curve>(domain: &Domain<C>) {
     let tables = [(1, 1), (4, 3), (7, 8)]
         .map(|(width, blocks)| Shape::new(order.bits(), width, blocks))
         .map(|shape| FixedBase::many(curve, &points.iter().collect::<Vec<_>>(), shape));
-    let product =
-        |i: usize| Product { lane: i as u32, scalar: scalars[i], table: &tables[i % 3][i % 7] };
+    let negates = |i: usize| i % 4 == 1 || i % 5 == 2;
+    let product = |i: usize| Product {
+        lane: i as u32,
+        scalar: scalars[i],
+        negate: negates(i),
+        table: &tables[i % 3][i % 7],
+    };
     let layers = [(0..terms.len()).map(product).collect(), vec![product(8)]];
-    let mut expected = products.clone();
+    let mut expected: Vec<_> =
+        products.iter().enumerate().map(|(i, p)| curve.signed(p, negates(i))).collect();
     expected[8] = plus(curve, &products[8], &products[8]);
     assert_eq!(FixedBase::sums(curve, terms.len(), &layers).sums(), expected);
 }

@@ -72,7 +72,12 @@ pub fn sums<S: CurveScheme>(
             if layer == layers.len() {
                 layers.push(Vec::with_capacity(LANES));
             }
-            layers[layer].push(Product { lane, scalar: multiple.scalar, table });
+            // A table takes an addition more for an even k. Where k·P = −(n − k)·P, that is saved.
+            let has_order_n =
+                S::SCHEME.keys_have_order_n() || multiple.base == chunk.census.generator();
+            let negate = has_order_n && !multiple.scalar.bit(0);
+            let scalar = domain.order.signed_ct(&multiple.scalar, negate);
+            layers[layer].push(Product { lane, scalar, negate, table });
             layer += 1;
         }
         loose_counts.push(multiples.len() - layer);

@@ -9,10 +9,13 @@
 //! is free. Montgomery's product of a and b is below |ab|/R + p in size, and there R ≥ 32p, so
 //! products of small sums settle under 1.3p. Folding leaves tidy limbs, whatever the values were.
 
+mod carry;
 mod packer;
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
+
+use carry::{Carry, Columns};
 
 use super::backend::Limbs;
 use super::pack::{Ring, copyable};
@@ -25,47 +28,6 @@ pub struct Avx2Packer<M, const N: usize, const K: usize>(pub Avx2, pub PhantomDa
 pub struct Avx2Pack<M, const N: usize, const K: usize>([I64x4; K], PhantomData<M>);
 
 copyable!(Avx2Pack, Avx2Packer);
-
-/// A carry that runs up a number's columns.
-///
-/// AVX2 has no arithmetic shift for 64-bit lanes. So 2^63 is added to each column to make it
-/// positive, and what that adds to the carry is taken off the next column.
-struct Carry {
-    biased: I64x4,
-    bits: usize,
-}
-
-impl Carry {
-    #[inline(always)]
-    fn new(cpu: Avx2, bits: usize) -> Self {
-        Self { biased: cpu.splat(1 << (63 - bits)), bits }
-    }
-
-    #[inline(always)]
-    fn bias(&self) -> I64x4 {
-        self.biased.cpu().splat(i64::MIN.wrapping_sub(1 << (63 - self.bits)))
-    }
-
-    /// Takes in a column, and gives its limb, from 0 to 2^`bits` − 1.
-    #[inline(always)]
-    fn push(&mut self, column: I64x4) -> I64x4 {
-        self.push_biased(column + self.bias())
-    }
-
-    /// [`Self::push`], for a column whose sum started from [`Self::bias`].
-    #[inline(always)]
-    fn push_biased(&mut self, column: I64x4) -> I64x4 {
-        // The carry comes last, so that only two instructions a column wait for the one before.
-        let sum = column.opaque() + self.biased;
-        self.biased = sum >> self.bits;
-        sum & sum.cpu().splat((1 << self.bits) - 1)
-    }
-
-    #[inline(always)]
-    fn rest(self) -> I64x4 {
-        self.biased - Self::new(self.biased.cpu(), self.bits).biased
-    }
-}
 
 impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
     const MONTGOMERY: bool = Limbs::<M, N>::SHIFT != 0;
@@ -135,7 +97,8 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
         }
     }
 
-    /// Adds limb I of a, times b, to the columns. A square takes each pair once, doubled.
+    /// Adds limb I of a, times b, to the columns. A square takes each pair once, doubled. For
+    /// [`Self::fold`] the columns start empty: the first product to reach one replaces what is there.
     ///
     /// A row feeds K separate sums. Summing one column at a time is half as fast, since each
     /// addition then waits for the last.
@@ -146,7 +109,9 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
             if const { SQUARE && J == I + 1 } {
                 factor = factor + factor;
             }
-            if const { I < K && (!SQUARE || I <= J) } {
+            if const { I < K && !Self::MONTGOMERY && (I == 0 || J == K - 1) } {
+                columns[I + J] = factor.mul32(b.0[J]).opaque();
+            } else if const { I < K && (!SQUARE || I <= J) } {
                 columns[I + J] = columns[I + J].add_product::<J>(factor, &b.0);
             }
         });
@@ -159,19 +124,19 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
         if const { Self::MONTGOMERY } {
             Self::montgomery::<SQUARE>(a, b, less)
         } else {
-            Self::fold::<SQUARE>(a, b, less)
+            Self::fold::<SQUARE>(a, b, less, Columns::Signed)
         }
     }
 
     /// As p ≡ ±1 mod 2^B, each low limb m is cleared by adding ∓m·p.
     #[inline(always)]
     fn montgomery<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
-        let mut carry = Carry::new(a.cpu(), Self::BITS);
-        let mut wide = [[carry.bias(); K]; 2];
+        let mut carry = Carry::new(a.cpu(), Self::BITS, Columns::Signed);
+        let mut wide = [[carry.start(); K]; 2];
         let columns = wide.as_flattened_mut();
         unroll!(I in 0..K, long => {
             Self::add_row::<SQUARE, I>(columns, a, b);
-            let m = carry.push_biased(columns[I]);
+            let m = carry.push_started(columns[I]);
             Self::add_multiple::<I>(columns, m);
         });
         let [_, mut limbs] = wide;
@@ -183,7 +148,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
             });
         }
         unroll!(I in 0..K - 1, long => {
-            limbs[I] = carry.push_biased(limbs[I]);
+            limbs[I] = carry.push_started(limbs[I]);
         });
         limbs[K - 1] = limbs[K - 1] + carry.rest();
         Self::new(limbs)
@@ -201,50 +166,53 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
     }
 
     /// For p = 2^n − c, so that R ≡ c·2^(K·B − n), which may have two small digits r₀ and r₁.
+    /// Neither is negative, so factors with no negative limb give a product with none.
     #[inline(always)]
-    fn fold<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>) -> Self {
+    fn fold<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>, columns: Columns) -> Self {
         let shift = Self::BITS - Self::TOP_BITS;
         let (r0, r1) = (-Self::P[0] << shift, -Self::P[1] << shift);
-        let mut carry = Carry::new(a.cpu(), Self::BITS);
-        let mut wide = [[carry.bias(); K]; 2];
+        let mut wide = [[a.0[0]; K]; 2];
         unroll!(I in 0..K, long => {
             Self::add_row::<SQUARE, I>(wide.as_flattened_mut(), a, b);
         });
-
-        // The top column of the low half goes first, so that little is left to carry out of it.
-        let ([mut low, high], mut low_carry) = (wide, Carry::new(a.cpu(), Self::BITS));
+        let [mut low, high] = wide;
         if let Some(less) = less {
             low = (Self::new(low) - *less).0;
         }
-        let top = carry.push_biased(low[K - 1]);
-        let mut below = a.cpu().splat(0);
-        unroll!(I in 0..K - 1, long => {
-            let limb = carry.push_biased(high[I]);
-            low[I] = low_carry.push_biased(Self::add_times(Self::add_times(low[I], limb, r0), below, r1));
-            below = limb;
-        });
-        let last = carry.rest();
-        low[K - 1] = low_carry.push(Self::add_times(Self::add_times(top, last, r0), below, r1));
-        let excess = Self::add_times(low_carry.rest(), last, r1);
-        if r1 == 0 {
-            low[0] = Self::add_times(low[0], excess, r0);
-            return Self::new(low);
-        }
 
-        // The excess has two limbs, and its fold is carried as far as the third.
-        let (mut split, mut carry) =
-            (Carry::new(a.cpu(), Self::BITS), Carry::new(a.cpu(), Self::BITS));
-        let (e0, e1) = (split.push(excess), split.rest());
-        low[0] = carry.push(Self::add_times(low[0], e0, r0));
-        low[1] = carry.push(Self::add_times(Self::add_times(low[1], e0, r1), e1, r0));
-        low[2] = Self::add_times(low[2] + carry.rest(), e1, r1);
+        // The top column of the low half goes first, so that little is left to carry out of it.
+        let mut carry = Carry::new(a.cpu(), Self::BITS, columns);
+        low[K - 1] = carry.push(low[K - 1]);
+        unroll!(I in 0..K - 1, long => {
+            let limb = carry.push(high[I]);
+            low[I] = Self::add_times(low[I], limb, r0);
+            low[I + 1] = Self::add_times(low[I + 1], limb, r1);
+        });
+        // The last limb's r₁ lands at R, and so is folded a second time.
+        let last = carry.rest();
+        low[K - 1] = Self::add_times(low[K - 1], last, r0);
+        low[0] = Self::add_times(low[0], last, r1 * r0);
+        low[1] = Self::add_times(low[1], last, r1 * r1);
+
+        let mut carry = Carry::new(a.cpu(), Self::BITS, columns);
+        unroll!(I in 0..K, long => {
+            low[I] = carry.push(low[I]);
+        });
+        // The excess is under 3r₀ + r₁ + 2^6. Times r₁, or times a lone r₀, it leaves a limb tidy.
+        let excess = carry.rest();
+        low[0] = Self::add_times(low[0], excess, r0);
+        if r1 != 0 {
+            let mut carry = Carry::new(a.cpu(), Self::BITS, columns);
+            low[0] = carry.push(low[0]);
+            low[1] = Self::add_times(low[1], excess, r1) + carry.rest();
+        }
         Self::new(low)
     }
 
     /// ⌊value/p⌋, or rarely one off.
     #[inline(always)]
     fn quotient(&self) -> I64x4 {
-        let mut carry = Carry::new(self.cpu(), Self::TOP_BITS);
+        let mut carry = Carry::new(self.cpu(), Self::TOP_BITS, Columns::Signed);
         carry.push(self.0[K - 1]);
         carry.rest()
     }
@@ -252,7 +220,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
     /// value + k·p, with every limb but the top one from 0 to 2^B − 1.
     #[inline(always)]
     fn plus_multiple(mut self, k: I64x4) -> Self {
-        let mut carry = Carry::new(self.cpu(), Self::BITS);
+        let mut carry = Carry::new(self.cpu(), Self::BITS, Columns::Signed);
         unroll!(I in 0..K - 1, long => {
             self.0[I] = carry.push(Self::add_times(self.0[I], k, Self::P[I]));
         });
@@ -291,6 +259,20 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Avx2Pack<M, N, K> {
     }
 
     #[inline(always)]
+    fn square_unsigned(self) -> Self {
+        if const { Self::MONTGOMERY } {
+            return self.square();
+        }
+        debug_assert!(self.can_multiply(&self) && !self.0.iter().any(|limb| limb.any_negative()));
+        let a = &self.apart();
+        Self::dispatch(
+            a.cpu(),
+            #[inline(always)]
+            || Self::fold::<true>(a, a, None, Columns::Unsigned),
+        )
+    }
+
+    #[inline(always)]
     fn times(&self, other: &Self) -> Self {
         Self::dispatch(
             self.cpu(),
@@ -319,7 +301,8 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Avx2Pack<M, N, K> {
 
     #[inline(always)]
     fn tidy(self) -> Self {
-        self.plus_multiple(self.cpu().splat(0) - self.quotient())
+        // The quotient may be one too large. Where products are folded, one more p makes up for it.
+        self.plus_multiple(self.cpu().splat((!Self::MONTGOMERY).into()) - self.quotient())
     }
 
     #[inline(always)]

@@ -11,13 +11,7 @@ impl<'a> FlatLine<'a> {
     #[inline]
     pub fn of(line: &'a str) -> Option<Self> {
         let line = line.trim_ascii_end();
-        // A fold with no early exit is vectorized.
-        let (least, most) = line
-            .bytes()
-            .fold((b' ', b'~'), |(least, most), byte| (least.min(byte), most.max(byte)));
-        let is_plain =
-            (least, most) == (b' ', b'~') && memchr::memchr(b'\\', line.as_bytes()).is_none();
-        line.strip_prefix('{').filter(|_| is_plain).map(Self)
+        line.strip_prefix('{').filter(|_| is_plain(line.as_bytes())).map(Self)
     }
 
     /// Takes the next name. Gives it bare, and as it is written up to its value.
@@ -42,6 +36,18 @@ impl<'a> FlatLine<'a> {
         self.0 = if is_last { "" } else { after.strip_prefix(',')? };
         Some((json, is_last))
     }
+}
+
+/// Whether the text is printable ASCII with no backslash.
+fn is_plain(text: &[u8]) -> bool {
+    let is_odd = |&byte: &u8| !matches!(byte, b' '..=b'~') | (byte == b'\\');
+    // Pieces of one length, with no early exit, are vectorized. The last overlaps the one before it.
+    let Some(last) = text.last_chunk::<16>() else { return !text.iter().any(is_odd) };
+    let mut found = last.each_ref().map(is_odd);
+    for piece in text.as_chunks::<16>().0 {
+        found = std::array::from_fn(|i| found[i] | is_odd(&piece[i]));
+    }
+    found == [false; 16]
 }
 
 /// The string that `text` starts with, in its quotes, and what follows.

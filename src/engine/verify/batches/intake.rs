@@ -194,7 +194,7 @@ impl<'p> Intake<'p> {
             }
             _ => {
                 hasher.update(&self.message);
-                hasher.finish_into(bytes);
+                hasher.finish_unwiped(bytes);
             }
         }
         Ok(start..bytes.len())
