@@ -122,6 +122,7 @@ impl Suite {
 
     /// A hasher that is ready for the message of a record with this key and signature. Only some
     /// schemes look at the context.
+    #[inline]
     pub fn hasher_in(self, context: Context, hash: Hash, key: &[u8], signature: &[u8]) -> Hasher {
         match self {
             Self::Curve(curve) => {

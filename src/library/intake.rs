@@ -95,7 +95,7 @@ fn digest(
             let mut hasher = preimage.in_context(context).hasher();
             hasher.update(record.message);
             buffer.clear();
-            hasher.finish_into(buffer);
+            hasher.finish_unwiped(buffer);
             Ok(Digest::new(buffer))
         }
     }

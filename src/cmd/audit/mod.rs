@@ -45,7 +45,7 @@ pub struct Args {
     attack: Vec<String>,
     /// Which Ed25519 signatures it must accept
     #[arg(long, default_value = "rfc8032", value_parser = rules_parser())]
-    rules: Claim,
+    rules: ClaimedRules,
     /// List these findings as allowed, and let them not change the exit status
     #[arg(long, value_name = "ATTACK[:KIND],...", value_delimiter = ',')]
     allow: Vec<Allowance>,
@@ -87,13 +87,13 @@ pub struct Args {
 
 /// The rules that the verifier claims, or `None` for any.
 #[derive(Clone, Copy)]
-struct Claim(Option<EddsaRules>);
+struct ClaimedRules(Option<EddsaRules>);
 
-fn rules_parser() -> impl TypedValueParser<Value = Claim> {
+fn rules_parser() -> impl TypedValueParser<Value = ClaimedRules> {
     let named =
         EddsaRules::ALL.iter().map(|rules| PossibleValue::new(rules.name()).help(rules.summary()));
     let any = PossibleValue::new("any").help("Any policy, if it is the same alone and in a batch");
-    PossibleValuesParser::new(named.chain([any])).map(|name| Claim(EddsaRules::named(&name)))
+    PossibleValuesParser::new(named.chain([any])).map(|name| ClaimedRules(EddsaRules::named(&name)))
 }
 
 impl Args {
@@ -166,7 +166,7 @@ impl Args {
             let hint = format!("`ecbv forge --scheme {suite}` makes its forgeries one at a time");
             Error::usage(format!("{suite} cannot be audited"), hint)
         })?;
-        let Self { rules: Claim(rules), signers, trials, max_count, thorough, .. } = *self;
+        let Self { rules: ClaimedRules(rules), signers, trials, max_count, thorough, .. } = *self;
         let setup =
             self.setup.resolve(curve, rules.unwrap_or(EddsaRules::Zip215), Forms::default(), seed);
         let any_rules = rules.is_none();

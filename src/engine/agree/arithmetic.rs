@@ -21,7 +21,7 @@ pub struct Product {
 }
 
 /// A signature's claim that Δ = u·G + v·`issuer` − `commitment` is O.
-pub struct Claim {
+pub struct Certified {
     pub u: Uint,
     pub v: Uint,
     pub issuer: Place,
@@ -33,7 +33,7 @@ pub trait Arithmetic: Send {
 
     /// Checks all but the equation: the ranges, and that the hint gives a point of order n that
     /// fits r. With no hint, R is taken to be even.
-    fn claim(&self, signed: &Signed) -> Result<Claim, Reason>;
+    fn claim(&self, signed: &Signed) -> Result<Certified, Reason>;
 
     /// The x of the sum, unless it is O, in time that does not depend on the products' scalars.
     fn x_ct(&self, products: &[Product], folded: &Folded) -> Option<Uint>;
@@ -107,12 +107,12 @@ impl<C: Weierstrass> Arithmetic for Erased<C> {
         &self.ecdsa.domain().order
     }
 
-    fn claim(&self, signed: &Signed) -> Result<Claim, Reason> {
+    fn claim(&self, signed: &Signed) -> Result<Certified, Reason> {
         let place = |p: Xy<C::F>| [p.x.to_uint(), p.y.to_uint()];
         let issuer = place(self.ecdsa.keys(&[signed.key])[0].ok_or(Reason::Key)?);
         let equation = self.ecdsa.equations(&[*signed])[0]?;
-        let commitment = place(self.ecdsa.commitments(&[&equation])[0].ok_or(Reason::Hint)?);
-        Ok(Claim { u: equation.u, v: equation.v, issuer, commitment })
+        let commitment = place(self.ecdsa.commitments(&[equation.claim])[0].ok_or(Reason::Hint)?);
+        Ok(Certified { u: equation.u, v: equation.v, issuer, commitment })
     }
 
     fn x_ct(&self, products: &[Product], folded: &Folded) -> Option<Uint> {

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::Rng;
 use zeroize::Zeroizing;
 
-use super::arithmetic::{Claim, Place, Product};
+use super::arithmetic::{Certified, Place, Product};
 use crate::engine::field::{Order, Uint};
 use crate::engine::mul::naf;
 
@@ -38,7 +38,7 @@ pub struct Joint {
 
 impl Folded {
     /// Adds λ·(Δ + R).
-    fn add_right_side(&mut self, order: &Order, claim: &Claim, lambda: &Uint) {
+    fn add_right_side(&mut self, order: &Order, claim: &Certified, lambda: &Uint) {
         self.u = order.add(&self.u, &order.mul(lambda, &claim.u));
         let scalar = order.mul(lambda, &claim.v);
         self.terms.push(Multiple { scalar, point: claim.issuer, negate: false });
@@ -46,7 +46,7 @@ impl Folded {
 }
 
 /// Equation 4: each λ is uniform, not zero, and half as long as n.
-pub fn uniformly(order: &Order, claims: &[Claim], rng: &mut ChaCha20Rng) -> Folded {
+pub fn uniformly(order: &Order, claims: &[Certified], rng: &mut ChaCha20Rng) -> Folded {
     let (bits, mut folded) = (order.bits().div_ceil(2).max(FEWEST_BITS), Folded::default());
     for claim in claims {
         let lambda = Uint::random(rng, bits) + Uint::ONE;
@@ -63,7 +63,7 @@ pub fn uniformly(order: &Order, claims: &[Claim], rng: &mut ChaCha20Rng) -> Fold
 pub fn along_naf(
     order: &Order,
     product: &Product,
-    claim: Option<&Claim>,
+    claim: Option<&Certified>,
     rng: &mut ChaCha20Rng,
 ) -> Option<(Joint, Folded)> {
     let digits = naf(&product.scalar).into_iter().map(|a| (a.position.into(), [a.value, 0]));

@@ -156,7 +156,7 @@ impl Agreement {
     fn multiply(
         &self,
         exchange: &Exchange,
-        claims: &[arithmetic::Claim],
+        claims: &[arithmetic::Certified],
         rng: &mut ChaCha20Rng,
     ) -> Result<Outcome, Refusal> {
         let (arithmetic, order) = (&*self.arithmetic, self.arithmetic.order());

@@ -155,10 +155,11 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         self.open_packs.clear();
         self.borrowed.clear();
         for items in items.chunks(P::WIDTH) {
-            let lanes: Places = std::array::from_fn(|i| lane(&items[i.min(items.len() - 1)]));
-            let home = lanes[0] as usize / P::WIDTH;
-            let is_home = (0..P::WIDTH).all(|i| lanes[i] as usize == home * P::WIDTH + i);
-            let pack = if is_home { home } else { self.gather(lanes) };
+            let home = lane(&items[0]) as usize / P::WIDTH;
+            let is_home = items.len() == P::WIDTH
+                && (0..P::WIDTH).all(|i| lane(&items[i]) as usize == home * P::WIDTH + i);
+            let places = || std::array::from_fn(|i| lane(&items[i.min(items.len() - 1)]));
+            let pack = if is_home { home } else { self.gather(places()) };
             self.open_packs.push(pack);
         }
     }

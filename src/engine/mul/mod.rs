@@ -112,14 +112,14 @@ impl<C: Group> Multiples<C> {
 
     /// u·G + v·Q.
     pub fn double_base(&self, u: &Uint, v: &Term<C::Affine>) -> C::Point {
-        self.double_bases(&[u], std::slice::from_ref(v))[0]
+        self.double_bases(&[*u], std::slice::from_ref(v))[0]
     }
 
     /// Each u·G + v·Q in turn. The tables of the Q's share an inversion.
-    pub fn double_bases(&self, us: &[&Uint], vs: &[Term<C::Affine>]) -> Vec<C::Point> {
+    pub fn double_bases(&self, us: &[Uint], vs: &[Term<C::Affine>]) -> Vec<C::Point> {
         let table = self.tabulate(vs);
         let sum = |i: usize| {
-            let products = [(us[i], self.generator_row()), (&vs[i].scalar, table.row(i))];
+            let products = [(&us[i], self.generator_row()), (&vs[i].scalar, table.row(i))];
             self.sum_of_rows(self.radix.fastest(), &products)
         };
         (0..us.len()).map(sum).collect_vec()

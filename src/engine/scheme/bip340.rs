@@ -4,7 +4,7 @@
 //! even, so the signature fixes R's sign.
 
 use super::{
-    Candidates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict,
+    Candidates, Claim, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict,
 };
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Curve, Domain, Group, PrimeCurve, Symbolic, Weierstrass, Xy};
@@ -65,44 +65,44 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
                 return Err(Reason::Range);
             }
             let e = order.reduce(Uint::from_be_bytes(record.digest));
-            Ok(Equation { u: s, v: e, r, hint: Hint::default() })
+            Ok(Equation { u: s, v: e, claim: Claim { r, hint: Hint::default() } })
         };
         records.iter().map(read).collect_vec()
     }
 
-    fn judge(&self, equations: &[&Equation], sums: &[Xy<F>]) -> Vec<Verdict> {
-        let verdict = |(equation, sum): (&&Equation, &Xy<F>)| {
-            let fits = !sum.is_infinity() && sum.x.to_uint() == equation.r && !sum.y.is_odd();
+    fn judge(&self, claims: &[Claim], sums: &[Xy<F>]) -> Vec<Verdict> {
+        let verdict = |(claim, sum): (&Claim, &Xy<F>)| {
+            let fits = !sum.is_infinity() && sum.x.to_uint() == claim.r && !sum.y.is_odd();
             if fits { Ok(()) } else { Err(Reason::Equation) }
         };
-        equations.iter().zip(sums).map(verdict).collect_vec()
+        claims.iter().zip(sums).map(verdict).collect_vec()
     }
 
     /// Only a sum with the right x is worth an inversion.
-    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
+    fn judge_one(&self, claim: &Claim, sum: &Point<Self>) -> Verdict {
         let curve = &self.domain.curve;
-        if !F::from_uint(&equation.r).is_some_and(|x| curve.has_x(sum, x)) {
+        if !F::from_uint(&claim.r).is_some_and(|x| curve.has_x(sum, x)) {
             return Err(Reason::Equation);
         }
-        self.judge(&[equation], &curve.normalize(&[*sum]))[0]
+        self.judge(&[*claim], &curve.normalize(&[*sum]))[0]
     }
 
-    fn claims_commitment(&self, _: &Equation) -> bool {
+    fn claims_commitment(&self, _: &Claim) -> bool {
         true
     }
 
-    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<F>>> {
-        let xs = equations.iter().map(|equation| F::from_uint(&equation.r)).collect_vec();
+    fn commitments(&self, claims: &[Claim]) -> Vec<Option<Xy<F>>> {
+        let xs = claims.iter().map(|claim| F::from_uint(&claim.r)).collect_vec();
         lift(&self.domain.curve, &xs, false)
     }
 
-    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<F>> {
+    fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<F>> {
         let passes = |x: &F| self.skip_sanity_check || self.domain.curve.admits(&[*x])[0];
-        let candidates = |equation: &&Equation| Candidates {
-            known: F::from_uint(&equation.r).filter(passes).into_iter().collect_vec(),
+        let candidates = |claim: &Claim| Candidates {
+            known: F::from_uint(&claim.r).filter(passes).into_iter().collect_vec(),
             sign: Some(false),
         };
-        equations.iter().map(candidates).collect_vec()
+        claims.iter().map(candidates).collect_vec()
     }
 
     fn clearing_doublings(&self) -> usize {

@@ -2,8 +2,8 @@
 
 use super::signature::{decode_ecdsa, r_and_recid};
 use super::{
-    Candidates, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed,
-    Verdict, sec1,
+    Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme,
+    Signed, Verdict, sec1,
 };
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Domain, Weierstrass, Xy};
@@ -99,14 +99,14 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         equations(&self.domain.order, self.rules, records)
     }
 
-    fn judge(&self, equations: &[&Equation], sums: &[Xy<C::F>]) -> Vec<Verdict> {
-        let verdict = |(equation, sum): (&&Equation, _)| {
-            if self.fits(sum, &equation.r) { Ok(()) } else { Err(Reason::Equation) }
+    fn judge(&self, claims: &[Claim], sums: &[Xy<C::F>]) -> Vec<Verdict> {
+        let verdict = |(claim, sum): (&Claim, _)| {
+            if self.fits(sum, &claim.r) { Ok(()) } else { Err(Reason::Equation) }
         };
-        let mut verdicts = equations.iter().zip(sums).map(verdict).collect_vec();
+        let mut verdicts = claims.iter().zip(sums).map(verdict).collect_vec();
         if self.rules.strict_hints {
             for (i, p) in Coordinates::of(&self.domain.curve, sums).iter().enumerate() {
-                if verdicts[i].is_ok() && !self.is_true(&equations[i].hint, p) {
+                if verdicts[i].is_ok() && !self.is_true(&claims[i].hint, p) {
                     verdicts[i] = Err(Reason::Hint);
                 }
             }
@@ -115,47 +115,46 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     }
 
     /// Comparing projectively saves the inversion.
-    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
+    fn judge_one(&self, claim: &Claim, sum: &Point<Self>) -> Verdict {
         let curve = &self.domain.curve;
         if self.rules.strict_hints {
-            self.judge(&[equation], &curve.normalize(&[*sum]))[0]
-        } else if self.abscissas(equation.r).any(|x| curve.has_x(sum, x)) {
+            self.judge(&[*claim], &curve.normalize(&[*sum]))[0]
+        } else if self.abscissas(claim.r).any(|x| curve.has_x(sum, x)) {
             Ok(())
         } else {
             Err(Reason::Equation)
         }
     }
 
-    fn claims_commitment(&self, equation: &Equation) -> bool {
-        equation.hint.is_given() || self.rules.assume_even
+    fn claims_commitment(&self, claim: &Claim) -> bool {
+        claim.hint.is_given() || self.rules.assume_even
     }
 
-    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Xy<C::F>>> {
+    fn commitments(&self, claims: &[Claim]) -> Vec<Option<Xy<C::F>>> {
         let strict = self.rules.strict_hints;
-        let encoded = equations.iter().map(|e| e.hint.point.unwrap_or_default()).collect_vec();
+        let encoded = claims.iter().map(|claim| claim.hint.point.unwrap_or_default()).collect_vec();
         let mut stated = sec1::decode_any(&self.domain.curve, &encoded);
         self.check_sanity(&mut stated);
-        let mut recids = Vec::with_capacity(equations.len());
-        for (point, equation) in stated.iter_mut().zip(equations) {
-            point.take_if(|p| !self.fits(p, &equation.r));
-            recids.push((&equation.r, equation.hint.recid.filter(|_| strict || point.is_none())));
+        let mut recids = Vec::with_capacity(claims.len());
+        for (point, claim) in stated.iter_mut().zip(claims) {
+            point.take_if(|p| !self.fits(p, &claim.r));
+            recids.push((&claim.r, claim.hint.recid.filter(|_| strict || point.is_none())));
         }
         if self.rules.assume_even {
-            let plain =
-                (0..equations.len()).filter(|&i| !equations[i].hint.is_given()).collect_vec();
-            let assumed = self.even_recids(&plain.iter().map(|&i| equations[i].r).collect_vec());
+            let plain = (0..claims.len()).filter(|&i| !claims[i].hint.is_given()).collect_vec();
+            let assumed = self.even_recids(&plain.iter().map(|&i| claims[i].r).collect_vec());
             plain.into_iter().zip(assumed).for_each(|(i, recid)| recids[i].1 = recid);
         }
-        let choose = |((stated, recovered), e): ((Option<_>, _), &&Equation)| {
-            let must_agree = strict && e.hint.point.is_some() && e.hint.recid.is_some();
+        let choose = |((stated, recovered), claim): ((Option<_>, _), &Claim)| {
+            let must_agree = strict && claim.hint.point.is_some() && claim.hint.recid.is_some();
             stated.or(recovered).filter(|_| !must_agree || stated == recovered)
         };
-        stated.into_iter().zip(self.recover(&recids)).zip(equations).map(choose).collect_vec()
+        stated.into_iter().zip(self.recover(&recids)).zip(claims).map(choose).collect_vec()
     }
 
-    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<C::F>> {
+    fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<C::F>> {
         let mut all: Vec<Vec<_>> =
-            equations.iter().map(|e| self.abscissas(e.r).collect_vec()).collect_vec();
+            claims.iter().map(|claim| self.abscissas(claim.r).collect_vec()).collect_vec();
         if !self.rules.skip_sanity_check {
             let mut admitted = self.domain.curve.admits(&all.concat()).into_iter();
             all.iter_mut().for_each(|own| own.retain(|_| admitted.next() == Some(true)));
@@ -163,12 +162,12 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         all.into_iter().map(|known| Candidates { known, sign: None }).collect_vec()
     }
 
-    fn lifts(&self, equations: &[&Equation]) -> Vec<(usize, Xy<C::F>)> {
+    fn lifts(&self, claims: &[Claim]) -> Vec<(usize, Xy<C::F>)> {
         let curve = &self.domain.curve;
         let is_plausible = |x: &C::F| self.rules.skip_sanity_check || curve.is_plausible(*x);
         let (mut owners, mut compressed) = (Vec::new(), Vec::new());
-        for (i, equation) in equations.iter().enumerate() {
-            compressed.extend(self.abscissas(equation.r).filter(is_plausible).map(|x| (x, false)));
+        for (i, claim) in claims.iter().enumerate() {
+            compressed.extend(self.abscissas(claim.r).filter(is_plausible).map(|x| (x, false)));
             owners.resize(compressed.len(), i);
         }
         let mut points = curve.lift(&compressed);
@@ -198,14 +197,18 @@ fn equations<'a>(
         if rules.strict_hints && !rules.assume_even && !record.hint.is_given() {
             return Err(Reason::Hint);
         }
-        Ok(Equation { u: digest_to_scalar(order, record.digest), v: s, r, hint: record.hint })
+        Ok(Equation {
+            u: digest_to_scalar(order, record.digest),
+            v: s,
+            claim: Claim { r, hint: record.hint },
+        })
     };
     let mut equations = records.iter().map(read).collect_vec();
     let all_s = equations.iter().flatten().map(|equation| &equation.v);
     let inverses = order.inverses(all_s, Secrecy::Public);
     for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {
         equation.u = order.scale(&equation.u, w);
-        equation.v = order.scale(&equation.r, w);
+        equation.v = order.scale(&equation.claim.r, w);
     }
     equations
 }

@@ -5,7 +5,8 @@
 //! on Q as the integer from 0 to l − 1 that it is: that is why the key is negated and not h.
 
 use super::{
-    Candidates, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Scheme, Signed, Verdict,
+    Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Scheme, Signed,
+    Verdict,
 };
 use crate::engine::choice::choices;
 use crate::engine::collect::CollectVec;
@@ -128,18 +129,18 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
                 return Err(Reason::Range);
             }
             let h = order.reduce(Uint::from_le_bytes(record.digest));
-            Ok(Equation { u: s, v: h, r, hint: Hint::default() })
+            Ok(Equation { u: s, v: h, claim: Claim { r, hint: Hint::default() } })
         };
         records.iter().map(read).collect_vec()
     }
 
     /// Equal encodings satisfy the equation under all rules, so only a mismatch costs a square root.
-    fn judge(&self, equations: &[&Equation], sums: &[Niels<F>]) -> Vec<Verdict> {
+    fn judge(&self, claims: &[Claim], sums: &[Niels<F>]) -> Vec<Verdict> {
         let curve = &self.domain.curve;
         let encodings = Coordinates::of(curve, sums).into_iter().map(|p| compress(&p, F::BITS));
         let compare =
-            |(r, e): (Uint, &&Equation)| if r == e.r { Ok(()) } else { Err(Reason::Equation) };
-        let mut verdicts: Vec<Verdict> = encodings.zip(equations).map(compare).collect_vec();
+            |(r, claim): (Uint, &Claim)| if r == claim.r { Ok(()) } else { Err(Reason::Equation) };
+        let mut verdicts: Vec<Verdict> = encodings.zip(claims).map(compare).collect_vec();
         if !self.rules.is_cofactored() {
             for (verdict, r) in verdicts.iter_mut().zip(sums) {
                 if verdict.is_ok() && self.refuses(r) {
@@ -149,7 +150,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
             return verdicts;
         }
         let doubtful = (0..verdicts.len()).filter(|&i| verdicts[i].is_err()).collect_vec();
-        let stated = self.decompress(doubtful.iter().map(|&i| Some(equations[i].r)));
+        let stated = self.decompress(doubtful.iter().map(|&i| Some(claims[i].r)));
         for (i, r) in doubtful.into_iter().zip(stated) {
             let difference = |r| curve.add_affine(&curve.project(&sums[i]), &curve.signed(r, true));
             verdicts[i] = match r {
@@ -161,26 +162,26 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
         verdicts
     }
 
-    fn claims_commitment(&self, _: &Equation) -> bool {
+    fn claims_commitment(&self, _: &Claim) -> bool {
         true
     }
 
     /// None under the cofactorless rules: a random sum cannot see a small component reliably.
-    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Niels<F>>> {
+    fn commitments(&self, claims: &[Claim]) -> Vec<Option<Niels<F>>> {
         let cofactored = self.rules.is_cofactored();
-        self.decompress(equations.iter().map(|equation| cofactored.then_some(equation.r)))
+        self.decompress(claims.iter().map(|claim| cofactored.then_some(claim.r)))
     }
 
     /// y = ±1 is left out: there x is 0, and the formulas that keep it as a symbol break down.
-    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<F>> {
-        let candidates = |equation: &&Equation| {
+    fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<F>> {
+        let candidates = |claim: &Claim| {
             let passes = |y: F| self.skip_sanity_check || self.domain.curve.admits(&[y])[0];
             let compressed =
-                self.split(equation.r).filter(|&(y, _)| y.square() != F::ONE && passes(y));
+                self.split(claim.r).filter(|&(y, _)| y.square() != F::ONE && passes(y));
             let (y, sign) = compressed.unzip();
             Candidates { known: y.into_iter().collect_vec(), sign }
         };
-        equations.iter().map(candidates).collect_vec()
+        claims.iter().map(candidates).collect_vec()
     }
 
     fn clearing_doublings(&self) -> usize {

@@ -70,7 +70,7 @@ impl Reason {
             Self::Signature => "signature",
             Self::Range => "range",
             Self::HighS => "high-s",
-            Self::Equation => "equation",
+            Self::Equation => "claim",
             Self::Hint => "hint",
             Self::Namespace => "namespace",
             Self::Expired => "expired",
@@ -150,7 +150,13 @@ pub struct Signed<'a> {
 pub struct Equation<'a> {
     pub u: Uint,
     pub v: Uint,
-    /// What the signature says of R: x(R) mod n for ECDSA, and else its whole encoding.
+    pub claim: Claim<'a>,
+}
+
+/// What a record says of R.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    /// From the signature: x(R) mod n for ECDSA, and else R's whole encoding.
     pub r: Uint,
     pub hint: Hint<'a>,
 }
@@ -185,28 +191,28 @@ pub trait CurveScheme: Send + Sync + 'static {
 
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>>;
 
-    /// The exact verdict on each equation, given its u·G + v·Q.
-    fn judge(&self, equations: &[&Equation], sums: &[Affine<Self>]) -> Vec<Verdict>;
+    /// The exact verdict on each claim, given its u·G + v·Q.
+    fn judge(&self, claims: &[Claim], sums: &[Affine<Self>]) -> Vec<Verdict>;
 
     /// [`Self::judge`] for one sum that is not normalized.
-    fn judge_one(&self, equation: &Equation, sum: &Point<Self>) -> Verdict {
-        self.judge(&[equation], &self.domain().curve.normalize(&[*sum]))[0]
+    fn judge_one(&self, claim: &Claim, sum: &Point<Self>) -> Verdict {
+        self.judge(&[*claim], &self.domain().curve.normalize(&[*sum]))[0]
     }
 
     /// Whether the record says what R is, truly or not.
-    fn claims_commitment(&self, equation: &Equation) -> bool;
+    fn claims_commitment(&self, claim: &Claim) -> bool;
 
     /// Each R, where the record gives it in full and it passes every check. If R − u·G − v·Q
     /// [vanishes](Self::vanishes), the record is valid. If not, its hint may just be false.
-    fn commitments(&self, equations: &[&Equation]) -> Vec<Option<Affine<Self>>>;
+    fn commitments(&self, claims: &[Claim]) -> Vec<Option<Affine<Self>>>;
 
     /// The candidates for each R that pass the sanity check. A batch test can take no record that
     /// has none.
-    fn candidates(&self, equations: &[&Equation]) -> Vec<Candidates<Coordinate<Self>>>;
+    fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<Coordinate<Self>>>;
 
     /// Every point that each R can be, up to its sign, and that passes the sanity check. Each comes
-    /// after the index of its equation, in order. A scheme that fixes R's sign needs none.
-    fn lifts(&self, _equations: &[&Equation]) -> Vec<(usize, Affine<Self>)> {
+    /// after the index of its claim, in order. A scheme that fixes R's sign needs none.
+    fn lifts(&self, _claims: &[Claim]) -> Vec<(usize, Affine<Self>)> {
         Vec::new()
     }
 

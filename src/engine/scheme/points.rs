@@ -185,7 +185,8 @@ impl<C: Curve> Points for Erased<C> {
         let table = FixedBase::new(&curve, &generator, Shape::best(order.bits(), uses, usize::MAX));
         Box::new(move |scalars| {
             let multiply = |scalars: &[Uint]| {
-                let product = |(lane, &scalar)| Product { lane, scalar, negate: false, table: &table };
+                let product =
+                    |(lane, &scalar)| Product { lane, scalar, negate: false, table: &table };
                 let products = (0..).zip(scalars).map(product).collect_vec();
                 let mut lanes = FixedBase::sums(&curve, scalars.len(), &[products]);
                 Coordinates::of(&curve, &lanes.sums())

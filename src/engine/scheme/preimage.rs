@@ -62,6 +62,7 @@ impl<'a> Preimage<'a> {
     }
 
     /// A hasher that is ready for the message.
+    #[inline]
     pub fn hasher(self) -> Hasher {
         static CHALLENGE: LazyLock<Hasher> = LazyLock::new(|| tagged("BIP0340/challenge"));
 

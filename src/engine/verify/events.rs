@@ -106,6 +106,6 @@ impl<'p> Events<'p> {
 
 fn finish(hasher: Hasher, buffer: &mut Vec<u8>) -> [u8; 32] {
     buffer.clear();
-    hasher.finish_into(buffer);
+    hasher.finish_unwiped(buffer);
     buffer[..].try_into().expect("a SHA-256 digest")
 }

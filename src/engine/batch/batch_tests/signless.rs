@@ -61,7 +61,7 @@ pub fn attempts<'a, S: CurveScheme>(
     rng: &mut ChaCha20Rng,
 ) -> Vec<BoxedAttempt<'a>> {
     let Chunk { scheme, multiples, .. } = chunk;
-    let candidates = scheme.candidates(&chunk.equations(&batches.concat()));
+    let candidates = scheme.candidates(&chunk.claims(&batches.concat()));
     let counts = candidates.iter().map(|own| own.known.len()).collect_vec();
     let draw = &mut || multiples.draw(&test.randomization.coefficients, rng);
     let tests = share_out(batches, &counts, 1 << test.candidate_bits, draw);

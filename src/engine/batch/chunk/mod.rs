@@ -1,5 +1,6 @@
 //! One curve's share of a chunk of input, reduced to equations over decoded keys.
 
+mod equations;
 mod reduced;
 mod tables;
 
@@ -15,7 +16,7 @@ use crate::engine::collect::CollectVec;
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, FixedBase, Multiples, Term};
 use crate::engine::parallel;
-use crate::engine::scheme::{Affine, CurveScheme, Equation, Reason, Signed, Verdict};
+use crate::engine::scheme::{Affine, Claim, CurveScheme, Equation, Reason, Signed, Verdict};
 
 /// It dereferences to the part that is the same on every curve.
 pub struct Chunk<'a, S: CurveScheme> {
@@ -47,7 +48,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
 
     /// The verdicts, given each item's u·G + v·Q.
     pub fn judge(&self, items: &[Item], sums: &[Affine<S>]) -> Vec<Verdict> {
-        self.scheme.judge(&self.equations(items), sums)
+        self.scheme.judge(&self.claims(items), sums)
     }
 
     /// Σ z·u, and Σ z·v·Q with one term for each signer.
@@ -71,7 +72,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
 
     /// The item's v·Q.
     pub fn key_term(&self, item: Item) -> Term<'_, Affine<S>> {
-        self.term(&Multiple { base: self.census.signer(item), scalar: self.equation(item).v })
+        self.term(&Multiple { base: self.census.signer(item), scalar: self.v(item) })
     }
 
     /// The Q of the signer with this index, or G for the index after the last.
@@ -120,8 +121,8 @@ impl<S: CurveScheme> Reducer for WithKeys<'_, S> {
         self.scheme.equations(records)
     }
 
-    fn claims_commitment(&self, equation: &Equation) -> bool {
-        self.scheme.claims_commitment(equation)
+    fn claims_commitment(&self, claim: &Claim) -> bool {
+        self.scheme.claims_commitment(claim)
     }
 
     fn is_valid_key(&self, signer: usize) -> bool {

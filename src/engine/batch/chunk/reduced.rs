@@ -2,13 +2,14 @@
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::equations::Equations;
 use crate::engine::batch::planner::{Census, CostModel, Form, History, SignerCounts};
 use crate::engine::batch::shared::Item;
 use crate::engine::collect::CollectVec;
 use crate::engine::field::{Order, Uint};
 use crate::engine::mul::Coefficient;
 use crate::engine::parallel;
-use crate::engine::scheme::{Equation, Reason, Signed};
+use crate::engine::scheme::{Claim, Equation, Reason, Signed};
 
 /// The records or keys that one thread prepares together, sharing an inversion.
 pub const PIECE: usize = 256;
@@ -16,14 +17,14 @@ pub const PIECE: usize = 256;
 /// What reducing needs from a scheme and its decoded keys.
 pub trait Reducer: Sync {
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>>;
-    fn claims_commitment(&self, equation: &Equation) -> bool;
+    fn claims_commitment(&self, claim: &Claim) -> bool;
     fn is_valid_key(&self, signer: usize) -> bool;
 }
 
 pub struct Reduced<'a> {
     pub census: Census<'a>,
     /// In pieces of [`PIECE`].
-    equations: Vec<Vec<Result<Equation<'a>, Reason>>>,
+    pieces: Vec<Equations<'a>>,
 }
 
 /// A multiple of a signer's key, or of G.
@@ -48,26 +49,42 @@ impl<'a> Reduced<'a> {
             for (item, equation) in (first as Item..).zip(&equations) {
                 forms.push(match equation {
                     _ if !reducer.is_valid_key(signers.index(item)) => Err(Reason::Key),
-                    Ok(own) => Ok(Form::of(own, model.bits, reducer.claims_commitment(own))),
+                    Ok(own) => Ok(Form::of(own, model.bits, reducer.claims_commitment(&own.claim))),
                     Err(reason) => Err(*reason),
                 });
             }
-            (equations, forms)
+            (Equations::new(&equations), forms)
         };
         let firsts = (0..records.len()).step_by(PIECE).collect_vec();
-        let (equations, forms): (Vec<_>, Vec<_>) =
+        let (pieces, forms): (Vec<_>, Vec<_>) =
             parallel::map(&firsts, reduce_piece).into_iter().unzip();
-        Self { census: Census::new(model, signers, forms.concat(), history), equations }
+        Self { census: Census::new(model, signers, forms.concat(), history), pieces }
     }
 
     #[inline]
-    pub fn equation(&self, item: Item) -> &Equation<'a> {
-        let equation = &self.equations[item as usize / PIECE][item as usize % PIECE];
-        equation.as_ref().expect("an item has an equation")
+    fn equation(&self, item: Item) -> Equation<'a> {
+        assert!(self.census.is_item(item), "a rejected record has no equation");
+        self.pieces[item as usize / PIECE].get(item as usize % PIECE)
     }
 
-    pub fn equations(&self, items: &[Item]) -> Vec<&Equation<'a>> {
-        items.iter().map(|&item| self.equation(item)).collect_vec()
+    pub fn u(&self, item: Item) -> Uint {
+        self.equation(item).u
+    }
+
+    pub fn v(&self, item: Item) -> Uint {
+        self.equation(item).v
+    }
+
+    pub fn claim(&self, item: Item) -> Claim<'a> {
+        self.equation(item).claim
+    }
+
+    pub fn us(&self, items: &[Item]) -> Vec<Uint> {
+        items.iter().map(|&item| self.u(item)).collect()
+    }
+
+    pub fn claims(&self, items: &[Item]) -> Vec<Claim<'a>> {
+        items.iter().map(|&item| self.equation(item).claim).collect()
     }
 
     /// Σ z·u, and Σ z·v for each signer.

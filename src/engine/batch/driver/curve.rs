@@ -132,7 +132,7 @@ impl<S: CurveScheme> CurveRecords<'_, S> {
         if algorithm == Algorithm::TwoPass && self.lacks_signs() {
             return items.iter().map(|&item| self.proposed[item as usize]).collect_vec();
         }
-        parallel::in_pieces(items, PIECE, |items| chunk.scheme.commitments(&chunk.equations(items)))
+        parallel::in_pieces(items, PIECE, |items| chunk.scheme.commitments(&chunk.claims(items)))
     }
 }
 

@@ -9,14 +9,14 @@ use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::Item;
 use crate::engine::curve::{Curve, Group};
 use crate::engine::parallel::in_pieces;
-use crate::engine::scheme::{Affine, CurveScheme, Equation, Reason, Verdict};
+use crate::engine::scheme::{Affine, Claim, CurveScheme, Reason, Verdict};
 
 /// The records that a thread takes at once: just enough to fill the vectors that decode R.
 const PIECE: usize = 8;
 
 pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
     in_pieces(items, PIECE, |items| {
-        let commitments = chunk.scheme.commitments(&chunk.equations(items));
+        let commitments = chunk.scheme.commitments(&chunk.claims(items));
         let mut verdicts = Vec::with_capacity(items.len());
         for (&item, commitment) in items.iter().zip(&commitments) {
             verdicts.push(verify_one(chunk, item, commitment.as_ref()));
@@ -31,25 +31,25 @@ fn verify_one<S: CurveScheme>(
     commitment: Option<&Affine<S>>,
 ) -> Verdict {
     let Chunk { scheme, multiples, .. } = chunk;
-    let (equation, key) = (chunk.equation(item), chunk.key_term(item));
-    let fits = |r: &_| scheme.vanishes(&multiples.scaled_difference(&equation.u, &key, r));
+    let (u, key) = (chunk.u(item), chunk.key_term(item));
+    let fits = |r: &_| scheme.vanishes(&multiples.scaled_difference(&u, &key, r));
     match commitment {
         Some(r) if fits(r) => Ok(()),
         Some(_) if S::FIXES_SIGN_OF_R => Err(Reason::Equation),
-        None if guesses(*scheme, equation).iter().any(fits) => Ok(()),
+        None if guesses(*scheme, chunk.claim(item)).iter().any(fits) => Ok(()),
         // A hint may be false, so only the full equation can reject an ECDSA record.
         _ => single::recompute(chunk, &[item])[0],
     }
 }
 
 /// Every point that R can be, if the record does not say which.
-fn guesses<S: CurveScheme>(scheme: &S, equation: &Equation) -> Vec<Affine<S>> {
-    if scheme.claims_commitment(equation) {
+fn guesses<S: CurveScheme>(scheme: &S, claim: Claim) -> Vec<Affine<S>> {
+    if scheme.claims_commitment(&claim) {
         return Vec::new();
     }
     let curve = &scheme.domain().curve;
     let mut points = Vec::new();
-    for &x in &scheme.candidates(&[equation])[0].known {
+    for &x in &scheme.candidates(&[claim])[0].known {
         if let Some(r) = curve.lift(&[(x, false)])[0] {
             points.push(r);
             points.push(curve.signed(&r, true));

@@ -16,9 +16,8 @@ pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> 
 /// The verdicts from each u·G + v·Q itself.
 #[inline(never)]
 pub fn recompute<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
-    let equations = chunk.equations(items);
-    let us = equations.iter().map(|equation| &equation.u).collect_vec();
+    let (us, claims) = (chunk.us(items), chunk.claims(items));
     let vs = items.iter().map(|&item| chunk.key_term(item)).collect_vec();
     let sums = chunk.multiples.double_bases(&us, &vs);
-    equations.iter().zip(&sums).map(|(own, sum)| chunk.scheme.judge_one(own, sum)).collect_vec()
+    claims.iter().zip(&sums).map(|(own, sum)| chunk.scheme.judge_one(own, sum)).collect_vec()
 }

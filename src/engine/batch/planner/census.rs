@@ -23,7 +23,7 @@ impl Form {
     /// For scalars of `bits` bits, and a record that does or does not claim to know R.
     pub fn of(equation: &Equation, bits: usize, claims: bool) -> Self {
         let is_short = [&equation.v, &equation.u].iter().all(|k| 4 * k.bits() <= 3 * bits);
-        match equation.hint.point {
+        match equation.claim.hint.point {
             _ if is_short => Self::Short,
             Some([4, ..]) => Self::Point,
             _ if claims => Self::Sign,
@@ -127,6 +127,11 @@ impl<'a> Census<'a> {
 
     pub fn records(&self) -> usize {
         self.forms.len()
+    }
+
+    /// Whether the record has passed the checks on keys, encodings and ranges.
+    pub fn is_item(&self, record: Item) -> bool {
+        self.forms[record as usize].is_ok()
     }
 
     pub fn form(&self, item: Item) -> Form {

@@ -211,6 +211,7 @@ impl<'a> Blocks<'a> {
         if done == 0 {
             return Ok(None);
         }
+        block.spans.shrink_to_fit();
         let rest = self.text.split_off(done);
         block.text = std::mem::replace(&mut self.text, rest);
         Ok(Some(block))

@@ -40,14 +40,13 @@ impl<'a> FlatLine<'a> {
 
 /// Whether the text is printable ASCII with no backslash.
 fn is_plain(text: &[u8]) -> bool {
-    let is_odd = |&byte: &u8| !matches!(byte, b' '..=b'~') | (byte == b'\\');
-    // Pieces of one length, with no early exit, are vectorized. The last overlaps the one before it.
-    let Some(last) = text.last_chunk::<16>() else { return !text.iter().any(is_odd) };
-    let mut found = last.each_ref().map(is_odd);
-    for piece in text.as_chunks::<16>().0 {
-        found = std::array::from_fn(|i| found[i] | is_odd(&piece[i]));
+    let is_other = |byte: u8| (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'\\');
+    // A fold with no early exit is vectorized, in whole pieces. So the last piece overlaps the others.
+    let others = |part: &[u8]| part.iter().fold(0, |found, &byte| found | u8::from(is_other(byte)));
+    match text.last_chunk::<32>() {
+        Some(last) => others(text.as_chunks::<32>().0.as_flattened()) | others(last) == 0,
+        None => others(text) == 0,
     }
-    found == [false; 16]
 }
 
 /// The string that `text` starts with, in its quotes, and what follows.

@@ -36,13 +36,14 @@ impl<'m> Reader<'m> {
 
     pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
         let is_json = self.table.is_none();
-        let found = match &mut self.table {
+        let mut found = ByField::default();
+        match &mut self.table {
             Some(table) => {
                 table.cells.read_whole(text)?;
-                table.values()?
+                found = table.values()?;
             }
-            None => members(self.mapping, &mut self.order, text)?,
-        };
+            None => members(self.mapping, &mut self.order, text, &mut found)?,
+        }
         Record::new(|field| {
             let (written, place) = found[field as usize].zip(self.mapping.place(field))?;
             Some(Value { field, encoding: place.encoding, written, is_json })
@@ -54,22 +55,22 @@ fn members<'a>(
     mapping: &Mapping,
     order: &mut MemberOrder,
     text: &'a [u8],
-) -> Result<ByField<Option<&'a str>>, RecordError> {
+    found: &mut ByField<Option<&'a str>>,
+) -> Result<(), RecordError> {
     let text = simdutf8::compat::from_utf8(text)
         .map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     if !text.trim_ascii_start().starts_with('{') {
         return Err(RecordError::NotAnObject);
     }
-    let mut found = ByField::default();
-    if mapping.selector.select_flat(text, order, &mut found).is_none() {
+    if mapping.selector.select_flat(text, order, found).is_none() {
         if json::is_too_deep(text) {
             return Err(RecordError::TooDeep);
         }
-        found = ByField::default();
-        mapping.selector.select(text.trim_ascii_end(), &mut found)?;
+        *found = ByField::default();
+        mapping.selector.select(text.trim_ascii_end(), found)?;
     }
-    Ok(found)
+    Ok(())
 }
 
 impl Table {

@@ -93,8 +93,8 @@ fn lift<S: CurveScheme>(chunk: &Chunk<S>, members: &[Member]) -> (Vec<Lifted>, V
     let mut lifted = Vec::<Lifted>::with_capacity(members.len());
     let mut points = Vec::with_capacity(members.len());
     for members in members.chunks(PIECE) {
-        let equations = chunk.equations(&queues::items_of(members));
-        for &(owner, point) in &chunk.scheme.lifts(&equations) {
+        let claims = chunk.claims(&queues::items_of(members));
+        for &(owner, point) in &chunk.scheme.lifts(&claims) {
             let member = members[owner];
             match lifted.last_mut() {
                 Some(last) if last.member.item == member.item => last.candidates.end += 1,
