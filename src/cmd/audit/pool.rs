@@ -9,6 +9,7 @@ use super::process::{Program, Resident};
 use crate::cmd::leftovers::Scratch;
 use crate::cmd::signals;
 use crate::engine::audit::{AuditError, Ending, Question, Reply, Subject};
+use crate::engine::collect::sort_by_key;
 
 pub struct Pool<'a> {
     /// For each job, its persistent verifier if that is running.
@@ -94,7 +95,7 @@ impl Subject for Pool<'_> {
             replies.extend(helpers.into_iter().flat_map(|job| job.join().expect("no job panics")));
             replies
         });
-        replies.sort_by_key(|(index, _)| *index);
+        sort_by_key(&mut replies, |(index, _)| *index);
         replies.into_iter().map(|(_, reply)| reply).collect()
     }
 

@@ -6,7 +6,6 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use signal_hook::consts::SIGINT;
 use tempfile::{SpooledData, SpooledTempFile};
@@ -22,6 +21,7 @@ use crate::engine::format::blocks::MAX_LINE;
 use crate::engine::format::keys::Key;
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::format::{TemporaryError, names};
+use crate::engine::parallel;
 use crate::engine::scheme::{
     Context, Encoded, Hash, HintForm, Message, SecretKey, SigningRules, Style,
 };
@@ -137,7 +137,7 @@ impl Args {
         }
         for inputs in inputs.chunks(CHUNK) {
             let sign = |input| while_unchanged(input, || Ok(signer.whole(input)?));
-            let records: Vec<_> = inputs.par_iter().map(sign).collect();
+            let records = parallel::map(inputs, sign);
             records.into_iter().try_for_each(|record| output::print(&record?))?;
         }
         Ok(())
@@ -304,7 +304,7 @@ impl Signer {
         let mut signatures = Vec::new();
         for inputs in inputs.chunks(CHUNK) {
             let sign = |input| while_unchanged(input, || self.detached(input));
-            for signature in inputs.par_iter().map(sign).collect::<Vec<_>>() {
+            for signature in parallel::map(inputs, sign) {
                 signatures.push(signature?);
             }
         }

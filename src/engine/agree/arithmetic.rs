@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 use super::Folded;
 use super::folding::Joint;
 use crate::engine::arch::valgrind::declassify;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec, sort_by_key};
 use crate::engine::curve::{CurveId, Domain, Edwards, Visitor, Weierstrass, Xy, sum_ct};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{Multiples, Term};
@@ -78,28 +78,14 @@ impl<C: Weierstrass> Erased<C> {
     /// The terms as Σ 2^position·point, after any others, in ascending order.
     fn spread(&self, folded: &Folded, others: Vec<(usize, Xy<C::F>)>) -> Vec<(usize, [C::F; 2])> {
         let curve = &self.ecdsa.domain().curve;
-        let points = folded
-            .terms
-            .iter()
-            .map(|term| curve.signed(&point(&term.point), term.negate))
-            .collect_vec();
+        let points = folded.terms.map_vec(|term| curve.signed(&point(&term.point), term.negate));
         let terms = folded.terms.iter().zip(&points);
         let terms = terms.map(|(term, point)| Term { scalar: term.scalar, point }).collect_vec();
         let mut addends = self.multiples.spread(&folded.u, &terms);
         addends.extend(others.into_iter().filter(|(_, p)| !p.is_infinity()));
-        // Sorting indices keeps the sort out of the code that is built for each field.
-        let ascending = ascending(addends.iter().map(|&(position, _)| position).collect_vec());
-        ascending
-            .into_iter()
-            .map(|i| (addends[i].0, curve.coordinates(&addends[i].1)))
-            .collect_vec()
+        sort_by_key(&mut addends, |&(position, _)| position);
+        addends.map_vec(|(position, point)| (*position, curve.coordinates(point)))
     }
-}
-
-fn ascending(positions: Vec<usize>) -> Vec<usize> {
-    let mut indices = (0..positions.len()).collect_vec();
-    indices.sort_unstable_by_key(|&i| positions[i]);
-    indices
 }
 
 impl<C: Weierstrass> Arithmetic for Erased<C> {
@@ -122,8 +108,7 @@ impl<C: Weierstrass> Arithmetic for Erased<C> {
             ([only], []) => curve.mul_ct(&point(&only.point), &only.scalar, order.bits()),
             (_, public) => {
                 let coordinates = |place| curve.coordinates(&point(place));
-                let secret =
-                    products.iter().map(|p| (&*p.scalar, coordinates(&p.point))).collect_vec();
+                let secret = products.map_vec(|p| (&*p.scalar, coordinates(&p.point)));
                 sum_ct(curve, &secret, order.bits(), public)
             }
         };
@@ -142,7 +127,7 @@ impl<C: Weierstrass> Arithmetic for Erased<C> {
             let p = shifted.as_ref().filter(|_| l != 0).map_or(&q, |p| &p[usize::from(a == l)]);
             (position, curve.signed(p, a < 0))
         };
-        let addends = self.spread(folded, joint.digits.iter().map(addend).collect_vec());
+        let addends = self.spread(folded, joint.digits.map_vec(addend));
         let (mut sum, mut at) = (curve.zero(), addends.last()?.0);
         for &(position, [x, y]) in addends.iter().rev() {
             sum = curve.add_affine(&curve.double(&sum, at - position), &Xy { x, y });

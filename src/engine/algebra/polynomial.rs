@@ -1,7 +1,7 @@
 //! Polynomials in one variable, held at a *formal* degree: the leading coefficient may be zero,
 //! and each such zero counts as a root at infinity.
 
-use crate::engine::field::Field;
+use crate::engine::field::{Called, Field};
 
 /// Coefficients from the constant one up.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,18 +50,18 @@ impl<F: Field> Polynomial<F> {
     /// The resultant at the actual degrees, from Euclid's remainders.
     #[inline(never)]
     pub fn resultant(&self, other: &Self) -> F {
-        let power = |base: F, exponent: usize| (0..exponent).fold(F::ONE, |power, _| power * base);
-        let (mut numerator, mut denominator) = (F::ONE, F::ONE);
+        let times_power = |x, base: F, exponent| (0..exponent).fold(x, |x, _| x * Called(base));
+        let (mut numerator, mut denominator) = (Called(F::ONE), Called(F::ONE));
         // Res(a, b) = ±Res(b, a), and Res(b, a) = l^(deg a − deg r)·Res(b, r) for the true remainder.
         let gcd = self.euclid(other, |Division { degrees: [a, b, r], leading, scalings }| {
             let (gained, lost) = (a.saturating_sub(r), scalings * b);
-            numerator = numerator * power(leading, gained.saturating_sub(lost));
-            denominator = denominator * power(leading, lost.saturating_sub(gained));
+            numerator = times_power(numerator, leading, gained.saturating_sub(lost));
+            denominator = times_power(denominator, leading, lost.saturating_sub(gained));
             if a * b % 2 == 1 {
                 numerator = -numerator;
             }
         });
-        if gcd.len() > 1 { F::ZERO } else { numerator * denominator.invert() }
+        if gcd.len() > 1 { F::ZERO } else { (numerator * Called(denominator.0.invert())).0 }
     }
 
     /// A greatest common divisor, by pseudo-division, so with no inversion.

@@ -10,9 +10,9 @@ use super::polynomial::{Polynomial, add_product};
 use super::symbolic::Sides;
 use super::tower::Element;
 use super::{Cut, Problem};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{CurveEquation, Relation};
-use crate::engine::field::Field;
+use crate::engine::field::{Called, Field, Ring};
 
 /// SP. Each point may have several candidates for its known coordinate: a side's polynomial is then
 /// the product of those for every choice.
@@ -47,23 +47,24 @@ fn product<F: Field>(factors: impl Iterator<Item = Polynomial<F>>) -> Polynomial
 /// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.
 #[inline(never)]
 pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] {
+    let (x, zero, one) = (Called(x), Called(F::ZERO), Called(F::ONE));
     let x2 = x.square();
-    match *equation {
+    let rows = match *equation {
         CurveEquation::Weierstrass { a1, a2, a4, a6 } => {
+            let (a1, a2, a4, a6) = (Called(a1), Called(a2), Called(a4), Called(a6));
             let (b2, b4, b6) = (a1 + a2.double().double(), a4.double(), a6.double().double());
             let (b8, linear) = (b2 * a6 - a4.square(), -(b4 * x + b6));
             let middle = -(x2.double() + b2 * x + b4);
-            [[x2, -x.double(), F::ONE], [linear, middle, -x.double()], [-(b6 * x + b8), linear, x2]]
+            [[x2, -x.double(), one], [linear, middle, -x.double()], [-(b6 * x + b8), linear, x2]]
         }
         CurveEquation::Edwards { d } => {
-            let (outer, middle) = (F::ONE + d * x2, -(x + d * x).double());
-            [
-                [outer, F::ZERO, d - d * x2],
-                [F::ZERO, middle, F::ZERO],
-                [x2 - F::ONE, F::ZERO, outer],
-            ]
+            let d = Called(d);
+            let (outer, middle) = (one + d * x2, -(x + d * x).double());
+            [[outer, zero, d - d * x2], [zero, middle, zero], [x2 - one, zero, outer]]
         }
-    }
+    };
+    let bare = |[a, b, c]: [Called<F>; 3]| [a.0, b.0, c.0];
+    [bare(rows[0]), bare(rows[1]), bare(rows[2])]
 }
 
 /// Res_Y(f(Y), A·Y² + B·Y + C): from a summation polynomial, the one with a point more.
@@ -102,9 +103,9 @@ fn eliminate<F: Field>(x: &Element<F>, kept: usize) -> Polynomial<F> {
     let mut polynomial = vec![-x, Element::constant(x.relations(), F::ONE)];
     for _ in kept..x.relations().len() {
         let (Relation { c, d }, _) = polynomial[0].split();
-        let halves = polynomial.iter().map(|coefficient| coefficient.split().1).collect_vec();
+        let halves = polynomial.map_vec(|coefficient| coefficient.split().1);
         // The norm of U·y + V is V·(V + cU) − U·dU.
-        let scaled = halves.iter().map(|[v, u]| [v + &u.scale(c), u.scale(d)]).collect_vec();
+        let scaled = halves.map_vec(|[v, u]| [v + &u.scale(c), u.scale(d)]);
         polynomial = vec![halves[0][0].scale(F::ZERO); 2 * halves.len() - 1];
         for (i, [v, u]) in halves.iter().enumerate() {
             for (sum, [conjugate_v, du]) in polynomial[i..].iter_mut().zip(&scaled) {
@@ -112,5 +113,5 @@ fn eliminate<F: Field>(x: &Element<F>, kept: usize) -> Polynomial<F> {
             }
         }
     }
-    Polynomial(polynomial.iter().map(|coefficient| coefficient.coefficients()[0]).collect_vec())
+    Polynomial(polynomial.map_vec(|coefficient| coefficient.coefficients()[0]))
 }

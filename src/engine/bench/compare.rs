@@ -12,6 +12,7 @@ use super::results::{Results, Row};
 use super::statistics::{Confidence, Interval};
 use crate::engine::arch::ops::Counts;
 use crate::engine::choice::choices;
+use crate::engine::collect::sort_by;
 
 choices! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -230,7 +231,7 @@ fn deciding_counter(
         (name, [old as f64, new as f64], if old == new { 1.0 } else { new as f64 / old as f64 })
     };
     let mut counters: Vec<_> = old.named().into_iter().zip(new.named()).map(compare).collect();
-    counters.sort_by(|a, b| a.2.total_cmp(&b.2));
+    sort_by(&mut counters, |a, b| a.2.total_cmp(&b.2));
     let (least, most) = (counters[0], counters[counters.len() - 1]);
     let verdict = |ratio| threshold.judge(Interval::exactly(ratio));
     match (verdict(most.2), verdict(least.2)) {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::collect::sort_by;
+
 /// A median, and the bounds of its confidence interval: at 95%, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interval {
@@ -63,7 +65,7 @@ impl Interval {
     /// Needs a sample. With too few for the confidence, the bounds are only their range.
     pub fn of(samples: impl IntoIterator<Item = f64>, confidence: Confidence) -> Self {
         let mut sorted: Vec<_> = samples.into_iter().collect();
-        sorted.sort_by(f64::total_cmp);
+        sort_by(&mut sorted, f64::total_cmp);
         let n = sorted.len();
         let outside = confidence.outside_each_bound(n).unwrap_or(0);
         Self {

@@ -8,6 +8,7 @@ use super::limits::{MAX_LABELS, MAX_ROWS, at_most, brief};
 use super::results::Row;
 use super::statistics::Interval;
 use crate::engine::arch::ops::Counts;
+use crate::engine::collect::sort_by_key;
 
 /// The head of the batch size.
 pub const COUNT: &str = "n";
@@ -185,7 +186,7 @@ fn pivot(rows: &[Facets], baseline: &str) -> [Table; 2] {
             "curve" => !is_constant(&key),
             _ => kinds(key) > kinds("curve"),
         });
-    of_lines.sort_by_key(|&key| key == COUNT);
+    sort_by_key(&mut of_lines, |&key| key == COUNT);
     let (of_title, of_columns): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_constant);
 
     let cell = |row: &Facets, quantity| Cell {

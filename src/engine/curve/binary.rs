@@ -6,7 +6,7 @@ use super::secret::{Complete, select_ct};
 use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::{BinaryField, Mask, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +93,7 @@ impl<F: BinaryField> Group for BinaryCurve<F> {
     }
 
     fn normalize(&self, points: &[LopezDahab<F>]) -> Vec<Xy<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect_vec();
+        let mut inverses: Vec<F> = points.map_vec(|p| p.z);
         invert_all(&mut inverses);
         points
             .iter()
@@ -189,7 +189,7 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
 
     /// The sign is the lowest bit of z = y/x.
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
-        let sides = self.sides(compressed.iter().map(|&(x, _)| x).collect_vec());
+        let sides = self.sides(compressed.map_vec(|&(x, _)| x));
         let lift = |((&(x, sign), side), z): ((&(F, bool), &F), F)| {
             if x.is_zero() {
                 return Some(Xy { x, y: self.b.sqrt() });
@@ -200,7 +200,7 @@ impl<F: BinaryField> Curve for BinaryCurve<F> {
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.x).collect_vec();
+        let mut inverses: Vec<F> = points.map_vec(|p| p.x);
         invert_all(&mut inverses);
         points.iter().zip(inverses).map(|(p, w)| (p.y * w).to_uint().bit(0)).collect_vec()
     }
@@ -260,10 +260,7 @@ impl<F: BinaryField> Symbolic for BinaryCurve<F> {
         let mut points = self.lift(&compressed);
         self.keep_subgroup(&mut points);
         let mut points = points.iter();
-        known
-            .iter()
-            .map(|x| can_halve(x) && points.next().is_some_and(Option::is_some))
-            .collect_vec()
+        known.map_vec(|x| can_halve(x) && points.next().is_some_and(Option::is_some))
     }
 
     /// With s = y/x, the map (X, Y) ↦ (X, Y + s·X) adds s² + s to a, and takes the point to (x, 0).

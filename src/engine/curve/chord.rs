@@ -4,12 +4,12 @@
 //! then costs 5M + 1S, about half of a projective addition.
 
 use super::lanes::Projective;
-use super::packed::{PackOf, Packed, for_each_pack, strides};
+use super::packed::{Packed, for_each_pack, strides};
 use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::valgrind::declassify_all;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::pack::{Job, Packer, divide_all, splat, unpack};
 use crate::engine::field::{Field, Mask, Ring, Secrecy};
 
@@ -107,45 +107,13 @@ struct Affine<C: Curve, P: Packer<C::F>> {
 }
 
 impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
-    /// ±Q for each of a pack's addends.
-    #[inline(always)]
-    fn load(packer: P, addends: PackOf<Xy<C::F>>) -> Xy<P::Pack> {
-        let (x, y) = (packer.load(|i| &addends[i].point.x), packer.load(|i| &addends[i].point.y));
-        Xy { x, y: packer.select(|i| addends[i].negate, C::negated_y(&Xy { x, y }), y) }
-    }
-
-    /// Puts points into empty lanes.
+    /// Opens the addends' lanes and brings in ±Q for each: as the lane's point, or as the end of a
+    /// chord. Gives `false` if one of the points may be O.
     #[inline(never)]
-    fn start(&mut self, addends: &[Addend<Xy<C::F>>]) {
-        let Self { packer, sums, .. } = self;
-        sums.open(addends, |addend| addend.lane);
-        packer.run(
-            #[inline(always)]
-            || {
-                for_each_pack(
-                    addends,
-                    P::WIDTH,
-                    #[inline(always)]
-                    |i, addends| {
-                        let q = Self::load(*packer, addends);
-                        *sums.pack(i) = [q.x, q.y.tidy()];
-                    },
-                );
-            },
-        );
-        sums.close();
-        let is_secret = sums.secrecy == Secrecy::Secret;
-        for addend in addends {
-            sums.set_occupied(addend.lane, is_secret || !addend.point.is_infinity());
-        }
-    }
-
-    /// Opens the addends' lanes, which are not empty, and finds the chords to their points. Gives
-    /// `false` if one of the points is O.
-    fn find_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
+    fn load(&mut self, addends: &[Addend<Xy<C::F>>], role: Role) -> bool {
         let Self { packer, sums, slopes, .. } = self;
-        sums.open(addends, |addend| addend.lane);
-        let slopes = room(slopes, *packer, addends.len());
+        sums.open(addends);
+        let slopes = room(slopes, *packer, if role == Role::Chord { addends.len() } else { 0 });
         let mut is_doubtful = false;
         packer.run(
             #[inline(always)]
@@ -155,23 +123,43 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
                     P::WIDTH,
                     #[inline(always)]
                     |i, addends| {
-                        is_doubtful |= (0..P::WIDTH)
-                            .fold(false, |any, i| any | (addends[i].point.x.glimpse() == 0));
-                        let (q, [x, y]) = (Self::load(*packer, addends), sums.pack(i));
-                        slopes[i] = [(q.y - *y).trim(), q.x - *x];
+                        for addend in &addends[..P::WIDTH] {
+                            is_doubtful |= addend.point.x.glimpse() == 0;
+                        }
+                        let x = packer.load(|i| &addends[i].point.x);
+                        let y = packer.load(|i| &addends[i].point.y);
+                        let y = packer.select(|i| addends[i].negate, C::negated_y(&Xy { x, y }), y);
+                        let own = sums.pack(i);
+                        match role {
+                            Role::First => *own = [x, y.tidy()],
+                            Role::Chord => slopes[i] = [(y - own[1]).trim(), x - own[0]],
+                        }
                     },
                 );
             },
         );
-        let is_doubtful = sums.secrecy.ignoring_secrets(is_doubtful);
-        !(is_doubtful && addends.iter().any(|addend| addend.point.is_infinity()))
+        !sums.secrecy.ignoring_secrets(is_doubtful)
+    }
+
+    /// Puts points into empty lanes.
+    fn start(&mut self, addends: &[Addend<Xy<C::F>>]) {
+        let are_finite = self.load(addends, Role::First);
+        self.sums.close();
+        for addend in addends {
+            self.sums.roster.set_occupied(addend.lane, are_finite || !addend.point.is_infinity());
+        }
+    }
+
+    /// Opens the addends' lanes, which are not empty, and finds the chords to their points. Gives
+    /// `false` if one of the points is O.
+    fn find_chords(&mut self, addends: &[Addend<Xy<C::F>>]) -> bool {
+        self.load(addends, Role::Chord) || !any_is_infinite(addends)
     }
 
     /// Adds points to lanes that are not empty.
     fn follow_chords(&mut self, addends: &[Addend<Xy<C::F>>]) {
         if !self.find_chords(addends) {
-            let finite = addends.iter().filter(|addend| !addend.point.is_infinity());
-            return self.follow_chords(&finite.copied().collect_vec());
+            return self.follow_chords(&finite_ones(addends));
         }
         let Err(is_vertical) = self.follow(Line::Chord, addends.len()) else {
             return ops::count(Op::PointAdd, addends.len());
@@ -185,7 +173,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             } else if self.sums.read(addend.lane) == [q.x, q.y] {
                 tangents.push(addend.lane);
             } else {
-                self.sums.set_occupied(addend.lane, false);
+                self.sums.roster.set_occupied(addend.lane, false);
             }
         }
         self.follow_chords(&chords);
@@ -239,7 +227,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     fn follow_tangents(&mut self, lanes: &[u32]) {
         let Self { curve, packer, sums, slopes, .. } = self;
         let a = splat(*packer, &curve.a());
-        sums.open(lanes, |&lane| lane);
+        sums.open_lanes(lanes);
         let slopes = room(slopes, *packer, lanes.len());
         packer.run(
             #[inline(always)]
@@ -255,7 +243,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         };
         let mut others = Vec::new();
         for (&lane, is_vertical) in lanes.iter().zip(is_vertical) {
-            if is_vertical { self.sums.set_occupied(lane, false) } else { others.push(lane) }
+            if is_vertical { self.sums.roster.set_occupied(lane, false) } else { others.push(lane) }
         }
         self.follow_tangents(&others);
     }
@@ -316,6 +304,23 @@ fn room<F: Field, P: Packer<F>>(
     &mut slopes[..packs]
 }
 
+#[inline(never)]
+fn any_is_infinite<F: Field>(addends: &[Addend<Xy<F>>]) -> bool {
+    addends.iter().any(|addend| addend.point.is_infinity())
+}
+
+#[inline(never)]
+fn finite_ones<'a, F: Field>(addends: &[Addend<'a, Xy<F>>]) -> Vec<Addend<'a, Xy<F>>> {
+    addends.iter().filter(|addend| !addend.point.is_infinity()).copied().collect_vec()
+}
+
+/// What an addend is to its lane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    First,
+    Chord,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Line {
     Chord,
@@ -325,7 +330,7 @@ enum Line {
 impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
     fn add(&mut self, addends: &[Addend<Xy<C::F>>]) {
         for addends in strides(addends) {
-            let [firsts, others] = self.sums.sort_out(addends);
+            let [firsts, others] = self.sums.roster.sort_out(addends);
             if !firsts.is_empty() {
                 self.start(&firsts);
             }
@@ -337,18 +342,18 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
 
     fn double(&mut self, times: usize) {
         for _ in 0..times {
-            strides(&self.sums.occupied()).for_each(|lanes| self.follow_tangents(lanes));
+            strides(&self.sums.roster.occupied()).for_each(|lanes| self.follow_tangents(lanes));
         }
     }
 
     fn double_and_add(&mut self, addends: &[Addend<Xy<C::F>>]) {
-        if !self.sums.is_full_at(addends.len()) {
+        if !self.sums.roster.is_full_at(addends.len()) {
             self.double(1);
             return self.add(addends);
         }
         for addends in strides(addends) {
             if !self.follow_two_chords(addends) {
-                self.follow_tangents(&addends.iter().map(|addend| addend.lane).collect_vec());
+                self.follow_tangents(&addends.map_vec(|addend| addend.lane));
                 self.add(addends);
             }
         }
@@ -378,12 +383,16 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
         packer.run(
             #[inline(always)]
             || {
-                for ([x, y], points) in packs.iter().zip(points.chunks_exact_mut(P::WIDTH)) {
-                    packer.store(*x, |i, x| points[i].x = x);
-                    packer.store(*y, |i, y| points[i].y = y);
+                // The packs alternate between x and y.
+                for (k, &pack) in packs.as_flattened().iter().enumerate() {
+                    let points = &mut points[k / 2 * P::WIDTH..][..P::WIDTH];
+                    packer.store(pack, |i, coordinate| {
+                        let Xy { x, y } = &mut points[i];
+                        *if k % 2 == 0 { x } else { y } = coordinate;
+                    });
                 }
             },
         );
-        self.sums.with_empty_lanes_as(Xy::INFINITY, points)
+        self.sums.roster.with_empty_lanes_as(Xy::INFINITY, points)
     }
 }

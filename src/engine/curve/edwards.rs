@@ -9,7 +9,7 @@ use super::{
     Costs, Curve, CurveEquation, Group, Image, Lanes, PrimeCurve, Symbolic, Xy, edwards_lanes,
 };
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::{Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +125,7 @@ impl<F: PrimeField> Group for Edwards<F> {
     }
 
     fn normalize(&self, points: &[Extended<F>]) -> Vec<Niels<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z.double()).collect_vec();
+        let mut inverses: Vec<F> = points.map_vec(|p| p.z.double());
         invert_all(&mut inverses);
         let scale = |(p, w): (&Extended<F>, F)| Niels {
             sum: (p.y + p.x) * w,
@@ -196,7 +196,7 @@ impl<F: PrimeField> Curve for Edwards<F> {
     }
 
     fn signs(&self, points: &[Niels<F>]) -> Vec<bool> {
-        points.iter().map(|p| self.coordinates(p)[0].is_odd()).collect_vec()
+        points.map_vec(|p| self.coordinates(p)[0].is_odd())
     }
 
     fn costs(&self) -> Costs {
@@ -247,7 +247,7 @@ impl<F: PrimeField> Symbolic for Edwards<F> {
             let (f, f2) = (g * w, (g * w).square());
             (PrimeCurve::new(a * f2, b * f2 * f), Xy { x: (u + t * w) * g, y: g.square() })
         };
-        known.iter().map(twist).collect_vec()
+        known.map_vec(twist)
     }
 
     /// The multiple has u₁ = X/f − A/3 and v₁ = v·Y/g², so x₁/x = u₁·g²/(u·Y).

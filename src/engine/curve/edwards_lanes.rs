@@ -9,7 +9,7 @@ use super::packed::{PackOf, Packed, for_each_pack, strides};
 use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::valgrind::declassify;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 use crate::engine::field::pack::{Job, Packer, divide_all, splat};
 use crate::engine::field::{PrimeField, Ring, Secrecy};
 
@@ -67,7 +67,7 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
     fn start(&mut self, addends: &[Addend<Niels<F>>]) {
         let Self { curve, packer, sums } = self;
         let inverse_d = splat(*packer, &curve.inverse_d);
-        sums.open(addends, |addend| addend.lane);
+        sums.open(addends);
         packer.run(
             #[inline(always)]
             || {
@@ -85,13 +85,13 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
             },
         );
         sums.close();
-        addends.iter().for_each(|addend| sums.set_occupied(addend.lane, true));
+        addends.iter().for_each(|addend| sums.roster.set_occupied(addend.lane, true));
     }
 
     fn advance(&mut self, addends: &[Addend<Niels<F>>]) {
         ops::count(Op::PointAdd, addends.len());
         let Self { packer, sums, .. } = self;
-        sums.open(addends, |addend| addend.lane);
+        sums.open(addends);
         packer.run(
             #[inline(always)]
             || {
@@ -112,7 +112,7 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
 impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
     fn add(&mut self, addends: &[Addend<Niels<F>>]) {
         for addends in strides(addends) {
-            let [firsts, others] = self.sums.sort_out(addends);
+            let [firsts, others] = self.sums.roster.sort_out(addends);
             if !firsts.is_empty() {
                 self.start(&firsts);
             }
@@ -125,9 +125,9 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
             return;
         }
         let Self { packer, sums, .. } = self;
-        for lanes in strides(&sums.occupied()) {
+        for lanes in strides(&sums.roster.occupied()) {
             ops::count(Op::PointDouble, times * lanes.len());
-            sums.open(lanes, |&lane| lane);
+            sums.open_lanes(lanes);
             packer.run(
                 #[inline(always)]
                 || {
@@ -145,7 +145,7 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
     fn sums(&mut self) -> Vec<Niels<F>> {
         let (packer, secrecy, packs) = (self.packer, self.sums.secrecy, self.sums.all());
         let [half, two_d] = [self.curve.half, self.curve.d.double()].map(|x| splat(packer, &x));
-        let mut scales = packs.iter().map(|[_, _, z, _]| [half, *z]).collect_vec();
+        let mut scales = packs.map_vec(|[_, _, z, _]| [half, *z]);
         assert!(divide_all(packer, &mut scales, secrecy), "Z is never zero on a complete curve");
         let mut points = vec![self.curve.identity(); packs.len() * P::WIDTH];
         packer.run(
@@ -162,6 +162,6 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
             },
         );
         secrecy.discard(&mut scales);
-        self.sums.with_empty_lanes_as(self.curve.identity(), points)
+        self.sums.roster.with_empty_lanes_as(self.curve.identity(), points)
     }
 }

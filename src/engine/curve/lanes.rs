@@ -1,7 +1,7 @@
 //! Many accumulators that advance together, so that they can share work.
 
 use super::Group;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec, present};
 
 /// So many lanes hardly feel a shared inversion. More would only spill out of the cache.
 pub const LANES: usize = 1024;
@@ -91,9 +91,9 @@ impl<G: Group> Lanes<G::Affine> for Projective<G> {
     }
 
     fn sums(&mut self) -> Vec<G::Affine> {
-        let used = self.sums.iter().flatten().copied().collect_vec();
+        let used = present(&self.sums);
         let mut used = self.group.normalize(&used).into_iter();
         let next = |sum: &Option<_>| sum.and_then(|_| used.next()).unwrap_or(self.group.identity());
-        self.sums.iter().map(next).collect_vec()
+        self.sums.map_vec(next)
     }
 }

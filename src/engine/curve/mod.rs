@@ -9,6 +9,7 @@ mod lanes;
 mod named;
 mod packed;
 mod prime;
+mod roster;
 mod secret;
 mod symbolic;
 #[cfg(test)]
@@ -43,6 +44,8 @@ pub trait Group: Copy + Send + Sync + 'static {
     const DOUBLES_IN_RUNS: bool = false;
     /// Whether the Frobenius map moves any point. If not, the code for it is not compiled.
     const HAS_FROBENIUS: bool = false;
+    /// Whether a curve of this type can have a [`Rotation`] that is of use. Likewise.
+    const MAY_ROTATE: bool = false;
 
     fn identity(&self) -> Self::Affine;
     fn is_identity(&self, p: &Self::Point) -> bool;

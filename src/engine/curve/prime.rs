@@ -5,8 +5,8 @@ use super::secret::{self, Complete};
 use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::collect::CollectVec;
-use crate::engine::field::{Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
+use crate::engine::collect::MapVec;
+use crate::engine::field::{Called, Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PrimeCurve<F> {
@@ -40,7 +40,7 @@ impl<F: PrimeField> PrimeCurve<F> {
     /// Needs b ≠ 0.
     pub fn new(a: F, b: F) -> Self {
         let shape = match a {
-            _ if a == -triple(F::ONE) => ShapeOfA::MinusThree,
+            _ if a == (-triple(Called(F::ONE))).0 => ShapeOfA::MinusThree,
             _ if a.is_zero() => ShapeOfA::Zero,
             _ => ShapeOfA::Any,
         };
@@ -72,6 +72,9 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
     type Affine = Xy<F>;
     type Point = Jacobian<F>;
 
+    /// There is a cube root of 1 if p ≡ 1 mod 3. Longer scalars are not split.
+    const MAY_ROTATE: bool = F::SIZE.remainder(3) == 1 && F::BITS <= 256;
+
     fn identity(&self) -> Xy<F> {
         Xy::INFINITY
     }
@@ -85,7 +88,7 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
     }
 
     fn normalize(&self, points: &[Jacobian<F>]) -> Vec<Xy<F>> {
-        let mut inverses: Vec<F> = points.iter().map(|p| p.z).collect_vec();
+        let mut inverses: Vec<F> = points.map_vec(|p| p.z);
         invert_all(&mut inverses);
         let mut affine = Vec::with_capacity(points.len());
         for (p, &w) in points.iter().zip(&inverses) {
@@ -95,7 +98,7 @@ impl<F: PrimeField> Group for PrimeCurve<F> {
         affine
     }
 
-    #[inline(always)]
+    #[inline]
     fn signed(&self, p: &Xy<F>, negate: bool) -> Xy<F> {
         Xy { x: p.x, y: F::select_ct(Mask::new(negate), &-p.y, &p.y) }
     }
@@ -173,7 +176,7 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     }
 
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
-        let squares: Vec<F> = compressed.iter().map(|&(x, _)| self.y_squared(x)).collect_vec();
+        let squares: Vec<F> = compressed.map_vec(|&(x, _)| self.y_squared(x));
         let mut points = vec![None; compressed.len()];
         for (i, &inverse_root) in F::inverse_roots(&squares).iter().enumerate() {
             let Some(inverse_root) = inverse_root else { continue };
@@ -184,7 +187,7 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
-        points.iter().map(|p| p.y.is_odd()).collect_vec()
+        points.map_vec(|p| p.y.is_odd())
     }
 
     fn costs(&self) -> Costs {
@@ -194,9 +197,10 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     /// β = (√−3 − 1)/2.
     #[inline(never)]
     fn rotation(&self) -> Option<Rotation<Xy<F>>> {
-        let minus_three = (self.shape == ShapeOfA::Zero).then(|| -triple(F::ONE))?;
-        let root = minus_three * F::inverse_roots(&[minus_three])[0]?;
-        let beta = (root - F::ONE) * F::ONE.double().invert();
+        let one = Called(F::ONE);
+        let minus_three = (self.shape == ShapeOfA::Zero).then(|| -triple(one))?;
+        let root = minus_three * Called(F::inverse_roots(&[minus_three.0])[0]?);
+        let Called(beta) = (root - one) * Called(one.double().0.invert());
         Some(Rotation {
             beta: beta.to_uint(),
             apply: Box::new(move |p| Xy { x: beta * p.x, y: p.y }),
@@ -262,24 +266,25 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
     }
 
     fn admits(&self, known: &[F]) -> Vec<bool> {
-        known.iter().map(|&x| self.y_squared(x).is_square()).collect_vec()
+        known.map_vec(|&x| self.y_squared(x).is_square())
     }
 
     /// With f = y², the map (X, Y) ↦ (X·f, Y·y·f) takes the point to (x·f, f²).
     fn twists(&self, known: &[F]) -> Vec<(Self, Xy<F>)> {
         let mut twists = Vec::with_capacity(known.len());
         for &x in known {
-            let f = self.y_squared(x);
+            let (a, b, f) = (Called(self.a), Called(self.b), Called(self.y_squared(x)));
             let f2 = f.square();
-            twists.push((Self::new(self.a * f2, self.b * f2 * f), Xy { x: x * f, y: f2 }));
+            let (Called(a), Called(b), Called(x)) = (a * f2, b * f2 * f, Called(x) * f);
+            twists.push((Self::new(a, b), Xy { x, y: f2.0 }));
         }
         twists
     }
 
     #[inline(never)]
     fn untwist(&self, known: F, p: &Xy<F>) -> Fraction<F> {
-        let f = if p.is_infinity() { F::ZERO } else { self.y_squared(known) };
-        (Image { known: p.x * f, scale: p.y, shift: F::ZERO }, f.square())
+        let f = Called(if p.is_infinity() { F::ZERO } else { self.y_squared(known) });
+        (Image { known: (Called(p.x) * f).0, scale: p.y, shift: F::ZERO }, f.square().0)
     }
 
     /// The additive form (Karati 2014, §5.2.1), which holds at x = 0 too. Cost: 8M + 2S.
@@ -300,10 +305,12 @@ impl<F: PrimeField> Symbolic for PrimeCurve<F> {
     /// 2·y·y₁ = (x·x₁ + a)(x + x₁) + 2b − x₂(x − x₁)² (Okeya and Sakurai 2001).
     #[inline(never)]
     fn recover(&self, x: F, [[x1, z1], [x2, z2]]: [Ratio<F>; 2]) -> Fraction<F> {
-        let (xz, common) = (x * z1, self.y_squared(x).double() * z1 * z2);
-        let sum = (x * x1 + self.a * z1) * (xz + x1) + self.b.double() * z1.square();
-        let scale = sum * z2 - x2 * (xz - x1).square();
-        (Image { known: x1 * common, scale, shift: F::ZERO }, z1 * common)
+        let [a, b, f, x, x1, z1, x2, z2] =
+            [self.a, self.b, self.y_squared(x), x, x1, z1, x2, z2].map(Called);
+        let (xz, common) = (x * z1, f.double() * z1 * z2);
+        let sum = (x * x1 + a * z1) * (xz + x1) + b.double() * z1.square();
+        let Called(scale) = sum * z2 - x2 * (xz - x1).square();
+        (Image { known: (x1 * common).0, scale, shift: F::ZERO }, (z1 * common).0)
     }
 }
 

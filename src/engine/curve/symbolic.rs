@@ -1,8 +1,8 @@
 //! Points of which only one coordinate is known. The other is a *symbol*: a root of a quadratic.
 
 use super::{Curve, Weierstrass, Xy};
-use crate::engine::collect::CollectVec;
-use crate::engine::field::{Field, Mask, Uint, invert_all};
+use crate::engine::collect::MapVec;
+use crate::engine::field::{Called, Field, Mask, Ring, Uint, invert_all};
 
 /// A curve's equation, as data.
 #[derive(Clone, Copy, Debug)]
@@ -37,18 +37,20 @@ impl<F: Field> CurveEquation<F> {
         let mut relations = Vec::with_capacity(known.len());
         match *self {
             Self::Weierstrass { a1, a2, a4, a6 } => {
+                let (a1, a2, a4, a6) = (Called(a1), Called(a2), Called(a4), Called(a6));
                 for &x in known {
-                    relations.push(Relation { c: -a1 * x, d: ((x + a2) * x + a4) * x + a6 });
+                    let x = Called(x);
+                    let (Called(c), Called(d)) = (-a1 * x, ((x + a2) * x + a4) * x + a6);
+                    relations.push(Relation { c, d });
                 }
             }
             Self::Edwards { d } => {
-                let mut inverses = known.to_vec();
-                for y in &mut inverses {
-                    *y = d * y.square() + F::ONE;
-                }
+                let (d, one) = (Called(d), Called(F::ONE));
+                let mut inverses = known.map_vec(|&y| (d * Called(y).square() + one).0);
                 invert_all(&mut inverses);
-                for (y, &w) in known.iter().zip(&inverses) {
-                    relations.push(Relation { c: F::ZERO, d: (y.square() - F::ONE) * w });
+                for (&y, &w) in known.iter().zip(&inverses) {
+                    let Called(d) = (Called(y).square() - one) * Called(w);
+                    relations.push(Relation { c: F::ZERO, d });
                 }
             }
         }
@@ -70,11 +72,13 @@ pub type Fraction<F> = (Image<F>, F);
 impl<F: Field> Image<F> {
     /// Divides, with one inversion for all.
     pub fn from_fractions(fractions: &[Fraction<F>]) -> Vec<Option<Self>> {
-        let mut inverses = fractions.iter().map(|&(_, denominator)| denominator).collect_vec();
+        let mut inverses = fractions.map_vec(|&(_, denominator)| denominator);
         invert_all(&mut inverses);
         let mut images = Vec::with_capacity(fractions.len());
         for ((image, _), &w) in fractions.iter().zip(&inverses) {
-            let (known, scale, shift) = (image.known * w, image.scale * w, image.shift * w);
+            let divided = |x| (Called(x) * Called(w)).0;
+            let (known, scale, shift) =
+                (divided(image.known), divided(image.scale), divided(image.shift));
             images.push((!w.is_zero()).then_some(Self { known, scale, shift }));
         }
         images

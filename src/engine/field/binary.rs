@@ -12,7 +12,7 @@ use crate::engine::arch::carryless::OnePair;
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::product::Portable;
 use crate::engine::arch::{cpu, limbs, unroll};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 
 /// An irreducible f = t^m + tail, with H = ⌈m/128⌉. [`binary_field`] implements it.
 pub trait Polynomial<const H: usize>: Copy + Eq + Send + Sync + 'static {
@@ -243,10 +243,10 @@ impl<P: Polynomial<H>, const H: usize> BinaryField for Gf2<P, H> {
         ops::count_as(Op::Sqrt, values.len(), || {
             let table = P::half_trace_table();
             if values.len() < WORTH_A_TABLE && table.get().is_none() {
-                return values.iter().map(|c| c.half_trace()).collect_vec();
+                return values.map_vec(|c| c.half_trace());
             }
             let table = table.get_or_init(Self::tabulate_half_traces);
-            values.iter().map(|c| c.look_up_half_trace(table)).collect_vec()
+            values.map_vec(|c| c.look_up_half_trace(table))
         })
     }
 }

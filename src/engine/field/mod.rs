@@ -7,6 +7,7 @@
 mod avx2;
 mod backend;
 mod binary;
+mod called;
 #[cfg(target_arch = "x86_64")]
 mod ifma;
 mod inverse;
@@ -29,6 +30,7 @@ mod vpclmul;
 
 use std::fmt::Debug;
 
+pub use called::Called;
 pub use order::{Factor, Order};
 pub use pack::Ring;
 pub use secrecy::Secrecy;

@@ -143,32 +143,46 @@ pub fn divide_all<F: Field, P: Packer<F>>(
     fractions: &mut [[P::Pack; 2]],
     secrecy: Secrecy,
 ) -> bool {
-    let mut product = splat(packer, &F::ONE);
-    packer.run(
-        #[inline(always)]
-        || {
-            for [numerator, denominator] in fractions.iter_mut() {
-                *numerator = numerator.times(&product);
-                product = denominator.times(&product);
-            }
-        },
-    );
+    let product = sweep(packer, fractions, splat(packer, &F::ONE), Direction::Forward);
     let inverse = match secrecy {
         Secrecy::Public => invert_pack(packer, &product),
         Secrecy::Secret => Some(invert_pack_ct(packer, product)),
     };
     let Some(inverse) = inverse else { return false };
+    sweep(packer, fractions, inverse, Direction::Backward);
+    true
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+/// Multiplies each numerator by `factor` and by the denominators met before it. Gives the product of
+/// `factor` and all the denominators.
+#[inline(never)]
+fn sweep<F, P: Packer<F>>(
+    packer: P,
+    fractions: &mut [[P::Pack; 2]],
+    factor: P::Pack,
+    direction: Direction,
+) -> P::Pack {
     packer.run(
         #[inline(always)]
         || {
-            let mut inverse = inverse;
-            for [numerator, denominator] in fractions.iter_mut().rev() {
-                *numerator = numerator.times(&inverse);
-                inverse = denominator.times(&inverse);
+            let mut factor = factor;
+            for i in 0..fractions.len() {
+                let [numerator, denominator] = match direction {
+                    Direction::Forward => &mut fractions[i],
+                    Direction::Backward => &mut fractions[fractions.len() - 1 - i],
+                };
+                *numerator = numerator.times(&factor);
+                factor = denominator.times(&factor);
             }
+            factor
         },
-    );
-    true
+    )
 }
 
 /// `None` if a place holds zero.

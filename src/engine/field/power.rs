@@ -19,15 +19,16 @@ impl<F: Field> Job<F> for Powers<'_, F> {
         // A lone pack waits on its own products, and takes about as long as two single elements.
         let most_alone = if P::WIDTH > 2 { 2 } else { 1 };
 
+        let chain = Chain::new(self.exponent);
         let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
         for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
             if group.len() <= most_alone {
-                raise(Alone, group, self.exponent, Secrecy::Public);
+                raise(Alone, group, &chain, Secrecy::Public);
                 continue;
             }
             packs.clear();
             packs.extend(group.chunks(P::WIDTH).map(|own| pack_of(packer, own)));
-            raise(packer, &mut packs, self.exponent, Secrecy::Public);
+            raise(packer, &mut packs, &chain, Secrecy::Public);
             for (own, pack) in group.chunks_mut(P::WIDTH).zip(&packs) {
                 own.copy_from_slice(&unpack(packer, pack)[..own.len()]);
             }
@@ -39,7 +40,7 @@ impl<F: Field> Job<F> for Powers<'_, F> {
 /// x^`exponent`, for a non-zero exponent. x may be secret.
 pub fn power<F: Field>(x: F, exponent: &Uint) -> F {
     let mut values = [x];
-    raise(Alone, &mut values, exponent, Secrecy::Secret);
+    raise(Alone, &mut values, &Chain::new(exponent), Secrecy::Secret);
     values[0]
 }
 
@@ -49,16 +50,16 @@ pub fn invert_pack_ct<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pa
         #[inline(always)]
         || pack.tidy(),
     );
-    let (mut packs, exponent) = ([unsigned], F::SIZE - Uint::new(2));
-    ops::count_as(Op::Invert, 1, || raise(packer, &mut packs, &exponent, Secrecy::Secret));
+    let (mut packs, chain) = ([unsigned], Chain::new(&(F::SIZE - Uint::new(2))));
+    ops::count_as(Op::Invert, 1, || raise(packer, &mut packs, &chain, Secrecy::Secret));
     packs[0]
 }
 
-/// Raises each [unsigned](Ring::square_unsigned) value to a non-zero `exponent`. The CPU overlaps
-/// the chains of squarings.
+/// Raises each [unsigned](Ring::square_unsigned) value to the chain's exponent. The CPU overlaps
+/// the values' squarings.
 #[inline(never)]
-fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, secrecy: Secrecy) {
-    let (Chain { links, kept }, count) = (Chain::new(exponent), values.len());
+fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], chain: &Chain, secrecy: Secrecy) {
+    let (&Chain { ref links, kept }, count) = (chain, values.len());
     let mut runs = Vec::with_capacity(count * (kept + 1));
     runs.extend_from_slice(values);
     for (i, &Link { shift, run }) in links.iter().enumerate() {
@@ -71,7 +72,7 @@ fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], exponent: &Uint, se
     secrecy.discard(&mut runs);
 }
 
-/// An addition chain for an exponent.
+/// An addition chain for a non-zero exponent.
 ///
 /// The exponents of roots and inverses modulo our primes are a few long runs of ones. The first
 /// run is built by doubling its length, and the shorter runs met on the way cover the later ones.

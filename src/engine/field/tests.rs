@@ -70,57 +70,6 @@ fn check_inverses<F: Field>(values: &[F]) {
     assert_eq!(F::from_uint(&Uint::power_of_two(575)), None);
 }
 
-/// A pack or an element whose operations are calls. Inlined into the formulas below, for every
-/// field and kernel, they would take minutes to compile.
-#[derive(Clone, Copy)]
-struct Called<R>(R);
-
-macro_rules! called {
-    ($($trait:ident::$method:ident($($other:ident)?)),*) => {$(
-        impl<R: Ring> std::ops::$trait for Called<R> {
-            type Output = Self;
-
-            #[inline(never)]
-            fn $method(self $(, $other: Self)?) -> Self {
-                Self(self.0.$method($($other.0)?))
-            }
-        }
-    )*};
-}
-called!(Add::add(other), Sub::sub(other), Mul::mul(other), Neg::neg());
-
-impl<R: Ring> Ring for Called<R> {
-    #[inline(never)]
-    fn square(self) -> Self {
-        Self(self.0.square())
-    }
-
-    #[inline(never)]
-    fn square_unsigned(self) -> Self {
-        Self(self.0.square_unsigned())
-    }
-
-    #[inline(never)]
-    fn times_less(&self, other: &Self, less: &Self) -> Self {
-        Self(self.0.times_less(&other.0, &less.0))
-    }
-
-    #[inline(never)]
-    fn square_less(&self, less: &Self) -> Self {
-        Self(self.0.square_less(&less.0))
-    }
-
-    #[inline(never)]
-    fn tidy(self) -> Self {
-        Self(self.0.tidy())
-    }
-
-    #[inline(never)]
-    fn trim(self) -> Self {
-        Self(self.0.trim())
-    }
-}
-
 #[inline(never)]
 fn elements_of<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> Vec<F> {
     pack::unpack(packer, pack)[..P::WIDTH].to_vec()

@@ -134,6 +134,15 @@ impl Uint {
         (Self(std::array::from_fn(|i| self.0[i] & mask.0[i])), self >> position)
     }
 
+    pub const fn remainder(&self, divisor: u64) -> u64 {
+        let (mut rest, mut i) = (0, Self::LIMBS);
+        while i > 0 {
+            i -= 1;
+            rest = (rest << 64 | self.0[i] as u128) % divisor as u128;
+        }
+        rest as u64
+    }
+
     /// The low and high halves of the product.
     pub fn widening_mul(&self, other: &Self) -> [Self; 2] {
         Portable.mul(&self.0, &other.0).map(Self)

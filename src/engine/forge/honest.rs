@@ -7,12 +7,12 @@ use std::str::FromStr;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
-use rayon::prelude::*;
 
 use super::other::Keyring;
 use crate::engine::curve::CurveId;
 use crate::engine::field::{Order, Secrecy, Uint};
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
+use crate::engine::parallel;
 use crate::engine::scheme::{
     BaseTable, Hash, Points, Preimage, PublicKey, Scheme, Signature, Style, digest_to_scalar,
 };
@@ -73,7 +73,7 @@ pub struct Generator {
 }
 
 enum Source {
-    Curve { curve: CurveId, order: Order, times_base: BaseTable },
+    Curve { curve: CurveId, order: Box<Order>, times_base: BaseTable },
     Other(Box<Keyring>),
 }
 
@@ -100,7 +100,7 @@ impl Generator {
             Suite::Curve(curve) => {
                 let points = <dyn Points>::of(curve);
                 let times_base = points.base_table(workload.count.min(1 << 20) as usize);
-                Source::Curve { curve, order: points.order().clone(), times_base }
+                Source::Curve { curve, order: points.order().clone().into(), times_base }
             }
             Suite::Other(scheme) => Source::Other(Keyring::new(scheme, workload.seed).into()),
         };
@@ -136,7 +136,7 @@ impl Generator {
                 start..indices.end.min(start.saturating_add(PIECE)),
             )
         };
-        starts.par_iter().map(piece).collect::<Vec<_>>().concat()
+        parallel::map(&starts, piece).concat()
     }
 
     fn piece(

@@ -4,14 +4,14 @@
 //! largest are close, so each addition takes several bits off one of them.
 
 use super::Term;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 
 #[inline(never)]
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
-    let mut points = terms.iter().map(|term| group.project(term.point)).collect_vec();
-    let mut heap = Heap::new(terms.iter().map(|term| term.scalar).collect_vec());
+    let mut points = terms.map_vec(|term| group.project(term.point));
+    let mut heap = Heap::new(terms.map_vec(|term| term.scalar));
     let mut total = group.zero();
     while let Some((p, a)) = heap.largest().filter(|(_, a)| !a.is_zero()) {
         match heap.second().filter(|(_, b)| a >> 2 < *b) {

@@ -7,7 +7,7 @@ use rand_chacha::rand_core::Rng;
 use super::recode::{Base, Digit, DigitSet, Radix};
 use super::straus::{self, OddMultiples};
 use super::{Multiples, Strings, tau_sum};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Group, Image, Symbolic};
 use crate::engine::field::{Factor, Field, Order, Uint};
 use crate::engine::parallel;
@@ -149,7 +149,7 @@ impl<C: Group> Multiples<C> {
             );
         }
         let sums = parallel::map_pieces(terms, ENTRIES.div_ceil(digits.row_len), |terms| {
-            let points = terms.iter().map(|&(_, point)| point).collect_vec();
+            let points = terms.map_vec(|&(_, point)| point);
             let table = OddMultiples::in_lanes(curve, &points, digits.row_len);
             let rows =
                 (0..).zip(terms).map(|(i, (z, _))| (&z.digits[..], table.row(i))).collect_vec();
@@ -172,14 +172,14 @@ impl<C: Symbolic> Multiples<C> {
         if randomization.coefficients == Coefficients::ONES && doublings == 0 {
             let unchanged =
                 |&(_, known)| Some(Image { known, scale: C::F::ONE, shift: C::F::ZERO });
-            return products.iter().map(unchanged).collect_vec();
+            return products.map_vec(unchanged);
         }
         let fractions: Vec<_> = if randomization.method == Method::Ladder {
             let climb = |&(z, known): &(&Coefficient, _)| {
                 let k = z.value.times(1 << doublings);
                 curve.recover(known, curve.ladder(known, &k, k.bits()))
             };
-            products.iter().map(climb).collect_vec()
+            products.map_vec(climb)
         } else {
             let (coefficients, known): (Vec<_>, Vec<_>) = products.iter().copied().unzip();
             let twists = curve.twists(&known);
@@ -203,7 +203,7 @@ impl<C: Symbolic> Multiples<C> {
             let multiples = by_digits(randomization.digit_set(), &coefficients, &points, doublings);
             return multiples.into_iter().map(Some).collect_vec();
         }
-        let halves = products.iter().map(|(_, p)| curve.split(p)).collect_vec();
+        let halves = products.map_vec(|(_, p)| curve.split(p));
         let known =
             products.iter().zip(&halves).map(|(&(z, _), [known, _])| (z, *known)).collect_vec();
         let join = |(image, [_, symbol]): (Option<Image<_>>, [C::F; 2])| {

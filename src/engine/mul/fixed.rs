@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::sign_tables::{doubled, look_up, tabulate};
 use crate::engine::arch::with_vectors;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Addend, Group, Lanes, lanes_of};
 use crate::engine::field::Uint;
 use crate::engine::parallel;
@@ -136,7 +136,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
             point,
             blocks: blocks.by_ref().take(shape.blocks).collect_vec(),
         };
-        points.iter().map(table).collect_vec()
+        points.map_vec(table)
     }
 
     /// `count` lanes, each with the sum of its products. A layer may name a lane only once.
@@ -145,7 +145,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         count: usize,
         layers: &[Vec<Product<A>>],
     ) -> Box<dyn Lanes<A>> {
-        let runs = layers.iter().map(|layer| Run::all_of(layer)).collect_vec();
+        let runs = layers.map_vec(|layer| Run::all_of(layer));
         let (mut steps, mut blocks) = (0, 0);
         for run in runs.iter().flatten() {
             steps = steps.max(run.scalars.shape.spacing);
@@ -191,7 +191,7 @@ struct Run<'a, A> {
 
 impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     fn all_of(layer: &'a [Product<'a, A>]) -> Vec<Self> {
-        let shapes = layer.iter().map(|product| product.table.shape).collect_vec();
+        let shapes = layer.map_vec(|product| product.table.shape);
         let mut runs = Vec::new();
         for (shape, members) in by_shape(&shapes) {
             let (mut scalars, mut lanes, mut tables) = (Vec::new(), Vec::new(), Vec::new());

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Term;
 use super::sign_tables::{doubled, look_up, tabulate};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Addend, Group};
 use crate::engine::field::Uint;
 
@@ -112,13 +112,12 @@ pub fn each<G: Group>(
     sizes: &[usize],
     grouping: Grouping,
 ) -> Vec<G::Affine> {
-    let scalars = terms.iter().map(|term| term.scalar).collect_vec();
+    let scalars = terms.map_vec(|term| term.scalar);
     let bits = scalars.iter().map(Uint::bits).max().unwrap_or(0).max(1);
     let layers = Layer::all(&scalars, sizes, bits, grouping);
-    let teeth = terms.iter().map(|term| *term.point).collect_vec();
+    let teeth = terms.map_vec(|term| *term.point);
     let doubles = doubled(group, &teeth);
-    let tables =
-        layers.iter().map(|own| tabulate(group, &teeth, &doubles, &own.groups)).collect_vec();
+    let tables = layers.map_vec(|own| tabulate(group, &teeth, &doubles, &own.groups));
 
     let (mut lanes, mut signs, mut addends) = (group.lanes(sizes.len()), Vec::new(), Vec::new());
     for position in (0..bits).rev() {
@@ -134,7 +133,7 @@ pub fn each<G: Group>(
     for round in even_terms(&scalars, sizes) {
         let excess =
             |&(lane, term): &(u32, usize)| Addend { point: &teeth[term], lane, negate: true };
-        lanes.add(&round.iter().map(excess).collect_vec());
+        lanes.add(&round.map_vec(excess));
     }
     lanes.sums()
 }

@@ -36,7 +36,7 @@ pub use strings::Strings;
 use super::curve::{Curve, Domain, Group};
 use super::field::{Field, Uint};
 use crate::engine::choice::choices;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 
 /// `scalar`·`point`, as one term of a sum. The scalar is an integer below 2^575.
 pub struct Term<'a, A> {
@@ -79,7 +79,12 @@ impl<C: Curve> Multiples<C> {
             .curve
             .frobenius_trace()
             .map(|mu| tau::Tau::new(mu, C::F::BITS, domain.order.n()));
-        let glv = domain.curve.rotation().and_then(|phi| Glv::new(phi, &C::F::SIZE, &domain.order));
+        let mut glv = None;
+        if const { C::MAY_ROTATE }
+            && let Some(rotation) = domain.curve.rotation()
+        {
+            glv = Glv::new(rotation, &C::F::SIZE, &domain.order);
+        }
         Self { radix: Radix(tau), glv, ..Self::by_doubling(domain) }
     }
 }
@@ -176,7 +181,7 @@ impl<C: Group> Multiples<C> {
         let curve = &self.domain.curve;
         let is_uniform = msm == Msm::Auto && sums.iter().all(|(_, terms)| terms.len() == 1);
         if is_uniform && doublings == 0 && sums.len() >= LOCKSTEP_FROM {
-            let terms = sums.iter().map(|(_, own)| Term { ..own[0] }).collect_vec();
+            let terms = sums.map_vec(|(_, own)| Term { ..own[0] });
             let (table, mut products) = (self.tabulate(&terms), Vec::new());
             for (i, (u, own)) in sums.iter().enumerate() {
                 products.push((u, self.generator_row()));
@@ -202,7 +207,8 @@ impl<C: Group> Multiples<C> {
                 terms.chunks(STRAUS_PIECE).fold(curve.zero(), |sum, terms| {
                     let table = self.tabulate(terms);
                     let products = with_rows(terms, &table);
-                    curve.add(&sum, &self.sum_of_rows(self.radix.best_for(terms), &products))
+                    let base = self.radix.best_for(&lengths(terms));
+                    curve.add(&sum, &self.sum_of_rows(base, &products))
                 })
             }
         }
@@ -215,13 +221,15 @@ impl<C: Group> Multiples<C> {
         if self.radix.fastest() == Base::Tau || !joint::pays(terms.len(), sizes.len()) {
             return self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes);
         }
-        let Some(glv) = &self.glv else {
-            return joint::each(curve, terms, sizes, Grouping::best(largest, bits));
-        };
-        let halves = glv.halves(curve, terms);
-        let terms = halves.iter().map(|(k, point)| Term { scalar: *k, point }).collect_vec();
-        let sizes = sizes.iter().map(|size| 2 * size).collect_vec();
-        joint::each(curve, &terms, &sizes, Grouping::best(2 * largest, bits / 2))
+        if const { C::MAY_ROTATE }
+            && let Some(glv) = &self.glv
+        {
+            let halves = glv.halves(curve, terms);
+            let terms = halves.map_vec(|(k, point)| Term { scalar: *k, point });
+            let sizes = sizes.map_vec(|size| 2 * size);
+            return joint::each(curve, &terms, &sizes, Grouping::best(2 * largest, bits / 2));
+        }
+        joint::each(curve, terms, sizes, Grouping::best(largest, bits))
     }
 
     /// Twice the terms at half the length take as many additions, but only half the buckets.
@@ -229,17 +237,20 @@ impl<C: Group> Multiples<C> {
         /// From this many terms up, the buckets are too small a part to pay for the splitting.
         const WHOLE_FROM: usize = 4000;
 
-        let (curve, glv) = (&self.domain.curve, self.glv.as_ref());
-        let Some(glv) = glv.filter(|_| terms.len() < WHOLE_FROM) else {
-            return pippenger::sum(curve, terms);
-        };
-        let halves = glv.halves(curve, terms);
-        let terms = halves
-            .iter()
-            .filter(|(k, _)| !k.is_zero())
-            .map(|(k, point)| Term { scalar: *k, point })
-            .collect_vec();
-        pippenger::sum(curve, &terms)
+        let curve = &self.domain.curve;
+        if const { C::MAY_ROTATE }
+            && terms.len() < WHOLE_FROM
+            && let Some(glv) = &self.glv
+        {
+            let halves = glv.halves(curve, terms);
+            let terms = halves
+                .iter()
+                .filter(|(k, _)| !k.is_zero())
+                .map(|(k, point)| Term { scalar: *k, point })
+                .collect_vec();
+            return pippenger::sum(curve, &terms);
+        }
+        pippenger::sum(curve, terms)
     }
 
     fn generator_row(&self) -> &[C::Affine] {
@@ -249,8 +260,8 @@ impl<C: Group> Multiples<C> {
     }
 
     fn tabulate(&self, terms: &[Term<C::Affine>]) -> OddMultiples<C::Affine> {
-        let bits = terms.iter().map(|term| term.scalar.bits()).sum::<usize>() / terms.len().max(1);
-        let points = terms.iter().map(|term| term.point).collect_vec();
+        let bits = lengths(terms).iter().sum::<usize>() / terms.len().max(1);
+        let points = terms.map_vec(|term| term.point);
         OddMultiples::in_lanes(&self.domain.curve, &points, 1 << (best_width(bits) - 2))
     }
 
@@ -261,7 +272,7 @@ impl<C: Group> Multiples<C> {
     fn each_of_rows(&self, products: &[(&Uint, &[C::Affine])], sizes: &[usize]) -> Vec<C::Affine> {
         let is_one_each = sizes.iter().all(|&size| size == 1);
         if const { C::DOUBLES_IN_RUNS } && is_one_each {
-            let digits = products.iter().map(|(k, row)| regular_form(k, row.len())).collect_vec();
+            let digits = products.map_vec(|(k, row)| regular_form(k, row.len()));
             let rows = digits
                 .iter()
                 .zip(products)
@@ -273,7 +284,7 @@ impl<C: Group> Multiples<C> {
                 &vec![2; sizes.len()],
             );
         }
-        let sizes = sizes.iter().map(|size| size << u8::from(self.glv.is_some())).collect_vec();
+        let sizes = sizes.map_vec(|size| size << u8::from(self.glv.is_some()));
         let each = |base, rows: &[Row<_>]| straus::each(&self.domain.curve, base, rows, &sizes);
         self.with_digits(self.radix.fastest(), products, &each)
     }
@@ -287,13 +298,15 @@ impl<C: Group> Multiples<C> {
     ) -> T {
         let expand =
             |k: &Uint, row_len| self.radix.expand_in(DigitSet { base, signed: true, row_len }, k);
-        if let Some(glv) = &self.glv {
+        if const { C::MAY_ROTATE }
+            && let Some(glv) = &self.glv
+        {
             let split = |&(k, row): &(_, &[_])| glv.split(k, row, &|half| expand(half, row.len()));
-            let halves = products.iter().map(split).collect_vec();
+            let halves = products.map_vec(split);
             let rows = halves.iter().zip(products).flat_map(|(halves, (_, row))| halves.rows(row));
             return evaluate(base, &rows.collect_vec());
         }
-        let digits = products.iter().map(|(k, row)| expand(k, row.len())).collect_vec();
+        let digits = products.map_vec(|(k, row)| expand(k, row.len()));
         let rows =
             digits.iter().zip(products).map(|(digits, &(_, row))| (&digits[..], row)).collect_vec();
         evaluate(base, &rows)
@@ -301,6 +314,11 @@ impl<C: Group> Multiples<C> {
 }
 
 type Evaluate<'a, A, T> = &'a dyn Fn(Base, &[Row<A>]) -> T;
+
+/// The bits in each term's scalar.
+fn lengths<A>(terms: &[Term<A>]) -> Vec<usize> {
+    terms.map_vec(|term| term.scalar.bits())
+}
 
 /// Each term's scalar, with its point's row of the table.
 fn with_rows<'a, A: Copy>(

@@ -6,7 +6,7 @@
 use super::Term;
 use super::recode::centered;
 use super::sums::{Bins, Pick, sum_bins};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::Group;
 use crate::engine::field::Uint;
 use crate::engine::parallel;
@@ -43,11 +43,12 @@ impl Window {
 }
 
 pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
-    let longest_first = by_length(terms.iter().map(|term| term.scalar.bits()).collect_vec());
-    let lengths = longest_first.iter().map(|&(bits, _)| bits).collect_vec();
-    let points = longest_first.iter().map(|&(_, i)| *terms[i].point).collect_vec();
-    let mut scalars = Scalars::new(&lengths);
-    longest_first.iter().for_each(|&(_, i)| scalars.push(&terms[i].scalar));
+    let (lengths, longest_first) = by_length(&super::lengths(terms));
+    let (mut points, mut scalars) = (Vec::with_capacity(terms.len()), Scalars::new(&lengths));
+    for &i in &longest_first {
+        points.push(*terms[i].point);
+        scalars.push(&terms[i].scalar);
+    }
     let windows = tile(&lengths);
 
     let values = parallel::in_pieces(&tasks(&windows), 1, |task| {
@@ -101,12 +102,13 @@ impl Scalars {
     }
 }
 
-/// Each length with its index, the longest first.
-fn by_length(lengths: Vec<usize>) -> Vec<(usize, usize)> {
+/// The lengths, the longest first, and the index of each.
+fn by_length(lengths: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let bins = Bins::new(Uint::BITS + 1, |bins| {
-        lengths.iter().zip(0..).for_each(|(&bits, i)| bins.put(Uint::BITS - bits, (bits, i)));
+        lengths.iter().zip(0..).for_each(|(&bits, i)| bins.put(Uint::BITS - bits, i));
     });
-    bins.into_items()
+    let indices = bins.into_items();
+    (indices.iter().map(|&i| lengths[i]).collect(), indices)
 }
 
 /// Covers scalars of the given lengths, longest first, with windows.
@@ -137,7 +139,7 @@ fn tile(lengths: &[usize]) -> Vec<Window> {
 
 /// The buckets of all the windows, one after another.
 fn buckets(scalars: &Scalars, windows: &[Window]) -> Bins<Pick> {
-    let digits = windows.iter().map(|window| scalars.digits(window)).collect_vec();
+    let digits = windows.map_vec(|window| scalars.digits(window));
     Bins::new(windows.iter().map(Window::buckets).sum(), |bins| {
         let mut first = 0;
         for (w, digits) in windows.iter().zip(&digits) {
@@ -185,7 +187,7 @@ fn evaluate<G: Group>(
         let (columns, rows) = own.split_at(w.columns());
         group.add(&group.double(&weighted(group, rows), w.column_bits()), &weighted(group, columns))
     };
-    windows.iter().map(value).collect_vec()
+    windows.map_vec(value)
 }
 
 /// Σ i·Pᵢ, as the sum of the running totals from the top.

@@ -1,6 +1,5 @@
 //! Writes scalars with few, small, signed digits.
 
-use super::Term;
 use super::tau::Tau;
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
@@ -96,15 +95,14 @@ impl Radix {
     }
 
     /// τ saves the doublings, once for the whole sum, but a short integer has twice as many digits
-    /// in base τ as in base 2. So it loses when many terms are short.
-    pub fn best_for<A>(&self, terms: &[Term<A>]) -> Base {
+    /// in base τ as in base 2. So it loses when many of the scalars, which have these lengths, are short.
+    pub fn best_for(&self, lengths: &[usize]) -> Base {
         /// A doubling, less a Frobenius step, in additions; times the positions for each digit.
         const POSITIONS_PER_DOUBLING: usize = 3;
 
         let Some(tau) = &self.0 else { return Base::Two };
-        let lengths = || terms.iter().map(|term| term.scalar.bits());
-        let extra_positions: usize = lengths().map(|bits| tau.length(bits) - bits).sum();
-        let saved = POSITIONS_PER_DOUBLING * lengths().max().unwrap_or(0);
+        let extra_positions: usize = lengths.iter().map(|&bits| tau.length(bits) - bits).sum();
+        let saved = POSITIONS_PER_DOUBLING * lengths.iter().max().unwrap_or(&0);
         if extra_positions < saved { Base::Tau } else { Base::Two }
     }
 }

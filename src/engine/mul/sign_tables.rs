@@ -46,13 +46,20 @@ pub fn tabulate<G: Group>(
 
     // Turning tooth j from − to + doubles the length of a table.
     for j in 0..widest - 1 {
-        let growing = (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()).collect_vec();
-        let entries = growing.iter().flat_map(|&i| (0..1 << j).map(move |m| (i, m))).collect_vec();
-        for entries in entries.chunks(LANES) {
+        for entries in entries_below(blocks, j).chunks(LANES) {
             let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
             lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));
             entries.iter().zip(lanes.sums()).for_each(|(&(i, _), sum)| tables[i].push(sum));
         }
     }
     tables
+}
+
+/// The table and the index of each entry that yields another when tooth j is turned.
+fn entries_below(blocks: &[Vec<usize>], j: usize) -> Vec<(usize, usize)> {
+    let mut entries = Vec::new();
+    for i in (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()) {
+        entries.extend((0..1 << j).map(|m| (i, m)));
+    }
+    entries
 }

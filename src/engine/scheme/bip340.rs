@@ -6,7 +6,7 @@
 use super::{
     Candidates, Claim, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme, Signed, Verdict,
 };
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Curve, Domain, Group, PrimeCurve, Symbolic, Weierstrass, Xy};
 use crate::engine::field::{PrimeField, Uint};
 
@@ -19,7 +19,7 @@ pub struct Bip340<F: PrimeField> {
 fn lift<F: PrimeField>(curve: &PrimeCurve<F>, xs: &[Option<F>], sign: bool) -> Vec<Option<Xy<F>>> {
     let compressed = xs.iter().flatten().map(|&x| (x, sign)).collect_vec();
     let mut points = curve.lift(&compressed).into_iter();
-    xs.iter().map(|x| x.and_then(|_| points.next()?)).collect_vec()
+    xs.map_vec(|x| x.and_then(|_| points.next()?))
 }
 
 impl<F: PrimeField> Bip340<F> {
@@ -50,7 +50,7 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
 
     /// −P is the point whose y is odd.
     fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Xy<F>>> {
-        lift(&self.domain.curve, &encoded.iter().map(|key| Self::abscissa(key)).collect_vec(), true)
+        lift(&self.domain.curve, &encoded.map_vec(|key| Self::abscissa(key)), true)
     }
 
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
@@ -67,7 +67,7 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
             let e = order.reduce(Uint::from_be_bytes(record.digest));
             Ok(Equation { u: s, v: e, claim: Claim { r, hint: Hint::default() } })
         };
-        records.iter().map(read).collect_vec()
+        records.map_vec(read)
     }
 
     fn judge(&self, claims: &[Claim], sums: &[Xy<F>]) -> Vec<Verdict> {
@@ -92,7 +92,7 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
     }
 
     fn commitments(&self, claims: &[Claim]) -> Vec<Option<Xy<F>>> {
-        let xs = claims.iter().map(|claim| F::from_uint(&claim.r)).collect_vec();
+        let xs = claims.map_vec(|claim| F::from_uint(&claim.r));
         lift(&self.domain.curve, &xs, false)
     }
 
@@ -102,7 +102,7 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
             known: F::from_uint(&claim.r).filter(passes).into_iter().collect_vec(),
             sign: Some(false),
         };
-        claims.iter().map(candidates).collect_vec()
+        claims.map_vec(candidates)
     }
 
     fn clearing_doublings(&self) -> usize {

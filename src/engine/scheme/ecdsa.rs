@@ -5,7 +5,7 @@ use super::{
     Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme,
     Signed, Verdict, sec1,
 };
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec, present};
 use crate::engine::curve::{Domain, Weierstrass, Xy};
 use crate::engine::field::{Field, Order, Secrecy, Uint};
 
@@ -54,9 +54,10 @@ impl<C: Weierstrass> Ecdsa<C> {
     /// The `recid` of an even R, for each r that has only one candidate.
     #[inline(never)]
     fn even_recids(&self, rs: &[Uint]) -> Vec<Option<u32>> {
-        let all: Vec<Vec<_>> = rs.iter().map(|&r| self.abscissas(r).collect_vec()).collect_vec();
+        let all: Vec<Vec<_>> = rs.map_vec(|&r| self.abscissas(r).collect_vec());
         // A lone candidate is checked anyway, when it is lifted.
-        let contested = all.iter().filter(|own| own.len() > 1).flatten().copied().collect_vec();
+        let mut contested = Vec::new();
+        all.iter().filter(|own| own.len() > 1).for_each(|own| contested.extend_from_slice(own));
         let mut admitted = self.domain.curve.admits(&contested).into_iter();
         let recid = |own: &Vec<_>| {
             let survivors = (0..own.len())
@@ -64,7 +65,7 @@ impl<C: Weierstrass> Ecdsa<C> {
                 .collect_vec();
             <[usize; 1]>::try_from(survivors).ok().map(|[j]| 2 * j as u32)
         };
-        all.iter().map(recid).collect_vec()
+        all.map_vec(recid)
     }
 
     /// The points of order n that these `recid`s name.
@@ -73,12 +74,12 @@ impl<C: Weierstrass> Ecdsa<C> {
         let compress = |&(r, recid): &(&Uint, Option<u32>)| {
             Some((self.abscissas(*r).nth(recid? as usize / 2)?, recid? % 2 == 1))
         };
-        let compressed = recids.iter().map(compress).collect_vec();
+        let compressed = recids.map_vec(compress);
         let curve = &self.domain.curve;
-        let mut points = curve.lift(&compressed.iter().flatten().copied().collect_vec());
+        let mut points = curve.lift(&present(&compressed));
         self.check_sanity(&mut points);
         let mut points = points.into_iter();
-        compressed.iter().map(|named| named.and_then(|_| points.next()?)).collect_vec()
+        compressed.map_vec(|named| named.and_then(|_| points.next()?))
     }
 }
 
@@ -132,7 +133,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
 
     fn commitments(&self, claims: &[Claim]) -> Vec<Option<Xy<C::F>>> {
         let strict = self.rules.strict_hints;
-        let encoded = claims.iter().map(|claim| claim.hint.point.unwrap_or_default()).collect_vec();
+        let encoded = claims.map_vec(|claim| claim.hint.point.unwrap_or_default());
         let mut stated = sec1::decode_any(&self.domain.curve, &encoded);
         self.check_sanity(&mut stated);
         let mut recids = Vec::with_capacity(claims.len());
@@ -142,7 +143,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         }
         if self.rules.assume_even {
             let plain = (0..claims.len()).filter(|&i| !claims[i].hint.is_given()).collect_vec();
-            let assumed = self.even_recids(&plain.iter().map(|&i| claims[i].r).collect_vec());
+            let assumed = self.even_recids(&plain.map_vec(|&i| claims[i].r));
             plain.into_iter().zip(assumed).for_each(|(i, recid)| recids[i].1 = recid);
         }
         let choose = |((stated, recovered), claim): ((Option<_>, _), &Claim)| {
@@ -153,8 +154,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     }
 
     fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<C::F>> {
-        let mut all: Vec<Vec<_>> =
-            claims.iter().map(|claim| self.abscissas(claim.r).collect_vec()).collect_vec();
+        let mut all: Vec<Vec<_>> = claims.map_vec(|claim| self.abscissas(claim.r).collect_vec());
         if !self.rules.skip_sanity_check {
             let mut admitted = self.domain.curve.admits(&all.concat()).into_iter();
             all.iter_mut().for_each(|own| own.retain(|_| admitted.next() == Some(true)));
@@ -203,7 +203,7 @@ fn equations<'a>(
             claim: Claim { r, hint: record.hint },
         })
     };
-    let mut equations = records.iter().map(read).collect_vec();
+    let mut equations = records.map_vec(read);
     let all_s = equations.iter().flatten().map(|equation| &equation.v);
     let inverses = order.inverses(all_s, Secrecy::Public);
     for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {

@@ -9,7 +9,7 @@ use super::{
     Verdict,
 };
 use crate::engine::choice::choices;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec, present};
 use crate::engine::curve::{Curve, Domain, Edwards, Group, Niels, Symbolic};
 use crate::engine::field::{PrimeField, Uint};
 
@@ -84,9 +84,9 @@ impl<F: PrimeField> Eddsa<F> {
 
     fn decompress(&self, encodings: impl Iterator<Item = Option<Uint>>) -> Vec<Option<Niels<F>>> {
         let compressed = encodings.map(|encoding| self.split(encoding?)).collect_vec();
-        let well_formed = compressed.iter().flatten().copied().collect_vec();
+        let well_formed = present(&compressed);
         let mut points = self.domain.curve.lift(&well_formed).into_iter();
-        compressed.iter().map(|pair| pair.and_then(|_| points.next()?)).collect_vec()
+        compressed.map_vec(|pair| pair.and_then(|_| points.next()?))
     }
 
     /// Whether the rules refuse this point, as A or as R, for its small order.
@@ -131,7 +131,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
             let h = order.reduce(Uint::from_le_bytes(record.digest));
             Ok(Equation { u: s, v: h, claim: Claim { r, hint: Hint::default() } })
         };
-        records.iter().map(read).collect_vec()
+        records.map_vec(read)
     }
 
     /// Equal encodings satisfy the equation under all rules, so only a mismatch costs a square root.
@@ -181,7 +181,7 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
             let (y, sign) = compressed.unzip();
             Candidates { known: y.into_iter().collect_vec(), sign }
         };
-        claims.iter().map(candidates).collect_vec()
+        claims.map_vec(candidates)
     }
 
     fn clearing_doublings(&self) -> usize {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{Bip340, Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{
     Curve, CurveId, Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass,
 };
@@ -169,7 +169,7 @@ impl<C: Curve> Points for Erased<C> {
 
         let table = || self.secret_table.get_or_init(|| SecretTable::new(&self.domain));
         let tabled = (scalars.len() >= WORTH_A_TABLE).then(|| table().products(scalars)).flatten();
-        let one_by_one = || scalars.iter().map(|k| self.one_times_base_ct(k)).collect_vec();
+        let one_by_one = || scalars.map_vec(|k| self.one_times_base_ct(k));
         Coordinates::of(&self.domain.curve, &tabled.unwrap_or_else(one_by_one))
     }
 

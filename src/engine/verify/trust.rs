@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::input::read_key_file;
 use super::{Input, InputError};
+use crate::engine::collect::sort_by_key;
 use crate::engine::curve::CurveId;
 use crate::engine::format::keys::{
     self, KeyDefaults, KeyError, KeyFile, MAX_KEYS, Origin, Purpose, Scope, Signer, Unsupported,
@@ -269,7 +270,7 @@ impl Trust {
     fn distinct(&self, listings: Option<&Vec<usize>>, purpose: Purpose) -> Vec<TrustedKey<'_>> {
         let allowed = listings.into_iter().flatten().flat_map(|&i| self.listed(i, purpose));
         let mut keys: Vec<_> = allowed.collect();
-        keys.sort_by_key(|key| key.index);
+        sort_by_key(&mut keys, |key| key.index);
         keys.dedup_by_key(|key| key.index);
         keys
     }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Report;
 use crate::engine::audit::finding::by_name;
 use crate::engine::audit::{Finding, Kind};
+use crate::engine::collect::sort_by_key;
 use crate::engine::forge::Fault;
 
 #[derive(Serialize)]
@@ -31,7 +32,7 @@ impl Report {
         // A cause that has taken findings over may be taken over in turn.
         for _ in 0..2 {
             let mut all: Vec<_> = self.all_findings().collect();
-            all.sort_by_key(|finding| clarity(finding));
+            sort_by_key(&mut all, |finding| clarity(finding));
             let known: Vec<_> = all.iter().map(|own| (own.cause, own.advice.clone())).collect();
             for finding in self.all_findings_mut() {
                 let is_rival = |cause| cause != finding.cause && finding.rivals.contains(&cause);
@@ -49,7 +50,7 @@ impl Report {
     /// Those of the findings that are not allowed.
     pub fn causes(&self) -> Vec<Cause<'_>> {
         let mut findings = self.findings();
-        findings.sort_by_key(|finding| clarity(finding));
+        sort_by_key(&mut findings, |finding| clarity(finding));
         let mut causes: Vec<Cause> = Vec::new();
         for finding in findings {
             let Finding { cause, ref advice, ref file, attack, .. } = *finding;

@@ -3,8 +3,10 @@
 //! Algorithm N (Karati 2014, §3.1) forms all 2^t sums. Here the sums of each half meet in the
 //! middle, which takes about 3·2^((t − 1)/2) additions, and many searches run in lockstep.
 
-use crate::engine::collect::CollectVec;
-use crate::engine::curve::{Addend, Group, LANES, Symbolic, lanes_of};
+use std::ops::Range;
+
+use crate::engine::collect::MapVec;
+use crate::engine::curve::{Addend, Group, LANES, Symbolic};
 use crate::engine::field::Field;
 
 /// One point from each list should add up to the target. No list may be empty.
@@ -20,8 +22,9 @@ pub enum Solutions<A> {
     Several,
 }
 
-/// The sets of one side of a puzzle. One point from each is to be added up.
-type Side<A> = Vec<Vec<A>>;
+/// The sets of one side of a puzzle, as places in a pool of points. One point from each is to be
+/// added up.
+type Side = Vec<Range<usize>>;
 
 /// With `either_sign`, a point may be replaced by its negative.
 pub fn solve<C: Symbolic>(
@@ -32,19 +35,21 @@ pub fn solve<C: Symbolic>(
     /// The puzzles whose sums fill the lanes, and still fit the cache.
     const TOGETHER: usize = 48;
 
-    let mut solutions = Vec::with_capacity(puzzles.len());
+    let (mut solutions, mut pool) = (Vec::with_capacity(puzzles.len()), Vec::new());
     for puzzles in puzzles.chunks(TOGETHER) {
         let (mut all_halves, mut sides) = (Vec::new(), Vec::new());
+        pool.clear();
         for puzzle in puzzles {
             let halves = Halves::new(puzzle, either_sign);
-            halves.push_sides(curve, &mut sides);
+            halves.push_sides(curve, &mut pool, &mut sides);
             all_halves.push(halves);
         }
         while sides.iter().any(|sets| sets.len() > 1) {
-            merge_neighbours(curve, &mut sides);
+            let pairs = merge_neighbours(&mut sides, pool.len());
+            push_sums(curve, &mut pool, &pairs);
         }
         for (halves, [left, right]) in all_halves.iter().zip(sides.as_chunks().0) {
-            solutions.push(halves.meet(curve, &left[0], &right[0]));
+            solutions.push(halves.meet(curve, &pool[left[0].clone()], &pool[right[0].clone()]));
         }
     }
     solutions
@@ -79,7 +84,7 @@ fn best_middle(lengths: &[usize], either_sign: bool) -> usize {
 
 impl<'a, A: Copy + Eq> Halves<'a, A> {
     fn new(puzzle: &'a Puzzle<'a, A>, either_sign: bool) -> Self {
-        let lengths = puzzle.lists.iter().map(|list| list.len()).collect_vec();
+        let lengths = puzzle.lists.map_vec(|list| list.len());
         Self { puzzle, either_sign, middle: best_middle(&lengths, either_sign) }
     }
 
@@ -102,15 +107,21 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
 
     /// Appends the left side, and then the right.
     #[inline(never)]
-    fn push_sides<G: Group<Affine = A>>(&self, group: &G, sides: &mut Vec<Side<A>>) {
+    fn push_sides<G: Group<Affine = A>>(
+        &self,
+        group: &G,
+        pool: &mut Vec<A>,
+        sides: &mut Vec<Side>,
+    ) {
         let lists = self.puzzle.lists.len();
         let (mut left, mut right) = (Vec::with_capacity(lists), Vec::with_capacity(lists));
-        left.push(vec![self.puzzle.target]);
+        left.push(pool.len()..pool.len() + 1);
+        pool.push(self.puzzle.target);
         for list in 0..lists {
             let is_left = list < self.middle;
-            let mut set = Vec::with_capacity(self.count(list));
+            let set = pool.len()..pool.len() + self.count(list);
             for index in 0..self.count(list) {
-                set.push(self.option(group, list, index, is_left));
+                pool.push(self.option(group, list, index, is_left));
             }
             if is_left { left.push(set) } else { right.push(set) }
         }
@@ -123,7 +134,7 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
     fn meet<C: Symbolic<Affine = A>>(&self, curve: &C, left: &[A], right: &[A]) -> Solutions<A> {
         // Opposite points share their known coordinate.
         let mark = |p: &A| curve.split(p)[0].glimpse() as u32;
-        let marks = right.iter().map(mark).collect_vec();
+        let marks = right.map_vec(mark);
         let flips = if self.either_sign { &[false, true][..] } else { &[false] };
         let mut found = None;
         for (i, p) in left.iter().enumerate() {
@@ -157,35 +168,34 @@ impl<'a, A: Copy + Eq> Halves<'a, A> {
 
 /// Replaces each two neighbouring sets by all the sums of one point from each, with the second set
 /// varying fastest. Merging level by level like this, little is added before the last level.
-#[inline(never)]
-fn merge_neighbours<G: Group>(group: &G, sides: &mut [Side<G::Affine>]) {
-    let (mut firsts, mut seconds) = (Vec::new(), Vec::new());
-    for sets in sides.iter() {
-        for [first, second] in sets.as_chunks().0 {
-            for p in first {
-                firsts.resize(firsts.len() + second.len(), p);
-                seconds.extend(second);
-            }
-        }
-    }
-    let mut sums = Vec::with_capacity(firsts.len());
-    let piece = firsts.len().div_ceil(firsts.len().div_ceil(LANES));
-    for (firsts, seconds) in firsts.chunks(piece).zip(seconds.chunks(piece)) {
-        let mut lanes = lanes_of(group, firsts.iter().copied());
-        lanes.add(&Addend::each(seconds.iter().copied()));
-        sums.append(&mut lanes.sums());
-    }
-
-    let mut rest = &sums[..];
+///
+/// Gives the places of the two points of each sum. The sums must go in the pool from `end` on.
+fn merge_neighbours(sides: &mut [Side], end: usize) -> Vec<[usize; 2]> {
+    let mut pairs = Vec::new();
     for sets in sides {
-        let mut merged = Vec::with_capacity(sets.len().div_ceil(2));
-        for [first, second] in sets.as_chunks().0 {
-            let own = rest.split_off(..first.len() * second.len()).expect("a sum for each pair");
-            merged.push(own.to_vec());
+        for i in 0..sets.len().div_ceil(2) {
+            let first = sets[2 * i].clone();
+            let Some(second) = sets.get(2 * i + 1) else {
+                sets[i] = first;
+                break;
+            };
+            let start = end + pairs.len();
+            first.for_each(|p| pairs.extend(second.clone().map(|q| [p, q])));
+            sets[i] = start..end + pairs.len();
         }
-        if sets.len() % 2 == 1 {
-            merged.push(sets.swap_remove(sets.len() - 1));
+        sets.truncate(sets.len().div_ceil(2));
+    }
+    pairs
+}
+
+/// Appends the sum of each pair of the pool's points.
+#[inline(never)]
+fn push_sums<G: Group>(group: &G, pool: &mut Vec<G::Affine>, pairs: &[[usize; 2]]) {
+    for pairs in pairs.chunks(pairs.len().div_ceil(pairs.len().div_ceil(LANES))) {
+        let mut lanes = group.lanes(pairs.len());
+        for member in 0..2 {
+            lanes.add(&Addend::each(pairs.iter().map(|pair| &pool[pair[member]])));
         }
-        *sets = merged;
+        pool.append(&mut lanes.sums());
     }
 }

@@ -16,7 +16,7 @@ use crate::engine::algebra::summation::{self, RootTest};
 use crate::engine::algebra::{Cut, Problem, elimination, linearization};
 use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::{Algorithm, Attempt, BatchTest, BoxedAttempt, Item};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 use crate::engine::curve::{Curve, CurveEquation, Group, Symbolic};
 use crate::engine::field::{Field, invert_all};
 use crate::engine::mul::{Coefficient, Method};
@@ -62,7 +62,7 @@ pub fn attempts<'a, S: CurveScheme>(
 ) -> Vec<BoxedAttempt<'a>> {
     let Chunk { scheme, multiples, .. } = chunk;
     let candidates = scheme.candidates(&chunk.claims(&batches.concat()));
-    let counts = candidates.iter().map(|own| own.known.len()).collect_vec();
+    let counts = candidates.map_vec(|own| own.known.len());
     let draw = &mut || multiples.draw(&test.randomization.coefficients, rng);
     let tests = share_out(batches, &counts, 1 << test.candidate_bits, draw);
 
@@ -150,8 +150,7 @@ fn passes<S: CurveScheme>(
     let curve = &chunk.scheme.domain().curve;
     if test.algorithm == Algorithm::N {
         let lists = regroup(&whole_multiples(chunk, test, side), &side.counts)?;
-        let puzzle =
-            Puzzle { lists: lists.iter().map(Vec::as_slice).collect_vec(), target: *target };
+        let puzzle = Puzzle { lists: lists.map_vec(Vec::as_slice), target: *target };
         let solutions = search::solve(curve, &[puzzle], !S::FIXES_SIGN_OF_R);
         return Some(!matches!(solutions[..], [Solutions::None]));
     }
@@ -288,7 +287,7 @@ fn decide<F: Field>(
         if matches!(algorithm, SpGcd | S3Gcd) { RootTest::Gcd } else { RootTest::Resultant };
     let cut = if matches!(algorithm, S1 | S2) { Cut::AtTarget } else { Cut::InHalf };
     if matches!(algorithm, Sp | SpGcd) {
-        let candidates = candidates.iter().map(Vec::as_slice).collect_vec();
+        let candidates = candidates.map_vec(Vec::as_slice);
         return summation::by_resultants(equation, &candidates, target[0], root_test);
     }
 

@@ -12,7 +12,7 @@ pub use tables::{Demand, Tables};
 
 use super::planner::{CostModel, History, SignerCounts, TableBudget};
 use super::shared::{Item, Log};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::Uint;
 use crate::engine::mul::{Coefficient, FixedBase, Multiples, Term};
 use crate::engine::parallel;
@@ -91,7 +91,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         log: &mut Log,
     ) -> Bases<'t, Affine<S>> {
         let build = |bases: &[usize], shape| {
-            let points = bases.iter().map(|&base| self.point(base)).collect_vec();
+            let points = bases.map_vec(|&base| self.point(base));
             let built = FixedBase::many(&self.scheme.domain().curve, &points, shape);
             built.into_iter().map(|table| Box::new(table) as _).collect_vec()
         };

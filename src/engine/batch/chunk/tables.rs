@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::engine::batch::planner::Census;
 use crate::engine::batch::shared::{Log, Step};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{MapVec, sort_by_key};
 use crate::engine::curve::LANES;
 use crate::engine::mul::Shape;
 use crate::engine::parallel;
@@ -72,10 +72,7 @@ impl Tables {
         wanted.extend(self.for_generator(census, demand, !wanted.is_empty(), log));
         self.make_room(census, &wanted);
         self.build_missing(census, &wanted, build);
-        wanted
-            .iter()
-            .map(|&Wanted { base, .. }| (base, &*self.0[name(census, base)].table))
-            .collect_vec()
+        wanted.map_vec(|&Wanted { base, .. }| (base, &*self.0[name(census, base)].table))
     }
 
     /// The keys' tables, the busiest first, as far as they fit the budget.
@@ -187,7 +184,7 @@ fn busy_keys(census: &Census, demand: &Demand) -> Vec<BusyKey> {
             keys.push(BusyKey { base, forecast });
         }
     }
-    keys.sort_by_key(|key| Reverse(key.forecast));
+    sort_by_key(&mut keys, |key| Reverse(key.forecast));
     let repeating = keys.len();
     let deserves =
         |key: &BusyKey| census.model.deserves_table(key.forecast, repeating, demand.sums, false);

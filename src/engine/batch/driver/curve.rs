@@ -8,7 +8,7 @@ use crate::engine::batch::chunk::{Chunk, PIECE, Tables};
 use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, History, Plan, TableBudget};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
@@ -115,7 +115,7 @@ fn unless_rejected(
     let items = (0..rejections.len() as Item).filter(is_item).collect_vec();
     let mut found = recover(&items).into_iter();
     let mut next = || found.next().expect("one for each item");
-    rejections.iter().map(|reason| reason.map_or_else(&mut next, Err)).collect_vec()
+    rejections.map_vec(|reason| reason.map_or_else(&mut next, Err))
 }
 
 struct CurveRecords<'a, S: CurveScheme> {
@@ -130,7 +130,7 @@ impl<S: CurveScheme> CurveRecords<'_, S> {
     fn commitments(&self, algorithm: Algorithm, items: &[Item]) -> Vec<Option<Affine<S>>> {
         let chunk = &self.chunk;
         if algorithm == Algorithm::TwoPass && self.lacks_signs() {
-            return items.iter().map(|&item| self.proposed[item as usize]).collect_vec();
+            return items.map_vec(|&item| self.proposed[item as usize]);
         }
         parallel::in_pieces(items, PIECE, |items| chunk.scheme.commitments(&chunk.claims(items)))
     }

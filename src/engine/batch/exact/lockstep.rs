@@ -5,7 +5,7 @@
 
 use crate::engine::batch::chunk::{Bases, Chunk, Demand, Tables};
 use crate::engine::batch::shared::{Item, Log};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 use crate::engine::curve::{Addend, LANES};
 use crate::engine::mul::{FixedBase, Product};
 use crate::engine::parallel;
@@ -46,7 +46,7 @@ fn in_two_groups<T: Send>(
         let group = if has_table(item) { &mut tabled } else { &mut loose };
         group.next().expect("a result for each item")
     };
-    items.iter().map(next).collect_vec()
+    items.map_vec(next)
 }
 
 /// For each block of items, (Σ u)·G + Σ v·Q, with one term for each key.

@@ -2,7 +2,7 @@
 
 use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::Item;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::parallel::in_pieces;
 use crate::engine::scheme::{CurveScheme, Verdict};
 
@@ -17,7 +17,7 @@ pub fn verify<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> 
 #[inline(never)]
 pub fn recompute<S: CurveScheme>(chunk: &Chunk<S>, items: &[Item]) -> Vec<Verdict> {
     let (us, claims) = (chunk.us(items), chunk.claims(items));
-    let vs = items.iter().map(|&item| chunk.key_term(item)).collect_vec();
+    let vs = items.map_vec(|&item| chunk.key_term(item));
     let sums = chunk.multiples.double_bases(&us, &vs);
     claims.iter().zip(&sums).map(|(own, sum)| chunk.scheme.judge_one(own, sum)).collect_vec()
 }

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha20Rng;
 use super::{require, rng};
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Domain, Edwards, Group, Visitor, Weierstrass};
 use crate::engine::field::{Order, PrimeField, Uint};
 use crate::engine::mul::{Coefficient, Coefficients, Multiples};
@@ -130,7 +130,7 @@ impl<G: Group> Powers for Elements<G> {
     }
 
     fn raise_to(&mut self, exponents: &[Uint]) {
-        let powers = exponents.iter().map(|x| self.multiples.single_base(x)).collect_vec();
+        let powers = exponents.map_vec(|x| self.multiples.single_base(x));
         self.powers = self.domain.curve.normalize(&powers);
     }
 

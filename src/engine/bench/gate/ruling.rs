@@ -7,6 +7,7 @@
 use crate::engine::bench::compare::{Threshold, Verdict};
 use crate::engine::bench::sampler::{Course, Failure, Rounds, Sampler, Timing};
 use crate::engine::bench::statistics::{Confidence, Interval};
+use crate::engine::collect::sort_by_key;
 
 /// The rows in doubt share the time of the first measurement, but none gets more than this many
 /// times what it had then.
@@ -62,7 +63,7 @@ pub fn reach(
             }
         }
     }
-    settled.sort_by_key(|ruling| ruling.row);
+    sort_by_key(&mut settled, |ruling| ruling.row);
     Ok(settled)
 }
 

@@ -8,11 +8,12 @@ use crate::engine::bench::compare::{Comparison, Judged, Metric, Verdict};
 use crate::engine::bench::groups::distinct;
 use crate::engine::bench::limits::MAX_LABELS;
 use crate::engine::bench::statistics::Interval;
+use crate::engine::collect::sort_by_key;
 
 pub fn comparison(comparison: &Comparison, markup: Markup) -> String {
     let Comparison { metric, threshold, .. } = *comparison;
     let mut rows: Vec<_> = comparison.rows.iter().collect();
-    rows.sort_by_key(|row| row.verdict);
+    sort_by_key(&mut rows, |row| row.verdict);
     let tally = |verdict| format!("{} {}", comparison.count(verdict), <&str>::from(verdict));
     let tallies: Vec<_> =
         distinct(rows.iter().map(|row| row.verdict)).into_iter().map(tally).collect();

@@ -47,11 +47,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Packer<Gf<M, N>> for IfmaPac
 
     #[inline(always)]
     fn store(self, pack: Self::Pack, mut put: impl FnMut(usize, Gf<M, N>)) {
-        let elements = self.0.run(
-            #[inline(always)]
-            || self.to_words(pack),
-        );
-        for (place, element) in elements.iter().enumerate() {
+        for (place, element) in self.call_to_words(pack).iter().enumerate() {
             put(place, Gf::from_limbs(*element.first_chunk().expect("at most nine limbs")));
         }
     }
@@ -104,6 +100,15 @@ impl<M: Modulus<N>, const N: usize, const K: usize> IfmaPacker<M, N, K> {
         }
         let less = pack.plus_multiple::<-1>(self.0.splat(1 << rescale));
         self.blend(less.0[K - 1].signs(), pack, less)
+    }
+
+    /// One copy of that long function serves every caller of `store`.
+    #[inline(always)]
+    fn call_to_words(self, pack: IfmaPack<M, N, K>) -> [[u64; WORDS]; 8] {
+        self.0.run(
+            #[inline(always)]
+            || self.to_words(pack),
+        )
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use der::{Reader, Sequence, SliceReader};
 use foldhash::{HashMap, HashSet};
 
 use super::{Entry, Found, KeyError, Material, Placed, asn1, error};
+use crate::engine::collect::sort_by_key;
 
 /// RFC 5280 §4.1. A certificate is only a wrapper here, so its fields stay undecoded: a date before
 /// 1970 or an odd string in a name, which stricter readers refuse, does not cost it its key.
@@ -107,6 +108,6 @@ pub fn with_signers(mut found: Vec<Entry>, certificates: Vec<Certificate>) -> Fo
     if found.len() == others && !authorities.is_empty() {
         return Err((None, error::UNCLEAR_SIGNER));
     }
-    found.sort_by_key(|entry| entry.line);
+    sort_by_key(&mut found, |entry| entry.line);
     Ok(found)
 }

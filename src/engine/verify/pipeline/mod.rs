@@ -4,6 +4,7 @@
 mod reader;
 mod source;
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ pub use source::{Fault, Faults, Finding, Piece, Source};
 
 use super::{Input, InputError, Sink, VerifyError};
 use crate::engine::batch::Verifier;
+use crate::engine::collect::{CollectVec, sort_by_key};
 use crate::engine::format::blocks::{Block, Container};
 use crate::engine::format::report::Outcome;
 use crate::engine::scheme::Reason;
@@ -88,18 +90,28 @@ fn parse_chunk<S: Source>(
     flow: &Flow,
     mut filling: Filling,
 ) -> Vec<Piece<S::Parsed>> {
-    let parse = |(order, (input, mut block)): (usize, (usize, Block))| {
+    let pieces = Mutex::new(Vec::new());
+    spread_over_threads(&mut || reader.next(&mut filling), &|order, input, mut block| {
         let mut faults = Faults::new(flow.keeps_going);
         let parsed = source.parse(&block, &mut faults);
         if !flow.keeps_text {
             block.text = Vec::new();
         }
-        (order, Box::new(Piece { input, block, parsed, faults }))
-    };
-    let blocks = std::iter::from_fn(|| reader.next(&mut filling)).fuse();
-    let mut pieces: Vec<_> = blocks.enumerate().par_bridge().map(parse).collect();
-    pieces.sort_unstable_by_key(|&(order, _)| order);
-    pieces.into_iter().map(|(_, piece)| *piece).collect()
+        let piece = Piece { input, block, parsed, faults };
+        pieces.lock().expect("no parser has panicked").push((order, piece));
+    });
+    let mut pieces = pieces.into_inner().expect("no parser has panicked");
+    sort_by_key(&mut pieces, |&(order, _)| order);
+    pieces.into_iter().map(|(_, piece)| piece).collect_vec()
+}
+
+/// Gives `take` each block after its number and its input's index. It is the same for all sources.
+fn spread_over_threads(
+    next: &mut (dyn FnMut() -> Option<(usize, Block)> + Send),
+    take: &(dyn Fn(usize, usize, Block) + Sync),
+) {
+    let blocks = std::iter::from_fn(next).fuse().enumerate();
+    blocks.par_bridge().for_each(|(order, (input, block))| take(order, input, block));
 }
 
 fn fatal_error(input: &Input, block: &Block, faults: &Faults) -> Option<InputError> {

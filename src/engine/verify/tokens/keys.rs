@@ -4,12 +4,12 @@
 //! algorithm is the one that it names, and no key that it carries or points to is ever used. Those
 //! that its `kid` names go first, so that a good token's cost does not grow with the key set.
 
-use rayon::prelude::*;
-
 use crate::engine::batch::{Verifier, VerifierError};
+use crate::engine::collect::MapVec;
 use crate::engine::format::keys::{Purpose, Scope, Unsupported};
 use crate::engine::format::token::{self, Token};
 use crate::engine::other_schemes::OtherScheme;
+use crate::engine::parallel;
 use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;
 use crate::engine::verify::anonymous::{self, Anonymous, CHUNK, Judgement, more_telling};
@@ -42,7 +42,7 @@ impl<'a> TokenKeys<'a> {
             let open = (0..tokens.len()).filter(|&i| judgements[i].is_err());
             for places in chunks(open.map(|i| (i, self.most_keys(tokens[i], round)))) {
                 let attempt = |&i: &usize| attempt(tokens[i], &self.keys(tokens[i], round));
-                let attempts: Vec<_> = places.par_iter().map(attempt).collect();
+                let attempts = parallel::in_pieces(&places, 16, |own| own.map_vec(attempt));
                 let judged = anonymous::judge(&attempts.iter().collect::<Vec<_>>(), verifier)?;
                 for (i, later) in places.into_iter().zip(judged) {
                     judgements[i] = match (judgements[i], later) {

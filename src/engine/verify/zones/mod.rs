@@ -17,6 +17,7 @@ use zone::{Place, Record, Zone};
 
 use super::{Flow, Input, InputError, Sink, VerifyError};
 use crate::engine::batch::{Verifier, VerifierError};
+use crate::engine::collect::sort_by_key;
 use crate::engine::format::report::Outcome;
 use crate::engine::format::zone::Rtype;
 use crate::engine::scheme::Reason;
@@ -120,7 +121,7 @@ fn items<'z>(zone: &'z Zone, input: &Input) -> Result<Vec<Item<'z>>, InputError>
     let mut items: Vec<_> = zone.records.iter().filter_map(rrsig).collect();
     items.extend(coverage::unsigned(zone, input)?.into_iter().map(Item::Unsigned));
     items.extend(zone.malformed.iter().map(|(place, cause)| Item::Malformed(place, cause)));
-    items.sort_by_key(|item| item.place().line);
+    sort_by_key(&mut items, |item| item.place().line);
     Ok(items)
 }
 

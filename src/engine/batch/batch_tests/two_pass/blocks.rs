@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::queues::Member;
 use crate::engine::batch::shared::Item;
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 
 /// A record whose r is the x of at least one point.
 pub struct Lifted {
@@ -57,5 +57,5 @@ pub fn cut(records: &[Lifted], block_bits: usize) -> Blocks<'_> {
             }
         }
     }
-    Blocks { records, items: records.iter().map(|record| record.member.item).collect_vec(), ranges }
+    Blocks { records, items: records.map_vec(|record| record.member.item), ranges }
 }

@@ -18,7 +18,7 @@ use super::search::{self, Puzzle, Solutions};
 use crate::engine::batch::chunk::{Bases, Chunk, PIECE, Tables};
 use crate::engine::batch::exact::lockstep;
 use crate::engine::batch::shared::{Item, Log};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 use crate::engine::parallel;
 use crate::engine::scheme::{Affine, CurveScheme};
 
@@ -71,7 +71,7 @@ fn search_blocks<S: CurveScheme>(
 
     let mut puzzles = Vec::with_capacity(targets.len());
     for (block, &target) in blocks.records().zip(&targets) {
-        let lists = block.iter().map(|record| &points[record.candidates.clone()]).collect_vec();
+        let lists = block.map_vec(|record| &points[record.candidates.clone()]);
         puzzles.push(Puzzle { lists, target });
     }
     let solutions = search::solve(&chunk.scheme.domain().curve, &puzzles, true);

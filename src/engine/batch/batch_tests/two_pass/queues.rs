@@ -14,7 +14,7 @@ use rand_chacha::ChaCha20Rng;
 use crate::engine::batch::chunk::Demand;
 use crate::engine::batch::planner::{Census, CostModel, Load};
 use crate::engine::batch::shared::{Algorithm, Item, Log, Step};
-use crate::engine::collect::CollectVec;
+use crate::engine::collect::MapVec;
 use crate::engine::parallel;
 
 /// The blocks that a thread takes at once. Fewer feel their inversions; more outgrow the cache.
@@ -30,7 +30,7 @@ pub struct Member {
 }
 
 pub fn items_of(members: &[Member]) -> Vec<Item> {
-    members.iter().map(|member| member.item).collect_vec()
+    members.map_vec(|member| member.item)
 }
 
 pub struct Queues {
@@ -92,10 +92,7 @@ impl Queues {
         let blocks_of_key =
             |&uses: &usize| if is_busy(uses) { uses.div_ceil(block_size) } else { 0 };
         let blocks = self.both().map(|queue| queue.members.len().div_ceil(queue.block_size));
-        Demand {
-            sums: blocks.iter().sum(),
-            of_key: self.uses.iter().map(blocks_of_key).collect_vec(),
-        }
+        Demand { sums: blocks.iter().sum(), of_key: self.uses.map_vec(blocks_of_key) }
     }
 
     pub fn tasks(&self) -> Vec<Task<'_>> {

@@ -1,0 +1,56 @@
+//! Field operations as calls, for long formulas that are seldom run.
+//!
+//! An inlined product is a hundred instructions. A formula of twenty, compiled for every field, adds
+//! a second to the build.
+
+use super::Ring;
+
+/// An element or a pack whose operations are never inlined.
+#[derive(Clone, Copy)]
+pub struct Called<R>(pub R);
+
+macro_rules! called {
+    ($($trait:ident::$method:ident($($other:ident)?)),*) => {$(
+        impl<R: Ring> std::ops::$trait for Called<R> {
+            type Output = Self;
+
+            #[inline(never)]
+            fn $method(self $(, $other: Self)?) -> Self {
+                Self(self.0.$method($($other.0)?))
+            }
+        }
+    )*};
+}
+called!(Add::add(other), Sub::sub(other), Mul::mul(other), Neg::neg());
+
+impl<R: Ring> Ring for Called<R> {
+    #[inline(never)]
+    fn square(self) -> Self {
+        Self(self.0.square())
+    }
+
+    #[inline(never)]
+    fn square_unsigned(self) -> Self {
+        Self(self.0.square_unsigned())
+    }
+
+    #[inline(never)]
+    fn times_less(&self, other: &Self, less: &Self) -> Self {
+        Self(self.0.times_less(&other.0, &less.0))
+    }
+
+    #[inline(never)]
+    fn square_less(&self, less: &Self) -> Self {
+        Self(self.0.square_less(&less.0))
+    }
+
+    #[inline(never)]
+    fn tidy(self) -> Self {
+        Self(self.0.tidy())
+    }
+
+    #[inline(never)]
+    fn trim(self) -> Self {
+        Self(self.0.trim())
+    }
+}
