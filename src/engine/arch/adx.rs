@@ -138,13 +138,13 @@ impl Multiplier for Adx {
         [low, high]
     }
 
-    #[inline(always)]
+    #[inline]
     fn row<const N: usize, const FROM: usize>(self, sum: &mut [u64], a: &[u64; N], b: u64) -> u64 {
         let a = &a[FROM..];
         for_length!(N.saturating_sub(FROM), row, sum, a, b)
     }
 
-    #[inline(always)]
+    #[inline]
     fn first_row<const N: usize, const FROM: usize>(
         self,
         sum: &mut [u64],

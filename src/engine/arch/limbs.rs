@@ -20,7 +20,7 @@ impl Mask {
     }
 
     /// `yes` if the mask is set, else `no`.
-    #[inline(always)]
+    #[inline]
     pub fn select<const N: usize>(self, yes: &[u64; N], no: &[u64; N]) -> [u64; N] {
         let mut chosen = *no;
         unroll!(I in 0..N => {
@@ -56,7 +56,7 @@ pub fn sbb(a: u64, b: u64, borrow: bool) -> (u64, bool) {
     a.borrowing_sub(b, borrow)
 }
 
-#[inline(always)]
+#[inline]
 pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], bool) {
     let (mut sum, mut carry) = ([0; N], false);
     unroll!(I in 0..N => {
@@ -65,7 +65,7 @@ pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], bool) {
     (sum, carry)
 }
 
-#[inline(always)]
+#[inline]
 pub fn sub<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], bool) {
     let (mut difference, mut borrow) = ([0; N], false);
     unroll!(I in 0..N => {
@@ -101,7 +101,7 @@ pub fn is_zero(a: &[u64]) -> bool {
 }
 
 /// The same limbs, moved one by one. A vector load of words that were just stored singly stalls.
-#[inline(always)]
+#[inline]
 pub fn apart<const N: usize>(mut a: [u64; N]) -> [u64; N] {
     unroll!(I in 0..N => {
         a[I] = opaque(a[I]);

@@ -114,10 +114,10 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         let Self { packer, sums, slopes, .. } = self;
         sums.open(addends);
         let slopes = room(slopes, *packer, if role == Role::Chord { addends.len() } else { 0 });
-        let mut is_doubtful = false;
-        packer.run(
+        let is_doubtful = packer.run(
             #[inline(always)]
             || {
+                let mut is_doubtful = false;
                 for_each_pack(
                     addends,
                     P::WIDTH,
@@ -126,16 +126,22 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
                         for addend in &addends[..P::WIDTH] {
                             is_doubtful |= addend.point.x.glimpse() == 0;
                         }
-                        let x = packer.load(|i| &addends[i].point.x);
+                        // One coordinate at a time fits the registers.
+                        let ([own_x, own_y], x) =
+                            (sums.pack(i), packer.load(|i| &addends[i].point.x));
+                        match role {
+                            Role::First => *own_x = x,
+                            Role::Chord => slopes[i][1] = x - *own_x,
+                        }
                         let y = packer.load(|i| &addends[i].point.y);
                         let y = packer.select(|i| addends[i].negate, C::negated_y(&Xy { x, y }), y);
-                        let own = sums.pack(i);
                         match role {
-                            Role::First => *own = [x, y.tidy()],
-                            Role::Chord => slopes[i] = [(y - own[1]).trim(), x - own[0]],
+                            Role::First => *own_y = y.tidy(),
+                            Role::Chord => slopes[i][0] = (y - *own_y).trim(),
                         }
                     },
                 );
+                is_doubtful
             },
         );
         !sums.secrecy.ignoring_secrets(is_doubtful)
@@ -200,10 +206,10 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (i, ([slope, run], bend)) in slopes.iter().zip(bends.iter_mut()).enumerate() {
-                    let [x1, y] = *sums.pack(i);
+                for i in 0..slopes.len() {
+                    let ([slope, run], [x1, y]) = (&slopes[i], *sums.pack(i));
                     let x = C::x_of_sum(&a, slope, x1, *run);
-                    *bend = [(C::negated_y(&Xy { x, y }) - y).trim(), x - x1];
+                    bends[i] = [(C::negated_y(&Xy { x, y }) - y).trim(), x - x1];
                 }
             },
         );
@@ -213,8 +219,8 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (line, [bend, run]) in slopes.iter_mut().zip(bends) {
-                    *line = [*bend - line[0], *run];
+                for i in 0..slopes.len() {
+                    slopes[i] = [bends[i][0] - slopes[i][0], bends[i][1]];
                 }
             },
         );

@@ -33,8 +33,10 @@ pub fn for_each_pack<'s, 'a, A>(
         prefetch(addend.point);
     }
     for i in 0..addends.len().div_ceil(width) {
-        for addend in addends.get(i * width + AHEAD..(i + 1) * width + AHEAD).unwrap_or_default() {
-            prefetch(addend.point);
+        if let Some(later) = addends.get(i * width + AHEAD..(i + 1) * width + AHEAD) {
+            for addend in &later[..width] {
+                prefetch(addend.point);
+            }
         }
         let mut pack = [last; MAX_WIDTH];
         for (place, addend) in pack[..width].iter_mut().enumerate() {

@@ -31,7 +31,8 @@ pub fn sum_ct<F: Field, C: Complete<F>>(
         curve.add_ct(p, q)
     };
     let mut tables = vec![[C::NEUTRAL; 1 << WINDOW]; secret.len()];
-    for (multiples, &(_, [x, y])) in tables.iter_mut().zip(secret) {
+    for term in 0..secret.len() {
+        let (multiples, (_, [x, y])) = (&mut tables[term], secret[term]);
         multiples[1] = [x, y, F::ONE];
         for i in 2..multiples.len() {
             multiples[i] = add(&multiples[i - 1], &multiples[1]);
@@ -39,17 +40,20 @@ pub fn sum_ct<F: Field, C: Complete<F>>(
     }
 
     let top = public.last().map_or(0, |&(position, _)| position).max((bits - 1) / WINDOW * WINDOW);
-    let (mut sum, mut public) = (C::NEUTRAL, public.iter().rev().peekable());
+    let (mut sum, mut public) = (C::NEUTRAL, public);
     for position in (0..=top).rev() {
         if position < top {
             ops::count(Op::PointDouble, 1);
             sum = curve.add_ct(&sum, &sum);
         }
-        while let Some(&(_, [x, y])) = public.next_if(|(own, _)| *own == position) {
-            sum = add(&sum, &[x, y, F::ONE]);
+        while let [lower @ .., (own, [x, y])] = public
+            && *own == position
+        {
+            (sum, public) = (add(&sum, &[*x, *y, F::ONE]), lower);
         }
         if position % WINDOW == 0 && position < bits {
-            for (multiples, (k, _)) in tables.iter().zip(secret) {
+            for term in 0..secret.len() {
+                let (multiples, (k, _)) = (&tables[term], secret[term]);
                 let digit = k.word_at(position) as usize % multiples.len();
                 sum = add(&sum, &look_up_ct(multiples, digit));
             }
@@ -69,5 +73,9 @@ fn look_up_ct<F: Field>(table: &[[F; 3]], index: usize) -> [F; 3] {
 }
 
 pub fn select_ct<F: Field, const N: usize>(mask: Mask, yes: &[F; N], no: &[F; N]) -> [F; N] {
-    std::array::from_fn(|i| F::select_ct(mask, &yes[i], &no[i]))
+    let mut chosen = *no;
+    for i in 0..N {
+        chosen[i] = F::select_ct(mask, &yes[i], &no[i]);
+    }
+    chosen
 }

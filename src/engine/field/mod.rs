@@ -100,17 +100,20 @@ pub trait BinaryField: Field {
 #[inline(never)]
 pub fn invert_all<F: Field>(values: &mut [F]) {
     let mut prefixes = Vec::with_capacity(values.len());
-    let mut product = F::ONE;
-    for &value in values.iter().filter(|value| !value.is_zero()) {
+    let (mut product, mut has_any) = (F::ONE, false);
+    for &value in &*values {
         prefixes.push(product);
-        product = product * value;
+        if !value.is_zero() {
+            (product, has_any) = (product * value, true);
+        }
     }
-    if prefixes.is_empty() {
+    if !has_any {
         return;
     }
     let mut inverse = product.invert();
-    let invertible = values.iter_mut().rev().filter(|value| !value.is_zero());
-    for (value, prefix) in invertible.zip(prefixes.into_iter().rev()) {
-        (*value, inverse) = (inverse * prefix, inverse * *value);
+    for i in (0..values.len()).rev() {
+        if !values[i].is_zero() {
+            (values[i], inverse) = (inverse * prefixes[i], inverse * values[i]);
+        }
     }
 }

@@ -27,10 +27,12 @@ impl<F: Field> Job<F> for Powers<'_, F> {
                 continue;
             }
             packs.clear();
-            packs.extend(group.chunks(P::WIDTH).map(|own| pack_of(packer, own)));
+            for own in group.chunks(P::WIDTH) {
+                packs.push(pack_of(packer, own));
+            }
             raise(packer, &mut packs, &chain, Secrecy::Public);
-            for (own, pack) in group.chunks_mut(P::WIDTH).zip(&packs) {
-                own.copy_from_slice(&unpack(packer, pack)[..own.len()]);
+            for (i, own) in group.chunks_mut(P::WIDTH).enumerate() {
+                own.copy_from_slice(&unpack(packer, &packs[i])[..own.len()]);
             }
         }
         powers
@@ -63,7 +65,10 @@ fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], chain: &Chain, secr
     let mut runs = Vec::with_capacity(count * (kept + 1));
     runs.extend_from_slice(values);
     for (i, &Link { shift, run }) in links.iter().enumerate() {
-        let factors = run.map_or(0..0, |run| run * count..(run + 1) * count);
+        let factors = match run {
+            Some(run) => run * count..(run + 1) * count,
+            None => 0..0,
+        };
         shift_and_mul(packer, values, shift, &runs[factors]);
         if i < kept {
             runs.extend_from_slice(values);
@@ -137,8 +142,8 @@ fn shift_and_mul<F, P: Packer<F>>(
                     *x = x.square_unsigned();
                 }
             }
-            for (x, &factor) in values.iter_mut().zip(factors) {
-                *x = *x * factor;
+            for i in 0..factors.len() {
+                values[i] = values[i].times(&factors[i]);
             }
         },
     );

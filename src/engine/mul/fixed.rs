@@ -211,14 +211,13 @@ impl<'a, A: Copy + Send + Sync> Run<'a, A> {
     /// Appends what a block adds at a step.
     fn push_addends(&self, block: usize, step: usize, addends: &mut Vec<Addend<'a, A>>) {
         let Some(signs) = self.scalars.signs(block, step) else { return };
-        let wanted = self.lanes.iter().zip(&signs);
         if let [blocks] = self.tables[..] {
-            let entries = &blocks[block][..];
-            addends.extend(wanted.map(|(&lane, &signs)| look_up(entries, signs, lane)));
+            let (entries, lanes) = (&blocks[block][..], &self.lanes[..signs.len()]);
+            addends.extend((0..signs.len()).map(|i| look_up(entries, signs[i], lanes[i])));
         } else {
-            let each = wanted.zip(&self.tables);
-            addends
-                .extend(each.map(|((&lane, &signs), blocks)| look_up(&blocks[block], signs, lane)));
+            for (i, &signs) in signs.iter().enumerate() {
+                addends.push(look_up(&self.tables[i][block], signs, self.lanes[i]));
+            }
         }
     }
 }

@@ -107,7 +107,7 @@ fn by_length(lengths: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let bins = Bins::new(Uint::BITS + 1, |bins| {
         lengths.iter().zip(0..).for_each(|(&bits, i)| bins.put(Uint::BITS - bits, i));
     });
-    let indices = bins.into_items();
+    let (indices, _) = bins.into_parts();
     (indices.iter().map(|&i| lengths[i]).collect(), indices)
 }
 

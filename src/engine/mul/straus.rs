@@ -3,6 +3,8 @@
 //! The terms of a sum share their doublings (Straus 1964). Separate products share each step's
 //! inversion instead, in [`Lanes`](crate::engine::curve::Lanes).
 
+use std::ops::Range;
+
 use super::recode::{Base, Digit};
 use super::sums::Bins;
 use crate::engine::curve::{Addend, Group, LANES, lanes_of};
@@ -111,22 +113,24 @@ fn schedule<'a, A>(rows: &[Row<'a, A>], sizes: &[usize], turns: usize) -> Bins<A
     })
 }
 
-/// Each non-empty round from the top, with the positions from it to the next one or to 0.
-#[inline]
-pub fn descend<T: Copy>(rounds: &Bins<T>, turns: usize) -> impl Iterator<Item = (&[T], usize)> {
-    let mut rounds = rounds.iter().enumerate().rev().filter(|(_, r)| !r.is_empty()).peekable();
-    std::iter::from_fn(move || {
-        let (round, addends) = rounds.next()?;
-        let next = rounds.peek().map_or(0, |&(next, _)| next);
-        Some((addends, round / turns - next / turns))
-    })
+/// Where each non-empty round is among the items, from the top, with the positions from it to the
+/// next one or to 0.
+pub fn descend(bounds: &[u32], turns: usize) -> Vec<(Range<usize>, usize)> {
+    let (mut steps, mut below) = (Vec::with_capacity(bounds.len()), 0);
+    for (round, bounds) in bounds.windows(2).enumerate().filter(|(_, own)| own[0] < own[1]) {
+        steps.push((bounds[0] as usize..bounds[1] as usize, round / turns - below));
+        below = round / turns;
+    }
+    steps.reverse();
+    steps
 }
 
 /// The sum of the rows' products.
 pub fn sum<G: Group>(group: &G, base: Base, rows: &[Row<G::Affine>]) -> G::Point {
     let mut sum = group.zero();
-    for (addends, gap) in descend(&schedule(rows, &[rows.len()], 1), 1) {
-        for addend in addends {
+    let (addends, bounds) = schedule(rows, &[rows.len()], 1).into_parts();
+    for (round, gap) in descend(&bounds, 1) {
+        for addend in &addends[round] {
             sum = group.add_affine(&sum, &group.signed(addend.point, addend.negate));
         }
         sum = base.apply(group, &sum, gap);
@@ -142,10 +146,10 @@ pub fn each<G: Group>(
     sizes: &[usize],
 ) -> Vec<G::Affine> {
     let turns = sizes.iter().copied().max().unwrap_or(0).max(1);
-    let rounds = schedule(rows, sizes, turns);
+    let (addends, bounds) = schedule(rows, sizes, turns).into_parts();
     let mut lanes = group.lanes(sizes.len());
-    for (addends, gap) in descend(&rounds, turns) {
-        lanes.add(addends);
+    for (round, gap) in descend(&bounds, turns) {
+        lanes.add(&addends[round]);
         match base {
             Base::Two => lanes.double(gap),
             Base::Tau => lanes.frobenius(gap),

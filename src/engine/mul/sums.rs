@@ -43,8 +43,9 @@ impl<T: Copy> Bins<T> {
         sorter.bins
     }
 
-    pub fn into_items(self) -> Vec<T> {
-        self.items
+    /// The items, and the bounds of the bins among them.
+    pub fn into_parts(self) -> (Vec<T>, Vec<u32>) {
+        (self.items, self.bounds)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[T]> + ExactSizeIterator {

@@ -71,11 +71,12 @@ fn binned<T: Copy>(numbered: &[(usize, T)]) -> Bins<T> {
 fn horner<G: Group>(group: &G, addends: &[(usize, Addend<G::Affine>)]) -> Vec<G::Affine> {
     let count = addends.iter().map(|(_, addend)| addend.lane as usize + 1).max().unwrap_or(0);
     let (mut lanes, mut turns) = (group.lanes(count), vec![0; count]);
-    for (addends, gap) in descend(&binned(addends), 1) {
+    let (addends, bounds) = binned(addends).into_parts();
+    for (position, gap) in descend(&bounds, 1) {
         // Addends that name the same lane take turns.
         turns.fill(0);
-        let mut numbered = Vec::with_capacity(addends.len());
-        for &addend in addends {
+        let mut numbered = Vec::with_capacity(position.len());
+        for &addend in &addends[position] {
             numbered.push((turns[addend.lane as usize], addend));
             turns[addend.lane as usize] += 1;
         }
