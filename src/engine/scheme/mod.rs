@@ -70,7 +70,7 @@ impl Reason {
             Self::Signature => "signature",
             Self::Range => "range",
             Self::HighS => "high-s",
-            Self::Equation => "claim",
+            Self::Equation => "equation",
             Self::Hint => "hint",
             Self::Namespace => "namespace",
             Self::Expired => "expired",
