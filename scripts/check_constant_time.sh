@@ -169,7 +169,7 @@ build_planted() {
     cp -R Cargo.toml Cargo.lock build.rs src "$copy"
     cp -a "$TARGET/release" "$copy/target"
     rm "$copy/target/release/ecbv"
-    patch --quiet --strip=1 --directory="$copy" <scripts/planted_leaks.patch
+    patch --quiet --fuzz=0 --strip=1 --directory="$copy" <scripts/planted_leaks.patch
     cargo build --release --locked --no-default-features --features "cli,$PLANTED_FEATURES" \
         --config profile.release.package.ecbv.opt-level=1 \
         --manifest-path "$copy/Cargo.toml" --target-dir "$copy/target"

@@ -63,6 +63,7 @@ mod glibc {
             // SAFETY: the range is ours and starts on a page, and this advice changes no contents.
             unsafe { libc::madvise(huge.as_mut_ptr().cast(), huge.len(), libc::MADV_HUGEPAGE) };
         }
+        // The padding is never freed, so the heap goes on from `SMALL_PAGES` below the first huge one.
         block.shrink_to(padding);
         std::mem::forget(std::hint::black_box(block));
     }

@@ -110,6 +110,7 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
     /// Opens the addends' lanes and brings in ±Q for each: as the lane's point, or as the end of a
     /// chord. Gives `false` if one of the points may be O.
     #[inline(never)]
+    #[must_use = "a point may be O"]
     fn load(&mut self, addends: &[Addend<Xy<C::F>>], role: Role) -> bool {
         let Self { packer, sums, slopes, .. } = self;
         sums.open(addends);

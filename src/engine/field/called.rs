@@ -5,7 +5,8 @@
 
 use super::Ring;
 
-/// An element or a pack whose operations are never inlined.
+/// An element whose operations are never inlined. A pack, which is slow outside its packer's
+/// `run`, is wrapped only by tests.
 #[derive(Clone, Copy)]
 pub struct Called<R>(pub R);
 

@@ -14,8 +14,9 @@ pub trait Ring:
 {
     fn square(self) -> Self;
 
-    /// The square of an *unsigned* value: one that was loaded or made [tidy](Self::tidy), or a
-    /// product of such. Some packs can then leave out their handling of negative limbs.
+    /// The square of an *unsigned* value: one that was loaded, a result of [`Self::tidy`], or a plain
+    /// product of such. A difference is none, even a tidy one from [`Self::times_less`]. Some packs
+    /// can then leave out their handling of negative limbs.
     #[inline(always)]
     fn square_unsigned(self) -> Self {
         self.square()
@@ -39,7 +40,7 @@ pub trait Ring:
         self.square() - *less
     }
 
-    /// The same value, made as small as it can be. It may be a sum of four tidy ones.
+    /// The same value, made tidy and [unsigned](Self::square_unsigned). It may be a sum of four tidy ones.
     #[inline(always)]
     fn tidy(self) -> Self {
         self

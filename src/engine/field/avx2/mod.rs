@@ -54,6 +54,25 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
         }
         digits
     };
+    /// The digits r₀ and r₁ of R mod p, where products are folded.
+    const FOLD: [i64; 2] = 'digits: {
+        if Self::MONTGOMERY {
+            break 'digits [0; 2];
+        }
+        let mut i = 2;
+        while i < K {
+            let of_power = if i + 1 == K { 1 << Self::TOP_BITS } else { 0 };
+            assert!(Self::P[i] == of_power, "p must be 2^n − c, for a c of two digits");
+            i += 1;
+        }
+        let shift = Self::BITS - Self::TOP_BITS;
+        let (r0, r1) = (-Self::P[0] << shift, -Self::P[1] << shift);
+        assert!(r0 >= 0 && r1 >= 0 && (r0 + r1) * (r1 + 1) < 1 << 31, "c's digits must be small");
+        // What is carried out of the folded columns is under 3r₀ + r₁ + 2^6.
+        let overshoot = (3 * r0 + r1 + 64) * if r1 == 0 { r0 } else { r1 };
+        assert!(overshoot < 1 << (Self::BITS - 3), "folding must leave the limbs tidy");
+        [r0, r1]
+    };
 
     #[inline(always)]
     fn new(limbs: [I64x4; K]) -> Self {
@@ -169,8 +188,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
     /// Neither is negative, so factors with no negative limb give a product with none.
     #[inline(always)]
     fn fold<const SQUARE: bool>(a: &Self, b: &Self, less: Option<&Self>, columns: Columns) -> Self {
-        let shift = Self::BITS - Self::TOP_BITS;
-        let (r0, r1) = (-Self::P[0] << shift, -Self::P[1] << shift);
+        let [r0, r1] = Self::FOLD;
         let mut wide = [[a.0[0]; K]; 2];
         unroll!(I in 0..K, long => {
             Self::add_row::<SQUARE, I>(wide.as_flattened_mut(), a, b);
@@ -198,7 +216,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
         unroll!(I in 0..K, long => {
             low[I] = carry.push(low[I]);
         });
-        // The excess is under 3r₀ + r₁ + 2^6. Times r₁, or times a lone r₀, it leaves a limb tidy.
+        // The excess is small. Only with two digits does its fold need a carry of its own.
         let excess = carry.rest();
         low[0] = Self::add_times(low[0], excess, r0);
         if r1 != 0 {

@@ -44,7 +44,7 @@ fn is_plain(text: &[u8]) -> bool {
     // A fold with no early exit is vectorized, in whole pieces. So the last piece overlaps the others.
     let others = |part: &[u8]| part.iter().fold(0, |found, &byte| found | u8::from(is_other(byte)));
     match text.last_chunk::<32>() {
-        Some(last) => others(text.as_chunks::<32>().0.as_flattened()) | others(last) == 0,
+        Some(last) => others(text.as_chunks::<32>().0.as_flattened()) == 0 && others(last) == 0,
         None => others(text) == 0,
     }
 }

@@ -4,7 +4,6 @@ pub mod advice;
 mod context;
 mod error;
 mod fields;
-mod last_names;
 mod layout;
 mod reader;
 mod rewrite;
@@ -15,7 +14,6 @@ pub use context::ContextReader;
 pub use error::RecordError;
 use fields::ByField;
 pub use fields::{Field, Mapping, MappingError};
-use last_names::LastNames;
 pub use layout::{InputFormat, Layout};
 pub use reader::Reader;
 pub use rewrite::Rewriter;
@@ -49,24 +47,22 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    fn new(
-        value: impl Fn(Field) -> Option<Value<'a>>,
-        last: &mut LastNames,
-    ) -> Result<Self, RecordError> {
+    fn new(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
         let mut messages = Field::MESSAGES.into_iter().filter_map(&value);
         let Some(message) = messages.next() else { return Err(RecordError::NoMessage) };
         if let Some(second) = messages.next() {
             return Err(RecordError::TwoMessages(message.field, second.field));
         }
 
-        let scheme = last.scheme.resolve(value(Field::Scheme), names::scheme)?;
-        let curve = last.curve.resolve(value(Field::Curve), names::curve)?;
+        let text = |field| value(field).map(Value::text).transpose();
+        let scheme = text(Field::Scheme)?.map(|name| names::scheme(&name)).transpose()?;
+        let curve = text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?;
         if let Some((scheme, curve)) = scheme.zip(curve)
             && scheme.curve().map(CurveId::usual) != Some(curve)
         {
             return Err(RecordError::CurveAndScheme);
         }
-        let hash = last.hash.resolve(value(Field::Hash), names::hash)?;
+        let hash = text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?;
         let Some(signature) = value(Field::Signature) else { return Err(RecordError::NoSignature) };
         Ok(Self {
             scheme,
