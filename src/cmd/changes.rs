@@ -13,6 +13,7 @@ use tempfile::NamedTempFile;
 use super::leftovers::{self, Leftover, Thing};
 use super::streams::{FileId, Snapshot};
 use super::{Error, signals};
+use crate::engine::collect::CollectVec;
 use crate::engine::format::printable;
 use crate::engine::verify::Input;
 
@@ -80,7 +81,7 @@ impl Changes {
 
     /// Makes a directory and those above it, as far as they are missing.
     pub fn make_directory(&mut self, path: &Path) -> Result<(), Error> {
-        let ancestors: Vec<_> = path.ancestors().filter(|a| !a.as_os_str().is_empty()).collect();
+        let ancestors = path.ancestors().filter(|a| !a.as_os_str().is_empty()).collect_vec();
         for directory in ancestors.into_iter().rev().filter(|directory| !directory.is_dir()) {
             let (leftover, ()) = Leftover::make(|| {
                 fs::create_dir_all(directory)?;

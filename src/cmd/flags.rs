@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::Error;
 use super::streams::{self, Snapshot};
 use crate::engine::choice::Choice;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::names::NameError;
 use crate::engine::guard;
@@ -75,7 +76,7 @@ pub fn signing_hash(suite: impl Into<Suite>, flag: Option<Hash>) -> Result<Hash,
 /// Refuses inputs that would be misread: stdin twice or closed, which would pass for empty, and
 /// the file that stdout is writing to.
 pub fn check_inputs<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Result<(), Error> {
-    let inputs: Vec<_> = inputs.into_iter().collect();
+    let inputs = inputs.into_iter().collect_vec();
     match inputs.iter().filter(|input| ***input == Input::Stdin).count() {
         0 => {}
         1 if streams::is_stdin_readable() => {}
@@ -121,5 +122,5 @@ pub fn naming(command: &[OsString], path: &Path) -> Option<Vec<OsString>> {
         Some(text) if !stands_alone => text.replace(PLACEHOLDER, &path.to_string_lossy()).into(),
         _ => word.clone(),
     };
-    Some(command.iter().map(fill).collect::<Vec<_>>()).filter(|words| words != command)
+    Some(command.map_vec(fill)).filter(|words| words != command)
 }

@@ -7,6 +7,7 @@ use super::flags::ContextFlag;
 use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
 use super::{Answer, Error, flags, output, suite};
+use crate::engine::collect::MapVec;
 use crate::engine::curve::CurveId;
 use crate::engine::format::names;
 use crate::engine::format::record::{Field, Mapping};
@@ -62,7 +63,7 @@ impl Args {
             let cause = "--as even negates half of all s, which makes them high";
             return Err(Error::usage(cause, "use --as recid, or drop --low-s"));
         }
-        let keys: Vec<_> = self.key.iter().map(Input::from).collect();
+        let keys = self.key.map_vec(Input::from);
         let inputs = self.list.inputs(&self.files, &keys)?;
         let layout = self.records.layout(&keys, false)?;
         check_room(&layout.mapping, self.rehinting)?;

@@ -8,6 +8,7 @@ use signal_hook::consts::SIGINT;
 
 use super::signals::{self, Ending};
 use super::{Error, flags, output};
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::keys::KeyDefaults;
@@ -30,7 +31,7 @@ impl FileList {
     /// The files named and those listed, or standard input if neither way is used. `others` are the
     /// command's further inputs, such as its keys.
     pub fn inputs(&self, files: &[PathBuf], others: &[Input]) -> Result<Vec<Input>, Error> {
-        let mut inputs: Vec<_> = files.iter().map(Input::from).collect();
+        let mut inputs = files.map_vec(Input::from);
         match self.files_from.as_ref().map(Input::from) {
             Some(list) => {
                 flags::check_inputs(inputs.iter().chain(others).chain([&list]))?;
@@ -101,7 +102,7 @@ pub fn walk(inputs: Vec<Input>) -> Result<Vec<SignedFile>, Error> {
             }
         };
         tree.warnings.iter().for_each(output::warn);
-        let found: Vec<_> = tree.files.into_iter().map(Input::Path).collect();
+        let found = tree.files.into_iter().map(Input::Path).collect_vec();
         flags::check_inputs(&found)?;
         files.extend(found.into_iter().map(|input| SignedFile { input, is_in_tree: true }));
     }

@@ -9,7 +9,7 @@ use super::process::{Program, Resident};
 use crate::cmd::leftovers::Scratch;
 use crate::cmd::signals;
 use crate::engine::audit::{AuditError, Ending, Question, Reply, Subject};
-use crate::engine::collect::sort_by_key;
+use crate::engine::collect::{CollectVec, sort_by_key};
 
 pub struct Pool<'a> {
     /// For each job, its persistent verifier if that is running.
@@ -90,7 +90,7 @@ impl Subject for Pool<'_> {
             // If a thread cannot start, the others do its share.
             let start = |slot| thread::Builder::new().spawn_scoped(scope, || work(slot)).ok();
             let helpers = others.iter_mut().take(questions.len().saturating_sub(1));
-            let helpers: Vec<_> = helpers.filter_map(start).collect();
+            let helpers = helpers.filter_map(start).collect_vec();
             let mut replies = work(first);
             replies.extend(helpers.into_iter().flat_map(|job| job.join().expect("no job panics")));
             replies

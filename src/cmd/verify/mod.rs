@@ -15,6 +15,7 @@ use super::progress::Progress;
 use super::{Answer, Error, flags, output, suite};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{Algorithm, AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
+use crate::engine::collect::MapVec;
 use crate::engine::curve::CurveId;
 use crate::engine::format::filter::Wanted;
 use crate::engine::format::names;
@@ -169,7 +170,7 @@ struct OutputFlags {
 impl Args {
     #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
-        let keys: Vec<_> = self.key.iter().map(Input::from).collect();
+        let keys = self.key.map_vec(Input::from);
         let task = self.task(&keys)?;
         let policy = self.policy(&task, &keys)?;
         let mut verifier = Verifier::new(self.settings(&task, &policy)?)?;

@@ -11,6 +11,7 @@ use super::Args;
 use crate::cmd::inputs::{SignedFile, walk};
 use crate::cmd::{Error, flags};
 use crate::engine::batch::Verifier;
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::{CurveId, Variant};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
@@ -119,7 +120,7 @@ impl Args {
         let TaskFlags { sig, detached, digest, namespace, jwt, require_kid, nostr, zone, at } =
             &self.task;
         let signature = sig.as_ref().map(Input::from);
-        let others: Vec<_> = keys.iter().chain(&signature).cloned().collect();
+        let others = keys.iter().chain(&signature).cloned().collect_vec();
         let inputs = match digest {
             Some(_) => flags::check_inputs(&others).map(|()| Vec::new())?,
             None => self.list.inputs(&self.files, &others)?,

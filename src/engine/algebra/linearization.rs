@@ -72,7 +72,7 @@ pub fn solve<F: Field>(problem: Problem<F>, cut: Cut) -> Option<Vec<F>> {
     } else {
         (0..sides.left.symbols()).map(|i| value_of(1 << i)).collect_vec()
     };
-    symbols.extend(right_symbols);
+    symbols.extend_from_slice(&right_symbols);
     sides.are_met_by(&relations, &symbols).then_some(symbols)
 }
 

@@ -24,9 +24,8 @@ pub fn by_resultants<F: Field>(
 ) -> bool {
     let (left, right) = candidates.split_at(Cut::InHalf.left(candidates.len()));
     let side = |first: &[F], rest: &[&[F]]| {
-        let start = product(first.iter().map(|&x| Polynomial(vec![-x, F::ONE])));
-        rest.iter()
-            .fold(start, |f, xs| product(xs.iter().map(|&x| extend(&f, &third(equation, x)))))
+        let start = product(first.map_vec(|&x| Polynomial(vec![-x, F::ONE])));
+        rest.iter().fold(start, |f, xs| product(xs.map_vec(|&x| extend(&f, &third(equation, x)))))
     };
     side(left[0], &left[1..]).shares_a_root(&side(&[target], right), test)
 }
@@ -40,8 +39,12 @@ pub fn by_elimination<F: Field>(problem: Problem<F>, test: RootTest) -> bool {
     })
 }
 
-fn product<F: Field>(factors: impl Iterator<Item = Polynomial<F>>) -> Polynomial<F> {
-    factors.reduce(|product, factor| product.times(&factor.0)).expect("a point has a candidate")
+fn product<F: Field>(mut factors: Vec<Polynomial<F>>) -> Polynomial<F> {
+    let mut product = factors.pop().expect("a point has a candidate");
+    for factor in &factors {
+        product = product.times(&factor.0);
+    }
+    product
 }
 
 /// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Reply, policy};
 use crate::engine::choice::{Choice, choices};
+use crate::engine::collect::MapVec;
 use crate::engine::forge::attacks::{Attack, STALE_STATE};
 use crate::engine::forge::{Fault, ForgedBatch, spec};
 
@@ -85,7 +86,7 @@ impl FromStr for Allowance {
             spec::find(name).map_err(|error| error.to_string())?.name
         };
         let unknown = || {
-            let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+            let names = Kind::ALL.map_vec(|kind| kind.name());
             format!("the kinds of finding are {}", names.join(", "))
         };
         Ok(Self {

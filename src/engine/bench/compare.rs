@@ -12,7 +12,7 @@ use super::results::{Results, Row};
 use super::statistics::{Confidence, Interval};
 use crate::engine::arch::ops::Counts;
 use crate::engine::choice::choices;
-use crate::engine::collect::sort_by;
+use crate::engine::collect::{CollectVec, MapVec, sort_by};
 
 choices! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -98,7 +98,7 @@ impl Comparison {
         let metric = criteria.metric;
         let threshold = criteria.threshold.unwrap_or(Threshold::usual(metric));
         let mut unmatched: BTreeMap<_, _> = new.rows.iter().map(|row| (&row.name, row)).collect();
-        let pairs: Vec<_> = old.rows.iter().map(|row| (row, unmatched.remove(&row.name))).collect();
+        let pairs = old.rows.map_vec(|row| (row, unmatched.remove(&row.name)));
         let common = pairs.iter().filter(|(_, new)| new.is_some()).count();
         if common == 0 {
             return Err(CompareError::NoCommonRow);
@@ -230,7 +230,7 @@ fn deciding_counter(
     let compare = |((name, old), (_, new)): ((_, u64), (_, u64))| {
         (name, [old as f64, new as f64], if old == new { 1.0 } else { new as f64 / old as f64 })
     };
-    let mut counters: Vec<_> = old.named().into_iter().zip(new.named()).map(compare).collect();
+    let mut counters = old.named().into_iter().zip(new.named()).map(compare).collect_vec();
     sort_by(&mut counters, |a, b| a.2.total_cmp(&b.2));
     let (least, most) = (counters[0], counters[counters.len() - 1]);
     let verdict = |ratio| threshold.judge(Interval::exactly(ratio));

@@ -8,7 +8,7 @@ use super::limits::{MAX_LABELS, MAX_ROWS, at_most, brief};
 use super::results::Row;
 use super::statistics::Interval;
 use crate::engine::arch::ops::Counts;
-use crate::engine::collect::sort_by_key;
+use crate::engine::collect::{CollectVec, MapVec, sort_by_key};
 
 /// The head of the batch size.
 pub const COUNT: &str = "n";
@@ -131,7 +131,7 @@ struct Facets<'a> {
 
 impl<'a> Facets<'a> {
     fn of(row: &'a Row) -> Self {
-        let parts: Vec<_> = row.name.splitn(MAX_LABELS, '/').collect();
+        let parts = row.name.splitn(MAX_LABELS, '/').collect_vec();
         let [curve, algorithm, randomizer, pairs @ ..] = &parts[..] else {
             return Self::whole(row);
         };
@@ -161,7 +161,7 @@ impl<'a> Facets<'a> {
 /// For each baseline, a table of speed-ups and one of times, with a column for each algorithm.
 pub fn by_name(rows: &[Row]) -> Vec<Table> {
     let against_one = |rows: Vec<&Row>| {
-        let mut facets: Vec<_> = rows.iter().map(|row| Facets::of(row)).collect();
+        let mut facets = rows.map_vec(|row| Facets::of(row));
         if keys(&facets).len() > MAX_LABELS {
             facets = rows.iter().map(|row| Facets::whole(row)).collect();
         }

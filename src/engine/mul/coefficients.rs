@@ -181,7 +181,8 @@ impl<C: Symbolic> Multiples<C> {
             };
             products.map_vec(climb)
         } else {
-            let (coefficients, known): (Vec<_>, Vec<_>) = products.iter().copied().unzip();
+            let (coefficients, known) =
+                (products.map_vec(|own| own.0), products.map_vec(|own| own.1));
             let twists = curve.twists(&known);
             let multiples = by_digits(randomization.digit_set(), &coefficients, &twists, doublings);
             known.iter().zip(&multiples).map(|(&known, p)| curve.untwist(known, p)).collect_vec()
@@ -198,8 +199,8 @@ impl<C: Symbolic> Multiples<C> {
     ) -> Vec<Option<C::Affine>> {
         let curve = self.domain.curve;
         if randomization.method == Method::Numeric {
-            let (coefficients, points): (Vec<_>, Vec<_>) =
-                products.iter().map(|&(z, p)| (z, (curve, p))).unzip();
+            let coefficients = products.map_vec(|&(z, _)| z);
+            let points = products.map_vec(|&(_, p)| (curve, p));
             let multiples = by_digits(randomization.digit_set(), &coefficients, &points, doublings);
             return multiples.into_iter().map(Some).collect_vec();
         }

@@ -121,7 +121,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         let mut teeth = lanes.sums();
         for _ in 1..shape.teeth {
             lanes.double(shape.spacing);
-            teeth.extend(lanes.sums());
+            teeth.append(&mut lanes.sums());
         }
         let doubles = doubled(group, &teeth);
 
@@ -167,13 +167,12 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         }
         // An even scalar was taken to be one more.
         for products in layers {
-            let even = products.iter().filter(|product| !product.scalar.bit(0));
             addends.clear();
-            addends.extend(even.map(|&Product { lane, negate, table, .. }| Addend {
-                point: &table.point,
-                lane,
-                negate: !negate,
-            }));
+            for &Product { lane, ref scalar, negate, table } in products {
+                if !scalar.bit(0) {
+                    addends.push(Addend { point: &table.point, lane, negate: !negate });
+                }
+            }
             lanes.add(&addends);
         }
         lanes

@@ -121,11 +121,11 @@ pub fn each<G: Group>(
 
     let (mut lanes, mut signs, mut addends) = (group.lanes(sizes.len()), Vec::new(), Vec::new());
     for position in (0..bits).rev() {
-        for (i, (layer, tables)) in layers.iter().zip(&tables).enumerate() {
+        for (i, layer) in layers.iter().enumerate() {
+            let tables = &tables[i];
             layer.signs_at(position, &mut signs);
-            let wanted = tables.iter().zip(&signs).zip(&layer.lanes);
             addends.clear();
-            addends.extend(wanted.map(|((table, &signs), &lane)| look_up(table, signs, lane)));
+            addends.extend((0..signs.len()).map(|j| look_up(&tables[j], signs[j], layer.lanes[j])));
             if i == 0 { lanes.double_and_add(&addends) } else { lanes.add(&addends) }
         }
     }

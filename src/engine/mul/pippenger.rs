@@ -54,9 +54,11 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     let values = parallel::in_pieces(&tasks(&windows), 1, |task| {
         evaluate(group, &scalars, &points, task[0])
     });
-    windows.iter().zip(values).rev().fold(group.zero(), |sum, (window, value)| {
-        group.add(&group.double(&sum, window.width), &value)
-    })
+    let mut sum = group.zero();
+    for i in (0..windows.len()).rev() {
+        sum = group.add(&group.double(&sum, windows[i].width), &values[i]);
+    }
+    sum
 }
 
 /// Groups of neighbouring windows, each with about [`TASK_SIZE`] additions.

@@ -49,7 +49,9 @@ pub fn tabulate<G: Group>(
         for entries in entries_below(blocks, j).chunks(LANES) {
             let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
             lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));
-            entries.iter().zip(lanes.sums()).for_each(|(&(i, _), sum)| tables[i].push(sum));
+            for (lane, &sum) in lanes.sums().iter().enumerate() {
+                tables[entries[lane].0].push(sum);
+            }
         }
     }
     tables

@@ -61,8 +61,9 @@ impl<A: Copy> OddMultiples<A> {
             let (ones, twos) = (Addend::each(points.iter().copied()), Addend::each(doubles.iter()));
             for i in 1..row_len {
                 lanes.add(if i == 1 { &ones } else { &twos });
-                let column = entries[first + i..].iter_mut().step_by(row_len);
-                column.zip(lanes.sums()).for_each(|(entry, sum)| *entry = sum);
+                for (row, &sum) in lanes.sums().iter().enumerate() {
+                    entries[first + row * row_len + i] = sum;
+                }
             }
         }
         Self { entries, row_len }
@@ -93,8 +94,12 @@ pub type Row<'a, A> = (&'a [Digit], &'a [A]);
 /// The addends of sums that take the next `sizes[i]` rows each. Every position has `turns` rounds,
 /// so that no round names a lane twice; or one round, for a single sum that needs no lanes.
 fn schedule<'a, A>(rows: &[Row<'a, A>], sizes: &[usize], turns: usize) -> Bins<Addend<'a, A>> {
-    let tops = rows.iter().filter_map(|(digits, _)| digits.last());
-    let positions = tops.map(|digit| usize::from(digit.position) + 1).max().unwrap_or(0);
+    let mut positions = 0;
+    for (digits, _) in rows {
+        if let Some(top) = digits.last() {
+            positions = positions.max(usize::from(top.position) + 1);
+        }
+    }
     let mut taken = vec![0; positions];
     Bins::new(positions * turns, |rounds| {
         let mut rest = rows;

@@ -15,6 +15,7 @@ use rand_chacha::ChaCha20Rng;
 use super::curve::Group;
 use super::mul::{Coefficient, Coefficients, Msm, Multiples, Term};
 use super::scheme::Reason;
+use crate::engine::collect::MapVec;
 
 /// The records of one scheme, decoded. An *item* is a record's place among them.
 pub trait Equations: Sync {
@@ -59,8 +60,7 @@ impl Summation {
         if let Some(digits) = self.set.digits() {
             return multiples.sum_by_digits(digits, terms);
         }
-        let terms: Vec<_> =
-            terms.iter().map(|&(z, point)| Term { scalar: z.value, point }).collect();
+        let terms = terms.map_vec(|&(z, point)| Term { scalar: z.value, point });
         multiples.sum(&terms, self.msm)
     }
 }

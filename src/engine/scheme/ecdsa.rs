@@ -164,11 +164,14 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
 
     fn lifts(&self, claims: &[Claim]) -> Vec<(usize, Xy<C::F>)> {
         let curve = &self.domain.curve;
-        let is_plausible = |x: &C::F| self.rules.skip_sanity_check || curve.is_plausible(*x);
         let (mut owners, mut compressed) = (Vec::new(), Vec::new());
         for (i, claim) in claims.iter().enumerate() {
-            compressed.extend(self.abscissas(claim.r).filter(is_plausible).map(|x| (x, false)));
-            owners.resize(compressed.len(), i);
+            for x in self.abscissas(claim.r) {
+                if self.rules.skip_sanity_check || curve.is_plausible(x) {
+                    owners.push(i);
+                    compressed.push((x, false));
+                }
+            }
         }
         let mut points = curve.lift(&compressed);
         self.check_sanity(&mut points);

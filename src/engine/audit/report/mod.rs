@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::{Allowance, Finding, Profile};
 use crate::engine::choice::{Choice, choices};
+use crate::engine::collect::CollectVec;
 use crate::engine::format::{printable, printable_json};
 use crate::engine::suite::Suite;
 
@@ -146,8 +147,8 @@ impl Finding {
         /// The JSON report has them all.
         const CASES_SHOWN: usize = 4;
 
-        let mut lines: Vec<_> =
-            self.cases.iter().take(CASES_SHOWN).map(|case| format!("case:   {case}")).collect();
+        let mut lines =
+            self.cases.iter().take(CASES_SHOWN).map(|case| format!("case:   {case}")).collect_vec();
         if self.cases.len() > CASES_SHOWN {
             lines.push(format!("case:   and {} more", self.cases.len() - CASES_SHOWN));
         }

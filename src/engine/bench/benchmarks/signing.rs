@@ -7,6 +7,7 @@ use super::{OPERATIONS, require, rng};
 use crate::engine::batch::{Settings, Verifier};
 use crate::engine::bench::BenchError;
 use crate::engine::bench::sampler::{Benchmark, Side};
+use crate::engine::collect::CollectVec;
 use crate::engine::curve::CurveId;
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::scheme::{Hash, Message, SecretKey, Signature, Style};
@@ -92,8 +93,8 @@ impl Benchmark for Signing {
             .write(&mut lines);
         }
         let parsed = parse(&lines);
-        let records: Vec<_> =
-            parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect();
+        let records =
+            parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect_vec();
         require(
             Verifier::new(Settings::default())?.verify(curve, &records)? == [Ok(()); OPERATIONS],
         )

@@ -9,6 +9,7 @@ use crate::engine::batch::{Algorithm, Settings, Summary, Verifier};
 use crate::engine::bench::results::Row;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case};
+use crate::engine::collect::CollectVec;
 use crate::engine::scheme::Verdict;
 use crate::engine::suite::Suite;
 use crate::engine::verify::Parsed;
@@ -58,8 +59,8 @@ impl Verification {
     fn verify(&mut self, settings: Settings) -> Result<Summary, BenchError> {
         let mut verifier = Verifier::new(settings)?;
         for (parsed, _) in &self.inputs {
-            let records: Vec<_> =
-                parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect();
+            let records =
+                parsed.iter().flat_map(Parsed::records).map(|(_, _, signed)| signed).collect_vec();
             self.verdicts.push(verifier.verify(self.suite, &records)?);
         }
         Ok(verifier.summary().clone())

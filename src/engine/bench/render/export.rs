@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::engine::bench::results::Row;
 use crate::engine::bench::statistics::Interval;
+use crate::engine::collect::CollectVec;
 use crate::engine::format::printable;
 
 /// Places in a row's JSON. A column is named for its place.
@@ -18,7 +19,7 @@ pub fn csv(rows: &[Row]) -> String {
         let row = json!(row);
         COLUMNS.split(' ').map(|place| field(row.pointer(&format!("/{place}")))).collect()
     };
-    let header: Vec<_> = COLUMNS.split(' ').map(|place| place.replace('/', "_")).collect();
+    let header = COLUMNS.split(' ').map(|place| place.replace('/', "_")).collect_vec();
     let mut writer = csv::Writer::from_writer(Vec::new());
     for record in [header].into_iter().chain(rows.iter().map(record)) {
         writer.write_record(record).expect("all records have the same length");
@@ -45,8 +46,8 @@ fn timed(rows: &[Row]) -> impl Iterator<Item = (&Row, Interval)> {
 pub fn github(rows: &[Row]) -> Value {
     let entry = |(row, time): (&Row, Interval)| {
         let speedup = row.speedup.map(|speedup| format!("speed-up {:.2}", speedup.median));
-        let extra: Vec<_> =
-            speedup.into_iter().chain(row.is_unsafe().then(|| "unsafe".into())).collect();
+        let extra =
+            speedup.into_iter().chain(row.is_unsafe().then(|| "unsafe".into())).collect_vec();
         json!({
             "name": row.name,
             "unit": "ns/signature",

@@ -16,6 +16,7 @@ use super::results::{Results, Row};
 use super::statistics::Interval;
 use super::table::{self, Cell, Table};
 use crate::engine::choice::choices;
+use crate::engine::collect::CollectVec;
 use crate::engine::format::printable_json;
 
 choices! {
@@ -72,7 +73,7 @@ fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
             }
             Some(Entry { cell, row, value })
         });
-        let entries: Vec<_> = entries.collect();
+        let entries = entries.collect_vec();
         if !entries.is_empty() || !table.lines.is_empty() {
             visit(table, &entries);
         }
