@@ -127,8 +127,8 @@ impl VerifierBuilder {
     /// Limits the tables that are kept from call to call. The default is 64 MiB, and the schemes in
     /// use share it equally. A lower limit costs speed where signers repeat, and changes no verdict.
     ///
-    /// Besides the tables, a verifier counts the records of up to 65,536 keys for each scheme. While
-    /// a call lasts, it needs room to work on up to 32,768 records.
+    /// Besides the tables, a verifier counts the records of up to 65,536 keys for each scheme, and
+    /// keeps up to 1,024 decoded. While a call lasts, it needs room to work on up to 32,768 records.
     pub fn max_table_bytes(self, bytes: usize) -> Self {
         Self { max_table_bytes: bytes, ..self }
     }

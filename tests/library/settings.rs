@@ -3,7 +3,7 @@
 use ecbv::{Error, ParseError, PublicKey, Reason, Record, Scheme, SignatureFormat};
 use ecbv::{Verdicts, Verifier, VerifierBuilder};
 
-use crate::support::{VALID, generated, judge, records, verdicts_of_command};
+use crate::support::{VALID, codes, generated, judge, records, verdicts_of_command};
 
 #[test]
 fn the_types_can_move_between_threads() {
@@ -82,5 +82,18 @@ fn tables_outlast_a_call_and_stay_within_their_limit() {
     assert!((1..=unlimited / 4).contains(&peak(unlimited / 4)));
     for limit in [0, 100, 1000, 20_000] {
         assert!(peak(limit) <= limit, "{limit}");
+    }
+}
+
+#[test]
+fn a_key_that_comes_alone_again_gets_the_same_verdicts() {
+    for flags in ["--curve P-256", "--curve K-163", "--curve Ed25519", "--scheme bip340"] {
+        let mut lines = generated(&format!("{flags} --count 5 --signers 1"));
+        lines[2].message.push(0);
+        lines[3].key.push(0);
+        let mut verifier = Verifier::builder().build().unwrap();
+        let mut alone = |line| codes(verifier.verify_each(&records(line)).unwrap());
+        let found: Vec<_> = lines.chunks(1).cycle().take(10).flat_map(&mut alone).collect();
+        assert_eq!(found, [VALID, VALID, "equation", "key", VALID].repeat(2), "{flags}");
     }
 }

@@ -24,7 +24,8 @@ pub fn by_kind<'a, K: Copy + PartialEq, T>(
         }
     });
     let (mut results, mut in_order) = (Vec::new(), Vec::new());
-    for (kind, records) in groups {
+    for (kind, mut records) in groups {
+        records.shrink_to_fit();
         let found = judge(kind, &records)?;
         assert_eq!(found.len(), records.len(), "one for each record");
         results.push(found.into_iter());

@@ -2,7 +2,8 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::driver::curve::{Build, Engine, Memory, Recovered};
+use super::chunk::Memory;
+use super::driver::curve::{Build, Engine, Recovered};
 use super::driver::{Driver, DriverError, Rigor, Summary};
 use super::planner::TableBudget;
 use super::settings::{Settings, SettingsError};

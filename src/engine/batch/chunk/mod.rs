@@ -1,11 +1,13 @@
 //! One curve's share of a chunk of input, reduced to equations over decoded keys.
 
 mod equations;
+mod lone_keys;
 mod reduced;
 mod tables;
 
 use std::ops::Deref;
 
+use lone_keys::LoneKeys;
 pub use reduced::{Multiple, PIECE};
 use reduced::{Reduced, Reducer};
 pub use tables::{Demand, Tables};
@@ -26,6 +28,15 @@ pub struct Chunk<'a, S: CurveScheme> {
     reduced: Reduced<'a>,
 }
 
+/// What lasts from one chunk of a curve to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub tables: Tables,
+    pub budget: TableBudget,
+    history: History,
+    lone_keys: LoneKeys,
+}
+
 /// The table of each key that has one, and last G's.
 pub type Bases<'a, A> = Vec<Option<&'a FixedBase<A>>>;
 
@@ -35,14 +46,16 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         scheme: &'a S,
         multiples: &'a Multiples<S::Curve>,
         records: &[Signed<'a>],
-        history: &mut History,
-        budget: TableBudget,
+        memory: &mut Memory,
     ) -> Self {
         let signers = SignerCounts::of(records);
-        let keys = parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded));
+        let keys = match signers.encoded[..] {
+            [only] => vec![memory.lone_keys.decode(scheme, only)],
+            _ => parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded)),
+        };
         let reducer = WithKeys { scheme, keys: &keys };
-        let model = CostModel::of(scheme, multiples).within(budget);
-        let reduced = Reduced::new(records, signers, &reducer, model, history);
+        let model = CostModel::of(scheme, multiples).within(memory.budget);
+        let reduced = Reduced::new(records, signers, &reducer, model, &mut memory.history);
         Self { scheme, multiples, keys, reduced }
     }
 

@@ -4,9 +4,9 @@ use rand_chacha::ChaCha20Rng;
 
 use super::PreparedRecords;
 use crate::engine::batch::batch_tests::{n_prime, signless, two_pass};
-use crate::engine::batch::chunk::{Chunk, PIECE, Tables};
+use crate::engine::batch::chunk::{Chunk, Memory, PIECE, Tables};
 use crate::engine::batch::exact::{self, lockstep};
-use crate::engine::batch::planner::{self, Census, History, Plan, TableBudget};
+use crate::engine::batch::planner::{self, Census, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
 use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
@@ -19,14 +19,6 @@ use crate::engine::scheme::{
 
 /// R and −R, or why the record is invalid.
 pub type Recovered = Result<[Coordinates; 2], Reason>;
-
-/// What lasts from one chunk of a curve to the next.
-#[derive(Default)]
-pub struct Memory {
-    pub tables: Tables,
-    pub budget: TableBudget,
-    history: History,
-}
 
 /// A scheme on one curve, with the field type erased.
 pub trait Engine: Send {
@@ -76,14 +68,12 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
         records: &[Signed<'a>],
         memory: &'a mut Memory,
     ) -> Box<dyn PreparedRecords + 'a> {
-        let chunk =
-            Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history, memory.budget);
+        let chunk = Chunk::new(&self.scheme, &self.multiples, records, memory);
         Box::new(CurveRecords { chunk, tables: &mut memory.tables, proposed: Vec::new() })
     }
 
     fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered> {
-        let chunk =
-            Chunk::new(&self.scheme, &self.multiples, records, &mut memory.history, memory.budget);
+        let chunk = Chunk::new(&self.scheme, &self.multiples, records, memory);
         let curve = &self.scheme.domain().curve;
         let finish = |items: &[Item], sums: &[Affine<S>]| {
             let mut both = Vec::with_capacity(2 * sums.len());

@@ -1,7 +1,8 @@
 //! Every key and every signature of a toy curve, with verdicts taken straight from the standards.
 
+use crate::engine::batch::chunk::Memory;
 use crate::engine::batch::driver::Driver;
-use crate::engine::batch::driver::curve::{Build, Engine, Memory};
+use crate::engine::batch::driver::curve::{Build, Engine};
 use crate::engine::batch::shared::BatchTest;
 use crate::engine::batch::{Rigor, Settings, Summary};
 use crate::engine::curve::toy::{self, plus, points, times};
