@@ -1,6 +1,6 @@
 //! What each setting of a verifier does, and what it refuses.
 
-use ecbv::{Error, ParseError, PublicKey, Reason, Record, Scheme, SignatureFormat};
+use ecbv::{Ed25519Rules, Error, ParseError, PublicKey, Reason, Record, Scheme, SignatureFormat};
 use ecbv::{Verdicts, Verifier, VerifierBuilder};
 
 use crate::support::{VALID, codes, generated, judge, records, verdicts_of_command};
@@ -95,5 +95,33 @@ fn a_key_that_comes_alone_again_gets_the_same_verdicts() {
         let mut alone = |line| codes(verifier.verify_each(&records(line)).unwrap());
         let found: Vec<_> = lines.chunks(1).cycle().take(10).flat_map(&mut alone).collect();
         assert_eq!(found, [VALID, VALID, "equation", "key", VALID].repeat(2), "{flags}");
+    }
+}
+
+#[test]
+fn odd_ed25519_keys_that_come_alone_again_keep_their_verdicts() {
+    let encoding =
+        |first: u8, middle: u8, last: u8| [&[first][..], &[middle; 30], &[last]].concat();
+    // O; O with y = p + 1; O with the sign set; and the point of order 2.
+    let keys = [
+        encoding(1, 0, 0),
+        encoding(0xee, 0xff, 0x7f),
+        encoding(1, 0, 0x80),
+        encoding(0xec, 0xff, 0x7f),
+    ];
+    // R = O and S = 0, which fits any key of small order.
+    let signature = [&keys[0][..], &[0; 32]].concat();
+    for (rules, expected) in [
+        (Ed25519Rules::Rfc8032, [VALID, "key", "key", VALID]),
+        (Ed25519Rules::Zip215, [VALID; 4]),
+        (Ed25519Rules::Strict, ["key"; 4]),
+    ] {
+        let mut verifier = Verifier::builder().ed25519_rules(rules).build().unwrap();
+        let mut found = Vec::new();
+        for key in keys.iter().cycle().take(8) {
+            let record = Record::new(Scheme::Ed25519, key, b"any", &signature);
+            found.extend(codes(verifier.verify_each(&[record]).unwrap()));
+        }
+        assert_eq!(found, expected.repeat(2), "{rules:?}");
     }
 }

@@ -25,6 +25,7 @@ pub fn by_kind<'a, K: Copy + PartialEq, T>(
     });
     let (mut results, mut in_order) = (Vec::new(), Vec::new());
     for (kind, mut records) in groups {
+        // The engine can use the room that the list grew into.
         records.shrink_to_fit();
         let found = judge(kind, &records)?;
         assert_eq!(found.len(), records.len(), "one for each record");

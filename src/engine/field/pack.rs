@@ -40,7 +40,8 @@ pub trait Ring:
         self.square() - *less
     }
 
-    /// The same value, made tidy and [unsigned](Self::square_unsigned). It may be a sum of four tidy ones.
+    /// The same value, made tidy and [unsigned](Self::square_unsigned). It may be a sum of four
+    /// tidy ones.
     #[inline(always)]
     fn tidy(self) -> Self {
         self

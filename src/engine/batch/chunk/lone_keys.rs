@@ -9,8 +9,7 @@ use crate::engine::curve::Curve;
 use crate::engine::field::{Field, Uint};
 use crate::engine::scheme::{Affine, CurveScheme};
 
-/// The coordinates of each valid key's Q, by the key's encoding. It serves one scheme under one set
-/// of rules.
+/// The coordinates of each valid key's Q, by the key's encoding.
 #[derive(Default)]
 pub struct LoneKeys(HashMap<Vec<u8>, [Uint; 2]>);
 

@@ -28,7 +28,8 @@ pub struct Chunk<'a, S: CurveScheme> {
     reduced: Reduced<'a>,
 }
 
-/// What lasts from one chunk of a curve to the next.
+/// What lasts from one chunk of a curve to the next. It must stay with one scheme under one set of
+/// rules, since a key that it knows is not checked again.
 #[derive(Default)]
 pub struct Memory {
     pub tables: Tables,

@@ -65,6 +65,7 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
             assert!(Self::P[i] == of_power, "p must be 2^n − c, for a c of two digits");
             i += 1;
         }
+        assert!(Self::TOP_BITS < Self::BITS, "a tidy value, of up to 2p, must fit the top limb");
         let shift = Self::BITS - Self::TOP_BITS;
         let (r0, r1) = (-Self::P[0] << shift, -Self::P[1] << shift);
         assert!(r0 >= 0 && r1 >= 0 && (r0 + r1) * (r1 + 1) < 1 << 31, "c's digits must be small");
