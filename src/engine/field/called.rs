@@ -1,7 +1,7 @@
 //! Field operations as calls, for long formulas that are seldom run.
 //!
-//! An inlined product is a hundred instructions. A formula of twenty, compiled for every field, adds
-//! a second to the build.
+//! Inlined, each product of a formula is optimized by itself, once for every field. That lengthens
+//! the build, and pays only where the formula is hot.
 
 use super::Ring;
 
