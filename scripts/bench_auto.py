@@ -119,7 +119,8 @@ def plans(bench: Bench) -> Iterator[Figure]:
             if shape.signers.isdigit() and int(shape.signers) > count:
                 continue
             file = bench.generate(shape, count)
-            rivals = ["lockstep", "two-pass"] + ["single", "sp-gcd"] * (count <= 200)
+            rivals = ["lockstep", "two-pass", "pairs"]
+            rivals += ["single", "sp-gcd"] * (count <= 200)
             if shape.hint != "none" or shape.curve == "Ed25519":
                 rivals = [r for r in rivals if r != "sp-gcd"] + ["n-prime"]
             timers = [timer(bench.verify(file, name)) for name in ("auto", *rivals)]

@@ -36,6 +36,7 @@ mod nostr;
 mod openssl;
 mod other_curves;
 mod other_schemes;
+mod pairs;
 mod papers;
 mod pipes;
 mod planning;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::support::{Cpu, VALID, ecbv, read_records, without};
 
 /// The algorithms whose safe combinations are tried, besides `auto`.
-const ALGORITHMS: [&str; 4] = ["single", "antipa", "lockstep", "n-prime"];
+const ALGORITHMS: [&str; 5] = ["single", "antipa", "lockstep", "n-prime", "pairs"];
 const RANDOMIZERS: [&str; 2] = ["none", "numeric"];
 
 /// A test that calls this is marked `#[ignore]`.

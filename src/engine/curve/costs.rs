@@ -19,6 +19,8 @@ pub struct Costs {
     pub lift: [f64; 2],
     /// What many lifts share.
     pub lift_setup: f64,
+    /// Finding two points from their sum and one coordinate of each.
+    pub unpairing: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,7 @@ impl Costs {
             inversion,
             lift: [0.9, packed_square].map(|each| each * bits + logarithm),
             lift_setup: 16.0 * logarithm,
+            unpairing: 25.0,
         }
     }
 
@@ -60,6 +63,8 @@ impl Costs {
             inversion,
             lift: [2.0 * inversion, 25.0],
             lift_setup: 0.6 * bits * bits,
+            // Most of it is the sanity check of every candidate.
+            unpairing: 200.0,
         }
     }
 
@@ -74,6 +79,7 @@ impl Costs {
             alone,
             in_lanes: Steps { add: scale * alone.add, double: scale * alone.double, ..alone },
             shared: 25.0,
+            unpairing: 50.0,
             ..Self::of_prime_curve::<F>()
         }
     }

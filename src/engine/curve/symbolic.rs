@@ -56,6 +56,30 @@ impl<F: Field> CurveEquation<F> {
         }
         relations
     }
+
+    /// The symbol of P as a numerator and a denominator, given both coordinates of P + Q, the known
+    /// one first, and the known coordinates of P and Q. This is the addition law for (P + Q) − P,
+    /// with the squares of the symbols replaced. Cost: 4M, or 5M with a₁ = 1.
+    #[inline(never)]
+    pub fn symbol_of_summand(&self, sum: [F; 2], summands: [F; 2]) -> [F; 2] {
+        let ([known, symbol], [p, q]) = (sum.map(Called), summands.map(Called));
+        let fraction = match *self {
+            // 2a₂ is zero on both families.
+            Self::Weierstrass { a1, a4, a6, .. } => {
+                let chord = (known * p + Called(a4)) * (known + p) + Called(a6).double();
+                let numerator = q * (known - p).square() - chord;
+                match a1.is_zero() {
+                    true => [numerator, symbol.double()],
+                    false => [numerator + p * (symbol + known), known],
+                }
+            }
+            Self::Edwards { d } => {
+                let product = known * p;
+                [product - q, symbol * (Called(F::ONE) + Called(d) * product * q)]
+            }
+        };
+        fraction.map(|Called(part)| part)
+    }
 }
 
 /// A multiple of a point whose symbol is s: it has the symbol `scale`·s + `shift`.

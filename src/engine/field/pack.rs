@@ -179,8 +179,10 @@ fn sweep<F, P: Packer<F>>(
                     Direction::Forward => &mut fractions[i],
                     Direction::Backward => &mut fractions[fractions.len() - 1 - i],
                 };
+                // The next factor comes first, so that its carries run beside the other product.
+                let next = denominator.times(&factor);
                 *numerator = numerator.times(&factor);
-                factor = denominator.times(&factor);
+                factor = next;
             }
             factor
         },

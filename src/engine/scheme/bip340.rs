@@ -105,6 +105,11 @@ impl<F: PrimeField> CurveScheme for Bip340<F> {
         claims.map_vec(candidates)
     }
 
+    fn known_coordinates(&self, claims: &[Claim]) -> Vec<(usize, F)> {
+        let known = |(i, claim): (usize, &Claim)| Some((i, F::from_uint(&claim.r)?));
+        claims.iter().enumerate().filter_map(known).collect_vec()
+    }
+
     fn clearing_doublings(&self) -> usize {
         0
     }

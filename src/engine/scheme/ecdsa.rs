@@ -162,6 +162,20 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
         all.into_iter().map(|known| Candidates { known, sign: None }).collect_vec()
     }
 
+    fn known_coordinates(&self, claims: &[Claim]) -> Vec<(usize, C::F)> {
+        let mut known = Vec::with_capacity(claims.len());
+        for (i, claim) in claims.iter().enumerate() {
+            for x in self.abscissas(claim.r) {
+                known.push((i, x));
+            }
+        }
+        if self.domain.cofactor > 1 && !self.rules.skip_sanity_check {
+            let mut admitted = self.domain.curve.admits(&known.map_vec(|&(_, x)| x)).into_iter();
+            known.retain(|_| admitted.next() == Some(true));
+        }
+        known
+    }
+
     fn lifts(&self, claims: &[Claim]) -> Vec<(usize, Xy<C::F>)> {
         let curve = &self.domain.curve;
         let (mut owners, mut compressed) = (Vec::new(), Vec::new());

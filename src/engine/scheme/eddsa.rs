@@ -184,6 +184,13 @@ impl<F: PrimeField> CurveScheme for Eddsa<F> {
         claims.map_vec(candidates)
     }
 
+    /// None under the cofactorless rules, as for the commitments.
+    fn known_coordinates(&self, claims: &[Claim]) -> Vec<(usize, F)> {
+        let claims = if self.rules.is_cofactored() { claims } else { &[] };
+        let known = |(i, claim): (usize, &Claim)| Some((i, self.split(claim.r)?.0));
+        claims.iter().enumerate().filter_map(known).collect_vec()
+    }
+
     fn clearing_doublings(&self) -> usize {
         self.domain.cofactor.ilog2() as usize
     }

@@ -210,6 +210,10 @@ pub trait CurveScheme: Send + Sync + 'static {
     /// has none.
     fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<Coordinate<Self>>>;
 
+    /// The values that each R's known coordinate can have, each after the index of its claim, in
+    /// order. One that belongs to a point of the curve has passed the sanity check.
+    fn known_coordinates(&self, claims: &[Claim]) -> Vec<(usize, Coordinate<Self>)>;
+
     /// Every point that each R can be, up to its sign, and that passes the sanity check. Each comes
     /// after the index of its claim, in order. A scheme that fixes R's sign needs none.
     fn lifts(&self, _claims: &[Claim]) -> Vec<(usize, Affine<Self>)> {

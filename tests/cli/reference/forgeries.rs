@@ -8,7 +8,7 @@ use super::{Reference, reference_for};
 use crate::forge::{attacks_on, suite_flag};
 use crate::support::{CURVES, Cpu, VALID, ecbv, from_lines, without};
 
-const COMMON_ALGORITHMS: [&str; 5] = ["auto", "single", "antipa", "lockstep", "two-pass"];
+const COMMON_ALGORITHMS: [&str; 6] = ["auto", "single", "antipa", "lockstep", "two-pass", "pairs"];
 
 /// Records, and what the reference verifier says of them.
 #[derive(Clone, Default)]
@@ -72,8 +72,9 @@ fn try_attacks(curve: &str, attacks: &[String]) -> Judged {
     for attack in attacks {
         // A forgery cancels only in the batch that it was made for, with no other fault beside it.
         let batch = Judged::forge(curve, attack, &*reference);
-        batch.require(DEFAULT_RULES, "--algorithm n-prime", Cpu::Tuned);
-        batch.require(DEFAULT_RULES, "--algorithm two-pass", Cpu::Tuned);
+        for algorithm in ["n-prime", "two-pass", "pairs"] {
+            batch.require(DEFAULT_RULES, &format!("--algorithm {algorithm}"), Cpu::Tuned);
+        }
         all.append(batch);
     }
     let answers: BTreeSet<_> = all.accepted.iter().map(|all| all[DEFAULT_RULES]).collect();

@@ -1,6 +1,7 @@
 //! The batch tests. Each checks one random combination of many equations, and can only accept.
 
 pub mod n_prime;
+pub mod pairs;
 pub mod search;
 pub mod signless;
 pub mod two_pass;

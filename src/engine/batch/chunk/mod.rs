@@ -6,6 +6,7 @@ mod reduced;
 mod tables;
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use lone_keys::LoneKeys;
 pub use reduced::{Multiple, PIECE};
@@ -39,7 +40,7 @@ pub struct Memory {
 }
 
 /// The table of each key that has one, and last G's.
-pub type Bases<'a, A> = Vec<Option<&'a FixedBase<A>>>;
+pub type Bases<A> = Vec<Option<Arc<FixedBase<A>>>>;
 
 impl<'a, S: CurveScheme> Chunk<'a, S> {
     /// Records with a bad key, encoding or range are rejected here. Only the others are items.
@@ -98,20 +99,15 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
     }
 
     /// Builds the tables that the demand pays for, and gives those that it should use.
-    pub fn provide<'t>(
-        &self,
-        tables: &'t mut Tables,
-        demand: &Demand,
-        log: &mut Log,
-    ) -> Bases<'t, Affine<S>> {
+    pub fn provide(&self, tables: &mut Tables, demand: &Demand, log: &mut Log) -> Bases<Affine<S>> {
         let build = |bases: &[usize], shape| {
             let points = bases.map_vec(|&base| self.point(base));
             let built = FixedBase::many(&self.scheme.domain().curve, &points, shape);
-            built.into_iter().map(|table| Box::new(table) as _).collect_vec()
+            built.into_iter().map(|table| Arc::new(table) as _).collect_vec()
         };
         let mut bases = vec![None; self.census.generator() + 1];
         for (base, table) in tables.provide(&self.census, demand, &build, log) {
-            bases[base] = Some(table.downcast_ref().expect("a table of this curve"));
+            bases[base] = Some(table.downcast().expect("a table of this curve"));
         }
         bases
     }

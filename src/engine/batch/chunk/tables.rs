@@ -5,6 +5,7 @@
 use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -19,7 +20,7 @@ use crate::engine::parallel;
 type Table = dyn Any + Send + Sync;
 
 /// Builds a table of one shape for each of some bases.
-type Build<'a> = &'a (dyn Fn(&[usize], Shape) -> Vec<Box<Table>> + Sync);
+type Build<'a> = &'a (dyn Fn(&[usize], Shape) -> Vec<Arc<Table>> + Sync);
 
 /// The tables of one curve, by each key's encoding. G has the empty one.
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub struct Tables(HashMap<Vec<u8>, Kept>);
 struct Kept {
     shape: Shape,
     bytes: usize,
-    table: Box<Table>,
+    table: Arc<Table>,
 }
 
 /// The multiplications of some sums that will run in lockstep.
@@ -67,12 +68,12 @@ impl Tables {
         demand: &Demand,
         build: Build,
         log: &mut Log,
-    ) -> Vec<(usize, &Table)> {
+    ) -> Vec<(usize, Arc<Table>)> {
         let mut wanted = self.for_keys(census, demand, log);
         wanted.extend(self.for_generator(census, demand, !wanted.is_empty(), log));
         self.make_room(census, &wanted);
         self.build_missing(census, &wanted, build);
-        wanted.map_vec(|&Wanted { base, .. }| (base, &*self.0[name(census, base)].table))
+        wanted.map_vec(|&Wanted { base, .. }| (base, Arc::clone(&self.0[name(census, base)].table)))
     }
 
     /// The keys' tables, the busiest first, as far as they fit the budget.

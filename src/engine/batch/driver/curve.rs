@@ -3,8 +3,8 @@
 use rand_chacha::ChaCha20Rng;
 
 use super::PreparedRecords;
-use crate::engine::batch::batch_tests::{n_prime, signless, two_pass};
-use crate::engine::batch::chunk::{Chunk, Memory, PIECE, Tables};
+use crate::engine::batch::batch_tests::{n_prime, pairs, signless, two_pass};
+use crate::engine::batch::chunk::{Bases, Chunk, Memory, PIECE, Tables};
 use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
@@ -69,7 +69,8 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
         memory: &'a mut Memory,
     ) -> Box<dyn PreparedRecords + 'a> {
         let chunk = Chunk::new(&self.scheme, &self.multiples, records, memory);
-        Box::new(CurveRecords { chunk, tables: &mut memory.tables, proposed: Vec::new() })
+        let tables = &mut memory.tables;
+        Box::new(CurveRecords { chunk, tables, proposed: Vec::new(), bases: Vec::new() })
     }
 
     fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered> {
@@ -113,6 +114,8 @@ struct CurveRecords<'a, S: CurveScheme> {
     tables: &'a mut Tables,
     /// By item, the R's that the first pass of `two-pass` has found.
     proposed: Vec<Option<Affine<S>>>,
+    /// The tables of `pairs`, while it runs.
+    bases: Bases<Affine<S>>,
 }
 
 impl<S: CurveScheme> CurveRecords<'_, S> {
@@ -156,7 +159,16 @@ impl<S: CurveScheme> PreparedRecords for CurveRecords<'_, S> {
         items
     }
 
+    fn pair_up(&mut self, batches: &[&[Item]], log: &mut Log) -> Vec<Item> {
+        let census = &self.chunk.census;
+        let items = pairs::arrange(census, batches);
+        self.bases = self.chunk.provide(self.tables, &pairs::demand(census, &items), log);
+        items
+    }
+
     fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict> {
+        // Lets go of the tables, which an exact algorithm may replace.
+        self.bases.clear();
         exact::verify(algorithm, &self.chunk, self.tables, items, log)
     }
 
@@ -171,8 +183,12 @@ impl<S: CurveScheme> PreparedRecords for CurveRecords<'_, S> {
         }
         let mut attempts = Vec::with_capacity(batches.len());
         for items in batches {
-            let commitments = self.commitments(test.algorithm, items);
-            attempts.push(n_prime::attempt(&self.chunk, test, items, commitments, rng));
+            attempts.push(if test.algorithm == Algorithm::Pairs {
+                pairs::attempt(&self.chunk, &self.bases, test, items, rng)
+            } else {
+                let commitments = self.commitments(test.algorithm, items);
+                n_prime::attempt(&self.chunk, test, items, commitments, rng)
+            });
         }
         attempts
     }

@@ -18,7 +18,7 @@ use verdicts::{StillPending, Verdicts};
 use super::planner::Plan;
 use super::settings::{Hazard, Settings};
 use super::shared::{Algorithm, BatchTest, Item, Log, Step};
-use crate::engine::mul::{Coefficients, Method};
+use crate::engine::mul::{Coefficients, Method, Randomization};
 use crate::engine::scheme::Verdict;
 
 /// How the verdicts so far were reached.
@@ -107,14 +107,11 @@ impl Run<'_> {
         Ok(self.plan(&left, &[]))
     }
 
-    /// Runs `n-prime` and then `two-pass` where they pay, and gives the plan for what is left.
+    /// Runs each batch test in turn where it pays, and gives the plan for what is left.
     fn planned_tests(&mut self) -> Result<Plan, DriverError> {
         let pending = self.verdicts.pending();
         let Some(test) = self.driver.test else { return Ok(self.plan(&pending, &[])) };
-        let mut tests: &[_] = match self.may_search_for_signs(&test) {
-            true => &[Algorithm::NPrime, Algorithm::TwoPass],
-            false => &[Algorithm::NPrime],
-        };
+        let mut tests = self.tests_to_plan(&test);
         let (mut plan, mut suspects) = (self.plan(&pending, tests), Vec::new());
         while let Some(&algorithm) = tests.split_off_first() {
             let Some(items) = plan.remove(&algorithm) else { continue };
@@ -127,13 +124,18 @@ impl Run<'_> {
         Ok(if suspects.is_empty() { plan } else { self.plan(&merged(plan, suspects), &[]) })
     }
 
-    /// The cost model knows only the default coefficients, and strict hints must be checked.
-    fn may_search_for_signs(&self, test: &BatchTest) -> bool {
-        let coefficients = test.randomization.coefficients;
-        matches!(coefficients, Coefficients::Integers { bits: 1.., digits: None })
-            && test.randomization.method == Method::Numeric
-            && !self.driver.settings.rules.strict_hints
-            && self.records.lacks_signs()
+    /// The cost model knows only the default coefficients, and `two-pass` never looks at hints.
+    /// `pairs` comes last, since bad records cost it the least.
+    fn tests_to_plan(&self, test: &BatchTest) -> &'static [Algorithm] {
+        let Randomization { coefficients, method } = test.randomization;
+        let is_default = matches!(coefficients, Coefficients::Integers { bits: 1.., digits: None })
+            && method == Method::Numeric;
+        let may_search = self.records.lacks_signs() && !self.driver.settings.rules.strict_hints;
+        match (is_default, may_search) {
+            (false, _) => &[Algorithm::NPrime],
+            (true, false) => &[Algorithm::NPrime, Algorithm::Pairs],
+            (true, true) => &[Algorithm::NPrime, Algorithm::TwoPass, Algorithm::Pairs],
+        }
     }
 
     fn plan(&self, items: &[Item], tests: &[Algorithm]) -> Plan {

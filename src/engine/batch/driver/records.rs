@@ -30,6 +30,11 @@ pub trait PreparedRecords: Sync {
         Vec::new()
     }
 
+    /// Builds the tables for `pairs`, and gives the items in the order in which it pairs them.
+    fn pair_up(&mut self, batches: &[&[Item]], _: &mut Log) -> Vec<Item> {
+        batches.concat()
+    }
+
     fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict>;
 
     /// Runs a batch test on each batch, or on those of its items that the test can take.

@@ -73,17 +73,23 @@ impl TestRun<'_> {
         items: &[Item],
         log: &mut Log,
     ) -> Random<Findings> {
-        if self.test.algorithm != Algorithm::TwoPass || !records.lacks_signs() || items.is_empty() {
-            return self.run_sums(records, items, log);
+        let batches = || self.stated_batches(items).unwrap_or_else(|| vec![items]);
+        match self.test.algorithm {
+            Algorithm::TwoPass if records.lacks_signs() && !items.is_empty() => {
+                let mut rng = self.generator(items[0])?;
+                // Under a seed, the shuffle must not repeat the first batch's coefficients.
+                rng.set_word_pos(1 << 64);
+                let proposed = records.propose(&batches(), &mut rng, log);
+                let mut findings = self.run_sums(records, &proposed, log)?;
+                findings.left.untested.extend(without(items, proposed.iter()));
+                Ok(findings)
+            }
+            Algorithm::Pairs => {
+                let paired = records.pair_up(&batches(), log);
+                self.run_sums(records, &paired, log)
+            }
+            _ => self.run_sums(records, items, log),
         }
-        let batches = self.stated_batches(items).unwrap_or_else(|| vec![items]);
-        let mut rng = self.generator(items[0])?;
-        // Under a seed, the shuffle must not repeat the first batch's coefficients.
-        rng.set_word_pos(1 << 64);
-        let proposed = records.propose(&batches, &mut rng, log);
-        let mut findings = self.run_sums(records, &proposed, log)?;
-        findings.left.untested.extend(without(items, proposed.iter()));
-        Ok(findings)
     }
 
     fn run_sums(
@@ -105,12 +111,23 @@ impl TestRun<'_> {
             }
             let own = self.run_wave(records, census, &wave)?;
             let tested = size - own.left.untested.len();
-            log.note(Step::Sums(self.test.batch_size), tested);
+            log.note(Step::Sums(self.batch_size()), tested);
             log.note(Step::Suspected, own.left.suspects.len());
             has_given_up = own.left.are_too_many(tested);
+            if self.test.algorithm == Algorithm::Pairs {
+                // A pair that could not be tested has had its multiplication for nothing.
+                log.note(Step::Unmatched, size - tested);
+                has_given_up |= 2 * tested < size;
+            }
             findings.append(own);
         }
         Ok(findings)
+    }
+
+    /// The most records in a batch. Unless the user has set it, it counts the terms of a sum.
+    fn batch_size(&self) -> usize {
+        let is_in_pairs = self.test.algorithm == Algorithm::Pairs;
+        self.test.batch_size << usize::from(is_in_pairs && self.settings.batch_size.is_none())
     }
 
     fn waves<'a>(&self, mut items: &'a [Item], may_give_up: bool) -> Vec<Wave<'a>> {
@@ -120,11 +137,11 @@ impl TestRun<'_> {
                 waves.push(vec![&items[..PROBE]]);
                 items = &items[PROBE..];
             }
-            let count = items.len().div_ceil(self.test.batch_size).max(1);
+            let count = items.len().div_ceil(self.batch_size()).max(1);
             items.chunks(items.len().div_ceil(count).max(1)).collect_vec()
         });
         let width = match may_give_up {
-            true => parallel::threads().max(PROBE / self.test.batch_size),
+            true => parallel::threads().max(PROBE / self.batch_size()),
             false => usize::MAX,
         };
         waves.extend(batches.chunks(width).map(<[_]>::to_vec));

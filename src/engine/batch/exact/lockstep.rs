@@ -65,7 +65,7 @@ pub fn sums<S: CurveScheme>(
         chunk.add_up(&domain.order, block, &mut multiples);
         let mut layer = 0;
         for multiple in &multiples {
-            let Some(table) = bases[multiple.base] else {
+            let Some(table) = &bases[multiple.base] else {
                 loose.push(chunk.term(multiple));
                 continue;
             };

@@ -247,6 +247,18 @@ impl CostModel {
         self.sum(size, (size / load.uses).max(1.0)) / size
     }
 
+    /// Two records share a right side and a term of the sum, which has at most `batch_size` terms.
+    pub fn pairs(&self, load: Load, batch_size: f64) -> f64 {
+        /// With fewer records for a key, too many pairs would have two keys.
+        const LEAST_USES: f64 = 16.0;
+
+        if load.uses < LEAST_USES {
+            return f64::INFINITY;
+        }
+        let pairs = Load { records: load.records / 2.0, uses: load.uses / 2.0, ..load };
+        (self.lockstep(pairs) + self.costs.unpairing + self.n_prime(pairs, batch_size)) / 2.0
+    }
+
     /// log₂ of the choices for one R, on average. Few of the further abscissas are those of points.
     pub fn choice_bits(&self) -> f64 {
         1.0 + 0.1 * (self.abscissas - 1.0)

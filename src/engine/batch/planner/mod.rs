@@ -107,6 +107,7 @@ impl Pricing<'_> {
             (Algorithm::NPrime, Form::Sign) => model.lift(records) + sum(),
             (Algorithm::NPrime, Form::Plain) => f64::INFINITY,
             (Algorithm::TwoPass, _) => model.sign_search(load).cost + sum(),
+            (Algorithm::Pairs, _) => model.pairs(load, self.batch_size as f64),
             _ => unreachable!("`auto` never plans {algorithm}"),
         }
     }

@@ -181,7 +181,7 @@ impl Settings {
     }
 }
 
-/// For `n-prime` and `two-pass`. Larger sums are barely cheaper for each record, and dearer to search
+/// For the tests that are one sum. Larger sums are barely cheaper for each record, and dearer to search
 /// if they fail. On binary curves and long ones the sums are most of the work, so that weighs more.
 fn default_sum_size(suite: Suite) -> usize {
     match suite.curve() {
@@ -194,7 +194,7 @@ fn default_sum_size(suite: Suite) -> usize {
 /// A batch has 2^`choice_bits` choices of signs and candidates.
 pub fn lost_bits(algorithm: Algorithm, fixes_sign_of_r: bool, choice_bits: usize) -> usize {
     match algorithm {
-        Algorithm::NPrime | Algorithm::TwoPass => REPEATED_TEST_BITS,
+        Algorithm::NPrime | Algorithm::TwoPass | Algorithm::Pairs => REPEATED_TEST_BITS,
         _ if fixes_sign_of_r && algorithm.learns_signs() => 0,
         _ => choice_bits,
     }

@@ -21,6 +21,8 @@ choices! {
         Lockstep = "lockstep",
         /// Finds the sign of every R in small blocks, and then tests one random sum
         TwoPass = "two-pass",
+        /// Finds two R's from one multiplication, and then tests one random sum; for busy keys
+        Pairs = "pairs",
         /// Takes the square roots, and searches for the signs
         N = "n",
         /// One random sum over known R's (hinted ECDSA, Ed25519, BIP-340); also the other schemes' batch test
@@ -64,7 +66,7 @@ impl Algorithm {
     pub fn batch_sizes(self) -> Option<[usize; 2]> {
         match self {
             Self::Single | Self::SingleY | Self::Antipa | Self::Lockstep => None,
-            Self::Auto | Self::TwoPass | Self::NPrime => None,
+            Self::Auto | Self::TwoPass | Self::Pairs | Self::NPrime => None,
             Self::N => Some([8, 16]),
             Self::S1 | Self::S2 => Some([3, 8]),
             Self::S1Prime | Self::S2Prime => Some([4, 8]),
@@ -82,8 +84,10 @@ impl Algorithm {
             Self::Auto | Self::Single => true,
             Self::NPrime => suite.has_batch_test(),
             Self::SingleY => suite.scheme() == Some(Scheme::Eddsa),
-            Self::Antipa | Self::Lockstep | Self::TwoPass | Self::N => suite.curve().is_some(),
-            Self::S1 | Self::S1Prime | Self::S2 | Self::S2Prime => suite.curve().is_some(),
+            Self::Antipa | Self::Lockstep | Self::TwoPass | Self::Pairs => suite.curve().is_some(),
+            Self::N | Self::S1 | Self::S1Prime | Self::S2 | Self::S2Prime => {
+                suite.curve().is_some()
+            }
             Self::S3 | Self::S3Gcd | Self::Sp | Self::SpGcd => suite.curve().is_some(),
         }
     }

@@ -13,7 +13,7 @@ use crate::engine::choice::Choice;
 use crate::engine::curve::{Domain, Edwards, Symbolic, Visitor, Weierstrass, toy};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::{Base, Coefficients, DigitSet, Method, Msm, Randomization};
-use crate::engine::scheme::{EddsaRules, Rules};
+use crate::engine::scheme::{EddsaRules, Rules, Verdict};
 
 fn settings(algorithm: Algorithm, batch_size: usize) -> Settings {
     Settings {
@@ -81,6 +81,10 @@ fn check_exhaustively(rules: Rules) {
         let test = Some(longest_test(&universe, Algorithm::NPrime, Method::Numeric, 1));
         let (found, _) = universe.verify(&settings(Algorithm::NPrime, 1), test, &cases);
         assert!(found == verdicts, "n-prime on {}", universe.name);
+        // A batch of one pair is a sum of one term, which leaves nothing to cancel against.
+        let pairs = Some(longest_test(&universe, Algorithm::Pairs, Method::Numeric, 2));
+        let (found, _) = universe.verify(&settings(Algorithm::Pairs, 2), pairs, &cases);
+        assert!(found == verdicts, "pairs on {}", universe.name);
         if !rules.strict_hints {
             let test = test.map(|test| BatchTest { algorithm: Algorithm::TwoPass, ..test });
             let (found, summary) = universe.verify(&settings(Algorithm::TwoPass, 1), test, &cases);
@@ -153,6 +157,31 @@ fn one_sum_accepts_all_true_records_and_finds_a_false_one() {
                 );
                 assert!((1..=8).contains(&summary.fallbacks), "{summary:?}");
             }
+        }
+    }
+}
+
+/// A record in every place of a pair, beside every kind of neighbour under its own key. On a toy
+/// curve two bad records often add up to a sum that fits, and then only the random sum stops them.
+#[test]
+fn pairs_of_good_and_bad_records() {
+    for universe in Universe::all(Rules::default()) {
+        let test = Some(longest_test(&universe, Algorithm::Pairs, Method::Numeric, 2));
+        for validity in [[true, true], [true, false], [false, true], [false, false]] {
+            let mut cases = Vec::new();
+            for own in universe.cases.chunk_by(|a, b| a.key == b.key) {
+                let [firsts, seconds] = validity.map(|valid| {
+                    own.iter().filter(move |case| case.well_formed && case.valid == valid)
+                });
+                let seconds = seconds.rev().cycle().step_by(7);
+                cases.extend(firsts.take(200).zip(seconds).flat_map(|(a, b)| [a, b]));
+            }
+            let (verdicts, summary) = universe.verify(&settings(Algorithm::Pairs, 2), test, &cases);
+            let context = format!("{validity:?} on {}: {summary:?}", universe.name);
+            assert!(cases.len() > 100, "{context}");
+            let agree = |(verdict, case): (&Verdict, &&Case)| verdict.is_ok() == case.valid;
+            assert!(verdicts.iter().zip(&cases).all(agree), "{context}");
+            assert_eq!(summary.soundness_bits.is_some(), validity == [true; 2], "{context}");
         }
     }
 }

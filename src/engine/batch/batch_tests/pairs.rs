@@ -1,0 +1,166 @@
+//! Verifies a busy key's records two at a time, with no square root.
+//!
+//! Two records A and B of one key share the sum T = (u_A + u_B)·G + (v_A + v_B)·Q, which costs as
+//! much as one record in `lockstep`. If both are valid then T = R_A + R_B. The signatures give one
+//! coordinate of each R, and with T that fixes R_A by a rational formula. R_B is T − R_A.
+//!
+//! Let Δ = u·G + v·Q − R. By that subtraction Δ_B = −Δ_A, whatever the input. So the two terms of a
+//! random sum become one, z·Δ_A, and [`n_prime`] needs only the first record of each pair. A pair takes
+//! part once both of its R's fit their signatures, and is accepted only if that sum passes.
+
+use rand_chacha::ChaCha20Rng;
+
+use super::n_prime;
+use crate::engine::batch::chunk::{Bases, Chunk, Demand};
+use crate::engine::batch::exact::lockstep;
+use crate::engine::batch::planner::Census;
+use crate::engine::batch::shared::{Attempt, BatchTest, BoxedAttempt, Item};
+use crate::engine::collect::{CollectVec, MapVec};
+use crate::engine::curve::{Addend, LANES, Symbolic, lanes_of};
+use crate::engine::field::invert_all;
+use crate::engine::parallel;
+use crate::engine::scheme::{Affine, Claim, CurveScheme};
+
+/// The items of each batch in turn, with those of a key next to each other. Neighbours form pairs.
+pub fn arrange(census: &Census, batches: &[&[Item]]) -> Vec<Item> {
+    let mut items = Vec::new();
+    for batch in batches {
+        let start = items.len();
+        items.extend_from_slice(batch);
+        items[start..].sort_by_key(|&item| census.signer(item));
+    }
+    items
+}
+
+/// Each pair is one sum.
+pub fn demand(census: &Census, items: &[Item]) -> Demand {
+    let of_key = census.uses(items).map_vec(|uses| uses.div_ceil(2));
+    Demand { sums: items.len().div_ceil(2), of_key }
+}
+
+/// Tests the pairs whose R's can be found. A last, odd record counts as a pair by itself.
+#[inline(never)]
+pub fn attempt<'a, S: CurveScheme>(
+    chunk: &'a Chunk<'a, S>,
+    bases: &Bases<Affine<S>>,
+    test: &BatchTest,
+    items: &[Item],
+    rng: &mut ChaCha20Rng,
+) -> BoxedAttempt<'a> {
+    let pairs_in_piece = parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);
+    let commitments =
+        parallel::in_pieces(items, 2 * pairs_in_piece, |items| first_points(chunk, bases, items));
+    let firsts = items.iter().copied().step_by(2).collect_vec();
+    Paired::boxed(n_prime::attempt(chunk, test, &firsts, commitments, rng), items)
+}
+
+/// A point that may be the R_A of the pair with this index.
+struct Guess<A> {
+    pair: usize,
+    point: A,
+}
+
+/// For each pair, an R_A such that it and T − R_A fit the two signatures, if there is one.
+#[inline(never)]
+fn first_points<S: CurveScheme>(
+    chunk: &Chunk<S>,
+    bases: &Bases<Affine<S>>,
+    items: &[Item],
+) -> Vec<Option<Affine<S>>> {
+    let scheme = chunk.scheme;
+    let totals = lockstep::sums(chunk, bases, &mut items.chunks(2));
+    let claims = chunk.claims(items);
+    let guesses = guess(scheme, &claims, &totals);
+
+    let mut lanes = lanes_of(&scheme.domain().curve, guesses.iter().map(|own| &totals[own.pair]));
+    let mut subtractions = Addend::each(guesses.iter().map(|own| &own.point));
+    subtractions.iter_mut().for_each(|addend| addend.negate = true);
+    lanes.add(&subtractions);
+    let (firsts, seconds) = (guesses.map_vec(|own| own.point), lanes.sums());
+    let of_firsts = scheme.judge(&guesses.map_vec(|own| claims[2 * own.pair]), &firsts);
+    let of_seconds = scheme.judge(&guesses.map_vec(|own| claims[2 * own.pair + 1]), &seconds);
+
+    let mut found = vec![None; totals.len()];
+    for (i, &Guess { pair, point }) in guesses.iter().enumerate() {
+        if of_firsts[i].is_ok() && of_seconds[i].is_ok() {
+            found[pair] = Some(point);
+        }
+    }
+    if claims.len() % 2 == 1 {
+        let last = totals.len() - 1;
+        let is_valid = scheme.judge(&claims[2 * last..], &totals[last..])[0].is_ok();
+        found[last] = is_valid.then_some(totals[last]);
+    }
+    found
+}
+
+/// Solves T = R_A + R_B for R_A, with each choice of the two known coordinates. Gives the solutions
+/// that lie on the curve.
+#[inline(never)]
+fn guess<S: CurveScheme>(
+    scheme: &S,
+    claims: &[Claim],
+    totals: &[Affine<S>],
+) -> Vec<Guess<Affine<S>>> {
+    let curve = &scheme.domain().curve;
+    let equation = curve.equation();
+    let known = scheme.known_coordinates(claims);
+    let (mut unsolved, mut denominators) = (Vec::new(), Vec::new());
+    for [first, second] in choices(&known.map_vec(|&(record, _)| record)) {
+        let (pair, [first, second]) = (known[first].0 / 2, [known[first].1, known[second].1]);
+        let [numerator, denominator] =
+            equation.symbol_of_summand(curve.split(&totals[pair]), [first, second]);
+        unsolved.push((pair, first, numerator));
+        denominators.push(denominator);
+    }
+    invert_all(&mut denominators);
+
+    let mut guesses = Vec::with_capacity(unsolved.len());
+    for (&(pair, first, numerator), &inverse) in unsolved.iter().zip(&denominators) {
+        if let Some(point) = curve.join(first, numerator * inverse) {
+            guesses.push(Guess { pair, point });
+        }
+    }
+    guesses
+}
+
+/// Given the record of each known coordinate, in order, every two places that belong to the first
+/// and the second record of one pair.
+fn choices(records: &[usize]) -> Vec<[usize; 2]> {
+    let mut choices = Vec::with_capacity(records.len() / 2);
+    for (first, &record) in records.iter().enumerate().filter(|(_, record)| *record % 2 == 0) {
+        let later = (first + 1..records.len()).take_while(|&i| records[i] <= record + 1);
+        choices.extend(later.filter(|&i| records[i] == record + 1).map(|second| [first, second]));
+    }
+    choices
+}
+
+/// A sum over the first records of some pairs, which stands for the second ones too.
+struct Paired<'a> {
+    of_firsts: BoxedAttempt<'a>,
+    items: Vec<Item>,
+}
+
+impl<'a> Paired<'a> {
+    /// Keeps those of the pairs in `items` whose first record took part.
+    fn boxed(of_firsts: BoxedAttempt<'a>, items: &[Item]) -> BoxedAttempt<'a> {
+        let mut firsts = of_firsts.items().iter().peekable();
+        let pairs = items.chunks(2).filter(|pair| firsts.next_if_eq(&&pair[0]).is_some());
+        let items = pairs.flatten().copied().collect_vec();
+        Box::new(Self { of_firsts, items })
+    }
+}
+
+impl<'a> Attempt<'a> for Paired<'a> {
+    fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    fn passed(&self) -> bool {
+        self.of_firsts.passed()
+    }
+
+    fn halves(&self) -> Option<[BoxedAttempt<'a>; 2]> {
+        Some(self.of_firsts.halves()?.map(|half| Self::boxed(half, &self.items)))
+    }
+}

@@ -1,0 +1,84 @@
+//! `pairs`: two records share a multiplication and a coefficient, and each still gets its own verdict.
+
+use serde_json::{Value, json};
+
+use crate::support::{CURVES, ecbv, generate, invalid_indices, with};
+
+const VERIFY: &str = "verify --algorithm pairs";
+
+/// The report on a batch that is not all valid, and the notes of `--verbose`.
+fn verify_bad(flags: &str, records: &[Value]) -> (Value, String) {
+    let run = ecbv(&format!("{flags} --verbose --format json --threads 1")).batch(records).exits(1);
+    (serde_json::from_str(&run.stdout).unwrap(), run.stderr)
+}
+
+#[test]
+fn honest_records_need_no_fallback() {
+    let suites = CURVES.iter().map(|curve| format!("--curve {curve}"));
+    for suite in suites.chain(["--scheme bip340".into()]) {
+        let records = ["--count 9 --signers all", "--count 101 --signers 3", "--count 1"]
+            .map(|flags| generate(&format!("{suite} {flags}")));
+        for records in [&records[2], &records.concat()] {
+            let report = ecbv(VERIFY).batch(records).json();
+            let found = ["valid", "fallbacks", "soundness_bits"].map(|field| &report[field]);
+            assert_eq!(json!(found), json!([records.len(), 0, 128]), "{suite}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_record_takes_only_its_partner_out_of_the_sum() {
+    for suite in ["--curve P-256", "--curve K-233", "--curve Ed25519", "--scheme bip340"] {
+        for (bad, fallbacks) in [(0, 2), (77, 2), (300, 1)] {
+            let records = generate(&format!("{suite} --count 301 --signers 1 --corrupt {bad}"));
+            let (report, notes) = verify_bad(VERIFY, &records);
+            assert_eq!(invalid_indices(&report), [bad], "{suite}");
+            assert_eq!(report["fallbacks"], fallbacks, "{suite}");
+            assert!(!notes.contains("in doubt"), "{notes}");
+        }
+    }
+}
+
+/// The two forgeries add up to the right sum, so their pair gets as far as the random one.
+#[test]
+fn errors_that_cancel_within_a_pair_fail_the_sum() {
+    for suite in ["--curve P-256", "--curve B-283", "--curve Ed25519", "--scheme bip340"] {
+        let forged = ecbv(&format!("forge {suite} --attack cancelling-pair --count 2")).records();
+        let honest = generate(&format!("{suite} --count 200 --signers 1"));
+        let (report, notes) = verify_bad(VERIFY, &[honest, forged].concat());
+        assert_eq!(invalid_indices(&report), [200, 201], "{suite}");
+        assert!(notes.contains("in doubt") && !notes.contains("not found"), "{notes}");
+        assert!(report["fallbacks"].as_u64().unwrap() <= 8, "{suite}: {report}");
+    }
+}
+
+/// (r, s) and (r, n − s) have opposite R's, whose sum says nothing about either.
+#[test]
+fn a_pair_that_adds_up_to_nothing_is_not_rejected() {
+    let records = ecbv("forge --curve P-256 --attack degenerate-negated-s --count 2").records();
+    let report = ecbv(VERIFY).batch(&records).json();
+    assert_eq!(json!([report["valid"], report["fallbacks"]]), json!([2, 2]));
+}
+
+#[test]
+fn strict_hints_are_checked_for_both_records() {
+    for bad in [4, 7] {
+        let mut records = generate("--curve P-256 --count 12 --signers 1 --hint recid");
+        records[bad] = with(&records[bad], "recid", records[bad]["recid"].as_u64().unwrap() ^ 1);
+        assert_eq!(ecbv(VERIFY).batch(&records).json()["fallbacks"], 0);
+        let (report, _) = verify_bad(&format!("{VERIFY} --strict-hints"), &records);
+        assert_eq!(invalid_indices(&report), [bad as u64]);
+    }
+}
+
+#[test]
+fn auto_gives_it_up_when_most_pairs_fail() {
+    let records = generate("--curve P-384 --count 6200 --signers 1");
+    let spoil = |(i, record): (usize, &Value)| {
+        if i % 2 == 0 { with(record, "msg", "00") } else { record.clone() }
+    };
+    let spoiled: Vec<_> = records.iter().enumerate().map(spoil).collect();
+    let (report, notes) = verify_bad("verify", &spoiled);
+    assert_eq!(invalid_indices(&report), (0..6200).step_by(2).collect::<Vec<_>>());
+    assert!(notes.contains("5432 records taken from pairs"), "{notes}");
+}
