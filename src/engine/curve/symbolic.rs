@@ -62,11 +62,11 @@ impl<F: Field> CurveEquation<F> {
     /// with the squares of the symbols replaced. Cost: 4M, or 5M with a₁ = 1.
     #[inline(never)]
     pub fn symbol_of_summand(&self, sum: [F; 2], summands: [F; 2]) -> [F; 2] {
-        let ([known, symbol], [p, q]) = (sum.map(Called), summands.map(Called));
-        let fraction = match *self {
+        let ([known, symbol], [p, q]) = (sum, summands);
+        match *self {
             // 2a₂ is zero on both families.
             Self::Weierstrass { a1, a4, a6, .. } => {
-                let chord = (known * p + Called(a4)) * (known + p) + Called(a6).double();
+                let chord = (known * p + a4) * (known + p) + a6.double();
                 let numerator = q * (known - p).square() - chord;
                 match a1.is_zero() {
                     true => [numerator, symbol.double()],
@@ -75,10 +75,9 @@ impl<F: Field> CurveEquation<F> {
             }
             Self::Edwards { d } => {
                 let product = known * p;
-                [product - q, symbol * (Called(F::ONE) + Called(d) * product * q)]
+                [product - q, symbol * (F::ONE + d * product * q)]
             }
-        };
-        fraction.map(|Called(part)| part)
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 //! A table holds the sums in which the last tooth is positive; the others are their negatives. Bit j
 //! of an index is set if tooth j is positive.
 
+use std::ops::Range;
+
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::{Addend, Group, LANES, lanes_of};
 
@@ -37,31 +39,65 @@ pub fn tabulate<G: Group>(
         };
         lanes.add(&(0..).zip(blocks).filter_map(addend).collect_vec());
     }
-    let start = |(first, own): (_, &Vec<_>)| {
-        let mut entries = Vec::with_capacity(1 << (own.len() - 1));
-        entries.push(first);
-        entries
-    };
+    let start = |(first, own): (_, &Vec<_>)| vec![first; 1 << (own.len() - 1)];
     let mut tables = lanes.sums().into_iter().zip(blocks).map(start).collect_vec();
 
-    // Turning tooth j from − to + doubles the length of a table.
-    for j in 0..widest - 1 {
-        for entries in entries_below(blocks, j).chunks(LANES) {
-            let mut lanes = lanes_of(group, entries.iter().map(|&(i, m)| &tables[i][m]));
-            lanes.add(&Addend::each(entries.iter().map(|&(i, _)| &doubles[blocks[i][j]])));
-            for (lane, &sum) in lanes.sums().iter().enumerate() {
-                tables[entries[lane].0].push(sum);
-            }
+    // Each tooth doubles the entries that are known, until they are enough to fill lanes.
+    let mut next = 0;
+    while next + 1 < widest {
+        let end = if blocks.len() << next < LANES / 2 { next + 1 } else { widest - 1 };
+        for starts in entries_below(blocks, next).chunks(LANES) {
+            walk(group, &mut tables, starts, next..end, &|table, j| &doubles[blocks[table][j]]);
         }
+        next = end;
     }
     tables
 }
 
-/// The table and the index of each entry that yields another when tooth j is turned.
-fn entries_below(blocks: &[Vec<usize>], j: usize) -> Vec<(usize, usize)> {
-    let mut entries = Vec::new();
-    for i in (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()) {
-        entries.extend((0..1 << j).map(|m| (i, m)));
+/// An entry of one of the tables.
+#[derive(Clone, Copy)]
+struct Place {
+    table: usize,
+    index: usize,
+}
+
+/// The entries in which tooth j and the later ones have their first signs, in the tables that have
+/// both signs of tooth j.
+fn entries_below(blocks: &[Vec<usize>], j: usize) -> Vec<Place> {
+    let mut places = Vec::new();
+    for table in (0..blocks.len()).filter(|&i| j + 1 < blocks[i].len()) {
+        places.extend((0..1 << j).map(|index| Place { table, index }));
     }
-    entries
+    places
+}
+
+/// From each start, finds the entries that differ from it in the signs of these `teeth`. They come
+/// in the order of a Gray code, so that a step turns one tooth, by adding or subtracting its double.
+fn walk<'a, G: Group>(
+    group: &G,
+    tables: &mut [Vec<G::Affine>],
+    starts: &[Place],
+    teeth: Range<usize>,
+    double_of: &dyn Fn(usize, usize) -> &'a G::Affine,
+) {
+    let mut lanes = lanes_of(group, starts.iter().map(|start| &tables[start.table][start.index]));
+    let mut addends = Vec::with_capacity(starts.len());
+    for step in 1_usize..1 << teeth.len() {
+        let tooth = teeth.start + step.trailing_zeros() as usize;
+        let signs = (step ^ step >> 1) << teeth.start;
+        let negate = signs >> tooth & 1 == 0;
+        addends.clear();
+        for (lane, start) in (0..).zip(starts) {
+            // A table with fewer teeth is full sooner.
+            if signs < tables[start.table].len() {
+                addends.push(Addend { point: double_of(start.table, tooth), lane, negate });
+            }
+        }
+        lanes.add(&addends);
+        let sums = lanes.sums();
+        for &Addend { lane, .. } in &addends {
+            let Place { table, index } = starts[lane as usize];
+            tables[table][signs + index] = sums[lane as usize];
+        }
+    }
 }
