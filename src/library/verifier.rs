@@ -144,7 +144,7 @@ impl Verifier {
                 Some((record.scheme.curve(), record.signed(digest.as_ref().ok()?.bytes())))
             });
             let found = by_kind(admitted, |curve, records| {
-                self.engine.verify_with(curve.into(), self.rigor, records)
+                self.engine.verify_with(curve.into(), self.rigor, records.into())
             });
             let mut found = found.map_err(Error::unfinished)?.into_iter();
             verdicts.extend(digests.iter().map(|digest| match digest {

@@ -7,7 +7,7 @@ use crate::engine::scheme::{Reason, Signed};
 /// order.
 pub fn by_kind<'a, K: Copy + PartialEq, T>(
     records: impl Iterator<Item = (K, Signed<'a>)>,
-    mut judge: impl FnMut(K, &[Signed<'a>]) -> Result<Vec<Result<T, Reason>>, VerifierError>,
+    mut judge: impl FnMut(K, Vec<Signed<'a>>) -> Result<Vec<Result<T, Reason>>, VerifierError>,
 ) -> Result<Vec<Result<T, Reason>>, VerifierError> {
     let mut groups = Vec::<(K, Vec<_>)>::new();
     // For each run of records of one kind, its group and its length.
@@ -27,8 +27,9 @@ pub fn by_kind<'a, K: Copy + PartialEq, T>(
     for (kind, mut records) in groups {
         // The engine can use the room that the list grew into.
         records.shrink_to_fit();
-        let found = judge(kind, &records)?;
-        assert_eq!(found.len(), records.len(), "one for each record");
+        let count = records.len();
+        let found = judge(kind, records)?;
+        assert_eq!(found.len(), count, "one for each record");
         results.push(found.into_iter());
     }
     for (place, len) in runs {

@@ -1,5 +1,6 @@
 //! The way in: verifies chunk after chunk on any of the curves, and keeps what they can share.
 
+use std::borrow::Cow;
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::chunk::Memory;
@@ -83,20 +84,22 @@ impl Verifier {
         suite: impl Into<Suite>,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
-        self.verify_with(suite.into(), Rigor::AsSettingsSay, records)
+        self.verify_with(suite.into(), Rigor::AsSettingsSay, records.into())
     }
 
+    /// Records that are given up are freed early, so that their memory serves the algorithms.
     pub fn verify_with(
         &mut self,
         suite: Suite,
         rigor: Rigor,
-        records: &[Signed],
+        records: Cow<[Signed]>,
     ) -> Result<Vec<Verdict>, VerifierError> {
         match suite {
             Suite::Curve(curve) => {
                 self.open(curve)?;
                 let own = self.curves.get_mut(&curve).expect("just opened");
-                let mut prepared = own.engine.prepare(records, &mut own.memory);
+                let mut prepared = own.engine.prepare(&records, &mut own.memory);
+                drop(records);
                 Ok(own.driver.run(&mut *prepared, rigor, &mut self.summary)?)
             }
             Suite::Other(scheme) => {
@@ -107,7 +110,7 @@ impl Verifier {
                         entry.insert(Driver::new(&self.settings, test))
                     }
                 };
-                Ok(driver.run(&mut scheme.equations(records), rigor, &mut self.summary)?)
+                Ok(driver.run(&mut scheme.equations(&records), rigor, &mut self.summary)?)
             }
         }
     }

@@ -129,7 +129,7 @@ pub fn judge<'a>(
 ) -> Result<Vec<Judgement<'a>>, VerifierError> {
     let parts = signatures.iter().flat_map(|&first| [Some(first), first.second.as_deref()]);
     let records = parts.flatten().flat_map(Anonymous::records);
-    let verdicts = by_kind(records, |suite, records| verifier.verify(suite, records))?;
+    let verdicts = by_kind(records, |suite, records| verifier.verify(suite, &records))?;
     let mut rest = &verdicts[..];
     Ok(signatures.iter().map(|signature| signature.conclude(&mut rest)).collect())
 }

@@ -39,7 +39,7 @@ impl<'p> Source for Batches<'p> {
         let records = chunk.iter().flat_map(|piece| piece.parsed.records());
         let records = records.map(|(suite, rigor, signed)| ((suite, rigor), signed));
         let verdicts = by_kind(records, |(suite, rigor), records| {
-            verifier.verify_with(suite, rigor, records)
+            verifier.verify_with(suite, rigor, records.into())
         })?;
 
         let (mut rest, mut findings) = (&verdicts[..], Vec::with_capacity(verdicts.len()));

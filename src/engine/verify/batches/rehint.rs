@@ -73,11 +73,11 @@ fn recover(
     let records = records.map(|(suite, rigor, signed)| ((suite, rigor), signed));
     by_kind(records, |(suite, rigor), records| match suite.curve() {
         Some(curve) => {
-            let found = verifier.recover(curve, records)?.into_iter();
+            let found = verifier.recover(curve, &records)?.into_iter();
             Ok(found.map(|both| both.map(|both| suite.takes_hints().then_some(both))).collect())
         }
         None => {
-            let verdicts = verifier.verify_with(suite, rigor, records)?;
+            let verdicts = verifier.verify_with(suite, rigor, records.into())?;
             Ok(verdicts.iter().map(|verdict| verdict.map(|()| None)).collect())
         }
     })

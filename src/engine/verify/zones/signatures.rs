@@ -102,7 +102,7 @@ impl<'z> Signatures<'z> {
             })
         });
         let verdicts = by_kind(signed, |(curve, rigor), records| {
-            verifier.verify_with(curve.into(), rigor, records)
+            verifier.verify_with(curve.into(), rigor, records.into())
         })?;
 
         let mut rest = &verdicts[..];
