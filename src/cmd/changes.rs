@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::leftovers::{self, Leftover, Thing};
+use super::cleanup::Thing;
+use super::leftovers::{self, Leftover};
 use super::streams::{FileId, Snapshot};
 use super::{Error, signals};
 use crate::engine::collect::CollectVec;

@@ -3,69 +3,19 @@
 //! Each is cleared away when its [`Leftover`] is dropped, or else when a [signal](super::signals)
 //! ends the process. One lock covers making a thing and listing it, so a signal misses nothing.
 
-use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::cleanup::{Thing, things};
 use super::signals;
 use crate::engine::format::TemporaryError;
-
-pub enum Thing {
-    File(PathBuf),
-    /// A directory with all that is in it.
-    Tree(PathBuf),
-    /// A directory, which stays if it has come to hold anything.
-    EmptyDirectory(PathBuf),
-    #[cfg(unix)]
-    ProcessGroup(rustix::process::Pid),
-}
-
-impl Thing {
-    /// This fails if the thing is gone already, which is the usual case.
-    fn clear(&self) {
-        let _ = match self {
-            Self::File(path) => fs::remove_file(path),
-            Self::Tree(path) => fs::remove_dir_all(path),
-            Self::EmptyDirectory(path) => fs::remove_dir(path),
-            #[cfg(unix)]
-            Self::ProcessGroup(leader) => {
-                use rustix::process::{Signal, kill_process_group};
-                kill_process_group(*leader, Signal::KILL).map_err(Into::into)
-            }
-        };
-    }
-}
-
-/// In the order in which they were made.
-type Things = BTreeMap<u64, Thing>;
-
-fn things() -> MutexGuard<'static, Things> {
-    static THINGS: Mutex<Things> = Mutex::new(Things::new());
-    THINGS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Does work that no signal may cut in two. It must not make or drop a [`Leftover`].
 pub fn undisturbed<T>(work: impl FnOnce() -> T) -> T {
     let _things = things();
     work()
-}
-
-pub(super) fn kill_children() {
-    #[cfg(unix)]
-    things()
-        .values()
-        .filter(|thing| matches!(thing, Thing::ProcessGroup(_)))
-        .for_each(Thing::clear);
-}
-
-/// For a process that is about to end. The lock is kept, so that no thread makes anything more.
-pub(super) fn clear_for_good() {
-    let things = things();
-    things.values().rev().for_each(Thing::clear);
-    std::mem::forget(things);
 }
 
 /// Clears its thing away when dropped.

@@ -5,6 +5,7 @@ mod audit;
 mod bench;
 mod changes;
 mod choices;
+mod cleanup;
 mod compare;
 mod completions;
 mod error;

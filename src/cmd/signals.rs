@@ -12,7 +12,7 @@ use signal_hook::{flag, low_level};
 pub use system::FATAL;
 use system::{Alarm, is_ignored, is_under_nohup};
 
-use super::leftovers;
+use super::cleanup;
 
 /// How the process ends after a signal.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,7 +89,7 @@ fn respond(alarm: &Alarm) {
     if deferred(first).is_none() {
         end(first);
     }
-    leftovers::kill_children();
+    cleanup::kill_children();
     end(next());
 }
 
@@ -103,7 +103,7 @@ fn deferred(signal: c_int) -> Option<Ending> {
 }
 
 fn end(signal: c_int) -> ! {
-    leftovers::clear_for_good();
+    cleanup::clear_for_good();
     if deferred(signal).unwrap_or(Ending::BySignal) == Ending::BySignal {
         let _ = low_level::emulate_default_handler(signal);
     }
