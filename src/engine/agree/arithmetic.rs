@@ -1,32 +1,13 @@
 //! The curve arithmetic of key agreement, with the field type erased.
 
-use zeroize::Zeroizing;
-
-use super::Folded;
-use super::folding::Joint;
+use super::folding::{Folded, Joint};
+use super::terms::{Certified, Place, Product};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::{CollectVec, MapVec, sort_by_key};
 use crate::engine::curve::{CurveId, Domain, Edwards, Visitor, Weierstrass, Xy, sum_ct};
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{Multiples, Term};
 use crate::engine::scheme::{CurveScheme, Ecdsa, Reason, Rules, Signed};
-
-/// The coordinates of a point of order n.
-pub type Place = [Uint; 2];
-
-/// A secret `scalar` below n, times a public `point`.
-pub struct Product {
-    pub scalar: Zeroizing<Uint>,
-    pub point: Place,
-}
-
-/// A signature's claim that Δ = u·G + v·`issuer` − `commitment` is O.
-pub struct Certified {
-    pub u: Uint,
-    pub v: Uint,
-    pub issuer: Place,
-    pub commitment: Place,
-}
 
 pub trait Arithmetic: Send {
     fn order(&self) -> &Order;

@@ -2,7 +2,7 @@
 
 use zeroize::Zeroizing;
 
-use super::Product;
+use super::terms::Product;
 use crate::engine::field::Uint;
 use crate::engine::scheme::{PublicKey, SecretKey};
 

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::Rng;
 use zeroize::Zeroizing;
 
-use super::arithmetic::{Certified, Place, Product};
+use super::terms::{Certified, Place, Product};
 use crate::engine::field::{Order, Uint};
 use crate::engine::mul::naf;
 

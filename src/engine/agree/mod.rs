@@ -12,12 +12,12 @@ mod chain;
 mod confirmation;
 mod exchange;
 mod folding;
+mod terms;
 
-use arithmetic::{Arithmetic, Product};
+use arithmetic::Arithmetic;
 pub use chain::{Certificate, Chain};
 pub use confirmation::{Shared, Tag};
 pub use exchange::Exchange;
-use folding::Folded;
 use rand_chacha::ChaCha20Rng;
 
 use super::batch::{Algorithm, Settings, Verifier, VerifierError};
@@ -156,7 +156,7 @@ impl Agreement {
     fn multiply(
         &self,
         exchange: &Exchange,
-        claims: &[arithmetic::Certified],
+        claims: &[terms::Certified],
         rng: &mut ChaCha20Rng,
     ) -> Result<Outcome, Refusal> {
         let (arithmetic, order) = (&*self.arithmetic, self.arithmetic.order());
