@@ -6,22 +6,11 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Reply, policy};
-use crate::engine::choice::{Choice, choices};
+use super::{Kind, Reply, policy};
+use crate::engine::choice::Choice;
 use crate::engine::collect::MapVec;
 use crate::engine::forge::attacks::{Attack, STALE_STATE};
 use crate::engine::forge::{Fault, ForgedBatch, spec};
-
-choices! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-    pub enum Kind {
-        FalseAccept = "false-accept",
-        FalseReject = "false-reject",
-        Crash = "crash",
-        Timeout = "timeout",
-        WrongRecord = "wrong-record",
-    }
-}
 
 #[derive(Debug, Serialize)]
 pub struct Finding {

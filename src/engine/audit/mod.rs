@@ -20,11 +20,11 @@ use std::io;
 use std::num::{NonZeroU32, NonZeroUsize};
 
 pub use auditor::Auditor;
-pub use finding::{Allowance, Finding, Kind};
+pub use finding::{Allowance, Finding};
 pub use profile::Profile;
 pub use report::{Outcome, Report, ReportFormat, Skipped};
 use schedule::Schedule;
-pub use subject::{Ending, Question, Reply, Subject};
+pub use subject::{Ending, Kind, Question, Reply, Subject};
 
 use super::forge::attacks::{self, Attack};
 use super::forge::spec::Spec;

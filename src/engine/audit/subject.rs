@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{AuditError, Kind};
+use super::AuditError;
+use crate::engine::choice::choices;
 use crate::engine::forge::ForgedBatch;
 
 pub trait Subject {
@@ -77,6 +78,18 @@ pub enum Ending {
     /// With the exit status, in words.
     Crashed(String),
     TimedOut,
+}
+
+choices! {
+    /// What can be wrong with a reply.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Kind {
+        FalseAccept = "false-accept",
+        FalseReject = "false-reject",
+        Crash = "crash",
+        Timeout = "timeout",
+        WrongRecord = "wrong-record",
+    }
 }
 
 impl From<Ending> for Reply {
