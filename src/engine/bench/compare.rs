@@ -8,7 +8,8 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::results::{Results, Row};
+use super::results::Results;
+use super::row::Row;
 use super::statistics::{Confidence, Interval};
 use crate::engine::arch::ops::Counts;
 use crate::engine::choice::choices;

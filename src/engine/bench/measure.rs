@@ -13,7 +13,7 @@ use super::benchmarks::{
     Arithmetic, Exponentiations, KeyAgreement, Processes, Race, Signing, Verification,
 };
 use super::case::{Case, Operation, Task, spell};
-use super::results::Row;
+use super::row::Row;
 use super::sampler::{Benchmark, Course, Failure, Rounds, Sampler, Side, Visit};
 use super::statistics::Confidence;
 use crate::engine::arch::ops;

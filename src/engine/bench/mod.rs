@@ -16,6 +16,7 @@ mod measure;
 mod presets;
 pub mod render;
 mod results;
+mod row;
 mod sampler;
 mod statistics;
 mod table;

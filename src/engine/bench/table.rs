@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::groups::{distinct, grouped};
 use super::limits::{MAX_LABELS, MAX_ROWS, at_most, brief};
-use super::results::Row;
+use super::row::Row;
 use super::statistics::Interval;
 use crate::engine::arch::ops::Counts;
 use crate::engine::collect::{CollectVec, MapVec, sort_by_key};

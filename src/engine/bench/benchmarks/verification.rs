@@ -6,7 +6,7 @@ use super::batches::{Workloads, parse};
 use super::{require, rng};
 use crate::engine::arch::ops;
 use crate::engine::batch::{Algorithm, Settings, Summary, Verifier};
-use crate::engine::bench::results::Row;
+use crate::engine::bench::row::Row;
 use crate::engine::bench::sampler::{Benchmark, Side};
 use crate::engine::bench::{BenchError, Case};
 use crate::engine::collect::CollectVec;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::engine::bench::results::Row;
+use crate::engine::bench::row::Row;
 use crate::engine::bench::statistics::Interval;
 use crate::engine::collect::CollectVec;
 use crate::engine::format::printable;

@@ -12,7 +12,8 @@ pub use markup::Markup;
 pub use plot::{PlotError, plot};
 pub use verdicts::comparison;
 
-use super::results::{Results, Row};
+use super::results::Results;
+use super::row::Row;
 use super::statistics::Interval;
 use super::table::{self, Cell, Table};
 use crate::engine::choice::choices;
