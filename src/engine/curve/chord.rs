@@ -10,8 +10,8 @@ use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::valgrind::declassify_all;
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::field::pack::{Job, Packer, divide_all, splat, unpack};
-use crate::engine::field::{Field, Mask, Ring, Secrecy};
+use crate::engine::field::pack::{Job, Packer, splat, unpack};
+use crate::engine::field::{Field, Mask, Ring, Secrecy, divide_all};
 
 /// An affine point. (0, 0) lies on no curve with b ≠ 0, and stands for the point at infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

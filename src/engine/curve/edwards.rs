@@ -3,6 +3,7 @@
 //! The addition law is then complete. The formulas are those of Hisil, Wong, Carter and Dawson
 //! (2008), which Bernstein et al. (2012, §3) use for Ed25519.
 
+use super::edwards_formulas::{Edwards, Extended, Niels};
 use super::secret::{self, Complete};
 use super::symbolic::{Fraction, Ratio};
 use super::{
@@ -10,81 +11,9 @@ use super::{
 };
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::field::{Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Edwards<F> {
-    pub(super) d: F,
-    pub(super) half: F,
-    /// 1/d.
-    pub(super) inverse_d: F,
-    /// A/3, for the Montgomery form B·v² = u³ + A·u² + u, where u = (1 + y)/(1 − y) and v = u/x.
-    third_of_a: F,
-}
-
-/// An affine point with the first steps of an addition done: (y + x)/2, (y − x)/2 and dxy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Niels<F> {
-    pub(super) sum: F,
-    pub(super) difference: F,
-    pub(super) dxy: F,
-}
-
-/// (x, y) = (X/Z, Y/Z), with T = XY/Z.
-#[derive(Clone, Copy, Debug)]
-pub struct Extended<F> {
-    x: F,
-    y: F,
-    z: F,
-    t: F,
-}
-
-/// The formulas. They work in place on X, Y, Z and T, which may be elements or packs of them.
-impl<R: Ring> Extended<R> {
-    /// Adds Q. Cost: 7M.
-    #[inline(always)]
-    pub(super) fn advance([x, y, z, t]: [&mut R; 4], q: &Niels<R>) {
-        let differences = (*y - *x).times(&q.difference);
-        let sums = (*y + *x).trim().times(&q.sum);
-        let (e, h) = (sums - differences, (sums + differences).tidy());
-        let c = t.times(&q.dxy);
-        let (f, g) = (*z - c, (*z + c).trim());
-        // The sum is (e/g, h/f).
-        *x = e.times(&f);
-        *y = g.times(&h);
-        *z = g.times(&f);
-        *t = e.times(&h);
-    }
-
-    /// Cost: 3M + 4S each, and 1M for the last T: a doubling reads none.
-    #[inline(always)]
-    pub(super) fn double([x, y, z, t]: [&mut R; 4], times: usize) {
-        for left in (0..times).rev() {
-            let (x2, y2) = (x.square(), y.square());
-            let (g, h) = (y2 - x2, (y2 + x2).trim());
-            let (e, f) = ((h - (*x - *y).square()).trim(), (z.square().double() - g).tidy());
-            *x = e.times(&f);
-            *y = h.times(&g);
-            *z = f.times(&g);
-            if left == 0 {
-                *t = e.times(&h.tidy());
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn changed(mut self, change: impl FnOnce([&mut R; 4])) -> Self {
-        change([&mut self.x, &mut self.y, &mut self.z, &mut self.t]);
-        self
-    }
-}
+use crate::engine::field::{Mask, PrimeField, Secrecy, Uint, invert_all};
 
 impl<F: PrimeField> Edwards<F> {
-    pub fn new(d: F) -> Self {
-        let third_of_a = (F::ONE - d).double() * ((F::ONE + d).double() + F::ONE + d).invert();
-        Self { d, half: F::ONE.double().invert(), inverse_d: d.invert(), third_of_a }
-    }
-
     /// u as a fraction U/W, and W³·(u³ + A·u² + u).
     fn montgomery(&self, y: F) -> [F; 3] {
         let (u, w, a) = (F::ONE + y, F::ONE - y, self.third_of_a.double() + self.third_of_a);

@@ -3,15 +3,15 @@
 
 use std::hint::select_unpredictable;
 
-use super::edwards::Extended;
+use super::edwards_formulas::{Edwards, Extended, Niels};
 use super::lanes::Projective;
 use super::packed::{PackOf, Packed, for_each_pack, strides};
-use super::{Addend, Curve, Edwards, Group, Lanes, Niels};
+use super::{Addend, Curve, Group, Lanes};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::MapVec;
-use crate::engine::field::pack::{Job, Packer, divide_all, splat};
-use crate::engine::field::{PrimeField, Ring, Secrecy};
+use crate::engine::field::pack::{Job, Packer, splat};
+use crate::engine::field::{PrimeField, Ring, Secrecy, divide_all};
 
 pub fn new<F: PrimeField>(curve: Edwards<F>, count: usize) -> Box<dyn Lanes<Niels<F>>> {
     if count < curve.costs().fewest_lanes() {

@@ -7,7 +7,7 @@ use ark_ff::{BigInt, Fp, FpConfig, SqrtPrecomputation, Zero};
 
 use super::Uint;
 use super::inverse::invert;
-use super::prime::Modulus;
+use super::modulus::Modulus;
 use super::reduction::{Reduction, negated_inverse};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::product::{Multiplier, Portable};

@@ -6,7 +6,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::OnceLock;
 
 use super::pack::{Alone, Job, Ring};
-use super::polynomial::Products;
+use super::polynomial::{Polynomial, Products};
 use super::{BinaryField, Field, Mask, Uint};
 use crate::engine::arch::carryless::OnePair;
 use crate::engine::arch::ops::{self, Op};
@@ -14,12 +14,8 @@ use crate::engine::arch::product::Portable;
 use crate::engine::arch::{cpu, limbs, unroll};
 use crate::engine::collect::{CollectVec, MapVec};
 
-/// An irreducible f = t^m + tail, with H = ⌈m/128⌉. [`binary_field`] implements it.
-pub trait Polynomial<const H: usize>: Copy + Eq + Send + Sync + 'static {
-    const M: usize;
-    /// Bit i is the coefficient of tⁱ. Either it fits a word, or f is a trinomial.
-    const TAIL: u128;
-
+/// Where each polynomial's field keeps its table.
+pub trait Gf2Config<const H: usize>: Polynomial<H> {
     fn half_trace_table() -> &'static OnceLock<HalfTraceTable<Gf2<Self, H>>>;
 }
 
@@ -28,28 +24,6 @@ type Pairs<const H: usize> = [[u64; 2]; H];
 
 /// Row i holds the half-traces of the 16 polynomials in t^(4i) to t^(4i+3).
 pub type HalfTraceTable<F> = Vec<[F; 16]>;
-
-/// Declares a binary field by the exponents of its polynomial.
-macro_rules! binary_field {
-    ($(#[$doc:meta])* $name:ident($polynomial:ident): $m:literal, $($exponent:literal),+) => {
-        $(#[$doc])*
-        pub type $name = binary::Gf2<$polynomial, { $m / 128 + 1 }>;
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub struct $polynomial;
-
-        impl binary::Polynomial<{ $m / 128 + 1 }> for $polynomial {
-            const M: usize = $m;
-            const TAIL: u128 = $(1 << $exponent)|+;
-
-            fn half_trace_table() -> &'static std::sync::OnceLock<binary::HalfTraceTable<$name>> {
-                static TABLE: std::sync::OnceLock<binary::HalfTraceTable<$name>> =
-                    std::sync::OnceLock::new();
-                &TABLE
-            }
-        }
-    };
-}
-pub(super) use binary_field;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(16))]
@@ -230,7 +204,7 @@ impl<P: Polynomial<H>, const H: usize> Field for Gf2<P, H> {
     }
 }
 
-impl<P: Polynomial<H>, const H: usize> BinaryField for Gf2<P, H> {
+impl<P: Gf2Config<H>, const H: usize> BinaryField for Gf2<P, H> {
     fn trace(self) -> bool {
         let words = self.0.as_flattened().iter().zip(Self::TRACE_MASK.as_flattened());
         words.fold(0, |parity, (word, mask)| parity ^ (word & mask)).count_ones() % 2 == 1

@@ -8,9 +8,12 @@ mod avx2;
 mod backend;
 mod binary;
 mod called;
+mod declare;
+mod divide;
 #[cfg(target_arch = "x86_64")]
 mod ifma;
 mod inverse;
+mod modulus;
 pub mod named;
 mod order;
 pub mod pack;
@@ -31,6 +34,7 @@ mod vpclmul;
 use std::fmt::Debug;
 
 pub use called::Called;
+pub use divide::divide_all;
 pub use order::{Factor, Order};
 pub use pack::Ring;
 pub use secrecy::Secrecy;

@@ -1,8 +1,9 @@
 //! The base fields of the named curves. Each K-/B- pair shares one.
 
-use super::binary::{self, binary_field};
-use super::prime::{self, prime_field};
-use super::{Uint, backend, pack, reduction, roots};
+use super::declare::{binary_field, prime_field};
+use super::modulus::Modulus;
+use super::polynomial::Polynomial;
+use super::{Uint, backend, binary, pack, prime, reduction, roots};
 
 prime_field! {
     /// p = 2^192 − 2^64 − 1.

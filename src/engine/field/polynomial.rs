@@ -2,9 +2,15 @@
 
 use std::marker::PhantomData;
 
-use super::binary::Polynomial;
 use crate::engine::arch::carryless::Carryless;
 use crate::engine::arch::unroll;
+
+/// An irreducible f = t^m + tail, with H = ⌈m/128⌉. `binary_field!` implements it.
+pub trait Polynomial<const H: usize>: Copy + Eq + Send + Sync + 'static {
+    const M: usize;
+    /// Bit i is the coefficient of tⁱ. Either it fits a word, or f is a trinomial.
+    const TAIL: u128;
+}
 
 /// Room for the unreduced product in the largest field.
 const WIDE: usize = 11;

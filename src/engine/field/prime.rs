@@ -7,67 +7,22 @@ use ark_ff::{BigInt, FpConfig};
 
 use super::backend::{Ark, Backend, Limbs};
 use super::inverse::is_square;
+use super::modulus::Modulus;
 use super::pack::{Job, Ring};
 use super::power::power;
-use super::reduction::Reduction;
 use super::roots::Roots;
 use super::{Field, Mask, PrimeField, Uint};
 use crate::engine::arch::limbs;
 use crate::engine::arch::ops::{self, Op};
 
-/// A prime of N limbs. [`prime_field`] implements it.
-pub trait Modulus<const N: usize>: Send + Sync + Sized + 'static {
-    const P: Uint;
-    /// A non-square g. It generates the multiplicative group, as far as p − 1 has been factored.
-    const GENERATOR: u64;
-    /// g^q, where p − 1 = 2^s·q with q odd.
-    const ROOT_OF_UNITY: Uint;
-    type Reduction: Reduction<N>;
-
+/// What each prime's field has of its own: a table for roots, and a choice of packers.
+pub trait GfConfig<const N: usize>: Modulus<N> {
     fn roots() -> &'static Roots<Gf<Self, N>>;
     fn with_packer<J: Job<Gf<Self, N>>>(job: J) -> J::Output;
 }
 
 /// An `Fp` that keeps ark-ff's traits out of the engine, and has operators that always inline.
 pub struct Gf<M: Modulus<N>, const N: usize>(Ark<M, N>);
-
-/// Declares a prime field. The root of unity may be left out where it is −1, as for p ≡ 3 mod 4.
-macro_rules! prime_field {
-    ($(#[$doc:meta])* $name:ident($modulus:ident) {
-        limbs: $n:literal, $(avx2_limbs: $k:literal,)? $(ifma_limbs: $l:literal,)?
-        reduction: $reduction:ty, generator: $generator:literal,
-        p: $p:literal $(, root_of_unity: $root:literal)? $(,)?
-    }) => {
-        $(#[$doc])*
-        pub type $name = prime::Gf<$modulus, $n>;
-        pub struct $modulus;
-
-        impl prime::Modulus<$n> for $modulus {
-            const P: Uint = Uint::from_hex($p);
-            const GENERATOR: u64 = $generator;
-            const ROOT_OF_UNITY: Uint = [$(Uint::from_hex($root),)? backend::less_one(Self::P)][0];
-            type Reduction = $reduction;
-
-            fn roots() -> &'static roots::Roots<$name> {
-                static ROOTS: std::sync::OnceLock<roots::Roots<$name>> = std::sync::OnceLock::new();
-                ROOTS.get_or_init(|| roots::Roots::new(&Self::ROOT_OF_UNITY))
-            }
-
-            fn with_packer<J: pack::Job<$name>>(job: J) -> J::Output {
-                $(#[cfg(target_arch = "x86_64")]
-                if let Some(ifma) = crate::engine::arch::ifma::Ifma::active() {
-                    return job.run(super::ifma::IfmaPacker::<Self, $n, $l>(ifma, std::marker::PhantomData));
-                })?
-                $(#[cfg(target_arch = "x86_64")]
-                if let Some(avx2) = crate::engine::arch::avx2::Avx2::active() {
-                    return job.run(super::avx2::Avx2Packer::<Self, $n, $k>(avx2, std::marker::PhantomData));
-                })?
-                job.run(pack::Alone)
-            }
-        }
-    };
-}
-pub(super) use prime_field;
 
 impl<M: Modulus<N>, const N: usize> Gf<M, N> {
     /// The stored form, x·R mod p.
@@ -99,7 +54,7 @@ impl<M: Modulus<N>, const N: usize> Ring for Gf<M, N> {
     }
 }
 
-impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
+impl<M: GfConfig<N>, const N: usize> Field for Gf<M, N> {
     const ZERO: Self = Self(Backend::<M>::ZERO);
     const ONE: Self = Self(Backend::<M>::ONE);
     const SIZE: Uint = M::P;
@@ -144,7 +99,7 @@ impl<M: Modulus<N>, const N: usize> Field for Gf<M, N> {
     }
 }
 
-impl<M: Modulus<N>, const N: usize> PrimeField for Gf<M, N> {
+impl<M: GfConfig<N>, const N: usize> PrimeField for Gf<M, N> {
     #[inline(never)]
     fn is_square(self) -> bool {
         let by_steps = if self.is_zero() { Some(true) } else { is_square(&self.to_uint(), &M::P) };
@@ -193,7 +148,7 @@ impl<M: Modulus<N>, const N: usize> PartialEq for Gf<M, N> {
 
 impl<M: Modulus<N>, const N: usize> Eq for Gf<M, N> {}
 
-impl<M: Modulus<N>, const N: usize> fmt::Debug for Gf<M, N> {
+impl<M: GfConfig<N>, const N: usize> fmt::Debug for Gf<M, N> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.to_uint().fmt(f)
     }

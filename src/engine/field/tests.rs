@@ -5,10 +5,12 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::backend::Limbs;
-use super::binary::{Gf2, Polynomial};
+use super::binary::{Gf2, Gf2Config};
+use super::modulus::Modulus;
 use super::named::*;
 use super::pack::{Alone, Packer};
-use super::prime::{Gf, Modulus};
+use super::polynomial::Polynomial;
+use super::prime::{Gf, GfConfig};
 use super::toy::{P61, T7};
 use super::*;
 use crate::engine::arch::carryless::OnePair;
@@ -124,7 +126,7 @@ fn check_products<M: Modulus<N>, const N: usize>(cpu: impl Multiplier, stored: &
     }
 }
 
-fn check_prime<M: Modulus<N>, const N: usize>() -> Vec<Gf<M, N>> {
+fn check_prime<M: GfConfig<N>, const N: usize>() -> Vec<Gf<M, N>> {
     let (stored, p) = (edgy(&M::P, 120), BigUint::from(M::P));
     check_products::<M, N>(Portable, &stored);
     #[cfg(target_arch = "x86_64")]
@@ -173,7 +175,7 @@ fn check_carryless<P: Polynomial<H>, const H: usize>(cpu: impl OnePair, values: 
     }
 }
 
-fn check_binary<P: Polynomial<H>, const H: usize>() {
+fn check_binary<P: Gf2Config<H>, const H: usize>() {
     let integers = edgy(&Gf2::<P, H>::SIZE, 50);
     let values: Vec<_> = integers.iter().map(|x| Gf2::<P, H>::from_uint(x).unwrap()).collect();
     for (a, b) in pairs(&values) {

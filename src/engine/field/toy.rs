@@ -1,8 +1,9 @@
 //! Fields small enough to try every case in.
 
-use super::binary::{self, binary_field};
-use super::prime::{self, prime_field};
-use super::{Field, Uint, backend, pack, reduction, roots};
+use super::declare::{binary_field, prime_field};
+use super::modulus::Modulus;
+use super::polynomial::Polynomial;
+use super::{Field, Uint, backend, binary, pack, prime, reduction, roots};
 
 prime_field! {
     Fp61(P61) { limbs: 1, reduction: reduction::Generic, generator: 2, p: "3d", root_of_unity: "b" }

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::binary::{Gf2, Polynomial};
+use super::binary::Gf2;
 use super::pack::{Packer, Ring};
-use super::polynomial::Products;
+use super::polynomial::{Polynomial, Products};
 use crate::engine::arch::avx2::I64x4;
 use crate::engine::arch::vpclmul::Vpclmul;
 

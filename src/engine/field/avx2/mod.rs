@@ -18,8 +18,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use carry::{Carry, Columns};
 
 use super::backend::Limbs;
+use super::modulus::Modulus;
 use super::pack::{Ring, copyable};
-use super::prime::Modulus;
 use crate::engine::arch::avx2::{Avx2, I64x4};
 use crate::engine::arch::unroll;
 

@@ -4,8 +4,9 @@ use super::{Avx2Pack, Avx2Packer};
 use crate::engine::arch::avx2::I64x4;
 use crate::engine::arch::unroll;
 use crate::engine::field::Uint;
+use crate::engine::field::modulus::Modulus;
 use crate::engine::field::pack::Packer;
-use crate::engine::field::prime::{Gf, Modulus};
+use crate::engine::field::prime::Gf;
 
 /// Room for the words of an element, in whole groups of four, and one to spare.
 const WORDS: usize = 13;

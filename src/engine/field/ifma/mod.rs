@@ -19,8 +19,8 @@ use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
 
 use super::backend::Limbs;
+use super::modulus::Modulus;
 use super::pack::{Ring, copyable};
-use super::prime::Modulus;
 use super::reduction::negated_inverse;
 use crate::engine::arch::ifma::{I64x8, Ifma};
 use crate::engine::arch::unroll;

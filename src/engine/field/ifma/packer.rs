@@ -3,8 +3,9 @@
 use super::{BITS, IfmaPack, IfmaPacker};
 use crate::engine::arch::ifma::I64x8;
 use crate::engine::arch::unroll;
+use crate::engine::field::modulus::Modulus;
 use crate::engine::field::pack::Packer;
-use crate::engine::field::prime::{Gf, Modulus};
+use crate::engine::field::prime::Gf;
 
 /// Room for the words of an element, in whole groups of four.
 const WORDS: usize = 12;

@@ -1,0 +1,70 @@
+//! Many quotients of packs, for one inversion.
+
+use super::pack::{Packer, pack_of, splat, unpack};
+use super::power::invert_pack_ct;
+use super::{Field, Ring, Secrecy, invert_all};
+
+/// Replaces the numerator of each fraction by its quotient, with Montgomery's trick. The
+/// numerators may be trimmed sums. Cost: 1I, and 4M each.
+///
+/// If a denominator is zero this gives `false`, and only the denominators are left as they were.
+/// Secret denominators are not looked at, and must not be zero.
+#[must_use]
+pub fn divide_all<F: Field, P: Packer<F>>(
+    packer: P,
+    fractions: &mut [[P::Pack; 2]],
+    secrecy: Secrecy,
+) -> bool {
+    let product = sweep(packer, fractions, splat(packer, &F::ONE), Direction::Forward);
+    let inverse = match secrecy {
+        Secrecy::Public => invert_pack(packer, &product),
+        Secrecy::Secret => Some(invert_pack_ct(packer, product)),
+    };
+    let Some(inverse) = inverse else { return false };
+    sweep(packer, fractions, inverse, Direction::Backward);
+    true
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+/// Multiplies each numerator by `factor` and by the denominators met before it. Gives the product of
+/// `factor` and all the denominators.
+#[inline(never)]
+fn sweep<F, P: Packer<F>>(
+    packer: P,
+    fractions: &mut [[P::Pack; 2]],
+    factor: P::Pack,
+    direction: Direction,
+) -> P::Pack {
+    packer.run(
+        #[inline(always)]
+        || {
+            let mut factor = factor;
+            for i in 0..fractions.len() {
+                let [numerator, denominator] = match direction {
+                    Direction::Forward => &mut fractions[i],
+                    Direction::Backward => &mut fractions[fractions.len() - 1 - i],
+                };
+                // The next factor comes first, so that its carries run beside the other product.
+                let next = denominator.times(&factor);
+                *numerator = numerator.times(&factor);
+                factor = next;
+            }
+            factor
+        },
+    )
+}
+
+/// `None` if a place holds zero.
+fn invert_pack<F: Field, P: Packer<F>>(packer: P, pack: &P::Pack) -> Option<P::Pack> {
+    let mut elements = unpack(packer, pack);
+    if elements[..P::WIDTH].contains(&F::ZERO) {
+        return None;
+    }
+    invert_all(&mut elements[..P::WIDTH]);
+    Some(pack_of(packer, &elements))
+}
