@@ -2,61 +2,14 @@
 
 use super::attacker::Attacker;
 use super::attacks::{Attack, Need, Shape};
-use super::draft::{Draft, Message};
+use super::draft::Draft;
 use super::notation::View;
-use super::{ForgedBatch, Layout, Placement, Signers};
+use super::{ForgeError, ForgedBatch, Forms, Layout, Outline, Parameters, Signers};
 use crate::engine::curve::CurveId;
-use crate::engine::field::Uint;
-use crate::engine::scheme::{Coordinates, HintForm, Rules, Scheme, Style};
-use crate::engine::suite::Suite;
+use crate::engine::scheme::{HintForm, Rules, Scheme, Style};
 
 /// The most records in a forged batch, which is held in memory.
 pub const MAX_COUNT: usize = 1 << 20;
-
-#[derive(Debug, thiserror::Error)]
-pub enum ForgeError {
-    #[error(
-        "{attack} does not exist on {curve}: {reason}\n\
-         hint: `ecbv list attacks --{} {curve}` shows those that do",
-        Suite::from(*curve).field()
-    )]
-    Impossible { attack: &'static str, curve: CurveId, reason: &'static str },
-    #[error(
-        "a batch of {count} cannot hold the attack's {records} records\n\
-         hint: give --count {records} or more"
-    )]
-    TooSmall { count: usize, records: usize },
-    #[error(
-        "`at` gives {given} positions, but the attack has {records} records to place\n\
-         hint: give one for each, joined by `+`"
-    )]
-    Places { given: usize, records: usize },
-    #[error("position {place} is past the last of {count} records\nhint: positions count from 0")]
-    PastTheEnd { place: usize, count: usize },
-    #[error(
-        "the list has {known} coefficients, but the batch has {count} records\n\
-         hint: give a coefficient for every record, or lower --count"
-    )]
-    FewCoefficients { known: usize, count: usize },
-}
-
-/// Which records may be made, besides those with `msg` and an uncompressed key.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Forms {
-    pub digest: bool,
-    pub compressed: bool,
-}
-
-impl Forms {
-    pub const ALL: Self = Self { digest: true, compressed: true };
-
-    fn allow(self, draft: &Draft, curve: CurveId) -> bool {
-        let is_compressed =
-            Scheme::of(curve) == Scheme::Ecdsa && matches!(draft.key[..], [2 | 3, ..]);
-        (self.digest || matches!(draft.message, Message::Bytes(_)))
-            && (self.compressed || !is_compressed)
-    }
-}
 
 /// What all the batches for one verifier have in common.
 #[derive(Clone, Copy, Debug)]
@@ -84,63 +37,6 @@ impl Setup {
         let field = need.field();
         (!is_read).then(|| format!("needs the field {field}: give {flag}, or name the attack"))
     }
-}
-
-/// The coefficient that a verifier is expected to give each position.
-#[derive(Clone, Debug)]
-pub enum Prediction {
-    Constant,
-    Counter { start: u64 },
-    List(Vec<Uint>),
-}
-
-impl Default for Prediction {
-    fn default() -> Self {
-        Self::Counter { start: 1 }
-    }
-}
-
-impl Prediction {
-    pub fn at(&self, place: usize) -> Uint {
-        match self {
-            Self::Constant => Uint::ONE,
-            Self::Counter { start } => Uint::new(*start) + Uint::new(place as u64),
-            Self::List(coefficients) => coefficients[place],
-        }
-    }
-
-    /// How many positions it covers, if not all.
-    pub fn reach(&self) -> Option<usize> {
-        if let Self::List(coefficients) = self { Some(coefficients.len()) } else { None }
-    }
-}
-
-/// What the user may choose about an attack.
-#[derive(Clone, Debug, Default)]
-pub struct Parameters {
-    /// Distinct positions for its records.
-    pub places: Option<Vec<usize>>,
-    pub victim: Option<Coordinates>,
-    pub message: Option<Vec<u8>>,
-    pub prediction: Prediction,
-}
-
-impl Parameters {
-    /// A short list of coefficients sets the size of a batch that has none.
-    pub fn fit(&self, outline: Outline) -> Outline {
-        const SHORT_LIST: usize = 8;
-
-        let listed = self.prediction.reach().filter(|&length| length <= SHORT_LIST);
-        Outline { count: outline.count.or(listed), ..outline }
-    }
-}
-
-/// The outline of one batch.
-#[derive(Clone, Copy, Debug)]
-pub struct Outline {
-    pub count: Option<usize>,
-    pub placement: Placement,
-    pub signers: Signers,
 }
 
 pub struct Forger {

@@ -1,17 +1,16 @@
 //! The catalogue of attacks on the other schemes, and the batch around an attack's records.
 
-use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
-use super::{Draft, Keyring, Message, Signer, dsa, pairing, rsa};
+use super::attacker::{HASH, OtherAttacker};
+use super::{Draft, Keyring, dsa, pairing, rsa};
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::forge::honest::RandomStream;
+use crate::engine::forge::workload::RandomStream;
 use crate::engine::forge::{ForgeError, Layout, Outline};
 use crate::engine::other_schemes::OtherScheme::{self, Bls, Dsa, DsaStar, HarnDsa, Ibs, Rsa};
 use crate::engine::parallel;
-use crate::engine::scheme::{Hash, Hint, Signed};
+use crate::engine::scheme::{Hint, Signed};
 
-const HASH: Hash = Hash::Sha256;
 const EVERY: &[OtherScheme] = &[DsaStar, HarnDsa, Rsa, Bls, Ibs, Dsa];
 const DSA: &[OtherScheme] = &[DsaStar, HarnDsa];
 
@@ -153,33 +152,6 @@ static ATTACKS: &[Attack] = &[
         build: pairing::identity_key,
     },
 ];
-
-/// What an attack is built with. Its victim is the keyring's first key.
-pub(super) struct OtherAttacker<'a> {
-    pub keyring: &'a Keyring,
-    pub rng: ChaCha8Rng,
-}
-
-impl OtherAttacker<'_> {
-    /// What the victim's private key is drawn from.
-    pub fn victim_source(&self) -> ChaCha8Rng {
-        self.keyring.key_source(0)
-    }
-
-    pub fn victim_key(&self) -> Vec<u8> {
-        self.keyring.signer(0).key()
-    }
-
-    pub fn message(&mut self) -> (Message, Vec<u8>) {
-        self.keyring.message(HASH, &mut self.rng)
-    }
-
-    /// Valid records by the victim.
-    pub fn honest<const N: usize>(&mut self) -> [Draft; N] {
-        let victim: &dyn Signer = &*self.keyring.signer(0);
-        std::array::from_fn(|_| self.keyring.signed(victim, HASH, &mut self.rng))
-    }
-}
 
 fn swapped(attacker: &mut OtherAttacker) -> Vec<Draft> {
     let [mut a, mut b] = attacker.honest();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 
-use super::attacks::OtherAttacker;
+use super::attacker::OtherAttacker;
 use super::{Draft, Signer, random_unit, to_bytes};
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::other_schemes::dsa::{self, BYTES, SCALAR_BYTES};

@@ -2,6 +2,7 @@
 //!
 //! Every key follows from a 64-bit seed, and nothing here takes constant time. It makes test data.
 
+mod attacker;
 mod attacks;
 mod dsa;
 mod pairing;
@@ -16,8 +17,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::Rng;
 use serde::Serialize;
 
-use super::Workload;
-use super::honest::{MESSAGE_LEN, RandomStream};
+use super::workload::{MESSAGE_LEN, RandomStream, Workload};
 use crate::engine::collect::CollectVec;
 use crate::engine::format::record::{Content, NewRecord, SignedBy};
 use crate::engine::other_schemes::OtherScheme;

@@ -8,9 +8,9 @@ use ark_ff::PrimeField;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::Rng;
 
-use super::attacks::OtherAttacker;
+use super::attacker::OtherAttacker;
 use super::{Draft, Signer};
-use crate::engine::forge::honest::RandomStream;
+use crate::engine::forge::workload::RandomStream;
 use crate::engine::other_schemes::pairing::ibs::{self, BLOCKS, Blocks};
 use crate::engine::other_schemes::pairing::{G1_BYTES, decode, encode, hash, product};
 

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use num_bigint::BigUint;
 use rand_chacha::ChaCha8Rng;
 
-use super::attacks::OtherAttacker;
+use super::attacker::OtherAttacker;
 use super::{Draft, Signer, random_unit, to_bytes};
-use crate::engine::forge::honest::RandomStream;
+use crate::engine::forge::workload::RandomStream;
 use crate::engine::other_schemes::rsa::{PublicKey, pad};
 
 pub const USUAL_EXPONENT: u32 = 65537;
