@@ -3,12 +3,12 @@
 //! The tags of the outermost fields tell these apart, so no PEM label is needed or believed.
 
 use der::asn1::{AnyRef, BitStringRef, ObjectIdentifier, OctetStringRef};
-use der::{Decode, ErrorKind, Reader, SliceReader, Tag, Tagged};
+use der::{Decode, ErrorKind, Tag, Tagged};
 use pkcs8::PrivateKeyInfoRef;
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
 
-use super::certificates::Certificate;
-use super::{KeyError, Material, error, explicit, rsa};
+use super::sequence::fields;
+use super::{KeyError, Material, error, explicit, rsa, x509};
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::RSA_ENCRYPTION;
 
@@ -22,13 +22,6 @@ pub fn is_der(file: &[u8]) -> bool {
     file.starts_with(&[0x30]) && file.iter().take(32).any(|byte| matches!(byte, 2 | 6))
 }
 
-/// The fields of a sequence, as far as any of ours goes.
-pub fn fields(sequence: AnyRef) -> der::Result<Vec<AnyRef>> {
-    sequence.tag().assert_eq(Tag::Sequence)?;
-    let mut reader = SliceReader::new(sequence.value())?;
-    std::iter::from_fn(|| (!reader.is_finished()).then(|| reader.decode())).take(12).collect()
-}
-
 pub fn read(der: &[u8]) -> Result<Material, KeyError> {
     use Tag::{BitString, Integer, OctetString, Sequence};
 
@@ -39,7 +32,7 @@ pub fn read(der: &[u8]) -> Result<Material, KeyError> {
     let whole = AnyRef::from_der(der)?;
     match fields(whole)?.iter().map(Tagged::tag).collect::<Vec<_>>()[..] {
         [Sequence, BitString] => spki(whole),
-        [Sequence, Sequence, BitString] => Certificate::new(None, der).ok_or(error::REQUEST)?.key,
+        [Sequence, Sequence, BitString] => spki(x509::fields(der).ok_or(error::REQUEST)?.key),
         [Integer, Sequence, OctetString, ..] => pkcs8(der),
         [Integer, OctetString, ..] => sec1(whole, None),
         [Integer, Sequence, Sequence] => Err(error::PKCS12),

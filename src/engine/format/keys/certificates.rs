@@ -2,39 +2,10 @@
 //!
 //! No signature is checked, so names decide. Their order in the file does not.
 
-use der::asn1::{AnyRef, BitStringRef};
-use der::{Reader, Sequence, SliceReader};
 use foldhash::{HashMap, HashSet};
 
-use super::{Entry, Found, KeyError, Material, Placed, asn1, error};
+use super::{Entry, Found, KeyError, Material, Placed, asn1, error, x509};
 use crate::engine::collect::sort_by_key;
-
-/// RFC 5280 §4.1. A certificate is only a wrapper here, so its fields stay undecoded: a date before
-/// 1970 or an odd string in a name, which stricter readers refuse, does not cost it its key.
-#[derive(Sequence)]
-struct SignedCertificate<'a> {
-    fields: Fields<'a>,
-    algorithm: AnyRef<'a>,
-    signature: AnyRef<'a>,
-}
-
-#[derive(Sequence)]
-struct Fields<'a> {
-    #[asn1(context_specific = "0", optional = "true")]
-    version: Option<AnyRef<'a>>,
-    serial_number: AnyRef<'a>,
-    algorithm: AnyRef<'a>,
-    issuer: AnyRef<'a>,
-    validity: AnyRef<'a>,
-    subject: AnyRef<'a>,
-    key: AnyRef<'a>,
-    #[asn1(context_specific = "1", tag_mode = "IMPLICIT", optional = "true")]
-    issuer_id: Option<BitStringRef<'a>>,
-    #[asn1(context_specific = "2", tag_mode = "IMPLICIT", optional = "true")]
-    subject_id: Option<BitStringRef<'a>>,
-    #[asn1(context_specific = "3", optional = "true")]
-    extensions: Option<AnyRef<'a>>,
-}
 
 pub struct Certificate {
     line: Option<u64>,
@@ -46,9 +17,8 @@ pub struct Certificate {
 }
 
 impl Certificate {
-    /// OpenSSL's trusted certificates have more after the certificate.
     pub fn new(line: Option<u64>, der: &[u8]) -> Option<Self> {
-        let SignedCertificate { fields, .. } = SliceReader::new(der).ok()?.decode().ok()?;
+        let fields = x509::fields(der)?;
         Some(Self {
             line,
             issuer: folded(fields.issuer.value()),

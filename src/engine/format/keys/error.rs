@@ -219,6 +219,10 @@ fn name_of(oid: &str) -> Option<&'static str> {
     })
 }
 
+pub(super) fn damaged_ssh(cause: impl ToString) -> KeyError {
+    KeyError::OpenSsh(format!("{:.100}", cause.to_string()).escape_debug().to_string())
+}
+
 impl KeyError {
     /// For a curve's name that comes from the file.
     pub(super) fn of_curve(name: &str, error: NameError) -> Self {

@@ -6,7 +6,7 @@
 use der::Tagged;
 use der::asn1::{AnyRef, ObjectIdentifier, OctetStringRef, UintRef};
 
-use super::asn1::fields;
+use super::sequence::fields;
 use crate::engine::curve::{Curve, CurveId, Domain, Edwards, Family, Visitor, Weierstrass};
 use crate::engine::features::LeftOut;
 use crate::engine::field::{Field, PrimeField, Uint};

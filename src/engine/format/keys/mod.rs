@@ -16,10 +16,13 @@ mod openssh;
 mod pem;
 mod rsa;
 mod scope;
+mod sequence;
 mod signers;
+mod ssh_limits;
 mod ssh_options;
 mod table;
 mod write;
+mod x509;
 
 pub use error::KeyError;
 pub use npub::is_npub;

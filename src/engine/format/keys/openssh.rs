@@ -5,23 +5,10 @@ use ssh_key::private::KeypairData;
 use ssh_key::public::KeyData;
 use ssh_key::{PrivateKey, PublicKey};
 
-use super::{Entry, Found, KeyError, Material, error, lines, push_listed, ssh_options};
+use super::error::{self, damaged_ssh};
+use super::ssh_options::{self, split_unquoted};
+use super::{Entry, Found, KeyError, Material, lines, push_listed};
 use crate::engine::format::{armor, names};
-
-pub fn damaged(cause: impl ToString) -> KeyError {
-    KeyError::OpenSsh(format!("{:.100}", cause.to_string()).escape_debug().to_string())
-}
-
-/// The parts between separators that are not in double quotes, less the empty ones.
-pub fn split_unquoted(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    let ends_part = move |c: char| {
-        is_quoted ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\';
-        is_separator(c) && !is_quoted
-    };
-    text.split(ends_part).filter(|part| !part.is_empty())
-}
 
 /// A line, up to its first key. What follows that is a comment.
 struct Line<'a> {
@@ -70,26 +57,26 @@ fn entry(line: Option<u64>, text: &str) -> Result<Entry, KeyError> {
         return Err(KeyError::NotASigner);
     }
     let Line { before, kind, base64 } =
-        Line::split(text).ok_or_else(|| damaged("the line has no key"))?;
+        Line::split(text).ok_or_else(|| damaged_ssh("the line has no key"))?;
     let (names, scope) = ssh_options::read(&before)?;
     Ok(Entry { names, scope, ..Entry::unchecked(line, public_key(kind, base64)) })
 }
 
 fn public_key(kind: &str, base64: &str) -> Result<Material, KeyError> {
     let curve = names::curve(kind).map_err(|error| KeyError::of_curve(kind, error))?;
-    let bytes = armor::base64(base64).ok_or_else(|| damaged("it is not base64"))?;
-    let key = PublicKey::from_bytes(&bytes).map_err(damaged)?;
+    let bytes = armor::base64(base64).ok_or_else(|| damaged_ssh("it is not base64"))?;
+    let key = PublicKey::from_bytes(&bytes).map_err(damaged_ssh)?;
     match key.key_data() {
         KeyData::Ecdsa(key) if key.algorithm().as_str() == kind => {
             Ok(Material::public(curve, key.as_sec1_bytes()))
         }
         KeyData::Ed25519(key) if curve.is_edwards() => Ok(Material::public(curve, key.as_ref())),
-        _ => Err(damaged("it is not of the type that its line gives")),
+        _ => Err(damaged_ssh("it is not of the type that its line gives")),
     }
 }
 
 pub fn private_key(bytes: &[u8]) -> Result<Material, KeyError> {
-    let key = PrivateKey::from_bytes(bytes).map_err(damaged)?;
+    let key = PrivateKey::from_bytes(bytes).map_err(damaged_ssh)?;
     let kind = key.algorithm();
     let curve =
         names::curve(kind.as_str()).map_err(|error| KeyError::of_curve(kind.as_str(), error))?;

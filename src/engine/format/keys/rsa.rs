@@ -3,12 +3,13 @@
 use der::Encode;
 use der::asn1::AnyRef;
 
-use super::{KeyError, Material, asn1};
+use super::sequence::fields;
+use super::{KeyError, Material};
 use crate::engine::features;
 use crate::engine::other_schemes::OtherScheme;
 
 pub fn pkcs1(sequence: AnyRef) -> Result<Material, KeyError> {
-    match asn1::fields(sequence)?[..] {
+    match fields(sequence)?[..] {
         // A private key has a version, n, e, and at least six more numbers. DSA's has six in all.
         [n, e] | [_, n, e, _, _, _, _, _, _, ..] => {
             features::OTHER_SCHEMES.require("rsa")?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::ssh_options::SshLimits;
+use super::ssh_limits::SshLimits;
 use crate::engine::curve::CurveId;
 use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::format::token;

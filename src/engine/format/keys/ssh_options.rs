@@ -6,37 +6,15 @@ use std::time::SystemTime;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 
-use super::openssh::{damaged, split_unquoted};
+use super::error::damaged_ssh;
+use super::ssh_limits::SshLimits;
 use super::{KeyError, Scope};
-use crate::engine::scheme::{Reason, Verdict};
 
 const OF_ALLOWED_SIGNERS: &str = "namespaces valid-after valid-before";
 const OF_AUTHORIZED_KEYS: &str = "agent-forwarding command environment expiry-time from \
     no-agent-forwarding no-port-forwarding no-pty no-touch-required no-user-rc no-x11-forwarding \
     permitlisten permitopen port-forwarding principals pty restrict tunnel user-rc verify-required \
     x11-forwarding";
-
-#[derive(Clone, Default)]
-pub struct SshLimits {
-    /// A list of patterns.
-    namespaces: Option<String>,
-    valid_after: Option<SystemTime>,
-    valid_before: Option<SystemTime>,
-}
-
-impl SshLimits {
-    pub fn allow(&self, namespace: &str, now: SystemTime) -> Verdict {
-        if self.namespaces.as_ref().is_some_and(|list| !list_matches(list, namespace)) {
-            Err(Reason::Namespace)
-        } else if self.valid_after.is_some_and(|start| now < start) {
-            Err(Reason::NotYetValid)
-        } else if self.valid_before.is_some_and(|end| now > end) {
-            Err(Reason::Expired)
-        } else {
-            Ok(())
-        }
-    }
-}
 
 /// The key's names and scope, from the fields before its type.
 pub fn read(fields: &[&str]) -> Result<(Vec<String>, Scope), KeyError> {
@@ -49,7 +27,7 @@ pub fn read(fields: &[&str]) -> Result<(Vec<String>, Scope), KeyError> {
         [field] if is_options(field) => Ok((Vec::new(), scope(field, OF_AUTHORIZED_KEYS)?)),
         [principals] => Ok((names(principals), Scope::Any)),
         [principals, field] => Ok((names(principals), scope(field, OF_ALLOWED_SIGNERS)?)),
-        _ => Err(damaged("there is more before it than principals and options")),
+        _ => Err(damaged_ssh("there is more before it than principals and options")),
     }
 }
 
@@ -76,6 +54,17 @@ fn options(field: &str) -> impl Iterator<Item = (String, &str)> {
     })
 }
 
+/// The parts between separators that are not in double quotes, less the empty ones.
+pub fn split_unquoted(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let ends_part = move |c: char| {
+        is_quoted ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\';
+        is_separator(c) && !is_quoted
+    };
+    text.split(ends_part).filter(|part| !part.is_empty())
+}
+
 fn unquoted(text: &str) -> &str {
     text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
 }
@@ -93,7 +82,9 @@ fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
         let value = unquoted(value);
         let is_repeated = match &*keyword {
             _ if !has(keywords, &keyword) => {
-                return Err(damaged(format!("`{keyword:.40}` is no option that may stand there")));
+                return Err(damaged_ssh(format!(
+                    "`{keyword:.40}` is no option that may stand there"
+                )));
             }
             "namespaces" => limits.namespaces.replace(value.replace("\\\"", "\"")).is_some(),
             "valid-after" => limits.valid_after.replace(time(value)?).is_some(),
@@ -105,7 +96,7 @@ fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
             _ => false,
         };
         if is_repeated {
-            return Err(damaged(format!("`{keyword}` is given twice")));
+            return Err(damaged_ssh(format!("`{keyword}` is given twice")));
         }
     }
     Ok(Scope::Ssh(limits.into()))
@@ -122,31 +113,7 @@ fn time(text: &str) -> Result<SystemTime, KeyError> {
     let civil = DateTime::strptime("%Y%m%d%H%M%S", format!("{digits:0<14}"));
     let civil = civil.ok().filter(|_| is_whole);
     let civil =
-        civil.ok_or_else(|| damaged(format!("`{text:.40}` is no YYYYMMDD[HHMM[SS]][Z]")))?;
+        civil.ok_or_else(|| damaged_ssh(format!("`{text:.40}` is no YYYYMMDD[HHMM[SS]][Z]")))?;
     // Timestamps end a day before 99991231, which people write for "never".
     Ok(zone.to_timestamp(civil).unwrap_or(jiff::Timestamp::MAX).into())
-}
-
-/// Whether some pattern matches, and no negated one does (ssh_config(5), PATTERNS).
-fn list_matches(list: &str, text: &str) -> bool {
-    let matches = |pattern: &str| pattern_matches(pattern.as_bytes(), text.as_bytes());
-    let (negated, plain): (Vec<_>, Vec<_>) = list.split(',').partition(|p| p.starts_with('!'));
-    plain.into_iter().any(matches) && !negated.into_iter().any(|pattern| matches(&pattern[1..]))
-}
-
-/// `*` stands for any bytes, and `?` for one.
-fn pattern_matches(pattern: &[u8], text: &[u8]) -> bool {
-    // Whether the pattern so far matches the text's first 0, 1, 2, … bytes.
-    let mut fits: Vec<_> = (0..=text.len()).map(|len| len == 0).collect();
-    for &symbol in pattern {
-        if symbol == b'*' {
-            (1..fits.len()).for_each(|len| fits[len] |= fits[len - 1]);
-        } else {
-            for (last, &byte) in text.iter().enumerate().rev() {
-                fits[last + 1] = fits[last] && (symbol == b'?' || symbol == byte);
-            }
-            fits[0] = false;
-        }
-    }
-    fits[text.len()]
 }
