@@ -2,7 +2,7 @@
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
-use super::framing::{RowEnd, find_end};
+use super::row_end::{RowEnd, find_end};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RowError {

@@ -5,15 +5,13 @@
 
 use std::sync::Arc;
 
-use memchr::{memchr, memchr_iter, memchr2, memchr3};
+use memchr::{memchr_iter, memchr2};
 
 use super::cells::is_empty_row;
+use super::row_end::{RowEnd, find_end, has_line_end};
 use super::{Cells, Header};
 use crate::engine::format::blocks::{Container, Framing, LineError, Step, Supply};
 use crate::engine::format::unicode::without_bom;
-
-/// Each such cell can make the lines below it be scanned once more.
-const MAX_CELLS_WITH_LINE_ENDS: usize = 64;
 
 pub struct Rows {
     header: Arc<Header>,
@@ -21,55 +19,6 @@ pub struct Rows {
     cells: Cells,
     /// If it is given, a row is also taken as torn where a line inside it is a whole signed row.
     signature_column: Option<usize>,
-}
-
-pub enum RowEnd {
-    /// At this CR or LF.
-    At(usize),
-    /// The text ends outside all quotes.
-    Unfinished,
-    /// The text ends inside a quoted cell.
-    InQuotes,
-    /// A closing quote is followed by more of its cell, or the cells with line ends are too many.
-    Broken,
-}
-
-/// Where the first row of the text ends. A quote in the middle of a bare cell is only a character.
-pub fn find_end(text: &[u8], delimiter: u8) -> RowEnd {
-    let (mut from, mut cells_with_line_ends) = (0, 0);
-    while let Some(at) = memchr3(b'\n', b'\r', b'"', &text[from..]).map(|found| from + found) {
-        from = at + 1;
-        if text[at] != b'"' {
-            return RowEnd::At(at);
-        }
-        if at == 0 || text[at - 1] == delimiter {
-            let Some(len) = quoted_len(&text[from..]) else { return RowEnd::InQuotes };
-            cells_with_line_ends += usize::from(has_line_end(&text[from..from + len]));
-            from += len;
-            let goes_on =
-                text.get(from).is_some_and(|next| ![delimiter, b'\n', b'\r'].contains(next));
-            if goes_on || cells_with_line_ends > MAX_CELLS_WITH_LINE_ENDS {
-                return RowEnd::Broken;
-            }
-        }
-    }
-    RowEnd::Unfinished
-}
-
-/// The length of a quoted cell's rest, with its closing quote.
-fn quoted_len(text: &[u8]) -> Option<usize> {
-    let mut len = 0;
-    loop {
-        len += memchr(b'"', &text[len..])? + 1;
-        if text.get(len) != Some(&b'"') {
-            return Some(len);
-        }
-        len += 1;
-    }
-}
-
-fn has_line_end(text: &[u8]) -> bool {
-    memchr2(b'\n', b'\r', text).is_some()
 }
 
 pub fn without_line_end(line: &[u8]) -> &[u8] {

@@ -2,6 +2,7 @@
 
 mod cells;
 mod framing;
+mod row_end;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-use super::framing::{RowEnd, find_end};
+use super::row_end::{RowEnd, find_end};
 use super::*;
 use crate::engine::format::blocks::{Framing, Supply};
 
