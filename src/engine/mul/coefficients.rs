@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use rand_chacha::rand_core::Rng;
 
-use super::recode::{Base, Digit, DigitSet, Radix};
+use super::radix::Radix;
+use super::recode::{Base, Digit, DigitSet};
 use super::straus::{self, OddMultiples};
 use super::{Multiples, Strings, tau_sum};
 use crate::engine::collect::{CollectVec, MapVec};

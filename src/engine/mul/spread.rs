@@ -1,7 +1,8 @@
 //! A sum of multiples, spread out as Σ 2^position·point, so that it can ride on the doublings of
 //! another multiplication.
 
-use super::recode::{Base, Digit, DigitSet, Radix};
+use super::radix::Radix;
+use super::recode::{Base, Digit, DigitSet};
 use super::{Multiples, Term};
 use crate::engine::curve::Curve;
 use crate::engine::field::Uint;
