@@ -2,6 +2,7 @@
 //! signature gives one coordinate of R. Everything above this layer sees only that.
 
 mod bip340;
+mod coordinates;
 mod ecdsa;
 mod eddsa;
 mod hash;
@@ -15,10 +16,11 @@ mod signature;
 mod signing;
 
 pub use bip340::Bip340;
+pub use coordinates::Coordinates;
 pub use ecdsa::{Ecdsa, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};
 pub use hash::{Hash, Hasher};
-pub use points::{BaseTable, Coordinates, Points, PublicKey, has_prime_order};
+pub use points::{BaseTable, Points, PublicKey, has_prime_order};
 pub use preimage::{Context, Preimage};
 pub use properties::Scheme;
 pub use secret_key::{SecretKey, wiping};

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Bip340, Eddsa, Rules, Scheme, eddsa, sec1};
+use super::{Bip340, Coordinates, Eddsa, Rules, Scheme, eddsa, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{
@@ -11,25 +11,6 @@ use crate::engine::curve::{
 use crate::engine::field::{Field, Order, PrimeField, Uint};
 use crate::engine::mul::{FixedBase, Product, SecretTable, Shape};
 use crate::engine::parallel;
-
-/// A finite point, as the integers that its encodings are made of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Coordinates {
-    pub x: Uint,
-    pub y: Uint,
-    /// The bit that a compressed encoding keeps in place of one coordinate.
-    pub sign: bool,
-}
-
-impl Coordinates {
-    pub fn of<C: Curve>(curve: &C, points: &[C::Affine]) -> Vec<Self> {
-        let convert = |(p, sign)| {
-            let [x, y] = curve.coordinates(p);
-            Self { x: x.to_uint(), y: y.to_uint(), sign }
-        };
-        points.iter().zip(curve.signs(points)).map(convert).collect_vec()
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PublicKey {
