@@ -2,7 +2,6 @@
 
 use std::io;
 
-use super::signers::MAX_KEYS_OF_A_NAME;
 use crate::engine::choice::Choice;
 use crate::engine::format::keys::KeyError;
 use crate::engine::format::names::NameError;
@@ -12,6 +11,9 @@ use crate::engine::scheme::Hash;
 use crate::engine::suite::Suite;
 use crate::engine::verify::input::unreadable;
 use crate::engine::verify::pipeline::Fault;
+
+/// A record with no `pub` is tried under each key of its name.
+pub const MAX_KEYS_OF_A_NAME: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum IntakeError {

@@ -4,15 +4,12 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::IntakeError;
+use super::error::{IntakeError, MAX_KEYS_OF_A_NAME};
 use crate::engine::format::keys::Purpose;
 use crate::engine::format::record::{DecodedKey, Field, Record, Value};
 use crate::engine::scheme::Reason;
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Policy, Trust, TrustedKey};
-
-/// A record with no `pub` is tried under each key of its name.
-pub const MAX_KEYS_OF_A_NAME: usize = 16;
 
 /// A key to verify under.
 pub struct CandidateKey<'p> {
