@@ -101,3 +101,38 @@ fn walk<'a, G: Group>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::curve::{Curve, Domain, toy};
+    use crate::on_every_family;
+
+    /// Few blocks grow a tooth at a time and then walk; many walk from the start.
+    #[test]
+    fn every_entry_is_the_sum_that_its_signs_name() {
+        fn check<C: Curve>(Domain { curve, .. }: &Domain<C>) {
+            let teeth = toy::points(curve);
+            let doubles = doubled(curve, &teeth);
+            for (count, widest) in [(1, 1), (3, 12), (LANES + 5, 5)] {
+                let block = |i: usize| {
+                    (0..widest - i % widest).map(|j| (i + j * j) % teeth.len()).collect_vec()
+                };
+                let blocks = (0..count).map(block).collect_vec();
+                for (block, table) in blocks.iter().zip(tabulate(curve, &teeth, &doubles, &blocks))
+                {
+                    for signs in 0..1 << block.len() {
+                        let add = |sum, (j, &place): (usize, &usize)| {
+                            curve
+                                .add_affine(&sum, &curve.signed(&teeth[place], signs >> j & 1 == 0))
+                        };
+                        let expected = block.iter().enumerate().fold(curve.zero(), add);
+                        let Addend { point, negate, .. } = look_up(&table, signs, 0);
+                        assert_eq!(curve.signed(point, negate), toy::affine(curve, expected));
+                    }
+                }
+            }
+        }
+        toy::visit_all(on_every_family!(check));
+    }
+}
