@@ -63,7 +63,7 @@
 // Much of the shared layers serves only the command.
 #![cfg_attr(any(fuzzing, not(feature = "cli")), allow(dead_code, unused_imports))]
 // A few items of the shared layers serve only the other schemes.
-#![cfg_attr(not(feature = "other-schemes"), allow(dead_code))]
+#![cfg_attr(all(feature = "cli", not(feature = "other-schemes")), allow(dead_code))]
 
 #[cfg(all(feature = "cli", not(fuzzing)))]
 mod cmd;
