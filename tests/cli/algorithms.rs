@@ -56,7 +56,7 @@ fn every_entry_accepts_honest_batches_by_itself() {
         |curve| (curve, generate(&format!("--curve {curve} --count 7 --signers 2 --hint recid")));
     let honest = BTreeMap::from(CURVES.map(honest));
     let (entries, mut by_flags) = (Entry::all(), BTreeMap::<_, Vec<_>>::new());
-    assert_eq!(entries.len(), 20 * (3 + 11 * 5) + 5 * 11 + 1);
+    assert_eq!(entries.len(), 20 * (3 + 12 * 5) + 5 * 12 + 1);
     entries.iter().for_each(|entry| by_flags.entry(entry.flags()).or_default().push(entry));
     for (flags, entries) in by_flags {
         let records: Vec<_> =

@@ -52,6 +52,42 @@ fn errors_that_cancel_within_a_pair_fail_the_sum() {
     }
 }
 
+#[test]
+fn a_failed_sum_is_halved_past_missing_pairs_and_an_odd_record() {
+    let forged = ecbv("forge --curve P-256 --attack cancelling-pair --count 2").records();
+    let before = generate("--curve P-256 --count 100 --signers 1 --corrupt 31");
+    let after = ecbv("gen --curve P-256 --count 75 --signers 1 --seed 99").records();
+    let records = [before, forged, after].concat();
+    for randomizer in ["numeric", "ladder"] {
+        let (report, notes) = verify_bad(&format!("{VERIFY} --randomizer {randomizer}"), &records);
+        assert_eq!(invalid_indices(&report), [31, 100, 101]);
+        assert!(
+            notes.contains(": 2 records in pairs whose") && notes.contains("in doubt"),
+            "{notes}"
+        );
+        assert!(report["fallbacks"].as_u64().unwrap() <= 10, "{report}");
+    }
+}
+
+/// An even coefficient would erase the part of small order, so such an R must never reach the sum.
+#[test]
+fn points_outside_the_subgroup_enter_no_sum() {
+    for (curve, attack) in
+        [("B-163", "torsion-r2"), ("K-233", "torsion-r2"), ("K-233", "torsion-r4")]
+    {
+        let records =
+            ecbv(&format!("forge --curve {curve} --attack {attack} --count 2 --seed 1")).records();
+        let enters_a_sum = |flags: &str| {
+            let run = ecbv(&format!("{VERIFY} --verbose {flags}")).batch(&records).run();
+            run.stderr.contains("in random sums")
+        };
+        assert!(
+            !enters_a_sum("") && enters_a_sum("--no-sanity-check --unsafe"),
+            "{attack} on {curve}"
+        );
+    }
+}
+
 /// (r, s) and (r, n − s) have opposite R's, whose sum says nothing about either.
 #[test]
 fn a_pair_that_adds_up_to_nothing_is_not_rejected() {

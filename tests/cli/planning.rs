@@ -20,7 +20,8 @@ fn mixed(curve: &str, batches: &[&str]) -> Vec<Value> {
 fn the_plan_follows_the_input() {
     for (flags, algorithm) in [
         ("--curve P-256 --count 1", "single"),
-        ("--curve P-256 --count 2000 --signers 1", "lockstep"),
+        ("--curve K-233 --count 2000 --signers 1", "lockstep"),
+        ("--curve P-384 --count 4000 --signers 1", "pairs"),
         ("--curve P-256 --count 4000 --signers all", "two-pass"),
         ("--curve P-256 --count 500 --signers all --hint recid", "n-prime"),
         ("--curve P-256 --count 500 --signers 1 --hint point", "n-prime"),
@@ -42,8 +43,7 @@ fn each_key_gets_its_own_algorithm() {
     ];
     let (report, notes) = verify(&mixed("P-256", &mix));
     assert_eq!(report["valid"], 11_500);
-    for share in
-        ["9000 records for lockstep", "2000 records for two-pass", "500 records for n-prime"]
+    for share in ["9000 records for pairs", "2000 records for two-pass", "500 records for n-prime"]
     {
         assert!(notes.contains(&format!("plan for P-256: {share}")), "{notes}");
     }
@@ -82,6 +82,14 @@ fn one_signers_fault_does_not_stop_the_search_for_others() {
         notes.contains("1508 records for two-pass") && !notes.contains("taken from"),
         "{notes}"
     );
+}
+
+/// Pairs are formed inside a batch, and a small one may not hold a key twice.
+#[test]
+fn stated_batches_are_not_paired() {
+    let records = generate("--curve P-384 --count 4000 --signers 1");
+    let report = ecbv("verify --batch-size 256").batch(&records).json();
+    assert_eq!(report["algorithms"], json!(["lockstep"]));
 }
 
 #[test]

@@ -59,7 +59,8 @@ impl<F: Field> CurveEquation<F> {
 
     /// The symbol of P as a numerator and a denominator, given both coordinates of P + Q, the known
     /// one first, and the known coordinates of P and Q. This is the addition law for (P + Q) − P,
-    /// with the squares of the symbols replaced. Cost: 4M, or 5M with a₁ = 1.
+    /// with the squares of the symbols replaced. The denominator is zero if P + Q is its own
+    /// negative. Cost: 4M, or 5M with a₁ = 1.
     #[inline(never)]
     pub fn symbol_of_summand(&self, sum: [F; 2], summands: [F; 2]) -> [F; 2] {
         let ([known, symbol], [p, q]) = (sum, summands);

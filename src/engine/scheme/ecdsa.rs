@@ -169,6 +169,7 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
                 known.push((i, x));
             }
         }
+        // With no cofactor, every point of the curve has order n.
         if self.domain.cofactor > 1 && !self.rules.skip_sanity_check {
             let mut admitted = self.domain.curve.admits(&known.map_vec(|&(_, x)| x)).into_iter();
             known.retain(|_| admitted.next() == Some(true));

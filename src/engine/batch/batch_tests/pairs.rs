@@ -1,12 +1,16 @@
-//! Verifies a busy key's records two at a time, with no square root.
+//! Verifies records two at a time, with no square root. It pays where both have one key.
 //!
-//! Two records A and B of one key share the sum T = (u_A + u_B)·G + (v_A + v_B)·Q, which costs as
+//! Records A and B then share the sum T = (u_A + u_B)·G + (v_A + v_B)·Q, which costs as
 //! much as one record in `lockstep`. If both are valid then T = R_A + R_B. The signatures give one
 //! coordinate of each R, and with T that fixes R_A by a rational formula. R_B is T − R_A.
 //!
 //! Let Δ = u·G + v·Q − R. By that subtraction Δ_B = −Δ_A, whatever the input. So the two terms of a
 //! random sum become one, z·Δ_A, and [`n_prime`] needs only the first record of each pair. A pair takes
 //! part once both of its R's fit their signatures, and is accepted only if that sum passes.
+//!
+//! Needs R_A of order n, as `n_prime` does; then R_B lies in the same subgroup. On Ed25519 all this
+//! holds only up to points of small order, since v_A + v_B is reduced. The cofactored sum erases those,
+//! and the cofactorless rules have no batch test.
 
 use rand_chacha::ChaCha20Rng;
 
@@ -16,7 +20,7 @@ use crate::engine::batch::exact::lockstep;
 use crate::engine::batch::planner::Census;
 use crate::engine::batch::shared::{Attempt, BatchTest, BoxedAttempt, Item};
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::curve::{Addend, LANES, Symbolic, lanes_of};
+use crate::engine::curve::{Addend, Group, LANES, Symbolic, lanes_of};
 use crate::engine::field::invert_all;
 use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Claim, CurveScheme};
@@ -72,11 +76,8 @@ fn first_points<S: CurveScheme>(
     let claims = chunk.claims(items);
     let guesses = guess(scheme, &claims, &totals);
 
-    let mut lanes = lanes_of(&scheme.domain().curve, guesses.iter().map(|own| &totals[own.pair]));
-    let mut subtractions = Addend::each(guesses.iter().map(|own| &own.point));
-    subtractions.iter_mut().for_each(|addend| addend.negate = true);
-    lanes.add(&subtractions);
-    let (firsts, seconds) = (guesses.map_vec(|own| own.point), lanes.sums());
+    let firsts = guesses.map_vec(|own| own.point);
+    let seconds = second_points(&scheme.domain().curve, &totals, &guesses);
     let of_firsts = scheme.judge(&guesses.map_vec(|own| claims[2 * own.pair]), &firsts);
     let of_seconds = scheme.judge(&guesses.map_vec(|own| claims[2 * own.pair + 1]), &seconds);
 
@@ -86,6 +87,7 @@ fn first_points<S: CurveScheme>(
             found[pair] = Some(point);
         }
     }
+    // An odd record's T is its own right side. So it is judged exactly, and joins the sum with Δ = O.
     if claims.len() % 2 == 1 {
         let last = totals.len() - 1;
         let is_valid = scheme.judge(&claims[2 * last..], &totals[last..])[0].is_ok();
@@ -94,8 +96,21 @@ fn first_points<S: CurveScheme>(
     found
 }
 
+/// T − R_A for each guess.
+fn second_points<G: Group>(
+    group: &G,
+    totals: &[G::Affine],
+    guesses: &[Guess<G::Affine>],
+) -> Vec<G::Affine> {
+    let mut lanes = lanes_of(group, guesses.iter().map(|own| &totals[own.pair]));
+    let mut subtractions = Addend::each(guesses.iter().map(|own| &own.point));
+    subtractions.iter_mut().for_each(|addend| addend.negate = true);
+    lanes.add(&subtractions);
+    lanes.sums()
+}
+
 /// Solves T = R_A + R_B for R_A, with each choice of the two known coordinates. Gives the solutions
-/// that lie on the curve.
+/// that lie on the curve. Where the formula breaks down, as for T = O, a guess is merely missing or false.
 #[inline(never)]
 fn guess<S: CurveScheme>(
     scheme: &S,

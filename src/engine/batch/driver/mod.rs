@@ -111,7 +111,7 @@ impl Run<'_> {
     fn planned_tests(&mut self) -> Result<Plan, DriverError> {
         let pending = self.verdicts.pending();
         let Some(test) = self.driver.test else { return Ok(self.plan(&pending, &[])) };
-        let mut tests = self.tests_to_plan(&test);
+        let mut tests = &self.tests_to_plan(&test)[..];
         let (mut plan, mut suspects) = (self.plan(&pending, tests), Vec::new());
         while let Some(&algorithm) = tests.split_off_first() {
             let Some(items) = plan.remove(&algorithm) else { continue };
@@ -124,18 +124,22 @@ impl Run<'_> {
         Ok(if suspects.is_empty() { plan } else { self.plan(&merged(plan, suspects), &[]) })
     }
 
-    /// The cost model knows only the default coefficients, and `two-pass` never looks at hints.
-    /// `pairs` comes last, since bad records cost it the least.
-    fn tests_to_plan(&self, test: &BatchTest) -> &'static [Algorithm] {
+    /// The tests that the cost model can price under these settings. `pairs` comes last, since bad
+    /// records cost it the least.
+    fn tests_to_plan(&self, test: &BatchTest) -> Vec<Algorithm> {
+        let settings = &self.driver.settings;
         let Randomization { coefficients, method } = test.randomization;
         let is_default = matches!(coefficients, Coefficients::Integers { bits: 1.., digits: None })
             && method == Method::Numeric;
-        let may_search = self.records.lacks_signs() && !self.driver.settings.rules.strict_hints;
-        match (is_default, may_search) {
-            (false, _) => &[Algorithm::NPrime],
-            (true, false) => &[Algorithm::NPrime, Algorithm::Pairs],
-            (true, true) => &[Algorithm::NPrime, Algorithm::TwoPass, Algorithm::Pairs],
+        let mut tests = vec![Algorithm::NPrime];
+        if is_default && self.records.lacks_signs() && !settings.rules.strict_hints {
+            tests.push(Algorithm::TwoPass);
         }
+        // No pair spans two stated batches, and a small one may not hold a key twice.
+        if is_default && settings.batch_size.is_none() {
+            tests.push(Algorithm::Pairs);
+        }
+        tests
     }
 
     fn plan(&self, items: &[Item], tests: &[Algorithm]) -> Plan {

@@ -116,7 +116,7 @@ impl TestRun<'_> {
             has_given_up = own.left.are_too_many(tested);
             if self.test.algorithm == Algorithm::Pairs {
                 // A pair that could not be tested has had its multiplication for nothing.
-                log.note(Step::Unmatched, size - tested);
+                log.note(Step::Unpaired, size - tested);
                 has_given_up |= 2 * tested < size;
             }
             findings.append(own);

@@ -44,7 +44,7 @@ pub enum SettingsError {
     BatchSize { algorithm: Algorithm, limit: usize },
     #[error(
         "{0} never looks at hints for its verdicts\n\
-         hint: --strict-hints goes with auto, single, lockstep and n-prime"
+         hint: --strict-hints goes with auto, single, lockstep, n-prime and pairs"
     )]
     StrictHints(Algorithm),
     #[error(

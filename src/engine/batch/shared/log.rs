@@ -16,6 +16,7 @@ pub enum Step {
     /// Of at most so many records.
     Sums(usize),
     Unmatched,
+    Unpaired,
     Suspected,
     Abandoned(Algorithm),
 }
@@ -45,6 +46,7 @@ impl fmt::Display for Step {
             Self::KeyTable(shape) => write!(f, "multiples of keys, each with {shape}"),
             Self::Sums(size) => write!(f, "records in random sums of up to {size}"),
             Self::Unmatched => write!(f, "records whose signs were not found"),
+            Self::Unpaired => write!(f, "records in pairs whose R's were not found"),
             Self::Suspected => write!(f, "records left in doubt by a failed sum"),
             Self::Abandoned(test) => {
                 write!(f, "records taken from {test}, since too many others were bad")

@@ -161,8 +161,8 @@ fn one_sum_accepts_all_true_records_and_finds_a_false_one() {
     }
 }
 
-/// A record in every place of a pair, beside every kind of neighbour under its own key. On a toy
-/// curve two bad records often add up to a sum that fits, and then only the random sum stops them.
+/// Good and bad records in each place of a pair, beside many neighbours under their own key. Only
+/// a pair of good ones may pass a sum.
 #[test]
 fn pairs_of_good_and_bad_records() {
     for universe in Universe::all(Rules::default()) {
