@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Range;
 
 use super::IntakeError;
-use super::parsed::{Entry, Parsed, Try};
+use super::parsed::{Entry, Parsed, Span, Try};
 use super::signers::{CandidateKey, Refusal, SignerFinder, append};
 use crate::engine::format::blocks::Block;
 use crate::engine::format::names::NameError;
@@ -96,7 +96,7 @@ impl<'p> Intake<'p> {
 
     fn take(&mut self, origin: Origin, record: &Record) -> Result<(), IntakeError> {
         let tries = match self.add_tries(origin, record) {
-            Ok(tries) => Ok(tries),
+            Ok(tries) => Ok(tries.into()),
             Err(Refusal::Invalid(reason)) => Err(reason),
             Err(Refusal::Error(error)) => return Err(error),
         };
@@ -112,16 +112,16 @@ impl<'p> Intake<'p> {
         Ok(())
     }
 
-    fn add_label(&mut self, label: &str) -> Range<usize> {
+    fn add_label(&mut self, label: &str) -> Span {
         let labels = &mut self.parsed.labels;
         labels.push_str(label);
-        labels.len() - label.len()..labels.len()
+        (labels.len() - label.len()..labels.len()).into()
     }
 
     /// Adds a try for each key that may have signed the record, and says where they are.
     fn add_tries(&mut self, origin: Origin, record: &Record) -> Result<Range<usize>, Refusal> {
         let bytes = &mut self.parsed.bytes;
-        let signature = record.signature.decode(bytes)?;
+        let signature = record.signature.decode(bytes)?.into();
         let own_key = self.signers.own_key(record, bytes)?;
         read_message(record, &mut self.message)?;
         let Policy { trust, allow_digest, .. } = self.policy;
@@ -131,18 +131,17 @@ impl<'p> Intake<'p> {
         }
         self.signers.find(record, own_key, bytes, &mut self.found)?;
         // A malformed hint is no error. No point has the empty encoding.
-        let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
+        let point = record.point.map(|point| point.decode(bytes).unwrap_or_default().into());
 
         let first = self.parsed.tries.len();
         let mut refusal = None;
         while let Some(CandidateKey { suite, key, name }) = self.found.pop() {
-            let (signature, point) = (signature.clone(), point.clone());
             let own = Try {
                 suite,
                 signer: name,
-                key,
+                key: key.into(),
                 signature,
-                digest: 0..0,
+                digest: Span::default(),
                 recid: record.recid,
                 point,
             };
@@ -161,7 +160,7 @@ impl<'p> Intake<'p> {
         Origin { frame, text }: Origin,
         record: &Record,
         own: &Try,
-    ) -> Result<Range<usize>, Refusal> {
+    ) -> Result<Span, Refusal> {
         let (suite, required) = (own.suite, self.policy.hash);
         let hash = record.hash.or(required).unwrap_or(suite.default_hash());
         if suite.takes_any_hash() && required.is_some_and(|required| required != hash) {
@@ -175,7 +174,7 @@ impl<'p> Intake<'p> {
             false => Context::default(),
         };
         let bytes = &mut self.parsed.bytes;
-        let (key, signature) = (&bytes[own.key.clone()], &bytes[own.signature.clone()]);
+        let (key, signature) = (&bytes[own.key.range()], &bytes[own.signature.range()]);
         let mut hasher = suite.hasher_in(context, hash, key, signature);
         let start = bytes.len();
         match record.message.field {
@@ -197,7 +196,7 @@ impl<'p> Intake<'p> {
                 hasher.finish_unwiped(bytes);
             }
         }
-        Ok(start..bytes.len())
+        Ok((start..bytes.len()).into())
     }
 
     /// Files may be large, so those of one block are spread over the threads too.
@@ -206,7 +205,9 @@ impl<'p> Intake<'p> {
         let digests = parallel::map(&deferred, |file| hash_file(&file.path, file.hasher.clone()));
         for (Deferred { frame, own_try, path, .. }, digest) in deferred.into_iter().zip(digests) {
             match digest {
-                Ok(digest) => parsed.tries[own_try].digest = append(&mut parsed.bytes, &digest),
+                Ok(digest) => {
+                    parsed.tries[own_try].digest = append(&mut parsed.bytes, &digest).into()
+                }
                 Err(error) => faults.add(frame, Fault::new(IntakeError::File { path, error })),
             }
         }

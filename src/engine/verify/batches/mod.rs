@@ -46,7 +46,7 @@ impl<'p> Source for Batches<'p> {
         let goes_by_name = self.0.layout.mapping.is_mapped(Field::KeyId);
         for Piece { parsed, .. } in chunk {
             for entry in &parsed.entries {
-                let (id, key_id) = (parsed.label(&entry.id), parsed.label(&entry.key_id));
+                let (id, key_id) = (parsed.label(entry.id), parsed.label(entry.key_id));
                 let verdict = parsed.conclude(entry, &mut rest).map(|(own, ())| own.signer);
                 let lacks_name = goes_by_name && key_id.is_none();
                 let explanation =

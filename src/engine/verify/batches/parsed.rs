@@ -18,14 +18,14 @@ pub struct Parsed<'p> {
     pub(super) entries: Vec<Entry>,
 }
 
-/// A record. Its ranges are places in [`Parsed`].
+/// A record. Its spans are places in [`Parsed`].
 pub struct Entry {
     /// Its index in the block.
     pub frame: usize,
-    pub id: Option<Range<usize>>,
-    pub key_id: Option<Range<usize>>,
+    pub id: Option<Span>,
+    pub key_id: Option<Span>,
     /// At least one, or why it is invalid whatever its signature.
-    pub tries: Result<Range<usize>, Reason>,
+    pub tries: Result<Span, Reason>,
     /// Whether its `kid` also names a key that ecbv cannot try.
     pub has_unsupported_key: bool,
 }
@@ -35,11 +35,31 @@ pub struct Try<'p> {
     pub suite: Suite,
     /// The key's name, if it is trusted.
     pub signer: Option<&'p str>,
-    pub key: Range<usize>,
-    pub signature: Range<usize>,
-    pub digest: Range<usize>,
+    pub key: Span,
+    pub signature: Span,
+    pub digest: Span,
     pub recid: Option<u32>,
-    pub point: Option<Range<usize>>,
+    pub point: Option<Span>,
+}
+
+/// A range of half the usual size. A chunk holds seven for each record, and fresh memory is slow.
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        let narrow = |place| u32::try_from(place).expect("one block's records fit in 4 GiB");
+        Self { start: narrow(range.start), end: narrow(range.end) }
+    }
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 impl<'p> Parsed<'p> {
@@ -53,17 +73,17 @@ impl<'p> Parsed<'p> {
     }
 
     pub(super) fn tries_of(&self, entry: &Entry) -> &[Try<'p>] {
-        &self.tries[entry.tries.clone().unwrap_or_default()]
+        &self.tries[entry.tries.unwrap_or_default().range()]
     }
 
     pub(super) fn signed(&self, own: &Try) -> Signed<'_> {
-        let at = |span: &Range<usize>| &self.bytes[span.clone()];
-        let hint = Hint { recid: own.recid, point: own.point.as_ref().map(at) };
-        Signed { key: at(&own.key), signature: at(&own.signature), digest: at(&own.digest), hint }
+        let at = |span: Span| &self.bytes[span.range()];
+        let hint = Hint { recid: own.recid, point: own.point.map(at) };
+        Signed { key: at(own.key), signature: at(own.signature), digest: at(own.digest), hint }
     }
 
-    pub(super) fn label(&self, span: &Option<Range<usize>>) -> Option<&str> {
-        span.clone().map(|span| &self.labels[span])
+    pub(super) fn label(&self, span: Option<Span>) -> Option<&str> {
+        span.map(|span| &self.labels[span.range()])
     }
 
     /// Takes the results of the entry's tries off the front of `results`. Gives the first try that
@@ -73,7 +93,7 @@ impl<'p> Parsed<'p> {
         entry: &Entry,
         results: &mut &[Result<T, Reason>],
     ) -> Result<(&Try<'p>, T), Reason> {
-        let (tries, mut reason) = (self.tries_of(entry), entry.tries.clone().err());
+        let (tries, mut reason) = (self.tries_of(entry), entry.tries.err());
         for (own, result) in
             tries.iter().zip(results.split_off(..tries.len()).expect("one for each try"))
         {
