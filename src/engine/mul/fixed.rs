@@ -69,12 +69,12 @@ impl Shape {
 
     /// In additions. An entry takes one, and fresh memory; the doublings are not counted.
     pub fn cost_to_build(self) -> f64 {
-        1.8 * self.entries() as f64 + 2.0 * self.teeth as f64
+        2.6 * self.entries() as f64 + 2.0 * self.teeth as f64
     }
 
     /// In additions. Part of the doublings is shared with the other tables of a sum.
     pub fn cost_to_use(self) -> f64 {
-        (self.blocks * self.spacing) as f64 + 0.8 * (self.spacing - 1) as f64
+        (self.blocks * self.spacing) as f64 + 0.5 * (self.spacing - 1) as f64
     }
 
     /// The first blocks have one tooth more.
