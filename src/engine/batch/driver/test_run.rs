@@ -137,7 +137,9 @@ impl TestRun<'_> {
                 waves.push(vec![&items[..PROBE]]);
                 items = &items[PROBE..];
             }
-            let count = items.len().div_ceil(self.batch_size()).max(1);
+            // Batches of pairs are longer only as far as every thread still gets one.
+            let for_threads = items.len().div_ceil(self.test.batch_size).min(parallel::threads());
+            let count = items.len().div_ceil(self.batch_size()).max(for_threads).max(1);
             items.chunks(items.len().div_ceil(count).max(1)).collect_vec()
         });
         let width = match may_give_up {
