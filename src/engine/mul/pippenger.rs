@@ -51,12 +51,12 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     }
     let windows = tile(&lengths);
 
-    let values = parallel::in_pieces(&tasks(&windows), 1, |task| {
+    let of_bits = parallel::in_pieces(&tasks(&windows), 1, |task| {
         evaluate(group, &scalars, &points, task[0])
     });
     let mut sum = group.zero();
-    for i in (0..windows.len()).rev() {
-        sum = group.add(&group.double(&sum, windows[i].width), &values[i]);
+    for point in of_bits.iter().rev() {
+        sum = group.add_affine(&group.double(&sum, 1), point);
     }
     sum
 }
@@ -174,30 +174,31 @@ fn lines(buckets: &Bins<Pick>, windows: &[Window]) -> Bins<Pick> {
     })
 }
 
-/// Σ k·Bₖ for each of the windows.
+/// For each bit of each window, the lines whose weight has that bit: column, or 2^c·row.
+fn bits(windows: &[Window]) -> Bins<Pick> {
+    Bins::new(windows.iter().map(|w| w.width).sum(), |bits| {
+        let (mut line, mut first) = (0, 0);
+        for w in windows {
+            for weight in (0..w.columns()).chain((0..w.rows()).map(|row| row << w.column_bits())) {
+                for bit in (0..w.width).filter(|bit| weight >> bit & 1 == 1) {
+                    bits.put(first + bit, Pick::new(line, false));
+                }
+                line += 1;
+            }
+            first += w.width;
+        }
+    })
+}
+
+/// A point Sⱼ for each bit of each window, such that the window's Σ k·Bₖ is Σ 2^j·Sⱼ.
 fn evaluate<G: Group>(
     group: &G,
     scalars: &Scalars,
     points: &[G::Affine],
     windows: &[Window],
-) -> Vec<G::Point> {
+) -> Vec<G::Affine> {
     let buckets = buckets(scalars, windows);
-    let lines = sum_bins(group, &sum_bins(group, points, &buckets), &lines(&buckets, windows));
-    let mut rest = &lines[..];
-    let value = |w: &Window| {
-        let own = rest.split_off(..w.columns() + w.rows()).expect("a sum for each line");
-        let (columns, rows) = own.split_at(w.columns());
-        group.add(&group.double(&weighted(group, rows), w.column_bits()), &weighted(group, columns))
-    };
-    windows.map_vec(value)
-}
-
-/// Σ i·Pᵢ, as the sum of the running totals from the top.
-fn weighted<G: Group>(group: &G, points: &[G::Affine]) -> G::Point {
-    let (mut running, mut total) = (group.zero(), group.zero());
-    for point in points[1..].iter().rev() {
-        running = group.add_affine(&running, point);
-        total = group.add(&total, &running);
-    }
-    total
+    let of_buckets = sum_bins(group, points, &buckets);
+    let of_lines = sum_bins(group, &of_buckets, &lines(&buckets, windows));
+    sum_bins(group, &of_lines, &bits(windows))
 }

@@ -234,9 +234,9 @@ impl CostModel {
     fn buckets(&self, terms: f64, bits: usize) -> f64 {
         let by_width = (1..=16).map(|width| {
             let buckets = f64::from(1 << (width - 1));
-            let in_lanes = (1.25 * terms + 2.0 * buckets) * self.addition(LANES as f64 / 2.0);
-            let weighting = 5.0 * buckets.sqrt() * self.costs.alone.add;
-            bits as f64 / f64::from(width) * (in_lanes + weighting)
+            let additions = 1.25 * terms + 2.0 * buckets + f64::from(width) * buckets.sqrt();
+            let in_lanes = additions * self.addition(LANES as f64 / 2.0);
+            bits as f64 * (in_lanes / f64::from(width) + self.costs.alone.add)
         });
         by_width.fold(f64::MAX, f64::min)
     }
