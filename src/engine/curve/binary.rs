@@ -319,9 +319,8 @@ impl<F: BinaryField> Weierstrass for BinaryCurve<F> {
     }
 
     #[inline(always)]
-    fn advance<R: Ring>(a: &R, &slope: &R, [x1, y1]: &mut [R; 2], run: R) {
-        let x = Self::x_of_sum(a, &slope, *x1, run);
-        (*x1, *y1) = (x, slope * (*x1 + x) + *y1 + x);
+    fn y_of_sum<R: Ring>(&slope: &R, &gap: &R, &x: &R, &y: &R) -> R {
+        slope * gap + y + x
     }
 
     fn has_x(&self, p: &LopezDahab<F>, x: F) -> bool {

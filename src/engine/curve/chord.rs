@@ -49,8 +49,8 @@ pub trait Weierstrass:
     /// x(P + Q), tidy, given the slope of the line through them, x(P) and x(Q) − x(P).
     fn x_of_sum<R: Ring>(a: &R, slope: &R, x: R, run: R) -> R;
 
-    /// Replaces P by P + Q, tidy, given the slope of the line through them and x(Q) − x(P).
-    fn advance<R: Ring>(a: &R, slope: &R, p: &mut [R; 2], run: R);
+    /// y(P + Q), tidy, given that slope, x(P) − x(P + Q), x(P + Q) and y(P).
+    fn y_of_sum<R: Ring>(slope: &R, gap: &R, x: &R, y: &R) -> R;
 
     /// Whether p is finite and has this x.
     fn has_x(&self, p: &Self::Point, x: Self::F) -> bool;
@@ -281,9 +281,16 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
         packer.run(
             #[inline(always)]
             || {
-                for (i, [slope, run]) in slopes.iter().enumerate() {
-                    let run = if line == Line::Chord { run } else { &zero };
-                    C::advance(&a, slope, sums.pack(i), *run);
+                // Two short loops, since on a long field one would outgrow the CPU's cache of code.
+                for (i, [slope, run]) in slopes.iter_mut().enumerate() {
+                    let x = &mut sums.pack(i)[0];
+                    let own_run = if line == Line::Chord { &*run } else { &zero };
+                    let next = C::x_of_sum(&a, slope, *x, *own_run);
+                    (*run, *x) = (*x - next, next);
+                }
+                for (i, [slope, gap]) in slopes.iter().enumerate() {
+                    let [x, y] = sums.pack(i);
+                    *y = C::y_of_sum(slope, gap, x, y);
                 }
             },
         );

@@ -242,11 +242,8 @@ impl<F: PrimeField> Weierstrass for PrimeCurve<F> {
     }
 
     #[inline(always)]
-    fn advance<R: Ring>(a: &R, slope: &R, [x1, y1]: &mut [R; 2], run: R) {
-        let x = Self::x_of_sum(a, slope, *x1, run);
-        let gap = *x1 - x;
-        *x1 = x;
-        *y1 = slope.times_less(&gap, y1);
+    fn y_of_sum<R: Ring>(slope: &R, gap: &R, _: &R, y: &R) -> R {
+        slope.times_less(gap, y)
     }
 
     #[inline(never)]
