@@ -249,14 +249,17 @@ impl CostModel {
 
     /// Two records share a right side and a term of the sum, which has at most `batch_size` terms.
     pub fn pairs(&self, load: Load, batch_size: f64) -> f64 {
-        /// With fewer records for a key, too many pairs would have two keys.
-        const LEAST_USES: f64 = 16.0;
+        /// With fewer records for a key, no table pays.
+        const LEAST_USES: f64 = 4.0;
 
         if load.uses < LEAST_USES {
             return f64::INFINITY;
         }
         let pairs = Load { records: load.records / 2.0, uses: load.uses / 2.0, ..load };
-        (self.lockstep(pairs) + self.costs.unpairing + self.n_prime(pairs, batch_size)) / 2.0
+        // About every other key begins inside a pair, which then takes half as much again.
+        let further_keys = (load.records / load.uses - 1.0).max(0.0);
+        let right_side = self.lockstep(pairs) * (1.0 + 0.5 * further_keys / load.records);
+        (right_side + self.costs.unpairing + self.n_prime(pairs, batch_size)) / 2.0
     }
 
     /// log₂ of the choices for one R, on average. Few of the further abscissas are those of points.
