@@ -251,8 +251,10 @@ impl CostModel {
     pub fn pairs(&self, load: Load, batch_size: f64) -> f64 {
         /// With fewer records for a key, no table pays.
         const LEAST_USES: f64 = 4.0;
+        /// Fewer records leave too few lanes, and too short a sum, to gain on `lockstep`.
+        const LEAST_RECORDS: f64 = 256.0;
 
-        if load.uses < LEAST_USES {
+        if load.uses < LEAST_USES || load.records < LEAST_RECORDS {
             return f64::INFINITY;
         }
         let pairs = Load { records: load.records / 2.0, uses: load.uses / 2.0, ..load };
