@@ -165,7 +165,8 @@ fn expected_invalid(records: &[Value]) -> Vec<u64> {
     (0..).zip(records).filter(|(_, record)| record["expect"] == "invalid").map(|(i, _)| i).collect()
 }
 
-/// The two bad records cancel in a plain sum, so this shows that a sum is what runs.
+/// The two bad records cancel in a plain sum, so this shows that a sum is what runs. `pairs` checks
+/// each pair's own sum first, so it takes another forgery, which its own tests have.
 #[test]
 #[ignore = "needs the vectors that ECBV_VECTORS names"]
 fn a_forgery_passes_exactly_when_there_are_no_coefficients() {
@@ -174,7 +175,7 @@ fn a_forgery_passes_exactly_when_there_are_no_coefficients() {
         assert_eq!(expected_invalid(&records).len(), 2);
         for entry in Entry::all().iter().filter(|entry| entry.curve == curve && !entry.is_exact()) {
             let flags = format!("{} --batch-size {}", entry.flags(), records.len());
-            if entry.randomizer == "none" {
+            if entry.randomizer == "none" && entry.algorithm != "pairs" {
                 decides(&flags, &records);
             } else {
                 let report = ecbv(&format!("verify {flags}")).batch(&records).json();

@@ -52,6 +52,19 @@ fn errors_that_cancel_within_a_pair_fail_the_sum() {
     }
 }
 
+/// The errors cancel within each pair, and those of the two first records cancel in a plain sum.
+#[test]
+fn a_forgery_passes_exactly_when_there_are_no_coefficients() {
+    for curve in ["P-256", "K-163", "Ed25519"] {
+        let forge = format!("forge --curve {curve} --attack cancelling-pair --count 2 --signers 1");
+        let forged = ecbv(&forge).records();
+        let records = [0, 1, 1, 0].map(|i| forged[i].clone());
+        let unrandomized = ecbv(&format!("{VERIFY} --randomizer none --unsafe")).batch(&records);
+        assert_eq!(unrandomized.json()["valid"], 4, "{curve}");
+        assert_eq!(invalid_indices(&verify_bad(VERIFY, &records).0), [0, 1, 2, 3], "{curve}");
+    }
+}
+
 #[test]
 fn a_failed_sum_is_halved_past_missing_pairs_and_an_odd_record() {
     let forged = ecbv("forge --curve P-256 --attack cancelling-pair --count 2").records();

@@ -62,7 +62,7 @@ impl CurveVectors {
             let flags = format!("--algorithm {algorithm} --randomizer {randomizer}");
             match (wanted && item["safe"] == true, algorithm) {
                 (false, _) => {}
-                (true, "n-prime") if !self.can_sum() => {}
+                (true, "n-prime" | "pairs") if !self.can_sum() => {}
                 (true, "n-prime") => {
                     settings.extend(msm_methods().iter().map(|msm| format!("{flags} --msm {msm}")));
                 }
