@@ -100,7 +100,7 @@ struct Affine<C: Curve, P: Packer<C::F>> {
     curve: C,
     packer: P,
     sums: Packed<C::F, P, 2>,
-    /// The rise and the run of a line through each open pack.
+    /// The rise and the run of a line through each open pack. A step overwrites both as it goes.
     slopes: Vec<[P::Pack; 2]>,
     /// Likewise, by how much a second line turns away from that one.
     bends: Vec<[P::Pack; 2]>,

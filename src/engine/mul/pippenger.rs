@@ -1,7 +1,8 @@
 //! A sum of many multiples by the bucket method (Pippenger 1976).
 //!
 //! For each window of the scalars, the points are sorted into buckets Bₖ by their digit ±k, and the
-//! window is worth Σ k·Bₖ. Cost: one addition for each term and window, and two for each bucket.
+//! window is worth Σ k·Bₖ. Cost: one addition for each term and window, two for each bucket, and a
+//! few for each row and column of the buckets.
 
 use super::Term;
 use super::recode::centered;
@@ -156,7 +157,8 @@ fn buckets(scalars: &Scalars, windows: &[Window]) -> Bins<Pick> {
 /// For each window, the columns and then the rows of its buckets that are not empty.
 ///
 /// With k = row·2^c + column, Σ k·Bₖ = 2^c·Σ row·(row's sum) + Σ column·(column's sum). Those
-/// sums can run in lanes, where the usual running total over all the buckets cannot.
+/// sums can run in lanes, where the usual running total over all the buckets cannot. [`bits`] then
+/// does the same for the weights of the lines.
 fn lines(buckets: &Bins<Pick>, windows: &[Window]) -> Bins<Pick> {
     Bins::new(windows.iter().map(|w| w.columns() + w.rows()).sum(), |lines| {
         let (mut buckets, mut first) = (buckets.iter().enumerate(), 0);

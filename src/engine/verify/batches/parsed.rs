@@ -43,6 +43,8 @@ pub struct Try<'p> {
 }
 
 /// A range of half the usual size. A chunk holds seven for each record, and fresh memory is slow.
+///
+/// A block has little more text than `MAX_LINE`, and a record at most `MAX_KEYS_OF_A_NAME` tries.
 #[derive(Clone, Copy, Default)]
 pub struct Span {
     start: u32,
