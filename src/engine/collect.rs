@@ -49,6 +49,14 @@ pub fn present<T: Copy>(options: &[Option<T>]) -> Vec<T> {
     values
 }
 
+/// Lengthens `items` to `len`, if they are fewer. `resize` would copy a large filler three times for each.
+pub fn grow<T: Copy>(items: &mut Vec<T>, len: usize, filler: &T) {
+    items.reserve(len.saturating_sub(items.len()));
+    while items.len() < len {
+        items.push(*filler);
+    }
+}
+
 /// A stable sort. All its callers share one copy of the algorithm, at a call for each comparison.
 pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     for (i, j) in sorting_swaps(items.len(), &|i, j| compare(&items[i], &items[j])) {

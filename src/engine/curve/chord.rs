@@ -9,7 +9,7 @@ use super::secret::Complete;
 use super::{Addend, Curve, Lanes, Symbolic};
 use crate::engine::arch::ops::{self, Op};
 use crate::engine::arch::valgrind::declassify_all;
-use crate::engine::collect::{CollectVec, MapVec};
+use crate::engine::collect::{CollectVec, MapVec, grow};
 use crate::engine::field::pack::{Job, Packer, splat, unpack};
 use crate::engine::field::{Field, Mask, Ring, Secrecy, divide_all};
 
@@ -221,10 +221,12 @@ impl<C: Weierstrass, P: Packer<C::F>> Affine<C, P> {
             #[inline(always)]
             || {
                 for i in 0..slopes.len() {
-                    slopes[i] = [bends[i][0] - slopes[i][0], bends[i][1]];
+                    bends[i][0] = bends[i][0] - slopes[i][0];
                 }
             },
         );
+        // These are now the second slopes, with their runs.
+        std::mem::swap(&mut self.slopes, &mut self.bends);
         self.advance(Line::Chord, addends.len());
         ops::count(Op::PointAdd, 2 * addends.len());
         true
@@ -313,7 +315,7 @@ fn room<F: Field, P: Packer<F>>(
 ) -> &mut [[P::Pack; 2]] {
     let packs = count.div_ceil(P::WIDTH);
     if slopes.len() < packs {
-        slopes.resize(packs, [splat(packer, &F::ZERO); 2]);
+        grow(slopes, packs, &[splat(packer, &F::ZERO); 2]);
     }
     &mut slopes[..packs]
 }
@@ -408,5 +410,9 @@ impl<C: Weierstrass, P: Packer<C::F>> Lanes<Xy<C::F>> for Affine<C, P> {
             },
         );
         self.sums.roster.with_empty_lanes_as(Xy::INFINITY, points)
+    }
+
+    fn clear(&mut self) {
+        self.sums.roster.clear();
     }
 }

@@ -66,7 +66,7 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
     /// Puts points into empty lanes. Cost: 1M each.
     fn start(&mut self, addends: &[Addend<Niels<F>>]) {
         let Self { curve, packer, sums } = self;
-        let inverse_d = splat(*packer, &curve.inverse_d);
+        let (one, inverse_d) = (splat(*packer, &F::ONE), splat(*packer, &curve.inverse_d));
         sums.open(addends);
         packer.run(
             #[inline(always)]
@@ -76,10 +76,9 @@ impl<F: PrimeField, P: Packer<F>> Packs<F, P> {
                     P::WIDTH,
                     #[inline(always)]
                     |i, addends| {
-                        // An empty lane has never moved, so its Z is still 1.
-                        let (q, [x, y, _, t]) = (Self::load(*packer, addends), sums.pack(i));
+                        let (q, [x, y, z, t]) = (Self::load(*packer, addends), sums.pack(i));
                         (*x, *y) = ((q.sum - q.difference).tidy(), (q.sum + q.difference).tidy());
-                        *t = q.dxy * inverse_d;
+                        (*z, *t) = (one, q.dxy * inverse_d);
                     },
                 );
             },
@@ -163,5 +162,9 @@ impl<F: PrimeField, P: Packer<F>> Lanes<Niels<F>> for Packs<F, P> {
         );
         secrecy.discard(&mut scales);
         self.sums.roster.with_empty_lanes_as(self.curve.identity(), points)
+    }
+
+    fn clear(&mut self) {
+        self.sums.roster.clear();
     }
 }

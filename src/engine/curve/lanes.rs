@@ -44,6 +44,8 @@ pub trait Lanes<A> {
     /// Applies τ^`times` to every lane.
     fn frobenius(&mut self, times: usize);
     fn sums(&mut self) -> Vec<A>;
+    /// Empties every lane, which is quicker than making new ones.
+    fn clear(&mut self);
 }
 
 /// Lanes that start at these points.
@@ -95,5 +97,9 @@ impl<G: Group> Lanes<G::Affine> for Projective<G> {
         let mut used = self.group.normalize(&used).into_iter();
         let next = |sum: &Option<_>| sum.and_then(|_| used.next()).unwrap_or(self.group.identity());
         self.sums.map_vec(next)
+    }
+
+    fn clear(&mut self) {
+        self.sums.fill(None);
     }
 }

@@ -6,6 +6,7 @@
 use super::roster::Roster;
 use super::{Addend, LANES};
 use crate::engine::arch::cpu::prefetch;
+use crate::engine::collect::grow;
 use crate::engine::field::pack::{MAX_WIDTH, Packer, splat, unpack};
 use crate::engine::field::{Field, Secrecy};
 
@@ -64,7 +65,7 @@ impl<F: Field, P: Packer<F>, const N: usize> Packed<F, P, N> {
         for i in 1..N {
             pack[i] = splat(packer, &filler[i]);
         }
-        packs.resize(count.div_ceil(P::WIDTH), pack);
+        grow(&mut packs, count.div_ceil(P::WIDTH), &pack);
         Self { packer, secrecy, roster: Roster::new(count, P::WIDTH), packs }
     }
 

@@ -5,7 +5,7 @@ use super::secret::{self, Complete};
 use super::symbolic::{Fraction, Ratio};
 use super::{Costs, Curve, CurveEquation, Group, Image, Lanes, Rotation, Symbolic};
 use crate::engine::arch::ops::{self, Op};
-use crate::engine::collect::MapVec;
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::{Called, Mask, PrimeField, Ring, Secrecy, Uint, invert_all};
 
 #[derive(Clone, Copy, Debug)]
@@ -177,13 +177,10 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
 
     fn lift(&self, compressed: &[(F, bool)]) -> Vec<Option<Xy<F>>> {
         let squares: Vec<F> = compressed.map_vec(|&(x, _)| self.y_squared(x));
-        let mut points = vec![None; compressed.len()];
-        for (i, &inverse_root) in F::inverse_roots(&squares).iter().enumerate() {
-            let Some(inverse_root) = inverse_root else { continue };
-            let ((x, sign), y) = (compressed[i], squares[i] * inverse_root);
-            points[i] = Some(self.signed(&Xy { x, y }, y.is_odd() != sign));
-        }
-        points
+        let point = |(&(x, sign), root): (&(F, bool), Option<F>)| {
+            root.map(|y| self.signed(&Xy { x, y }, y.is_odd() != sign))
+        };
+        compressed.iter().zip(F::roots(&squares)).map(point).collect_vec()
     }
 
     fn signs(&self, points: &[Xy<F>]) -> Vec<bool> {
@@ -199,7 +196,7 @@ impl<F: PrimeField> Curve for PrimeCurve<F> {
     fn rotation(&self) -> Option<Rotation<Xy<F>>> {
         let one = Called(F::ONE);
         let minus_three = (self.shape == ShapeOfA::Zero).then(|| -triple(one))?;
-        let root = minus_three * Called(F::inverse_roots(&[minus_three.0])[0]?);
+        let root = Called(F::roots(&[minus_three.0])[0]?);
         let Called(beta) = (root - one) * Called(one.double().0.invert());
         Some(Rotation {
             beta: beta.to_uint(),

@@ -28,6 +28,11 @@ impl Roster {
         Self { width, is_occupied, empty_lanes: count, borrowed, open_packs }
     }
 
+    pub fn clear(&mut self) {
+        self.is_occupied.fill(false);
+        self.empty_lanes = self.is_occupied.len();
+    }
+
     /// How many packs the lanes take.
     pub fn own_packs(&self) -> usize {
         self.is_occupied.len().div_ceil(self.width)

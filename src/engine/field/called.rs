@@ -31,7 +31,7 @@ impl<R: Ring> Ring for Called<R> {
     }
 
     #[inline(never)]
-    fn square_unsigned(self) -> Self {
+    fn square_unsigned(&self) -> Self {
         Self(self.0.square_unsigned())
     }
 

@@ -1,6 +1,6 @@
 //! Many quotients of packs, for one inversion.
 
-use super::pack::{Packer, pack_of, splat, unpack};
+use super::pack::{Job, Packer, pack_of, splat, unpack};
 use super::power::invert_pack_ct;
 use super::{Field, Ring, Secrecy, invert_all};
 
@@ -23,6 +23,34 @@ pub fn divide_all<F: Field, P: Packer<F>>(
     let Some(inverse) = inverse else { return false };
     sweep(packer, fractions, inverse, Direction::Backward);
     true
+}
+
+/// Each numerator over its denominator, for public single elements. No denominator may be zero.
+pub fn quotients<F: Field>(numerators: &[F], denominators: &[F]) -> Vec<F> {
+    F::with_packer(Quotients { numerators, denominators })
+}
+
+struct Quotients<'a, F> {
+    numerators: &'a [F],
+    denominators: &'a [F],
+}
+
+impl<F: Field> Job<F> for Quotients<'_, F> {
+    type Output = Vec<F>;
+
+    fn run<P: Packer<F>>(self, packer: P) -> Vec<F> {
+        let Self { numerators, denominators } = self;
+        let mut fractions = Vec::with_capacity(numerators.len().div_ceil(P::WIDTH));
+        for (i, own) in numerators.chunks(P::WIDTH).enumerate() {
+            fractions.push([pack_of(packer, own), pack_of(packer, &denominators[i * P::WIDTH..])]);
+        }
+        assert!(divide_all(packer, &mut fractions, Secrecy::Public), "no denominator is zero");
+        let mut quotients = numerators.to_vec();
+        for (i, own) in quotients.chunks_mut(P::WIDTH).enumerate() {
+            own.copy_from_slice(&unpack(packer, &fractions[i][0])[..own.len()]);
+        }
+        quotients
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -34,7 +34,7 @@ mod vpclmul;
 use std::fmt::Debug;
 
 pub use called::Called;
-pub use divide::divide_all;
+pub use divide::{divide_all, quotients};
 pub use order::{Factor, Order};
 pub use pack::Ring;
 pub use secrecy::Secrecy;
@@ -77,6 +77,9 @@ pub trait PrimeField: Field {
     /// For each x, a y with x·y² = 1, if there is one; 0 for 0. So x·y is a square root of x,
     /// and with x = u·v, u·y is one of u/v.
     fn inverse_roots(values: &[Self]) -> Vec<Option<Self>>;
+
+    /// A square root of each value, if it has one.
+    fn roots(values: &[Self]) -> Vec<Option<Self>>;
 
     /// Whether there is a square root, for a fraction of the cost of finding it.
     fn is_square(self) -> bool;

@@ -17,7 +17,7 @@ pub trait Ring:
     /// product of such. A difference is none, even a tidy one from [`Self::times_less`]. Some packs
     /// can then leave out their handling of negative limbs.
     #[inline(always)]
-    fn square_unsigned(self) -> Self {
+    fn square_unsigned(&self) -> Self {
         self.square()
     }
 

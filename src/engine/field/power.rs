@@ -63,16 +63,17 @@ pub fn invert_pack_ct<F: Field, P: Packer<F>>(packer: P, pack: P::Pack) -> P::Pa
 fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], chain: &Chain, secrecy: Secrecy) {
     let (&Chain { ref links, kept }, count) = (chain, values.len());
     let mut runs = Vec::with_capacity(count * (kept + 1));
-    runs.extend_from_slice(values);
     for (i, &Link { shift, run }) in links.iter().enumerate() {
+        if i <= kept {
+            for value in &*values {
+                runs.push(*value);
+            }
+        }
         let factors = match run {
             Some(run) => run * count..(run + 1) * count,
             None => 0..0,
         };
         shift_and_mul(packer, values, shift, &runs[factors]);
-        if i < kept {
-            runs.extend_from_slice(values);
-        }
     }
     secrecy.discard(&mut runs);
 }

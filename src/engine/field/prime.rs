@@ -103,11 +103,15 @@ impl<M: GfConfig<N>, const N: usize> PrimeField for Gf<M, N> {
     #[inline(never)]
     fn is_square(self) -> bool {
         let by_steps = if self.is_zero() { Some(true) } else { is_square(&self.to_uint(), &M::P) };
-        by_steps.unwrap_or_else(|| Self::inverse_roots(&[self])[0].is_some())
+        by_steps.unwrap_or_else(|| Self::roots(&[self])[0].is_some())
     }
 
     fn inverse_roots(values: &[Self]) -> Vec<Option<Self>> {
         ops::count_as(Op::Sqrt, values.len(), || M::roots().inverse_roots(values))
+    }
+
+    fn roots(values: &[Self]) -> Vec<Option<Self>> {
+        ops::count_as(Op::Sqrt, values.len(), || M::roots().roots(values))
     }
 }
 

@@ -68,6 +68,11 @@ fn check_inverses<F: Field>(values: &[F]) {
         assert_eq!((x.invert(), x.invert_ct()), (inverse, inverse));
         assert_eq!(F::from_uint(&x.to_uint()), Some(x));
     }
+    let nonzero: Vec<_> = values.iter().copied().filter(|x| !x.is_zero()).collect();
+    for len in (0..10).chain([nonzero.len()]) {
+        let expected: Vec<_> = (0..len).map(|i| values[i] * nonzero[i].invert()).collect();
+        assert_eq!(quotients(&values[..len], &nonzero[..len]), expected);
+    }
     assert_eq!(F::from_uint(&F::SIZE), None);
     assert_eq!(F::from_uint(&Uint::power_of_two(575)), None);
 }
@@ -147,9 +152,11 @@ fn check_prime<M: GfConfig<N>, const N: usize>() -> Vec<Gf<M, N>> {
     assert_eq!(BigUint::from(M::GENERATOR).modpow(&odd_part, &p), M::ROOT_OF_UNITY.into());
     // Every length of the last group, and then everything.
     for values in (0..9).map(|len| &values[10..10 + len]).chain([&values[..]]) {
-        for (&x, y) in values.iter().zip(Gf::inverse_roots(values)) {
+        let (roots, inverses) = (Gf::roots(values), Gf::inverse_roots(values));
+        for (i, &x) in values.iter().enumerate() {
             let is_square = big(x).modpow(&(&p >> 1), &p) != &p - 1_u8;
-            assert_eq!(y.map(|y| (x * y).square()), is_square.then_some(x));
+            assert_eq!(roots[i].map(Ring::square), is_square.then_some(x));
+            assert_eq!(inverses[i].map(|y| (x * y).square()), is_square.then_some(x));
             assert_eq!(x.is_square(), is_square);
         }
     }

@@ -213,12 +213,11 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
         low[0] = Self::add_times(low[0], last, r1 * r0);
         low[1] = Self::add_times(low[1], last, r1 * r1);
 
-        let mut carry = Carry::new(a.cpu(), Self::BITS, columns);
-        unroll!(I in 0..K, long => {
-            low[I] = carry.push(low[I]);
-        });
         // The excess is small. Only with two digits does its fold need a carry of its own.
-        let excess = carry.rest();
+        let excess = match columns {
+            Columns::Signed => Self::carry_through(&mut low),
+            Columns::Unsigned => Self::carry_through_halves(&mut low),
+        };
         low[0] = Self::add_times(low[0], excess, r0);
         if r1 != 0 {
             let mut carry = Carry::new(a.cpu(), Self::BITS, columns);
@@ -226,6 +225,34 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Avx2Pack<M, N, K> {
             low[1] = Self::add_times(low[1], excess, r1) + carry.rest();
         }
         Self::new(low)
+    }
+
+    /// Takes signed columns to limbs, and gives what is carried out of them.
+    #[inline(always)]
+    fn carry_through(columns: &mut [I64x4; K]) -> I64x4 {
+        let mut carry = Carry::new(columns[0].cpu(), Self::BITS, Columns::Signed);
+        unroll!(I in 0..K, long => {
+            columns[I] = carry.push(columns[I]);
+        });
+        carry.rest()
+    }
+
+    /// Likewise for unsigned ones. An unsigned square is so short that it would mostly wait for one
+    /// long carry, so two run side by side. Where they meet, a limb gains up to 2^6.
+    #[inline(always)]
+    fn carry_through_halves(columns: &mut [I64x4; K]) -> I64x4 {
+        let (cpu, middle) = (columns[0].cpu(), K / 2);
+        let mut lower = Carry::new(cpu, Self::BITS, Columns::Unsigned);
+        let mut upper = Carry::new(cpu, Self::BITS, Columns::Unsigned);
+        unroll!(I in 0..K.div_ceil(2) => {
+            columns[middle + I] = upper.push(columns[middle + I]);
+            if I < middle {
+                columns[I] = lower.push(columns[I]);
+            }
+        });
+        columns[middle] = lower.push(columns[middle]);
+        columns[middle + 1] = columns[middle + 1] + lower.rest();
+        upper.rest()
     }
 
     /// ⌊value/p⌋, or rarely one off.
@@ -278,16 +305,15 @@ impl<M: Modulus<N>, const N: usize, const K: usize> Ring for Avx2Pack<M, N, K> {
     }
 
     #[inline(always)]
-    fn square_unsigned(self) -> Self {
+    fn square_unsigned(&self) -> Self {
         if const { Self::MONTGOMERY } {
             return self.square();
         }
-        debug_assert!(self.can_multiply(&self) && !self.0.iter().any(|limb| limb.any_negative()));
-        let a = &self.apart();
+        debug_assert!(self.can_multiply(self) && !self.0.iter().any(|limb| limb.any_negative()));
         Self::dispatch(
-            a.cpu(),
+            self.cpu(),
             #[inline(always)]
-            || Self::fold::<true>(a, a, None, Columns::Unsigned),
+            || Self::fold::<true>(self, self, None, Columns::Unsigned),
         )
     }
 
