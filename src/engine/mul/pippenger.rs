@@ -62,14 +62,19 @@ pub fn sum<G: Group>(group: &G, terms: &[Term<G::Affine>]) -> G::Point {
     sum
 }
 
-/// Groups of neighbouring windows, each with about [`TASK_SIZE`] additions.
+/// Groups of neighbouring windows, each with about [`TASK_SIZE`] additions, or with fewer if that
+/// gives every thread some.
 fn tasks(windows: &[Window]) -> Vec<&[Window]> {
-    let mut load = 0;
-    let fills_a_task = |window: &Window| {
-        load = if load >= TASK_SIZE { 0 } else { load } + window.terms;
-        load >= TASK_SIZE
+    let additions = windows.iter().map(|window| window.terms).sum();
+    let size = parallel::even_piece(additions, TASK_SIZE / 8..=TASK_SIZE);
+    // A window goes to the task in which its middle lies.
+    let (mut done, mut task) = (0, 0);
+    let share_a_task = |window: &Window, next: &Window| {
+        done += window.terms;
+        let of_next = (done + next.terms / 2) / size;
+        std::mem::replace(&mut task, of_next) == of_next
     };
-    windows.split_inclusive(fills_a_task).collect_vec()
+    windows.chunk_by(share_a_task).collect_vec()
 }
 
 /// Row i has bits 32·i − 1 and up of each scalar that reaches them, so that reading a window of

@@ -19,11 +19,11 @@ impl<T: Copy> Sorter<T> {
     #[inline(always)]
     pub fn put(&mut self, bin: usize, item: T) {
         let next = &mut self.bins.bounds[bin + 1];
-        match self.bins.items.get_mut(*next as usize) {
+        let place = std::mem::replace(next, *next + 1);
+        match self.bins.items.get_mut(place as usize) {
             Some(place) => *place = item,
-            None => _ = self.sample.get_or_insert(item),
+            None => self.sample = Some(item),
         }
-        *next += 1;
     }
 }
 
@@ -53,19 +53,20 @@ impl<T: Copy> Bins<T> {
     }
 }
 
-/// ±one of some points: twice its index, plus 1 to negate it. So many of these fit the cache.
+/// ±one of some points: its index, or the complement of that to negate it. So many of these fit the cache.
 #[derive(Clone, Copy)]
-pub struct Pick(u32);
+pub struct Pick(i32);
 
 impl Pick {
     #[inline(always)]
     pub fn new(index: usize, negate: bool) -> Self {
-        Self(2 * index as u32 + u32::from(negate))
+        Self(index as i32 ^ -i32::from(negate))
     }
 
     #[inline(always)]
     fn addend<A>(self, points: &[A], lane: usize) -> Addend<'_, A> {
-        Addend { point: &points[self.0 as usize / 2], lane: lane as u32, negate: self.0 % 2 == 1 }
+        let index = self.0 ^ self.0 >> 31;
+        Addend { point: &points[index as usize], lane: lane as u32, negate: self.0 < 0 }
     }
 }
 
@@ -107,8 +108,10 @@ impl Bins<Pick> {
 pub fn sum_bins<G: Group>(group: &G, points: &[G::Affine], bins: &Bins<Pick>) -> Vec<G::Affine> {
     let (parts, mut sums) = (bins.parts(), vec![group.identity(); bins.iter().len()]);
     let (mut addends, mut partial_sums, mut their_bins) = (Vec::new(), Vec::new(), Vec::new());
-    for parts in parts.chunks(parts.len().div_ceil(parts.len().div_ceil(LANES).max(1)).max(1)) {
-        let mut lanes = group.lanes(parts.len());
+    let count = parts.len().div_ceil(parts.len().div_ceil(LANES).max(1));
+    let mut lanes = group.lanes(count);
+    for parts in parts.chunks(count.max(1)) {
+        lanes.clear();
         for step in 0..parts[0].len {
             let moving = &parts[..parts.partition_point(|part| step < part.len)];
             let pick = |part: &Part| bins.items[part.start as usize + usize::from(step)];
