@@ -195,7 +195,7 @@ impl Hasher {
 
     /// [`Self::finish_into`] for a public message. It skips the wiping, which costs half as much as
     /// hashing a short one.
-    #[inline]
+    #[inline(always)]
     pub fn finish_unwiped(mut self, out: &mut Vec<u8>) {
         match &mut self {
             Self::Sha256(state) => out.extend_from_slice(&state.finalize_reset()),

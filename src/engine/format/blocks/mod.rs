@@ -50,12 +50,21 @@ pub struct Block {
     pub container: Container,
 }
 
+/// Where a record is in its block, which is never much longer than [`MAX_LINE`].
+#[derive(Default)]
 struct Span {
     line: u64,
-    /// `None` for a line that is too long to hold.
-    record: Option<Range<usize>>,
+    record: Range<u32>,
     /// Past the record's line end.
-    end: usize,
+    end: u32,
+    is_too_long: bool,
+}
+
+impl Span {
+    /// For a line that is too long to hold.
+    fn left_out(line: u64) -> Self {
+        Self { line, is_too_long: true, ..Self::default() }
+    }
 }
 
 /// A record as it stands in its input.
@@ -75,10 +84,10 @@ impl Block {
     /// Once the text has been cleared to save memory, the frames have only their lines.
     pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame<'_>> {
         self.spans.iter().map(|span| {
-            let Range { start, end } = span.record.clone().unwrap_or(span.end..span.end);
-            let part = |end| self.text.get(start..end).unwrap_or_default();
+            let Range { start, end } = span.record;
+            let part = |end| self.text.get(start as usize..end as usize).unwrap_or_default();
             let (text, bytes) = (part(end), part(span.end));
-            Frame { line: span.line, text, bytes, is_too_long: span.record.is_none() }
+            Frame { line: span.line, text, bytes, is_too_long: span.is_too_long }
         })
     }
 }
@@ -201,8 +210,12 @@ impl<'a> Blocks<'a> {
                 if !fits && !self.takes_long_lines {
                     return Err(LineError::TooLong);
                 }
-                let record = fits.then_some(done + start..done + end);
-                block.spans.push(Span { line: self.line, record, end: done + len });
+                let at = |place: usize| (done + place) as u32;
+                let (line, record) = (self.line, at(start)..at(end));
+                block.spans.push(match fits {
+                    true => Span { line, record, end: at(len), is_too_long: false },
+                    false => Span::left_out(line),
+                });
             }
             block.line_count += usize::from(record.is_some() || lines > 0);
             self.line += lines as u64;
@@ -225,7 +238,7 @@ impl<'a> Blocks<'a> {
             let is_one_line = !is_item && !self.text.contains(&b'\n');
             return Err(if is_one_line { LineError::TooLong } else { LineError::LongRecord });
         }
-        let spans = vec![Span { line: self.line, record: None, end: 0 }];
+        let spans = vec![Span::left_out(self.line)];
         self.line += 1;
         self.drop_first_line();
         Ok(Block { text: Vec::new(), spans, line_count: 1, container })

@@ -14,18 +14,18 @@ impl<'a> FlatLine<'a> {
         line.strip_prefix('{').filter(|_| is_plain(line.as_bytes())).map(Self)
     }
 
-    /// Takes the next name. Gives it bare, and as it is written up to its value.
-    pub fn name(&mut self) -> Option<(&'a str, &'a str)> {
+    /// Takes the next name. Gives it bare, and as it is written.
+    pub fn name(&mut self) -> Option<(&'a str, Opening)> {
         let (quoted, after) = split_string(self.0)?;
-        let opening = self.0.get(..=quoted.len())?;
+        let opening = Opening::new(self.0.get(..=quoted.len())?);
         self.0 = after.strip_prefix(':')?;
         Some((&quoted[1..quoted.len() - 1], opening))
     }
 
     /// Takes the next name, if it is written so.
     #[inline]
-    pub fn skip(&mut self, opening: &str) -> bool {
-        self.0.strip_prefix(opening).inspect(|&rest| self.0 = rest).is_some()
+    pub fn skip(&mut self, opening: &Opening) -> bool {
+        opening.strip_from(self.0).inspect(|&rest| self.0 = rest).is_some()
     }
 
     /// Takes the value after a name. Gives its JSON, and whether it is the object's last.
@@ -35,6 +35,32 @@ impl<'a> FlatLine<'a> {
         let is_last = after == "}";
         self.0 = if is_last { "" } else { after.strip_prefix(',')? };
         Some((json, is_last))
+    }
+}
+
+/// A member's name, with its quotes and its colon.
+pub struct Opening {
+    text: String,
+    /// A short one's bytes as a number, and the mask that picks them out of the next sixteen. One
+    /// comparison of numbers is much quicker than a call that compares strings.
+    short: Option<(u128, u128)>,
+}
+
+impl Opening {
+    fn new(text: &str) -> Self {
+        let number = |number, byte| number << 8 | u128::from(byte);
+        let short = || (text.bytes().rfold(0, number), (1 << (8 * text.len())) - 1);
+        Self { text: text.into(), short: (text.len() < 16).then(short) }
+    }
+
+    #[inline]
+    fn strip_from<'a>(&self, text: &'a str) -> Option<&'a str> {
+        match (self.short, text.as_bytes().first_chunk()) {
+            (Some((own, mask)), Some(&next)) => {
+                text.get(self.text.len()..).filter(|_| u128::from_le_bytes(next) & mask == own)
+            }
+            _ => text.strip_prefix(&self.text),
+        }
     }
 }
 
@@ -53,8 +79,18 @@ fn is_plain(text: &[u8]) -> bool {
 #[inline]
 fn split_string(text: &str) -> Option<(&str, &str)> {
     let inner = text.strip_prefix('"')?.as_bytes();
-    let nearby = inner.iter().take(8).position(|&byte| byte == b'"');
+    let nearby = inner.first_chunk().and_then(first_quote);
     text.split_at_checked(nearby.or_else(|| memchr::memchr(b'"', inner))? + 2)
+}
+
+/// Searches sixteen ASCII characters at once, which for a short string is quicker than a call.
+#[inline]
+fn first_quote(ascii: &[u8; 16]) -> Option<usize> {
+    let each = |byte| u128::from_le_bytes([byte; 16]);
+    // Only a quote becomes zero, and only zero plus 0x7f stays below 0x80.
+    let differences = u128::from_le_bytes(*ascii) ^ each(b'"');
+    let quotes = !(differences + each(0x7f)) & each(0x80);
+    (quotes != 0).then(|| quotes.trailing_zeros() as usize / 8)
 }
 
 fn split_number(text: &str) -> Option<(&str, &str)> {

@@ -79,7 +79,7 @@ impl Selector {
             if !order.0.get(place).is_some_and(|known| members.skip(&known.opening)) {
                 let (name, opening) = members.name()?;
                 order.0.truncate(place);
-                order.0.push(KnownMember { opening: opening.into(), branch: self.position(name) });
+                order.0.push(KnownMember { opening, branch: self.position(name) });
             }
             let (json, is_last) = members.value()?;
             if let Some(index) = order.0[place].branch {
@@ -99,8 +99,7 @@ impl Selector {
 pub struct MemberOrder(Vec<KnownMember>);
 
 struct KnownMember {
-    /// Its name, with the quotes and the colon.
-    opening: String,
+    opening: flat::Opening,
     branch: Option<usize>,
 }
 

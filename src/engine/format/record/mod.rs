@@ -5,6 +5,7 @@ mod context;
 mod error;
 mod fields;
 mod layout;
+mod named;
 mod reader;
 mod rewrite;
 mod value;
@@ -15,12 +16,12 @@ pub use error::RecordError;
 use fields::ByField;
 pub use fields::{Field, Mapping, MappingError};
 pub use layout::{InputFormat, Layout};
+use named::Names;
 pub use reader::Reader;
 pub use rewrite::Rewriter;
 pub use value::{DecodedKey, Value};
 pub use write::{Content, NewRecord, SignedBy};
 
-use super::names;
 use crate::engine::curve::CurveId;
 use crate::engine::scheme::Hash;
 use crate::engine::suite::Suite;
@@ -47,22 +48,24 @@ impl<'a> Record<'a> {
     }
 
     #[inline]
-    fn new(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
+    fn new(
+        names: &mut Names,
+        value: impl Fn(Field) -> Option<Value<'a>>,
+    ) -> Result<Self, RecordError> {
         let mut messages = Field::MESSAGES.into_iter().filter_map(&value);
         let Some(message) = messages.next() else { return Err(RecordError::NoMessage) };
         if let Some(second) = messages.next() {
             return Err(RecordError::TwoMessages(message.field, second.field));
         }
 
-        let text = |field| value(field).map(Value::text).transpose();
-        let scheme = text(Field::Scheme)?.map(|name| names::scheme(&name)).transpose()?;
-        let curve = text(Field::Curve)?.map(|name| names::curve(&name)).transpose()?;
+        let scheme = value(Field::Scheme).map(|name| names.scheme.read(name)).transpose()?;
+        let curve = value(Field::Curve).map(|name| names.curve.read(name)).transpose()?;
         if let Some((scheme, curve)) = scheme.zip(curve)
             && scheme.curve().map(CurveId::usual) != Some(curve)
         {
             return Err(RecordError::CurveAndScheme);
         }
-        let hash = text(Field::Hash)?.map(|name| names::hash(&name)).transpose()?;
+        let hash = value(Field::Hash).map(|name| names.hash.read(name)).transpose()?;
         let Some(signature) = value(Field::Signature) else { return Err(RecordError::NoSignature) };
         Ok(Self {
             scheme,

@@ -1,6 +1,6 @@
 //! Finds the values of a record's fields in a JSON object or in a row of a table.
 
-use super::{ByField, Field, Mapping, Record, RecordError, Value};
+use super::{ByField, Field, Mapping, Names, Record, RecordError, Value};
 use crate::engine::choice::Choice;
 use crate::engine::format::blocks::Container;
 use crate::engine::format::json::{self, MemberOrder};
@@ -11,6 +11,7 @@ pub struct Reader<'m> {
     mapping: &'m Mapping,
     table: Option<Box<Table>>,
     order: MemberOrder,
+    names: Names,
 }
 
 struct Table {
@@ -31,7 +32,7 @@ impl<'m> Reader<'m> {
             let has_padded_header = header.names.iter().any(|name| is_padded(name.as_bytes()));
             Box::new(Table { cells, columns: columns(mapping, header), has_padded_header })
         });
-        Self { mapping, table, order: MemberOrder::default() }
+        Self { mapping, table, order: MemberOrder::default(), names: Names::default() }
     }
 
     pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
@@ -44,7 +45,7 @@ impl<'m> Reader<'m> {
             }
             None => members(self.mapping, &mut self.order, text, &mut found)?,
         }
-        Record::new(|field| {
+        Record::new(&mut self.names, |field| {
             let (written, place) = found[field as usize].zip(self.mapping.place(field))?;
             Some(Value { field, encoding: place.encoding, written, is_json })
         })

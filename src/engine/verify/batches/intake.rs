@@ -35,11 +35,14 @@ pub fn parse<'p>(block: &Block, policy: &'p Policy, faults: &mut Faults) -> Pars
         if is_line_by_line && memchr::memchr(b'\r', frame.text.trim_ascii_end()).is_some() {
             return Err(fault(RecordError::CarriageReturn.into()));
         }
-        let record = reader.read(frame.text).map_err(|error| fault(error.into()))?;
-        let id = || record.id.map(|id| id.to_json().into());
-        intake
-            .take(Origin { frame: index, text: frame.text }, &record)
-            .map_err(|error| Fault { id: id(), ..fault(error) })
+        match reader.read(frame.text) {
+            Ok(ref record) => {
+                let id = || record.id.map(|id| id.to_json().into());
+                let taken = intake.take(Origin { frame: index, text: frame.text }, record);
+                taken.map_err(|error| Fault { id: id(), ..fault(error) })
+            }
+            Err(error) => Err(fault(error.into())),
+        }
     });
     intake.finish(faults)
 }
