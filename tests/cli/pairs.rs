@@ -129,5 +129,7 @@ fn auto_gives_it_up_when_most_pairs_fail() {
     let spoiled: Vec<_> = records.iter().enumerate().map(spoil).collect();
     let (report, notes) = verify_bad("verify", &spoiled);
     assert_eq!(invalid_indices(&report), (0..6200).step_by(2).collect::<Vec<_>>());
-    assert!(notes.contains("5432 records taken from pairs"), "{notes}");
+    // The trial is the first of four equal pieces.
+    assert!(notes.contains("1550 records in pairs whose R's were not found"), "{notes}");
+    assert!(notes.contains("4650 records taken from pairs"), "{notes}");
 }

@@ -55,9 +55,10 @@ fn false_hints_send_the_untested_records_to_two_pass() {
     let records = generate("--curve P-192 --count 6200 --signers all --hint recid --corrupt 6000");
     let (report, notes) = verify(&records.iter().map(flip).collect::<Vec<_>>());
     assert_eq!(invalid_indices(&report), [6000]);
+    // All but the probe, which is an eighth.
     assert!(
-        notes.contains("5432 records taken from n-prime")
-            && notes.contains("5432 records for two-pass"),
+        notes.contains("5425 records taken from n-prime")
+            && notes.contains("5425 records for two-pass"),
         "{notes}"
     );
 }

@@ -21,7 +21,7 @@ use crate::engine::batch::planner::Census;
 use crate::engine::batch::shared::{Attempt, BatchTest, BoxedAttempt, Item};
 use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Addend, Group, LANES, Symbolic, lanes_of};
-use crate::engine::field::invert_all;
+use crate::engine::field::{Field, quotients};
 use crate::engine::parallel;
 use crate::engine::scheme::{Affine, Claim, CurveScheme};
 
@@ -51,11 +51,19 @@ pub fn attempt<'a, S: CurveScheme>(
     items: &[Item],
     rng: &mut ChaCha20Rng,
 ) -> BoxedAttempt<'a> {
-    let pairs_in_piece = parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);
-    let commitments =
-        parallel::in_pieces(items, 2 * pairs_in_piece, |items| first_points(chunk, bases, items));
+    let piece = 2 * parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);
+    let find = |items| parallel::in_pieces(items, piece, |own| first_points(chunk, bases, own));
+    // A pair that fails has had its multiplication for nothing. So the first pieces are a trial.
+    let (trial, rest) = items.split_at(items.len().min(piece * parallel::threads()));
+    let mut commitments = find(trial);
+    let goes_on = 2 * commitments.iter().flatten().count() >= commitments.len();
+    if goes_on {
+        commitments.append(&mut find(rest));
+    }
+    commitments.resize(items.len().div_ceil(2), None);
     let firsts = items.iter().copied().step_by(2).collect_vec();
-    Paired::boxed(n_prime::attempt(chunk, test, &firsts, commitments, rng), items)
+    let paired = Paired::new(n_prime::attempt(chunk, test, &firsts, commitments, rng), items);
+    Box::new(Paired { abandoned: if goes_on { 0 } else { rest.len() }, ..paired })
 }
 
 /// A point that may be the R_A of the pair with this index.
@@ -120,19 +128,21 @@ fn guess<S: CurveScheme>(
     let curve = &scheme.domain().curve;
     let equation = curve.equation();
     let known = scheme.known_coordinates(claims);
-    let (mut unsolved, mut denominators) = (Vec::new(), Vec::new());
+    let (mut unsolved, mut numerators, mut denominators) = (Vec::new(), Vec::new(), Vec::new());
     for [first, second] in choices(&known.map_vec(|&(record, _)| record)) {
         let (pair, [first, second]) = (known[first].0 / 2, [known[first].1, known[second].1]);
         let [numerator, denominator] =
             equation.symbol_of_summand(curve.split(&totals[pair]), [first, second]);
-        unsolved.push((pair, first, numerator));
-        denominators.push(denominator);
+        if !denominator.is_zero() {
+            unsolved.push((pair, first));
+            numerators.push(numerator);
+            denominators.push(denominator);
+        }
     }
-    invert_all(&mut denominators);
 
     let mut guesses = Vec::with_capacity(unsolved.len());
-    for (&(pair, first, numerator), &inverse) in unsolved.iter().zip(&denominators) {
-        if let Some(point) = curve.join(first, numerator * inverse) {
+    for (&(pair, first), &symbol) in unsolved.iter().zip(&quotients(&numerators, &denominators)) {
+        if let Some(point) = curve.join(first, symbol) {
             guesses.push(Guess { pair, point });
         }
     }
@@ -154,15 +164,16 @@ fn choices(records: &[usize]) -> Vec<[usize; 2]> {
 struct Paired<'a> {
     of_firsts: BoxedAttempt<'a>,
     items: Vec<Item>,
+    abandoned: usize,
 }
 
 impl<'a> Paired<'a> {
     /// Keeps those of the pairs in `items` whose first record took part.
-    fn boxed(of_firsts: BoxedAttempt<'a>, items: &[Item]) -> BoxedAttempt<'a> {
+    fn new(of_firsts: BoxedAttempt<'a>, items: &[Item]) -> Self {
         let mut firsts = of_firsts.items().iter().peekable();
         let pairs = items.chunks(2).filter(|pair| firsts.next_if_eq(&&pair[0]).is_some());
         let items = pairs.flatten().copied().collect_vec();
-        Box::new(Self { of_firsts, items })
+        Self { of_firsts, items, abandoned: 0 }
     }
 }
 
@@ -175,7 +186,11 @@ impl<'a> Attempt<'a> for Paired<'a> {
         self.of_firsts.passed()
     }
 
+    fn abandoned(&self) -> usize {
+        self.abandoned
+    }
+
     fn halves(&self) -> Option<[BoxedAttempt<'a>; 2]> {
-        Some(self.of_firsts.halves()?.map(|half| Self::boxed(half, &self.items)))
+        Some(self.of_firsts.halves()?.map(|half| Box::new(Self::new(half, &self.items)) as _))
     }
 }

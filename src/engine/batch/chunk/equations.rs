@@ -44,14 +44,25 @@ impl<'a> Equations<'a> {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Equation<'a> {
-        let number = |place: usize| {
-            let limbs = &self.limbs[place * self.width..][..Uint::LIMBS];
-            Uint(std::array::from_fn(|i| limbs[i] & self.mask.0[i]))
-        };
+    fn number(&self, place: usize) -> Uint {
+        let limbs = &self.limbs[place * self.width..][..Uint::LIMBS];
+        Uint(std::array::from_fn(|i| limbs[i] & self.mask.0[i]))
+    }
+
+    #[inline(always)]
+    pub fn u(&self, index: usize) -> Uint {
+        self.number(3 * index)
+    }
+
+    #[inline(always)]
+    pub fn v(&self, index: usize) -> Uint {
+        self.number(3 * index + 1)
+    }
+
+    #[inline(always)]
+    pub fn claim(&self, index: usize) -> Claim<'a> {
         let hint = self.hints.get(index).copied().unwrap_or_default();
-        let claim = Claim { r: number(3 * index + 2), hint };
-        Equation { u: number(3 * index), v: number(3 * index + 1), claim }
+        Claim { r: self.number(3 * index + 2), hint }
     }
 }
 
@@ -73,7 +84,8 @@ mod tests {
                 let given = [plain, Err(Reason::Range), hinted, plain, hinted, plain];
                 let stored = Equations::new(&given);
                 for index in [0, 2, 3, 4, 5] {
-                    let (found, expected) = (stored.get(index), given[index].unwrap());
+                    let (u, v, claim) = (stored.u(index), stored.v(index), stored.claim(index));
+                    let (found, expected) = (Equation { u, v, claim }, given[index].unwrap());
                     assert_eq!(format!("{found:?}"), format!("{expected:?}"));
                 }
             }

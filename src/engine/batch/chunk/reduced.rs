@@ -1,6 +1,6 @@
 //! The part of a chunk that is the same on every curve: its equations, as integers.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::equations::Equations;
 use crate::engine::batch::planner::{Census, CostModel, Form, History, SignerCounts};
@@ -61,22 +61,26 @@ impl<'a> Reduced<'a> {
         Self { census: Census::new(model, signers, forms.concat(), history), pieces }
     }
 
-    #[inline]
-    fn equation(&self, item: Item) -> Equation<'a> {
+    /// The piece that has the item's equation, and its index there.
+    #[inline(always)]
+    fn place(&self, item: Item) -> (&Equations<'a>, usize) {
         assert!(self.census.is_item(item), "a rejected record has no equation");
-        self.pieces[item as usize / PIECE].get(item as usize % PIECE)
+        (&self.pieces[item as usize / PIECE], item as usize % PIECE)
     }
 
     pub fn u(&self, item: Item) -> Uint {
-        self.equation(item).u
+        let (piece, index) = self.place(item);
+        piece.u(index)
     }
 
     pub fn v(&self, item: Item) -> Uint {
-        self.equation(item).v
+        let (piece, index) = self.place(item);
+        piece.v(index)
     }
 
     pub fn claim(&self, item: Item) -> Claim<'a> {
-        self.equation(item).claim
+        let (piece, index) = self.place(item);
+        piece.claim(index)
     }
 
     pub fn us(&self, items: &[Item]) -> Vec<Uint> {
@@ -84,7 +88,7 @@ impl<'a> Reduced<'a> {
     }
 
     pub fn claims(&self, items: &[Item]) -> Vec<Claim<'a>> {
-        items.iter().map(|&item| self.equation(item).claim).collect()
+        items.iter().map(|&item| self.claim(item)).collect()
     }
 
     /// Σ z·u, and Σ z·v for each signer.
@@ -94,26 +98,26 @@ impl<'a> Reduced<'a> {
         items: &[Item],
         coefficients: &[Coefficient],
     ) -> (Uint, Vec<Multiple>) {
-        let most = items.len().min(self.census.generator());
-        let mut place_of_signer = HashMap::with_capacity(most);
-        let (mut u, mut multiples) = (Uint::ZERO, Vec::<Multiple>::with_capacity(most));
-        let mut place = 0;
-        for (&item, z) in items.iter().zip(coefficients) {
-            let (equation, signer) = (self.equation(item), self.census.signer(item));
-            // A run of records by one signer needs no look-up.
-            if multiples.get(place).is_none_or(|multiple| multiple.base != signer) {
-                place = *place_of_signer.entry(signer).or_insert(multiples.len());
+        /// The items that one thread scales and adds up.
+        const TASK_SIZE: usize = 2048;
+
+        let scale = |&first: &usize| {
+            let items = &items[first..items.len().min(first + TASK_SIZE)];
+            let mut totals = Totals::new(&self.census, items.len());
+            for (&item, z) in items.iter().zip(&coefficients[first..]) {
+                order.add_lazily(&mut totals.u, &self.u(item), &z.value);
+                order.add_lazily(totals.of(self.census.signer(item)), &self.v(item), &z.value);
             }
-            if place == multiples.len() {
-                multiples.push(Multiple { base: signer, scalar: Uint::ZERO });
-            }
-            order.add_lazily(&mut u, &equation.u, &z.value);
-            order.add_lazily(&mut multiples[place].scalar, &equation.v, &z.value);
-        }
-        for multiple in &mut multiples {
+            totals
+        };
+        let firsts = (0..items.len()).step_by(TASK_SIZE).collect_vec();
+        let mut parts = parallel::map(&firsts, scale).into_iter();
+        let mut totals = parts.next().unwrap_or_else(|| Totals::new(&self.census, 0));
+        parts.for_each(|part| totals.add(order, &part));
+        for multiple in &mut totals.multiples {
             multiple.scalar = order.restore(&multiple.scalar);
         }
-        (order.restore(&u), multiples)
+        (order.restore(&totals.u), totals.multiples)
     }
 
     /// Sets `multiples` to (Σ u)·G and to (Σ v)·Q for each signer of a small block.
@@ -126,9 +130,50 @@ impl<'a> Reduced<'a> {
                 None => multiples.push(Multiple { base, scalar: *scalar }),
             };
         for &item in block {
-            let equation = self.equation(item);
-            add(self.census.generator(), &equation.u);
-            add(self.census.signer(item), &equation.v);
+            add(self.census.generator(), &self.u(item));
+            add(self.census.signer(item), &self.v(item));
+        }
+    }
+}
+
+/// A sum of scalars for G, and one for each signer.
+struct Totals<'a> {
+    census: &'a Census<'a>,
+    u: Uint,
+    multiples: Vec<Multiple>,
+    place_of_signer: HashMap<usize, usize>,
+    /// The place of the last signer.
+    place: usize,
+}
+
+impl<'a> Totals<'a> {
+    /// With room for the signers of so many items.
+    fn new(census: &'a Census, items: usize) -> Self {
+        let multiples = Vec::with_capacity(items.min(census.generator()));
+        Self { census, u: Uint::ZERO, multiples, place_of_signer: HashMap::default(), place: 0 }
+    }
+
+    /// The signer's sum, which starts at zero.
+    #[inline]
+    fn of(&mut self, signer: usize) -> &mut Uint {
+        let Self { census, multiples, place_of_signer, place, .. } = self;
+        // A key's only record needs no look-up, nor does a run of records by one signer.
+        if !census.repeats(signer) {
+            *place = multiples.len();
+        } else if multiples.get(*place).is_none_or(|multiple| multiple.base != signer) {
+            *place = *place_of_signer.entry(signer).or_insert(multiples.len());
+        }
+        if *place == multiples.len() {
+            multiples.push(Multiple { base: signer, scalar: Uint::ZERO });
+        }
+        &mut multiples[*place].scalar
+    }
+
+    fn add(&mut self, order: &Order, more: &Self) {
+        self.u = order.add(&self.u, &more.u);
+        for multiple in &more.multiples {
+            let sum = self.of(multiple.base);
+            *sum = order.add(sum, &multiple.scalar);
         }
     }
 }

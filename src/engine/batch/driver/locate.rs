@@ -9,12 +9,14 @@ use crate::engine::batch::planner::{Census, CostModel, Load};
 use crate::engine::batch::shared::{BoxedAttempt, Item, REPEATED_TEST_BITS};
 use crate::engine::parallel;
 
-/// How often a part is halved from one level to the next. Small parts are cheap to test, and there
-/// it matters more to get far with few levels.
-const HALVINGS: [usize; (1 << REPEATED_TEST_BITS) - 1] = [1, 1, 1, 1, 2, 2, 2];
+/// The levels of parts below the whole batch.
+const LEVELS: usize = (1 << REPEATED_TEST_BITS) - 1;
 
 /// A part this small is verified exactly about as fast as it is split again.
 const LEAF: usize = 8;
+/// A level splits into quarters only if halves would end in larger parts than this. Quarters take
+/// three sums for each part, where two levels of halves take two.
+const LARGEST_LEAF: usize = 100;
 
 /// What a search may spend. Each record that it clears adds what that has saved, so a search and the
 /// exact verification after it cost at most the allowance more than exact verification of all.
@@ -67,13 +69,15 @@ pub fn narrow_down<'a>(
 ) -> Vec<BoxedAttempt<'a>> {
     let total = attempt.items().len();
     let (mut failed, mut parts_on_level) = (vec![attempt], 1);
-    for halvings in HALVINGS {
+    for levels_left in (1..=LEVELS).rev() {
         // When nearly every part fails, faults are so dense that their halves will fail too.
         let is_dense = parts_on_level >= 8 && 4 * failed.len() > 3 * parts_on_level;
         let size = total.div_ceil(parts_on_level);
         if is_dense || failed.is_empty() || size <= LEAF {
             break;
         }
+        // Small parts are cheap to test, so the quarters come last.
+        let halvings = if size >> (2 * levels_left - 1) > LARGEST_LEAF { 2 } else { 1 };
         let cleared = total - failed.iter().map(|part| part.items().len()).sum::<usize>();
         if let Some(budget) = &mut budget
             && !budget.pay(failed.len(), size, halvings, cleared)

@@ -15,8 +15,10 @@ use crate::engine::parallel;
 
 /// How many small batches a thread takes at once, so that their right sides can fill lanes.
 const SMALL_BATCHES_TOGETHER: usize = 1024;
-/// Many records start with a batch of this size, which shows cheaply whether batching will pay.
-const PROBE: usize = 768;
+/// So many records show whether batching will pay.
+const SAMPLE: usize = 768;
+/// A long run starts with a probe: a batch of one in so many of its records.
+const RECORDS_PER_PROBED: usize = 8;
 /// With more than one fault in so many records, finding them costs more than the sums save.
 const RECORDS_PER_FAULT: usize = 1500;
 
@@ -47,6 +49,8 @@ pub struct Leftovers {
     pub untested: Vec<Item>,
     /// At least this many records were bad.
     faults: usize,
+    /// How many of the untested ones the test gave up on by itself.
+    abandoned: usize,
 }
 
 impl Findings {
@@ -55,6 +59,7 @@ impl Findings {
         self.left.suspects.extend(more.left.suspects);
         self.left.untested.extend(more.left.untested);
         self.left.faults += more.left.faults;
+        self.left.abandoned += more.left.abandoned;
     }
 }
 
@@ -62,7 +67,7 @@ impl Leftovers {
     /// Whether so much was bad among the `tested` records that further sums would not pay.
     fn are_too_many(&self, tested: usize) -> bool {
         let is_crowded = self.faults > 2 && tested < RECORDS_PER_FAULT * self.faults;
-        is_crowded || (tested >= PROBE / 2 && 2 * self.suspects.len() > tested)
+        is_crowded || (tested >= SAMPLE / 2 && 2 * self.suspects.len() > tested)
     }
 }
 
@@ -115,9 +120,8 @@ impl TestRun<'_> {
             log.note(Step::Suspected, own.left.suspects.len());
             has_given_up = own.left.are_too_many(tested);
             if self.test.algorithm == Algorithm::Pairs {
-                // A pair that could not be tested has had its multiplication for nothing.
-                log.note(Step::Unpaired, size - tested);
-                has_given_up |= 2 * tested < size;
+                log.note(Step::Unpaired, size - tested - own.left.abandoned);
+                log.note(Step::Abandoned(Algorithm::Pairs), own.left.abandoned);
             }
             findings.append(own);
         }
@@ -133,17 +137,19 @@ impl TestRun<'_> {
     fn waves<'a>(&self, mut items: &'a [Item], may_give_up: bool) -> Vec<Wave<'a>> {
         let mut waves = Vec::new();
         let batches = self.stated_batches(items).unwrap_or_else(|| {
-            if may_give_up && items.len() >= 8 * PROBE {
-                waves.push(vec![&items[..PROBE]]);
-                items = &items[PROBE..];
+            // Only crafted faults reach a sum of pairs, and `pairs` has a trial of its own.
+            let (probe, rest) = items.split_at(items.len() / RECORDS_PER_PROBED);
+            if may_give_up && probe.len() >= SAMPLE && self.test.algorithm != Algorithm::Pairs {
+                waves.push(vec![probe]);
+                items = rest;
             }
-            // Batches of pairs are longer only as far as every thread still gets one.
-            let for_threads = items.len().div_ceil(self.test.batch_size).min(parallel::threads());
-            let count = items.len().div_ceil(self.batch_size()).max(for_threads).max(1);
-            items.chunks(items.len().div_ceil(count).max(1)).collect_vec()
+            let count = items.len().div_ceil(self.batch_size()).max(1);
+            // An even length keeps pairs together.
+            let even = items.len().div_ceil(count).max(1).next_multiple_of(2);
+            items.chunks(even.min(self.batch_size())).collect_vec()
         });
         let width = match may_give_up {
-            true => parallel::threads().max(PROBE / self.batch_size()),
+            true => parallel::threads().max(SAMPLE / self.batch_size()),
             false => usize::MAX,
         };
         waves.extend(batches.chunks(width).map(<[_]>::to_vec));
@@ -179,6 +185,7 @@ impl TestRun<'_> {
             Leftovers { untested: without(&batches.concat(), tested), ..Leftovers::default() };
         let mut accepted = Accepted::default();
         for attempt in attempts {
+            left.abandoned += attempt.abandoned();
             if !accepted.take(&*attempt) {
                 let budget = census.map(|census| Budget::new(census, attempt.items()));
                 let parts = locate::narrow_down(attempt, budget, &mut accepted);

@@ -99,6 +99,8 @@ pub struct Census<'a> {
     forms: Vec<Result<Form, Reason>>,
     /// For each key and last for G, its records so far over those in this chunk.
     growth: Vec<f32>,
+    /// For each key, whether it has several items.
+    repeats: Vec<bool>,
 }
 
 impl<'a> Census<'a> {
@@ -111,9 +113,11 @@ impl<'a> Census<'a> {
     ) -> Self {
         let items: &Vec<_> =
             &(0..).zip(&forms).filter_map(|(item, form)| form.ok().map(|_| item)).collect();
-        let mut census = Self { model, signers, forms, growth: Vec::new() };
+        let mut census = Self { model, signers, forms, growth: Vec::new(), repeats: Vec::new() };
+        let uses = census.uses(items);
+        census.repeats = uses.iter().map(|&uses| uses > 1).collect();
         let ratio = |total: usize, here: usize| total as f32 / here.max(1) as f32;
-        let keys = census.signers.encoded.iter().zip(census.uses(items));
+        let keys = census.signers.encoded.iter().zip(uses);
         census.growth = keys.map(|(key, here)| ratio(history.add(key, here), here)).collect();
         history.records += items.len();
         census.growth.push(ratio(history.records, items.len()));
@@ -140,6 +144,11 @@ impl<'a> Census<'a> {
 
     pub fn signer(&self, item: Item) -> usize {
         self.signers.index(item)
+    }
+
+    /// Whether the key signed more than one of the chunk's items.
+    pub fn repeats(&self, signer: usize) -> bool {
+        self.repeats[signer]
     }
 
     /// The index that stands for G, after those of the keys.

@@ -29,6 +29,11 @@ pub trait Attempt<'a>: Send + Sync {
     /// Whether they are all accepted. If not, one is invalid or the test could not tell.
     fn passed(&self) -> bool;
 
+    /// How many items it did not even try, since too many others were bad.
+    fn abandoned(&self) -> usize {
+        0
+    }
+
     /// The same test, with the same coefficients, on each half of the items, if it allows that.
     fn halves(&self) -> Option<[BoxedAttempt<'a>; 2]>;
 }
