@@ -36,6 +36,23 @@ fn one_fault_sends_few_records_to_an_exact_algorithm() {
     assert!((1..=64).contains(&report["fallbacks"].as_u64().unwrap()), "{report}");
 }
 
+/// Seven levels of halves would leave 203 records. The last one splits into quarters.
+#[test]
+fn a_very_long_batch_is_searched_in_quarters() {
+    let batch = batch("--curve P-192 --hint point --signers 1 --count 26000", &[17_000]);
+    let report = ecbv("verify --algorithm n-prime --batch-size 26000").stdin(batch).json();
+    assert_eq!(invalid_indices(&report), [17_000]);
+    assert!((50..=102).contains(&report["fallbacks"].as_u64().unwrap()), "{report}");
+}
+
+/// Threads add up the scalars of a long sum in parts. Here some keys are in several, and some in one.
+#[test]
+fn a_long_honest_sum_with_many_keys_needs_no_fallback() {
+    let records = generate("--curve P-192 --hint point --signers 3000 --count 5000");
+    let report = ecbv("verify --algorithm n-prime").batch(&records).json();
+    assert_eq!(json!([report["valid"], report["fallbacks"]]), json!([5000, 0]));
+}
+
 #[test]
 fn dense_faults_are_found_exactly() {
     for step in [1, 2, 37] {

@@ -129,7 +129,19 @@ fn auto_gives_it_up_when_most_pairs_fail() {
     let spoiled: Vec<_> = records.iter().enumerate().map(spoil).collect();
     let (report, notes) = verify_bad("verify", &spoiled);
     assert_eq!(invalid_indices(&report), (0..6200).step_by(2).collect::<Vec<_>>());
-    // The trial is the first of four equal pieces.
-    assert!(notes.contains("1550 records in pairs whose R's were not found"), "{notes}");
-    assert!(notes.contains("4650 records taken from pairs"), "{notes}");
+    // The trial is every other pair.
+    assert!(notes.contains("3100 records in pairs whose R's were not found"), "{notes}");
+    assert!(notes.contains("3100 records taken from pairs"), "{notes}");
+}
+
+#[test]
+fn one_broken_signer_does_not_fail_the_trial_for_the_others() {
+    let broken = generate("--curve P-192 --count 2200 --signers 1");
+    let mut records: Vec<_> = broken.iter().map(|record| with(record, "msg", "00")).collect();
+    records.extend(generate("--curve P-192 --count 4001 --signers 3"));
+    for threads in [1, 2] {
+        let report = ecbv(&format!("{VERIFY} --threads {threads}")).batch(&records).json();
+        assert_eq!(invalid_indices(&report), (0..2200).collect::<Vec<_>>());
+        assert_eq!(report["fallbacks"], 2200);
+    }
 }

@@ -57,12 +57,12 @@ impl<F: Field> Roots<F> {
         values.iter().zip(powers).map(|(&x, y)| self.correct(x, y, &mut scratch)).collect_vec()
     }
 
-    /// With s = 1 a root can only be ±x^((p+1)/4), and that exponent has the shorter chain.
     pub fn roots(&self, values: &[F]) -> Vec<Option<F>> {
-        if const { !F::SIZE.bit(1) } {
+        if const { F::SIZE.word_at(0) % 4 == 1 } {
             let inverses = values.iter().zip(self.inverse_roots(values));
             return inverses.map(|(&x, inverse)| Some(x * inverse?)).collect_vec();
         }
+        // With p ≡ 3 mod 4 a root can only be ±x^((p+1)/4), and that exponent has the shorter chain.
         let exponent = &(self.exponent + Uint::ONE);
         let powers = F::with_packer(Powers { bases: values, exponent });
         values.iter().zip(powers).map(|(&x, y)| (y.square() == x).then_some(y)).collect_vec()

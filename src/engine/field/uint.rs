@@ -115,7 +115,7 @@ impl Uint {
     }
 
     #[inline]
-    pub const fn bit(&self, position: usize) -> bool {
+    pub fn bit(&self, position: usize) -> bool {
         self.word_at(position) & 1 == 1
     }
 

@@ -65,7 +65,7 @@ impl Pick {
 
     #[inline(always)]
     fn addend<A>(self, points: &[A], lane: usize) -> Addend<'_, A> {
-        let index = self.0 ^ self.0 >> 31;
+        let index = self.0 ^ (self.0 >> 31);
         Addend { point: &points[index as usize], lane: lane as u32, negate: self.0 < 0 }
     }
 }

@@ -51,19 +51,39 @@ pub fn attempt<'a, S: CurveScheme>(
     items: &[Item],
     rng: &mut ChaCha20Rng,
 ) -> BoxedAttempt<'a> {
-    let piece = 2 * parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);
-    let find = |items| parallel::in_pieces(items, piece, |own| first_points(chunk, bases, own));
-    // A pair that fails has had its multiplication for nothing. So the first pieces are a trial.
-    let (trial, rest) = items.split_at(items.len().min(piece * parallel::threads()));
-    let mut commitments = find(trial);
-    let goes_on = 2 * commitments.iter().flatten().count() >= commitments.len();
-    if goes_on {
-        commitments.append(&mut find(rest));
-    }
-    commitments.resize(items.len().div_ceil(2), None);
+    let (commitments, abandoned) = after_a_trial(items, &|items| {
+        let pairs_in_piece = parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);
+        parallel::in_pieces(items, 2 * pairs_in_piece, |own| first_points(chunk, bases, own))
+    });
     let firsts = items.iter().copied().step_by(2).collect_vec();
     let paired = Paired::new(n_prime::attempt(chunk, test, &firsts, commitments, rng), items);
-    Box::new(Paired { abandoned: if goes_on { 0 } else { rest.len() }, ..paired })
+    Box::new(Paired { abandoned, ..paired })
+}
+
+/// What `find` gives for each pair, and how many items it was not given.
+///
+/// A pair that fails has had its multiplication for nothing. So pairs from all over the batch go
+/// first, as a trial, and the rest follow only if at least half of those succeed.
+fn after_a_trial<A>(
+    items: &[Item],
+    find: &dyn Fn(&[Item]) -> Vec<Option<A>>,
+) -> (Vec<Option<A>>, usize) {
+    const MOST_IN_TRIAL: usize = 2 * LANES;
+
+    let pairs = items.len().div_ceil(2);
+    let stride = pairs.div_ceil(MOST_IN_TRIAL);
+    let is_in_trial = |pair: usize| pair.is_multiple_of(stride);
+    let (mut trial, mut rest) = (Vec::new(), Vec::new());
+    for (pair, own) in items.chunks(2).enumerate() {
+        if is_in_trial(pair) { trial.extend(own) } else { rest.extend(own) }
+    }
+    let of_trial = find(&trial);
+    let goes_on = 2 * of_trial.iter().flatten().count() >= of_trial.len();
+    let (of_rest, abandoned) = if goes_on { (find(&rest), 0) } else { (Vec::new(), rest.len()) };
+
+    let (mut of_trial, mut of_rest) = (of_trial.into_iter(), of_rest.into_iter());
+    let next = |pair| if is_in_trial(pair) { of_trial.next()? } else { of_rest.next()? };
+    ((0..pairs).map(next).collect_vec(), abandoned)
 }
 
 /// A point that may be the R_A of the pair with this index.

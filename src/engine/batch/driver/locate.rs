@@ -76,8 +76,9 @@ pub fn narrow_down<'a>(
         if is_dense || failed.is_empty() || size <= LEAF {
             break;
         }
-        // Small parts are cheap to test, so the quarters come last.
-        let halvings = if size >> (2 * levels_left - 1) > LARGEST_LEAF { 2 } else { 1 };
+        // Small parts are cheap to test, so the quarters come as late as they can.
+        let leaf_if_only_later_levels_quarter = (size / 2) >> (2 * (levels_left - 1));
+        let halvings = if leaf_if_only_later_levels_quarter > LARGEST_LEAF { 2 } else { 1 };
         let cleared = total - failed.iter().map(|part| part.items().len()).sum::<usize>();
         if let Some(budget) = &mut budget
             && !budget.pay(failed.len(), size, halvings, cleared)

@@ -17,8 +17,8 @@ use crate::engine::parallel;
 const SMALL_BATCHES_TOGETHER: usize = 1024;
 /// So many records show whether batching will pay.
 const SAMPLE: usize = 768;
-/// A long run starts with a probe: a batch of one in so many of its records.
-const RECORDS_PER_PROBED: usize = 8;
+/// A long run starts with a probe: a batch that takes the first of so many equal parts of it.
+const PROBE_PARTS: usize = 8;
 /// With more than one fault in so many records, finding them costs more than the sums save.
 const RECORDS_PER_FAULT: usize = 1500;
 
@@ -137,8 +137,8 @@ impl TestRun<'_> {
     fn waves<'a>(&self, mut items: &'a [Item], may_give_up: bool) -> Vec<Wave<'a>> {
         let mut waves = Vec::new();
         let batches = self.stated_batches(items).unwrap_or_else(|| {
-            // Only crafted faults reach a sum of pairs, and `pairs` has a trial of its own.
-            let (probe, rest) = items.split_at(items.len() / RECORDS_PER_PROBED);
+            let (probe, rest) = items.split_at((items.len() / PROBE_PARTS).min(self.batch_size()));
+            // Only crafted faults reach a sum of pairs, so there a probe would find nothing.
             if may_give_up && probe.len() >= SAMPLE && self.test.algorithm != Algorithm::Pairs {
                 waves.push(vec![probe]);
                 items = rest;

@@ -255,6 +255,22 @@ mod tests {
         assert!(error.to_string().starts_with("duplicate field `none`"), "{error}");
     }
 
+    /// Names and values are compared and searched sixteen bytes at a time.
+    #[test]
+    fn the_shortcut_tells_names_of_every_length_apart() {
+        for len in 0..20 {
+            let stem = "n".repeat(len);
+            let (selector, mut order) = (selector(&[&format!("{stem}a")]), MemberOrder::default());
+            for end in ["a", "a", "b", "a", "ab", "", "a"] {
+                let value = format!("\"{stem}\"");
+                let line = format!(r#"{{"{stem}{end}":{value},"other":"0123456789abcdef"}}"#);
+                let mut slots = [None];
+                selector.select_flat(&line, &mut order, &mut slots).expect(&line);
+                assert_eq!(slots[0], (end == "a").then_some(&value[..]), "{line}");
+            }
+        }
+    }
+
     /// Every line one or two edits away from a record, as far as the shortcut takes it.
     #[test]
     fn the_shortcut_agrees_with_the_parser() {
