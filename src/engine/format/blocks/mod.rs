@@ -16,6 +16,8 @@ pub use stream::{Stream, Supply};
 
 /// Where the blocks of a file end depends on its bytes alone.
 const BLOCK: usize = 64 << 10;
+/// The most records in a block. The reading that ends a long line may bring millions of short ones.
+const MAX_RECORDS: usize = 1 << 14;
 /// The longest line, and the longest record of several lines.
 pub const MAX_LINE: usize = 64 << 20;
 
@@ -119,6 +121,8 @@ pub struct Blocks<'a> {
     framing: Box<dyn Framing>,
     /// What has been read, but is in no block yet.
     text: Vec<u8>,
+    /// Whether the last block was full, so that the text may still hold whole records.
+    has_backlog: bool,
     supply: Supply,
     line: u64,
     /// Whether a line that is too long is a record like any other, and no error.
@@ -133,6 +137,7 @@ impl<'a> Blocks<'a> {
             stream,
             framing,
             text: Vec::new(),
+            has_backlog: false,
             supply: Supply::Flowing,
             line: 1,
             takes_long_lines: false,
@@ -157,6 +162,11 @@ impl<'a> Blocks<'a> {
     }
 
     pub fn read(&mut self, patience: Patience) -> Result<Next<Block>, LineError> {
+        if self.has_backlog
+            && let Some(block) = self.cut()?
+        {
+            return Ok(Next::Some(block));
+        }
         loop {
             self.fill(patience)?;
             if let Some(block) = self.cut()? {
@@ -191,10 +201,10 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    /// Takes the whole records off the front of the text, unless there are none.
+    /// Takes a block of whole records off the front of the text, unless there are none.
     fn cut(&mut self) -> Result<Option<Block>, LineError> {
         let (mut block, mut done) = (Block::default(), 0);
-        loop {
+        while block.spans.len() < MAX_RECORDS {
             if block.spans.is_empty() {
                 block.container = self.framing.container();
             }
@@ -221,6 +231,7 @@ impl<'a> Blocks<'a> {
             self.line += lines as u64;
             done += len;
         }
+        self.has_backlog = block.spans.len() == MAX_RECORDS;
         if done == 0 {
             return Ok(None);
         }

@@ -25,6 +25,21 @@ fn lines_survive_every_position_of_a_block_boundary() {
 }
 
 #[test]
+fn short_lines_after_a_long_one_come_in_small_blocks() {
+    let short_lines = 40 * MAX_RECORDS;
+    let text = [vec![b'a'; 64 * BLOCK], b"\nb".repeat(short_lines)].concat();
+    let (mut blocks, mut lines) = (Blocks::new(Stream::file(&text[..]), Box::new(Lines::All)), 0);
+    while let Some(block) = blocks.wait().unwrap() {
+        assert!(block.frames().len() <= MAX_RECORDS, "{}", block.frames().len());
+        for frame in block.frames() {
+            lines += 1;
+            assert!(frame.line == lines && (frame.text == b"b") == (lines > 1));
+        }
+    }
+    assert_eq!(lines, short_lines as u64 + 1);
+}
+
+#[test]
 fn an_endless_line_is_refused() {
     let mut blocks = Blocks::new(Stream::file(io::repeat(b'a')), Box::new(Lines::All));
     assert!(matches!(blocks.wait(), Err(LineError::TooLong)));
