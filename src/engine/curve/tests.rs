@@ -45,6 +45,11 @@ fn group_law() {
                     sums[..count].iter().map(|p| times(&curve, &Uint::new(4), p)).collect();
                 assert_eq!(lanes.sums(), expected);
 
+                lanes.clear();
+                lanes.add(&[Addend { point: p, lane: 1, negate: false }]);
+                let only_p = (0..count).map(|lane| if lane == 1 { *p } else { points[0] });
+                assert_eq!(lanes.sums(), only_p.collect::<Vec<_>>());
+
                 // With no lane empty, each pair in turn is the one that may be special.
                 for q in &points {
                     let mut lanes = lanes_of(&curve, std::iter::repeat_n(p, count));

@@ -11,6 +11,8 @@
 
 mod carry;
 mod packer;
+#[cfg(test)]
+mod tests;
 
 use std::marker::PhantomData;
 use std::ops::{Add, Mul, Neg, Sub};
