@@ -119,10 +119,10 @@ pub enum Next<T> {
 pub struct Blocks<'a> {
     stream: Stream<'a>,
     framing: Box<dyn Framing>,
-    /// What has been read, but is in no block yet.
+    /// What has been read. Past the first `taken` bytes, it is in no block yet.
     text: Vec<u8>,
-    /// Whether the last block was full, so that the text may still hold whole records.
-    has_backlog: bool,
+    /// Zero, unless the last block was full, so that the text may still hold whole records.
+    taken: usize,
     supply: Supply,
     line: u64,
     /// Whether a line that is too long is a record like any other, and no error.
@@ -137,7 +137,7 @@ impl<'a> Blocks<'a> {
             stream,
             framing,
             text: Vec::new(),
-            has_backlog: false,
+            taken: 0,
             supply: Supply::Flowing,
             line: 1,
             takes_long_lines: false,
@@ -162,7 +162,7 @@ impl<'a> Blocks<'a> {
     }
 
     pub fn read(&mut self, patience: Patience) -> Result<Next<Block>, LineError> {
-        if self.has_backlog
+        if self.taken > 0
             && let Some(block) = self.cut()?
         {
             return Ok(Next::Some(block));
@@ -209,7 +209,7 @@ impl<'a> Blocks<'a> {
                 block.container = self.framing.container();
             }
             let Step { len, lines, record } =
-                match self.framing.step(&self.text[done..], self.supply) {
+                match self.framing.step(&self.text[self.taken + done..], self.supply) {
                     Ok(Some(step)) => step,
                     Err(error) if done == 0 => return Err(error),
                     // The next call meets the error again, after the records before it are out.
@@ -231,14 +231,25 @@ impl<'a> Blocks<'a> {
             self.line += lines as u64;
             done += len;
         }
-        self.has_backlog = block.spans.len() == MAX_RECORDS;
-        if done == 0 {
-            return Ok(None);
-        }
         block.spans.shrink_to_fit();
-        let rest = self.text.split_off(done);
-        block.text = std::mem::replace(&mut self.text, rest);
-        Ok(Some(block))
+        block.text = self.take(done, block.spans.len() == MAX_RECORDS);
+        Ok((done > 0).then_some(block))
+    }
+
+    /// The next `len` bytes of the text. What follows a full block may be long, so it stays in place.
+    fn take(&mut self, len: usize, is_full: bool) -> Vec<u8> {
+        if is_full {
+            self.taken += len;
+            return self.text[self.taken - len..self.taken].to_vec();
+        }
+        if self.taken > 0 {
+            self.text = self.text.split_off(std::mem::take(&mut self.taken));
+        }
+        if len == 0 {
+            return Vec::new();
+        }
+        let rest = self.text.split_off(len);
+        std::mem::replace(&mut self.text, rest)
     }
 
     /// Deals with a record that has no end in sight.

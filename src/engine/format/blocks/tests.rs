@@ -31,6 +31,8 @@ fn short_lines_after_a_long_one_come_in_small_blocks() {
     let (mut blocks, mut lines) = (Blocks::new(Stream::file(&text[..]), Box::new(Lines::All)), 0);
     while let Some(block) = blocks.wait().unwrap() {
         assert!(block.frames().len() <= MAX_RECORDS, "{}", block.frames().len());
+        // Only the long line's block may hold on to the room that was needed to read it.
+        assert!(lines == 0 || block.text.capacity() <= 4 * BLOCK, "{}", block.text.capacity());
         for frame in block.frames() {
             lines += 1;
             assert!(frame.line == lines && (frame.text == b"b") == (lines > 1));
