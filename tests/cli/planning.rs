@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ecbv, generate, invalid_indices, with};
+use crate::support::{Scratch, ecbv, generate, invalid_indices, with};
 
 /// The report, and the notes of `--verbose`.
 fn verify(records: &[Value]) -> (Value, String) {
@@ -47,6 +47,29 @@ fn each_key_gets_its_own_algorithm() {
     {
         assert!(notes.contains(&format!("plan for P-256: {share}")), "{notes}");
     }
+}
+
+/// The past of a busy key would earn it a table for the last records, if more were to come. The
+/// first chunk ends within a block of line 32,768, and a block has under 200 of these lines.
+#[test]
+fn a_short_last_chunk_builds_no_table_but_uses_those_that_there_are() {
+    let notes = |flags: &str| {
+        let batch = ecbv(&format!("gen --curve P-192 --count 33000 --signers 1 {flags}")).bytes();
+        let folder = Scratch::new();
+        folder.write("batch.jsonl", batch);
+        folder.ecbv("verify --verbose batch.jsonl").exits(0).stderr
+    };
+    let hinted = notes("--hint point");
+    assert!(hinted.contains("33000 records for n-prime") && !hinted.contains("table"), "{hinted}");
+
+    let plain = notes("");
+    let count = |what: &str| -> usize {
+        let Some((before, _)) = plain.split_once(what) else { return 0 };
+        before.split_whitespace().last().unwrap().parse().unwrap()
+    };
+    let multiples = count("records for pairs").div_ceil(2) + count("records for lockstep");
+    assert!(multiples >= 33000 / 2, "{plain}");
+    assert_eq!(count("multiples of keys, each with a table"), multiples, "{plain}");
 }
 
 #[test]

@@ -78,6 +78,11 @@ impl Verifier {
             .flat_map(|(suite, driver)| driver.log.lines().map(move |line| (suite, line)))
     }
 
+    /// Says that the next records are the last. A new table must then pay for itself on them alone.
+    pub fn expect_end(&mut self) {
+        self.curves.values_mut().for_each(|own| own.memory.expect_end());
+    }
+
     /// The verdicts on the next records of a curve or scheme.
     pub fn verify(
         &mut self,

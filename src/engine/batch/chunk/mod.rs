@@ -39,6 +39,12 @@ pub struct Memory {
     lone_keys: LoneKeys,
 }
 
+impl Memory {
+    pub fn expect_end(&mut self) {
+        self.history.expect_end(&|key| self.tables.has_key(key), self.tables.has_generator());
+    }
+}
+
 /// The table of each key that has one, and last G's.
 pub type Bases<A> = Vec<Option<Arc<FixedBase<A>>>>;
 

@@ -61,6 +61,14 @@ impl Tables {
         self.0.values().map(|kept| kept.bytes).sum()
     }
 
+    pub fn has_key(&self, key: &[u8]) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub fn has_generator(&self) -> bool {
+        self.has_key(&[])
+    }
+
     /// Builds the tables that the demand pays for. Gives those that it should use, with their bases.
     pub fn provide(
         &mut self,
@@ -86,8 +94,9 @@ impl Tables {
             let (middle, least) =
                 (alike[alike.len() / 2].forecast, alike[alike.len() - 1].forecast);
             let best = Shape::best(census.model.bits, middle, census.room(least, total));
-            for &BusyKey { base, forecast } in alike {
-                let shape = self.kept_or(best, name(census, base), forecast);
+            for &BusyKey { base, .. } in alike {
+                let uses = census.still_to_come(base, demand.of_key[base]);
+                let shape = self.kept_or(best, name(census, base), uses);
                 if shape.entries() <= room {
                     room -= shape.entries();
                     wanted.push(Wanted { base, shape });
@@ -108,12 +117,12 @@ impl Tables {
     ) -> Option<Wanted> {
         let (model, base) = (&census.model, census.generator());
         let forecast = census.forecast(base, demand.sums);
-        let is_kept = self.0.contains_key(name(census, base));
+        let is_kept = self.has_generator();
         if !is_kept && !keys_have_tables && !model.deserves_table(forecast, 1, demand.sums, true) {
             return None;
         }
         let best = Shape::best(model.bits, forecast, model.room_for_generator());
-        let shape = self.kept_or(best, name(census, base), forecast);
+        let shape = self.kept_or(best, name(census, base), census.still_to_come(base, demand.sums));
         if shape.entries() > model.room_for_generator() {
             return None;
         }
@@ -121,7 +130,7 @@ impl Tables {
         Some(Wanted { base, shape })
     }
 
-    /// A kept table is replaced only by one that would have paid for itself by now.
+    /// A kept table is replaced only by one that pays for itself in so many uses.
     fn kept_or(&self, best: Shape, name: &[u8], uses: usize) -> Shape {
         let cost_of_best = best.cost_to_build() + uses as f64 * best.cost_to_use();
         match self.0.get(name) {

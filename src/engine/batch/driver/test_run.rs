@@ -17,7 +17,7 @@ use crate::engine::parallel;
 const SMALL_BATCHES_TOGETHER: usize = 1024;
 /// So many records show whether batching will pay.
 const SAMPLE: usize = 768;
-/// A long run starts with a probe: a batch that takes the first of so many equal parts of it.
+/// A long run starts with a probe: a batch of its first eighth.
 const PROBE_PARTS: usize = 8;
 /// With more than one fault in so many records, finding them costs more than the sums save.
 const RECORDS_PER_FAULT: usize = 1500;

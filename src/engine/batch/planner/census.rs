@@ -71,11 +71,23 @@ impl<'a> SignerCounts<'a> {
 pub struct History {
     records: usize,
     signers: HashMap<Vec<u8>, usize>,
+    /// Whether the next chunk is the last.
+    is_ending: bool,
 }
 
 impl History {
     /// Past this many keys it starts afresh.
     const MOST_SIGNERS: usize = 1 << 16;
+
+    /// Before the last chunk, forgets the counts of the points that have no table, so that no plan
+    /// relies on one that would come too late to pay. G's count is that of all records.
+    pub fn expect_end(&mut self, key_has_table: &dyn Fn(&[u8]) -> bool, generator_has_table: bool) {
+        self.is_ending = true;
+        self.signers.retain(|key, _| key_has_table(key));
+        if !generator_has_table {
+            self.records = 0;
+        }
+    }
 
     /// Adds a key's records, and gives their total.
     fn add(&mut self, key: &[u8], records: usize) -> usize {
@@ -101,6 +113,7 @@ pub struct Census<'a> {
     growth: Vec<f32>,
     /// For each key, whether it has several items.
     repeats: Vec<bool>,
+    is_last: bool,
 }
 
 impl<'a> Census<'a> {
@@ -113,7 +126,8 @@ impl<'a> Census<'a> {
     ) -> Self {
         let items: &Vec<_> =
             &(0..).zip(&forms).filter_map(|(item, form)| form.ok().map(|_| item)).collect();
-        let mut census = Self { model, signers, forms, growth: Vec::new(), repeats: Vec::new() };
+        let (growth, repeats, is_last) = (Vec::new(), Vec::new(), history.is_ending);
+        let mut census = Self { model, signers, forms, growth, repeats, is_last };
         let uses = census.uses(items);
         census.repeats = uses.iter().map(|&uses| uses > 1).collect();
         let ratio = |total: usize, here: usize| total as f32 / here.max(1) as f32;
@@ -171,6 +185,11 @@ impl<'a> Census<'a> {
     /// The past is the best guess at the future.
     pub fn forecast(&self, point: usize, uses: usize) -> usize {
         ((uses as f32 * self.growth[point]) as usize).max(uses)
+    }
+
+    /// The multiplications that would pay for a larger table. In the last chunk they are known.
+    pub fn still_to_come(&self, point: usize, uses: usize) -> usize {
+        if self.is_last { uses } else { self.forecast(point, uses) }
     }
 
     /// The table entries that a key may have, if it has `uses` of the `total` that tables serve.

@@ -74,6 +74,10 @@ impl CostModel {
     const COEFFICIENT_BITS: usize = 131;
     /// Moving only some of the lanes costs this much more for each.
     const SCATTERED: f64 = 1.35;
+    /// Tables that take more than this together do not stay in the cache.
+    const CACHE_BYTES: f64 = (8 << 20) as f64;
+    /// Reading an entry of such tables.
+    const CACHE_MISS: f64 = 1.5;
 
     pub fn of<S: CurveScheme>(scheme: &S, multiples: &Multiples<S::Curve>) -> Self {
         let domain = scheme.domain();
@@ -156,7 +160,9 @@ impl CostModel {
         let teeth = shape.teeth() as f64 * self.costs.inversion / tables;
         let entries = shape.cost_to_build() * self.addition(tables * shape.entries() as f64 / 8.0);
         let building = self.all_shifts(tables, false) + teeth + entries;
-        building / uses + shape.cost_to_use() * self.addition(lanes)
+        let bytes = tables * (shape.entries() * self.entry_size) as f64;
+        let look_up = if bytes > Self::CACHE_BYTES { Self::CACHE_MISS } else { 0.0 };
+        building / uses + shape.cost_to_use() * (self.addition(lanes) + look_up)
     }
 
     /// Whether a point that `uses` of so many sums name should have a table. Without one it takes

@@ -45,7 +45,8 @@ pub struct Try<'p> {
 /// A range of half the usual size. A chunk holds seven for each record, and fresh memory is slow.
 ///
 /// A block's places fit: it has about `MAX_LINE` bytes of text at most, and `MAX_RECORDS` records.
-/// Each of those has up to `MAX_KEYS_OF_A_NAME` tries, and a try adds a trusted key and a digest.
+/// Each of those has up to `MAX_KEYS_OF_A_NAME` tries, and a try adds a digest and a trusted key,
+/// which take a few KiB at most.
 #[derive(Clone, Copy, Default)]
 pub struct Span {
     start: u32,

@@ -31,12 +31,15 @@ pub fn rehint_batches(
         Rehinting::Even => None,
     };
     let (mut rewriter, mut total) = (Rewriter::new(&policy.layout.mapping, added), 0);
-    for_each_chunk(&Batches(policy), inputs, flow, 0, &mut |chunk, first| {
+    for_each_chunk(&Batches(policy), inputs, flow, 0, &mut |chunk, position| {
+        if position.is_last {
+            verifier.expect_end();
+        }
         let recovered = recover(chunk, &mut verifier)?;
         let mut rest = &recovered[..];
-        first
-            .map_or(Ok(()), |container| rewriter.start(container, out))
-            .map_err(VerifyError::Output)?;
+        if let Some(container) = position.opens {
+            rewriter.start(container, out).map_err(VerifyError::Output)?;
+        }
         for piece in chunk {
             let (parsed, mut entries) = (&piece.parsed, piece.parsed.entries.iter());
             for (frame, fault) in piece.frames() {

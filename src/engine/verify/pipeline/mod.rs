@@ -40,8 +40,16 @@ impl Flow {
     }
 }
 
-/// What takes each chunk. The first one with records, or with a header, comes with its container.
-pub type Take<'a, P> = dyn FnMut(&[Piece<P>], Option<&Container>) -> Result<(), VerifyError> + 'a;
+/// Where a chunk stands in its run.
+pub struct Position<'a> {
+    /// The container, for the first chunk that has records or a header.
+    pub opens: Option<&'a Container>,
+    /// Whether it is known that no chunk follows.
+    pub is_last: bool,
+}
+
+/// What takes each chunk.
+pub type Take<'a, P> = dyn FnMut(&[Piece<P>], Position) -> Result<(), VerifyError> + 'a;
 
 /// Gives `take` every record, in chunks that are long enough for a batch of `batch_size`. If a line
 /// is in error, it still gets those before it.
@@ -74,7 +82,8 @@ pub fn for_each_chunk<S: Source>(
             }
         }
         if !chunk.is_empty() {
-            take(&chunk, first.as_ref().filter(|_| !had_container))?;
+            let opens = first.as_ref().filter(|_| !had_container);
+            take(&chunk, Position { opens, is_last: reader.is_done() })?;
         }
     }
     reader.error.map_or(Ok(()), |error| Err(error.into()))
@@ -136,9 +145,14 @@ pub fn verify_stream<S: Source>(
     sink: &mut dyn Sink,
 ) -> Result<(), VerifyError> {
     let batch_size = verifier.settings().batch_size.map_or(0, usize::from);
-    for_each_chunk(source, inputs, flow, batch_size, &mut |chunk, first| {
+    for_each_chunk(source, inputs, flow, batch_size, &mut |chunk, Position { opens, is_last }| {
+        if is_last {
+            verifier.expect_end();
+        }
         let mut findings = source.judge(chunk, verifier)?.into_iter();
-        first.map_or(Ok(()), |container| sink.start(container)).map_err(VerifyError::Output)?;
+        if let Some(container) = opens {
+            sink.start(container).map_err(VerifyError::Output)?;
+        }
         for piece in chunk {
             let file = &inputs[piece.input].name();
             for (frame, fault) in piece.frames() {
