@@ -41,7 +41,15 @@ pub struct Memory {
 
 impl Memory {
     pub fn expect_end(&mut self) {
-        self.history.expect_end(&|key| self.tables.has_key(key), self.tables.has_generator());
+        self.history.is_ending = true;
+    }
+
+    /// The history to plan by. In the last chunk, no plan may count on a table that is yet to be earned.
+    fn history(&mut self) -> &mut History {
+        if self.history.is_ending {
+            self.history.keep_tabled(&|key| self.tables.has_key(key), self.tables.has_generator());
+        }
+        &mut self.history
     }
 }
 
@@ -63,7 +71,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         };
         let reducer = WithKeys { scheme, keys: &keys };
         let model = CostModel::of(scheme, multiples).within(memory.budget);
-        let reduced = Reduced::new(records, signers, &reducer, model, &mut memory.history);
+        let reduced = Reduced::new(records, signers, &reducer, model, memory.history());
         Self { scheme, multiples, keys, reduced }
     }
 

@@ -72,17 +72,19 @@ pub struct History {
     records: usize,
     signers: HashMap<Vec<u8>, usize>,
     /// Whether the next chunk is the last.
-    is_ending: bool,
+    pub is_ending: bool,
 }
 
 impl History {
     /// Past this many keys it starts afresh.
     const MOST_SIGNERS: usize = 1 << 16;
 
-    /// Before the last chunk, forgets the counts of the points that have no table, so that no plan
-    /// relies on one that would come too late to pay. G's count is that of all records.
-    pub fn expect_end(&mut self, key_has_table: &dyn Fn(&[u8]) -> bool, generator_has_table: bool) {
-        self.is_ending = true;
+    /// Forgets the counts of the points that have no table. G's count is that of all records.
+    pub fn keep_tabled(
+        &mut self,
+        key_has_table: &dyn Fn(&[u8]) -> bool,
+        generator_has_table: bool,
+    ) {
         self.signers.retain(|key, _| key_has_table(key));
         if !generator_has_table {
             self.records = 0;
