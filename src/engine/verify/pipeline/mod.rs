@@ -8,7 +8,6 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use rayon::prelude::*;
 use reader::{Filling, Reader};
 pub use source::{Fault, Faults, Finding, Piece, Source};
 
@@ -17,6 +16,7 @@ use crate::engine::batch::Verifier;
 use crate::engine::collect::{CollectVec, sort_by_key};
 use crate::engine::format::blocks::{Block, Container};
 use crate::engine::format::report::Outcome;
+use crate::engine::parallel;
 use crate::engine::scheme::Reason;
 
 /// How a run moves through its inputs.
@@ -119,8 +119,13 @@ fn spread_over_threads(
     next: &mut (dyn FnMut() -> Option<(usize, Block)> + Send),
     take: &(dyn Fn(usize, usize, Block) + Sync),
 ) {
-    let blocks = std::iter::from_fn(next).fuse().enumerate();
-    blocks.par_bridge().for_each(|(order, (input, block))| take(order, input, block));
+    let blocks = Mutex::new(std::iter::from_fn(next).fuse().enumerate());
+    let next = || parallel::lock_eagerly(&blocks).next();
+    parallel::on_each_thread(&|| {
+        while let Some((order, (input, block))) = next() {
+            take(order, input, block);
+        }
+    });
 }
 
 fn fatal_error(input: &Input, block: &Block, faults: &Faults) -> Option<InputError> {
