@@ -113,7 +113,7 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
 
     /// Builds tables of one shape side by side.
     pub fn many<G: Group<Affine = A>>(group: &G, points: &[&A], shape: Shape) -> Vec<Self> {
-        /// The entries that one thread builds together, sharing inversions.
+        /// The most entries that one thread builds together, sharing inversions.
         const TASK_SIZE: usize = 8192;
 
         // Tooth j of point i, and twice that, are at j·(number of points) + i.
@@ -126,7 +126,9 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         let doubles = doubled(group, &teeth);
 
         let blocks = shape.places_of_teeth(points.len());
-        let together = TASK_SIZE.div_ceil(shape.entries() / shape.blocks);
+        let blocks_with = |entries: usize| entries.div_ceil(shape.entries() / shape.blocks);
+        let together =
+            parallel::even_piece(blocks.len(), blocks_with(TASK_SIZE / 8)..=blocks_with(TASK_SIZE));
         let blocks = parallel::in_pieces(&blocks, together, |blocks| {
             tabulate(group, &teeth, &doubles, blocks)
         });
