@@ -129,9 +129,19 @@ fn auto_gives_it_up_when_most_pairs_fail() {
     let spoiled: Vec<_> = records.iter().enumerate().map(spoil).collect();
     let (report, notes) = verify_bad("verify", &spoiled);
     assert_eq!(invalid_indices(&report), (0..6200).step_by(2).collect::<Vec<_>>());
-    // The trial is every other pair.
+    // The trial is half of the pairs.
     assert!(notes.contains("3100 records in pairs whose R's were not found"), "{notes}");
     assert!(notes.contains("3100 records taken from pairs"), "{notes}");
+}
+
+/// A third of the pairs are bad, and a third are in the trial.
+#[test]
+fn faults_at_even_steps_do_not_fail_the_trial() {
+    let mut records = generate("--curve P-192 --count 8400 --signers 1");
+    records.iter_mut().step_by(6).for_each(|record| *record = with(record, "msg", "00"));
+    let (report, _) = verify_bad(VERIFY, &records);
+    assert_eq!(invalid_indices(&report), (0..8400).step_by(6).collect::<Vec<_>>());
+    assert_eq!(report["fallbacks"], 2800);
 }
 
 #[test]

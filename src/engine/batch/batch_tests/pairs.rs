@@ -12,6 +12,8 @@
 //! holds only up to points of small order, since v_A + v_B is reduced. The cofactored sum erases those,
 //! and the cofactorless rules have no batch test.
 
+use rand::rngs::SmallRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha20Rng;
 
 use super::n_prime;
@@ -68,22 +70,32 @@ fn after_a_trial<A>(
     items: &[Item],
     find: &dyn Fn(&[Item]) -> Vec<Option<A>>,
 ) -> (Vec<Option<A>>, usize) {
-    const MOST_IN_TRIAL: usize = 2 * LANES;
-
-    let pairs = items.len().div_ceil(2);
-    let stride = pairs.div_ceil(MOST_IN_TRIAL);
-    let is_in_trial = |pair: usize| pair.is_multiple_of(stride);
+    let is_in_trial = choose_trial(items.len().div_ceil(2));
     let (mut trial, mut rest) = (Vec::new(), Vec::new());
-    for (pair, own) in items.chunks(2).enumerate() {
-        if is_in_trial(pair) { trial.extend(own) } else { rest.extend(own) }
+    for (own, &is_in_trial) in items.chunks(2).zip(&is_in_trial) {
+        if is_in_trial { trial.extend(own) } else { rest.extend(own) }
     }
     let of_trial = find(&trial);
     let goes_on = 2 * of_trial.iter().flatten().count() >= of_trial.len();
     let (of_rest, abandoned) = if goes_on { (find(&rest), 0) } else { (Vec::new(), rest.len()) };
 
     let (mut of_trial, mut of_rest) = (of_trial.into_iter(), of_rest.into_iter());
-    let next = |pair| if is_in_trial(pair) { of_trial.next()? } else { of_rest.next()? };
-    ((0..pairs).map(next).collect_vec(), abandoned)
+    let next = |&is_in_trial: &bool| if is_in_trial { of_trial.next()? } else { of_rest.next()? };
+    (is_in_trial.map_vec(next), abandoned)
+}
+
+/// For each pair, whether it is in the trial. One is picked from each stretch, at a place that varies:
+/// a fixed stride could fall in step with a source that spoils every tenth record.
+fn choose_trial(pairs: usize) -> Vec<bool> {
+    const MOST_IN_TRIAL: usize = 2 * LANES;
+
+    // This costs or saves only time, so the places need be no secret.
+    let mut places = SmallRng::seed_from_u64(0);
+    let mut is_in_trial = vec![false; pairs];
+    for stretch in is_in_trial.chunks_mut(pairs.div_ceil(MOST_IN_TRIAL).max(1)) {
+        stretch[places.random_range(..stretch.len())] = true;
+    }
+    is_in_trial
 }
 
 /// A point that may be the R_A of the pair with this index.
