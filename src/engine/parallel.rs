@@ -46,14 +46,15 @@ fn run_all(mut tasks: Vec<Task>) {
     }
 }
 
-/// Runs `task` as many times as there are threads, so that each may take one.
-pub fn on_each_thread(task: &(dyn Fn() + Sync)) {
+/// Runs `task` as many times as there are threads. If some are busy, one may run it several times.
+pub fn once_per_thread(task: &(dyn Fn() + Sync)) {
     by_index(threads(), &|_| task());
 }
 
-/// For a lock that is mostly held for less time than it takes to wake a thread that sleeps on it.
+/// Tries the lock for a while before sleeping on it. That pays where a lock is held for less time than
+/// it takes to wake a thread.
 pub fn lock_eagerly<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    /// They take some tens of microseconds.
+    /// On a core that no other thread wants, so many take some tens of microseconds.
     const TRIES: usize = 128;
 
     for _ in 0..TRIES {

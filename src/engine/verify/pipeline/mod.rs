@@ -115,13 +115,19 @@ fn parse_chunk<S: Source>(
 }
 
 /// Gives `take` each block after its number and its input's index. It is the same for all sources.
+/// `next` runs under a lock, and so must start no parallel work.
 fn spread_over_threads(
     next: &mut (dyn FnMut() -> Option<(usize, Block)> + Send),
     take: &(dyn Fn(usize, usize, Block) + Sync),
 ) {
-    let blocks = Mutex::new(std::iter::from_fn(next).fuse().enumerate());
+    let mut blocks = std::iter::from_fn(next).fuse().enumerate().peekable();
+    // The other threads sleep on while a pipe is idle.
+    if blocks.peek().is_none() {
+        return;
+    }
+    let blocks = Mutex::new(blocks);
     let next = || parallel::lock_eagerly(&blocks).next();
-    parallel::on_each_thread(&|| {
+    parallel::once_per_thread(&|| {
         while let Some((order, (input, block))) = next() {
             take(order, input, block);
         }
