@@ -134,7 +134,7 @@ fn auto_gives_it_up_when_most_pairs_fail() {
     assert!(notes.contains("3100 records taken from pairs"), "{notes}");
 }
 
-/// A third of the pairs are bad, and a third are in the trial.
+/// Every third pair is bad, so a trial of every third pair would meet only those.
 #[test]
 fn faults_at_even_steps_do_not_fail_the_trial() {
     let mut records = generate("--curve P-192 --count 8400 --signers 1");

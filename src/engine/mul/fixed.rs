@@ -6,7 +6,7 @@
 //! each with one addition for each block, and none of them is ever skipped: lanes stay full.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::sign_tables::{doubled, look_up, tabulate};
 use crate::engine::arch::with_vectors;
@@ -113,8 +113,8 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
 
     /// Builds tables of one shape side by side.
     pub fn many<G: Group<Affine = A>>(group: &G, points: &[&A], shape: Shape) -> Vec<Self> {
-        /// The most entries that one thread builds together, sharing inversions.
-        const TASK_SIZE: usize = 8192;
+        /// About how many entries one thread builds together. Fewer feel their shared inversions.
+        const TASK_SIZES: RangeInclusive<usize> = 1024..=8192;
 
         // Tooth j of point i, and twice that, are at j·(number of points) + i.
         let mut lanes = lanes_of(group, points.iter().copied());
@@ -126,9 +126,9 @@ impl<A: Copy + Send + Sync> FixedBase<A> {
         let doubles = doubled(group, &teeth);
 
         let blocks = shape.places_of_teeth(points.len());
-        let blocks_with = |entries: usize| entries.div_ceil(shape.entries() / shape.blocks);
-        let together =
-            parallel::even_piece(blocks.len(), blocks_with(TASK_SIZE / 8)..=blocks_with(TASK_SIZE));
+        let in_blocks = |entries: &usize| entries.div_ceil(shape.entries() / shape.blocks);
+        let lengths = in_blocks(TASK_SIZES.start())..=in_blocks(TASK_SIZES.end());
+        let together = parallel::even_piece(blocks.len(), lengths);
         let blocks = parallel::in_pieces(&blocks, together, |blocks| {
             tabulate(group, &teeth, &doubles, blocks)
         });

@@ -84,8 +84,9 @@ fn after_a_trial<A>(
     (is_in_trial.map_vec(next), abandoned)
 }
 
-/// For each pair, whether it is in the trial. One is picked from each stretch, at a place that varies:
-/// a fixed stride could fall in step with a source that spoils every tenth record.
+/// For each pair, whether it is in the trial. The pairs are cut into equal stretches, and one is
+/// picked from each. Its place varies, since a fixed one could fall in step with a source that spoils
+/// every tenth record.
 fn choose_trial(pairs: usize) -> Vec<bool> {
     const MOST_IN_TRIAL: usize = 2 * LANES;
 
