@@ -5,7 +5,6 @@
 
 use std::cell::Cell;
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, MutexGuard};
 
 use rayon::prelude::*;
 
@@ -44,26 +43,6 @@ fn run_all(mut tasks: Vec<Task>) {
         // Left to itself, rayon joins tasks into runs, and one thread ends long after the others.
         tasks.par_iter_mut().with_max_len(1).for_each(|task| task());
     }
-}
-
-/// Runs `task` as many times as there are threads. If some are busy, one may run it several times.
-pub fn once_per_thread(task: &(dyn Fn() + Sync)) {
-    by_index(threads(), &|_| task());
-}
-
-/// Tries the lock for a while before sleeping on it. That pays where a lock is held for less time than
-/// it takes to wake a thread.
-pub fn lock_eagerly<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    /// On a core that no other thread wants, so many take some tens of microseconds.
-    const TRIES: usize = 128;
-
-    for _ in 0..TRIES {
-        match mutex.try_lock() {
-            Ok(guard) => return guard,
-            Err(_) => std::thread::yield_now(),
-        }
-    }
-    mutex.lock().expect("no task has panicked")
 }
 
 /// `task` of 0, 1, …, `count` − 1.

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use rayon::prelude::*;
 use reader::{Filling, Reader};
 pub use source::{Fault, Faults, Finding, Piece, Source};
 
@@ -16,7 +17,6 @@ use crate::engine::batch::Verifier;
 use crate::engine::collect::{CollectVec, sort_by_key};
 use crate::engine::format::blocks::{Block, Container};
 use crate::engine::format::report::Outcome;
-use crate::engine::parallel;
 use crate::engine::scheme::Reason;
 
 /// How a run moves through its inputs.
@@ -115,23 +115,15 @@ fn parse_chunk<S: Source>(
 }
 
 /// Gives `take` each block after its number and its input's index. It is the same for all sources.
-/// `next` runs under a lock, and so must start no parallel work.
 fn spread_over_threads(
     next: &mut (dyn FnMut() -> Option<(usize, Block)> + Send),
     take: &(dyn Fn(usize, usize, Block) + Sync),
 ) {
     let mut blocks = std::iter::from_fn(next).fuse().enumerate().peekable();
     // The other threads sleep on while a pipe is idle.
-    if blocks.peek().is_none() {
-        return;
+    if blocks.peek().is_some() {
+        blocks.par_bridge().for_each(|(order, (input, block))| take(order, input, block));
     }
-    let blocks = Mutex::new(blocks);
-    let next = || parallel::lock_eagerly(&blocks).next();
-    parallel::once_per_thread(&|| {
-        while let Some((order, (input, block))) = next() {
-            take(order, input, block);
-        }
-    });
 }
 
 fn fatal_error(input: &Input, block: &Block, faults: &Faults) -> Option<InputError> {
