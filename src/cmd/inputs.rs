@@ -127,8 +127,8 @@ pub struct RecordFlags {
     /// Read a field of the record from this member, column or JSON Pointer (/a/b); repeats
     ///
     /// NAME is sig, pub, kid (the name of a --key), text, msg (encoded bytes), file, digest, curve,
-    /// scheme, hash, context, id, recid or R. With --sig or --detached, `sig=POINTER` finds the signature in
-    /// a JSON file.
+    /// scheme, hash, context, id, recid or R. In place of sig, r, s and v are ECDSA's numbers in hex.
+    /// With --sig or --detached, `sig=POINTER` finds the signature in a JSON file.
     #[arg(long, value_name = "NAME=SOURCE[:ENCODING]")]
     pub field: Vec<FieldFlag>,
     /// How keys, signatures and `msg` are written, unless their --field says otherwise

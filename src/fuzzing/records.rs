@@ -21,7 +21,7 @@ fn decode_fields(record: &Record) {
     let bytes = &mut Vec::new();
     assert!(!record.id.is_some_and(|id| id.to_json().contains('\n')));
     let _ = record.key.map(|key| key.decode_key(bytes).map_err(check_message));
-    let _ = record.signature.decode(bytes).map_err(check_message);
+    let _ = record.signature.decode(|| None, bytes).map_err(check_message);
     let _ = record.message.text().map_err(check_message);
 }
 

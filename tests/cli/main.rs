@@ -57,6 +57,7 @@ mod rules;
 mod settings;
 mod sign;
 mod signature_files;
+mod signature_parts;
 mod streaming;
 mod support;
 mod tables;

@@ -98,6 +98,11 @@ impl Policy {
         Suite::settle(claim.suite.or(claim.key.and_then(|key| key.suite)), self.suite)
     }
 
+    /// The curve or scheme of a record that names this one, or else that of all the trusted keys.
+    pub fn likely_suite(&self, stated: Option<Suite>) -> Option<Suite> {
+        Suite::settle(stated, self.suite).or_else(|| self.trust.as_ref()?.only_suite())
+    }
+
     /// Whether the claim is valid only under a key that has this name.
     pub fn binds(&self, name: Name) -> bool {
         match (name, &self.trust) {

@@ -147,13 +147,15 @@ impl Certificate {
         };
         let mut hasher = Hasher::new(record.hash.unwrap_or(Hash::default_for(curve)));
         hasher.update(&message);
+        let mut signature = Vec::new();
+        record.signature.decode(|| Some(curve.into()), &mut signature)?;
         Ok(Self {
             line,
             issuer: record.key.map(point).transpose()?,
             subject: key_in(&message, curve).ok_or(ChainError::NoSubject(curve))?,
             digest: hasher.finish(),
             signature: Encoded {
-                signature: hex(record.signature)?,
+                signature,
                 recid: record.recid,
                 // A malformed hint is no error. No point has the empty encoding.
                 point: record.point.map(|point| hex(point).unwrap_or_default()),

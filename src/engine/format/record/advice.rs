@@ -20,10 +20,13 @@ impl Failed<'_> {
     /// Advice on the error, or `None` where its hint says it all.
     pub fn advice_on(&self, error: &RecordError) -> Option<String> {
         match *error {
-            RecordError::NoSignature if self.container.header().is_some() => {
+            RecordError::NoSignature | RecordError::NoPart(_)
+                if self.container.header().is_some() =>
+            {
                 Some("its cell is empty".into())
             }
-            RecordError::NoSignature => Some(self.lacking(Field::Signature)),
+            RecordError::NoSignature => Some(self.lacking(self.mapping.signature_field())),
+            RecordError::NoPart(field) => Some(self.lacking(field)),
             RecordError::NoMessage => Some(self.lacking(likeliest(self.mapping, &Field::MESSAGES))),
             RecordError::TwoMessages(..) => Some(self.lacking(Field::Text)),
             // Mapping the record's true message is what stops the other three from being read.
@@ -106,6 +109,7 @@ fn guess(field: Field, names: &[String]) -> Option<&str> {
         Field::File => &["file", "path"],
         Field::Digest => &["digest", "hash", "sha"],
         Field::Id | Field::Curve | Field::Scheme | Field::Hash | Field::Recid | Field::Point => &[],
+        Field::R | Field::S | Field::V => &[],
         Field::Context => &["context"],
     };
     let with_clue = |clue: &&str| names.iter().find(|name| name.to_lowercase().contains(clue));

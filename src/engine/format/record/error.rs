@@ -7,6 +7,7 @@ use crate::engine::format::keys::KeyError;
 use crate::engine::format::names::NameError;
 use crate::engine::format::table::RowError;
 use crate::engine::scheme::Context;
+use crate::engine::suite::Suite;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RecordError {
@@ -65,6 +66,15 @@ pub enum RecordError {
     Row(#[from] RowError),
     #[error("no `sig`\nhint: give the signature in hex, or in the --encoding")]
     NoSignature,
+    #[error("no `{0}`\nhint: this signature is in parts, and needs each of them")]
+    NoPart(Field),
+    #[error(
+        "`{0}` is not a number in hex\nhint: write it as text, with or without 0x; only `v` may be a \
+         whole JSON number"
+    )]
+    NotANumber(Field),
+    #[error("a signature of {0} has no `r` and `s`\nhint: give it whole, in `sig`")]
+    HasNoParts(Suite),
     #[error("no message\nhint: give one of `msg`, `text`, `file` and `digest`")]
     NoMessage,
     #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]

@@ -23,6 +23,9 @@ choices! {
         Signature = "sig",
         Recid = "recid",
         Point = "R",
+        R = "r",
+        S = "s",
+        V = "v",
         Context = "context",
     }
 }
@@ -33,6 +36,14 @@ pub type ByField<T> = [T; Field::ALL.len()];
 impl Field {
     /// The four ways to give a message.
     pub const MESSAGES: [Self; 4] = [Self::Bytes, Self::Text, Self::File, Self::Digest];
+
+    /// The numbers that may stand for `sig`. They are read only where they are mapped.
+    pub const PARTS: [Self; 3] = [Self::R, Self::S, Self::V];
+
+    /// The field with this name, in any letter case but for `r` and `R`.
+    fn spelled(name: &str) -> Option<Self> {
+        if name == Self::R.name() { Some(Self::R) } else { Self::named(name) }
+    }
 
     pub fn is_message(self) -> bool {
         Self::MESSAGES.contains(&self)
@@ -70,6 +81,13 @@ pub enum MappingError {
     Text(Field),
     #[error("--field: both `{0}` and `{1}` are mapped\nhint: a record has one message")]
     TwoMessages(Field, Field),
+    #[error("--field: `{0}` is a number in hex, and so takes no encoding\nhint: drop the encoding")]
+    Number(Field),
+    #[error(
+        "--field: a signature in parts has `r` and `s`, perhaps `v`, and no `sig`\n\
+         hint: map both `r` and `s`, or else `sig` with `recid`; the hint R has a capital letter"
+    )]
+    Parts,
 }
 
 /// Where one field is.
@@ -106,11 +124,13 @@ impl Mapping {
         let mut places = ByField::<Option<Place>>::default();
         let mut message = None;
         for FieldFlag { name, source, encoding } in flags {
-            let field = Field::named(name).ok_or_else(|| MappingError::Unknown(name.clone()))?;
+            let field = Field::spelled(name).ok_or_else(|| MappingError::Unknown(name.clone()))?;
             if places[field as usize].is_some() {
                 return Err(MappingError::Twice(field));
             } else if source.is_empty() {
                 return Err(MappingError::NoSource(field));
+            } else if encoding.is_some() && Field::PARTS.contains(&field) {
+                return Err(MappingError::Number(field));
             } else if encoding.is_some() && !field.holds_bytes() {
                 return Err(MappingError::Text(field));
             } else if field.is_message()
@@ -121,8 +141,15 @@ impl Mapping {
             let (source, encoding) = (source.clone(), encoding.unwrap_or(usual));
             places[field as usize] = Some(Place { source, encoding, is_mapped: true });
         }
+        let [r, s, v] = Field::PARTS.map(|field| places[field as usize].is_some());
+        let has_parts = r || s || v;
+        if has_parts && !(r && s && places[Field::Signature as usize].is_none()) {
+            return Err(MappingError::Parts);
+        }
         for &field in Field::ALL {
             let is_read = match field {
+                Field::R | Field::S | Field::V => false,
+                Field::Signature if has_parts => false,
                 Field::Id => true,
                 Field::KeyId => has_trusted_keys,
                 // A log may have a `msg` beside its message.
@@ -150,13 +177,23 @@ impl Mapping {
         self.place(field).is_some_and(|place| place.is_mapped)
     }
 
+    /// `sig`, or else the part that stands for it where one field must.
+    pub fn signature_field(&self) -> Field {
+        if self.is_mapped(Field::R) { Field::R } else { Field::Signature }
+    }
+
+    /// Lets a table lack the field's column, since the command adds it.
+    pub fn make_optional(&mut self, field: Field) {
+        self.places[field as usize].iter_mut().for_each(|place| place.is_mapped = false);
+    }
+
     /// What a table must have: a signature, a message, and whatever else the user has mapped.
     pub fn needs(&self) -> Vec<Vec<Field>> {
-        let is_further = |field: &&Field| {
-            self.is_mapped(**field) && !field.is_message() && **field != Field::Signature
-        };
+        let signature = self.signature_field();
+        let is_further =
+            |field: &&Field| self.is_mapped(**field) && !field.is_message() && **field != signature;
         let further = Field::ALL.iter().filter(is_further).map(|&field| vec![field]);
-        [vec![Field::Signature], Field::MESSAGES.into()].into_iter().chain(further).collect()
+        [vec![signature], Field::MESSAGES.into()].into_iter().chain(further).collect()
     }
 
     /// [`Self::needs`], as the names of columns.

@@ -115,8 +115,9 @@ impl EitherFormat {
                 let checked = self.search.check(&header, &rest[..step.len], self.is_at_start);
                 self.title_lines =
                     checked.map_err(|(lines, cause)| LineError::Below(lines, cause))?;
+                let mapping = &self.layout.mapping;
                 let signature_column =
-                    reader::columns(&self.layout.mapping, &header)[Field::Signature as usize];
+                    reader::columns(mapping, &header)[mapping.signature_field() as usize];
                 let signature_column = signature_column.filter(|_| self.layout.expects_torn_rows);
                 self.chosen = Some(Box::new(Rows::new(header, signature_column, !must_be_table)));
                 Ok(Some(step))

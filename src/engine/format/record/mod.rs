@@ -8,6 +8,7 @@ mod layout;
 mod named;
 mod reader;
 mod rewrite;
+mod signature;
 mod value;
 mod write;
 
@@ -19,6 +20,7 @@ pub use layout::{InputFormat, Layout};
 use named::Names;
 pub use reader::Reader;
 pub use rewrite::Rewriter;
+pub use signature::WrittenSignature;
 pub use value::{DecodedKey, Value};
 pub use write::{Content, NewRecord, SignedBy};
 
@@ -35,7 +37,7 @@ pub struct Record<'a> {
     pub key_id: Option<Value<'a>>,
     /// Its field is one of [`Field::MESSAGES`].
     pub message: Value<'a>,
-    pub signature: Value<'a>,
+    pub signature: WrittenSignature<'a>,
     /// A value that is no small whole number is held as one that no signature has.
     pub recid: Option<u32>,
     pub point: Option<Value<'a>>,
@@ -66,7 +68,7 @@ impl<'a> Record<'a> {
             return Err(RecordError::CurveAndScheme);
         }
         let hash = value(Field::Hash).map(|name| names.hash.read(name)).transpose()?;
-        let Some(signature) = value(Field::Signature) else { return Err(RecordError::NoSignature) };
+        let signature = WrittenSignature::new(&value)?;
         Ok(Self {
             scheme,
             id: value(Field::Id),

@@ -68,7 +68,7 @@ impl<'m> Reader<'m> {
     }
 }
 
-fn members<'a>(
+pub(super) fn members<'a>(
     mapping: &Mapping,
     order: &mut MemberOrder,
     text: &'a [u8],
@@ -136,8 +136,8 @@ impl Table {
 
     /// Whether there are spaces around cells in which they mean nothing.
     fn is_padded(&self) -> bool {
-        let signature =
-            self.columns[Field::Signature as usize].map(|column| self.cells.get(column));
+        let column = self.columns[Field::Signature as usize].or(self.columns[Field::S as usize]);
+        let signature = column.map(|column| self.cells.get(column));
         self.has_padded_header || signature.is_some_and(is_padded)
     }
 }

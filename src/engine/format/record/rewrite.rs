@@ -1,5 +1,6 @@
-//! Changes a record's signature and hints, and leaves its other fields as they are.
+//! Changes a record's signature and hints, or its key, and leaves its other fields as they are.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -7,33 +8,32 @@ use serde_json::Value;
 
 use super::{ByField, Field, Mapping, reader};
 use crate::engine::format::blocks::{Container, Frame};
-use crate::engine::format::json::{self, Members};
+use crate::engine::format::json::{self, MemberOrder, Members};
 use crate::engine::format::table::{Cells, Header};
 use crate::engine::format::unicode::without_bom;
 use crate::engine::format::{case, printable, printable_json};
 use crate::engine::scheme::Encoded;
 
-const HINTS: [Field; 2] = [Field::Recid, Field::Point];
-
 /// Copies the records of JSON inputs, or of tables that have the same header.
 pub struct Rewriter<'m> {
     mapping: &'m Mapping,
-    /// The hint that records gain, and that a table so needs a column for.
+    /// The field that records gain, and that a table so needs a column for.
     added: Option<Field>,
     table: Option<Table>,
+    order: MemberOrder,
 }
 
 struct Table {
     header: Arc<Header>,
     cells: Cells,
-    /// The column of each field. That of the added hint may be past the header's last.
+    /// The column of each field. That of the added field may be past the header's last.
     columns: ByField<Option<usize>>,
 }
 
 impl<'m> Rewriter<'m> {
-    /// The hints must be mapped to members or columns, and not to pointers.
+    /// The fields that records gain must be mapped to members or columns, and not to pointers.
     pub fn new(mapping: &'m Mapping, added: Option<Field>) -> Self {
-        Self { mapping, added, table: None }
+        Self { mapping, added, table: None, order: MemberOrder::default() }
     }
 
     /// Writes the header, if the records are in a table.
@@ -66,6 +66,24 @@ impl<'m> Rewriter<'m> {
         }
     }
 
+    /// Writes the record with this text as its `pub`. The text needs no escapes.
+    pub fn write_key(&mut self, frame: Frame, key: String, out: &mut dyn Write) -> io::Result<()> {
+        let change = Change { field: Field::Key, text: Some(key) };
+        if let Some(table) = &mut self.table {
+            return table.write(frame, &[change], out);
+        }
+        let record = str::from_utf8(without_bom(frame.text).trim_ascii());
+        let line = json::on_one_line(record.map_err(io::Error::other)?);
+        let line = printable_json(&line);
+        match self.with_replaced(&line, &change)? {
+            Some(line) => writeln!(out, "{line}"),
+            None => {
+                let key = member(self.source(Field::Key), &change.json().unwrap_or_default());
+                writeln!(out, "{},{key}}}", line.strip_suffix('}').unwrap_or(&line))
+            }
+        }
+    }
+
     fn source(&self, field: Field) -> &str {
         self.mapping.place(field).map_or("", |place| &place.source)
     }
@@ -90,7 +108,7 @@ impl<'m> Rewriter<'m> {
 
     /// Writes the record on one line. The signature stays where it is, and the hints go at the end.
     fn write_object(
-        &self,
+        &mut self,
         frame: Frame,
         changes: &[Change],
         out: &mut dyn Write,
@@ -100,11 +118,13 @@ impl<'m> Rewriter<'m> {
         };
         let line = json::on_one_line(record);
         let line = printable_json(&line);
-        let Some((signature, hints)) = changes.split_first() else {
-            return writeln!(out, "{line}");
+        let (line, hints) = match changes {
+            [] => return writeln!(out, "{line}"),
+            [signature @ Change { field: Field::Signature, .. }, hints @ ..] => {
+                (self.with_replaced(&line, signature)?.map_or(line, Cow::from), hints)
+            }
+            hints => (line, hints),
         };
-
-        let line = self.with_replaced(&line, signature)?;
         let mut members = Vec::new();
         for (name, value) in Members::of(&line)?.0 {
             if !hints.iter().any(|hint| self.source(hint.field) == name) {
@@ -128,15 +148,16 @@ impl<'m> Rewriter<'m> {
         writeln!(out, "{{{}}}", members.join(","))
     }
 
-    /// The JSON with another value for one field, however deep that is.
-    fn with_replaced(&self, json: &str, change: &Change) -> io::Result<String> {
+    /// The JSON with another value for one field, however deep that is, if it has that field.
+    fn with_replaced(&mut self, json: &str, change: &Change) -> io::Result<Option<String>> {
         let mut found = ByField::default();
-        self.mapping.selector.select(json, &mut found)?;
+        reader::members(self.mapping, &mut self.order, json.as_bytes(), &mut found)
+            .map_err(io::Error::other)?;
         let (Some(old), Some(new)) = (found[change.field as usize], change.json()) else {
-            return Ok(json.into());
+            return Ok(None);
         };
         let start = old.as_ptr().addr() - json.as_ptr().addr();
-        Ok([&json[..start], &new, &json[start + old.len()..]].concat())
+        Ok(Some([&json[..start], &new, &json[start + old.len()..]].concat()))
     }
 }
 
@@ -164,7 +185,7 @@ impl Table {
         }
         let mut row: Vec<_> =
             (0..self.cells.count()).map(|column| self.cells.get(column)).collect();
-        if HINTS.iter().any(|&field| self.columns[field as usize] == Some(row.len())) {
+        if self.columns.contains(&Some(row.len())) {
             row.push(b"");
         }
         for Change { field, text } in changes {

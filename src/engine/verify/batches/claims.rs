@@ -60,7 +60,8 @@ impl<'a> ClaimReader<'a> {
 
         let bytes = &mut self.bytes;
         bytes.clear();
-        let signature = record.signature.decode(bytes)?;
+        let suite = || intake.policy.likely_suite(record.suite());
+        let signature = record.signature.decode(suite, bytes)?;
         let key = record.key.map(|key| self.keys.decode(key)).transpose()?;
         // A malformed hint is no error. No point has the empty encoding.
         let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
@@ -84,11 +85,12 @@ impl<'a> ClaimReader<'a> {
                 }
             }
         };
-        let hint = Hint { recid: record.recid, point: point.map(|point| &self.bytes[point]) };
+        let recid = record.recid.or(signature.recid);
+        let hint = Hint { recid, point: point.map(|point| &self.bytes[point]) };
         let statement = Statement {
             hint,
             hash: record.hash,
-            ..Statement::new(&self.bytes[signature], message)
+            ..Statement::new(&self.bytes[signature.bytes], message)
         };
         let mut claim = Claim { statement, form: Form::Record, suite: record.suite(), key, name };
         if intake.policy.suite_of(&claim).is_some_and(Suite::has_context) {
