@@ -36,7 +36,7 @@ const LOG: [(&str, &str); 3] = [
 fn main() -> Result<(), Box<dyn Error>> {
     let key = PublicKey::parse(KEY.as_bytes())?;
     // A server would keep this verifier, and give it batch after batch.
-    let mut verifier = Verifier::builder().trusted_keys([key.clone()]).build()?;
+    let verifier = Verifier::builder().trusted_keys([key.clone()]).build()?;
 
     let signatures = LOG.iter().map(|(_, hex)| from_hex(hex)).collect::<Result<Vec<_>, _>>()?;
     let mut records = Vec::new();

@@ -18,7 +18,7 @@
 //! ecbv::verify_batch(&records)?;
 //!
 //! // A verdict for each record, from a verifier that stays warm for the next batch.
-//! let mut verifier = Verifier::new();
+//! let verifier = Verifier::new();
 //! for (index, reason) in verifier.verify_each(&records)?.invalid() {
 //!     println!("record {index}: {reason}");
 //! }

@@ -28,7 +28,7 @@ fn the_global_pool_is_not_started_by_a_lone_thread_or_from_another_pool() {
     let records: Vec<_> =
         all.iter().map(|(scheme, [key, msg, sig])| Record::new(*scheme, key, msg, sig)).collect();
     let check = |is_parallel| {
-        let mut verifier = Verifier::builder().parallel(is_parallel).build().unwrap();
+        let verifier = Verifier::builder().parallel(is_parallel).build().unwrap();
         let verdicts = verifier.verify_each(&records).unwrap();
         assert_eq!(verdicts.invalid().map(|(index, _)| index).collect::<Vec<_>>(), bad);
     };

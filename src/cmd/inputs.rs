@@ -7,7 +7,7 @@ use std::time::Duration;
 use signal_hook::consts::SIGINT;
 
 use super::signals::{self, Ending};
-use super::{Error, flags, output};
+use super::{Error, flags, output, resources};
 use crate::engine::admission::{Trust, When};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
@@ -218,6 +218,8 @@ impl RecordFlags {
         // A read that blocks would not notice the flag.
         let interrupted = max_delay.map(|_| signals::defer(&[SIGINT], Ending::BySignal));
         let interrupted = interrupted.transpose().map_err(Error::Signals)?;
-        Ok(Flow { max_delay, keeps_going: self.keep_going, interrupted, ..Flow::default() })
+        let chunks_ahead = if cuts_matter { 0 } else { resources::chunks_ahead() };
+        let keeps_going = self.keep_going;
+        Ok(Flow { max_delay, keeps_going, chunks_ahead, interrupted, ..Flow::default() })
     }
 }

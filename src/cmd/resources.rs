@@ -7,10 +7,14 @@ use std::sync::Once;
 use super::Error;
 use crate::engine::arch::allocator::Allocator;
 use crate::engine::arch::heap;
+use crate::engine::parallel::MOST_IN_FLIGHT;
 
 const MAX_THREADS: usize = 1024;
 /// Twice a thread's stack, so that half of a memory limit is left for the work.
 const ROOM_PER_THREAD: u64 = 4 << 20;
+
+/// The part of a memory limit that allows one more chunk in flight, with room for its tables.
+const ROOM_PER_CHUNK: u64 = 512 << 20;
 
 /// Only the binary installs it, so that a program that links this crate keeps its own.
 pub const ALLOCATOR: Allocator = Allocator { on_exhaustion: refuse };
@@ -22,6 +26,12 @@ extern "C" fn refuse() -> ! {
 
     SAID.call_once(|| _ = io::stderr().write_all(MESSAGE.as_bytes()));
     signal_hook::low_level::exit(2)
+}
+
+/// How many chunks may be in flight beside the first, as far as memory goes.
+pub fn chunks_ahead() -> usize {
+    let room = heap::limit().map_or(u64::MAX, |limit| limit / ROOM_PER_CHUNK);
+    room.min(MOST_IN_FLIGHT as u64 - 1) as usize
 }
 
 /// Starts the global pool. By default it has a thread for each core, as far as memory allows.

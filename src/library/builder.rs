@@ -19,7 +19,7 @@ const SOUNDNESS: RangeInclusive<u32> = 80..=128;
 /// # let stranger = PublicKey::parse(include_bytes!("../../fixtures/one-signer.pub.pem"))?;
 /// # let message = include_bytes!("../../fixtures/keys/message.txt");
 /// # let signature = include_bytes!("../../fixtures/keys/P-256.sig");
-/// let mut verifier = Verifier::builder()
+/// let verifier = Verifier::builder()
 ///     .trusted_keys(PublicKey::parse_all(pem)?)
 ///     .ed25519_rules(Ed25519Rules::Zip215)
 ///     .max_table_bytes(8 << 20)
@@ -128,7 +128,8 @@ impl VerifierBuilder {
     /// use share it equally. A lower limit costs speed where signers repeat, and changes no verdict.
     ///
     /// Besides the tables, a verifier counts the records of up to 65,536 keys for each scheme, and
-    /// keeps up to 1,024 decoded. While a call lasts, it needs room to work on up to 32,768 records.
+    /// keeps up to 1,024 decoded. Each call needs room to work on up to 32,768 records, and holds on to
+    /// the tables that it uses until it ends.
     pub fn max_table_bytes(self, bytes: usize) -> Self {
         Self { max_table_bytes: bytes, ..self }
     }

@@ -38,12 +38,11 @@ pub fn verify_batch(records: &[Record<'_>]) -> Result<(), Error> {
 
 /// Verifies batch after batch, and keeps tables for the keys that sign often.
 ///
-/// A call takes `&mut self`. Give each thread a verifier of its own, or better, queue the records for
-/// one: the larger a batch, the less each record costs.
+/// Many threads may call one verifier at once, and then share its tables. It needs no lock around it.
+/// The larger a batch, the less each record costs, so queue the records where you can.
 ///
 /// By default a call runs on the current rayon pool, and starts the global one if there is none. So set
-/// up your own first. A rayon task must not hold a lock on a verifier while it calls it: the waiting
-/// thread may take up another task that wants the same lock. [`VerifierBuilder::parallel`] avoids both.
+/// up your own first, or keep each call on its own thread with [`VerifierBuilder::parallel`].
 ///
 /// The environment variable `ECBV_CPU` can hold it to `avx2` or `portable` code.
 ///
@@ -54,7 +53,7 @@ pub fn verify_batch(records: &[Record<'_>]) -> Result<(), Error> {
 /// # let message = include_bytes!("../../fixtures/keys/message.txt");
 /// # let by_pump = include_bytes!("../../fixtures/keys/P-256.sig");
 /// # let by_valve = include_bytes!("../../fixtures/keys/Ed25519.sig");
-/// let mut verifier = Verifier::new();
+/// let verifier = Verifier::new();
 /// let verdicts = verifier.verify_each(&[
 ///     Record::new(Scheme::P256, pump.as_bytes(), message, by_pump),
 ///     Record::new(Scheme::Ed25519, valve.as_bytes(), message, by_valve),
@@ -89,7 +88,7 @@ impl Verifier {
     /// # Errors
     ///
     /// [`Error::Empty`] or [`Error::Unfinished`].
-    pub fn verify_each(&mut self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
+    pub fn verify_each(&self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
         self.judge(records, |bytes| Message::Bytes(bytes))
     }
 
@@ -121,7 +120,7 @@ impl Verifier {
     /// # Errors
     ///
     /// [`Error::UntrustedDigests`], [`Error::Empty`] or [`Error::Unfinished`].
-    pub fn verify_each_digest(&mut self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
+    pub fn verify_each_digest(&self, records: &[Record<'_>]) -> Result<Verdicts, Error> {
         if !self.policy.takes_digests() {
             return Err(Error::UntrustedDigests);
         }
@@ -133,11 +132,7 @@ impl Verifier {
         self.engine.table_bytes()
     }
 
-    fn judge(
-        &mut self,
-        records: &[Record],
-        content: fn(&[u8]) -> Message,
-    ) -> Result<Verdicts, Error> {
+    fn judge(&self, records: &[Record], content: fn(&[u8]) -> Message) -> Result<Verdicts, Error> {
         if !admission::has_enough_records(records.len() as u64, self.allow_empty) {
             return Err(Error::Empty);
         }
@@ -154,8 +149,7 @@ impl Verifier {
                 tries
             });
             let mut blocks: Vec<_> = pieces.iter_mut().collect();
-            admission::judge(&mut blocks, &mut self.engine, self.rigor)
-                .map_err(Error::unfinished)?;
+            admission::judge(&mut blocks, &self.engine, self.rigor).map_err(Error::unfinished)?;
             for tries in &pieces {
                 let verdict = |record| tries.verdict(record).map(drop).map_err(Reason::of);
                 verdicts.extend((0..tries.record_count()).map(verdict));

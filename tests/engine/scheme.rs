@@ -34,7 +34,7 @@ fn nonces_match_the_rfc6979_crate() {
 #[test]
 fn fresh_keys_sign_with_true_hints() {
     let rules = Rules { strict_hints: true, ..Rules::default() };
-    let mut verifier = Verifier::new(Settings { rules, ..Settings::default() }).unwrap();
+    let verifier = Verifier::new(Settings { rules, ..Settings::default() }).unwrap();
     for curve in CurveId::all() {
         let key = SecretKey::generate(curve).unwrap();
         assert_eq!(SecretKey::new(curve, &key.reveal()).unwrap().public(), key.public());

@@ -57,7 +57,7 @@ fn the_limits_of_an_openssh_line_hold_for_records() {
         ("namespaces=\"git\"", Err(Reason::Namespace)),
     ] {
         let keys = PublicKey::parse_all(format!("ann {options} ssh-ed25519 {blob}").as_bytes());
-        let mut verifier = Verifier::builder().trusted_keys(keys.unwrap()).build().unwrap();
+        let verifier = Verifier::builder().trusted_keys(keys.unwrap()).build().unwrap();
         let record = Record::new(Scheme::Ed25519, signer.as_bytes(), &message, &signature);
         assert_eq!(*verifier.verify_each(&[record]).unwrap(), [verdict]);
     }

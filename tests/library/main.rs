@@ -5,5 +5,6 @@ mod keys;
 mod mutation;
 mod settings;
 mod support;
+mod threads;
 mod vectors;
 mod verdicts;

@@ -69,7 +69,7 @@ fn tables_outlast_a_call_and_stay_within_their_limit() {
         lines
     });
     let peak = |limit| {
-        let mut verifier = Verifier::builder().exact(true).max_table_bytes(limit).build().unwrap();
+        let verifier = Verifier::builder().exact(true).max_table_bytes(limit).build().unwrap();
         let mut peak = 0;
         for lines in batches.iter().cycle().take(6) {
             let verdicts = verifier.verify_each(&records(lines)).unwrap();
@@ -91,7 +91,7 @@ fn a_key_that_comes_alone_again_gets_the_same_verdicts() {
         let mut lines = generated(&format!("{flags} --count 5 --signers 1"));
         lines[2].message.push(0);
         lines[3].key.push(0);
-        let mut verifier = Verifier::builder().build().unwrap();
+        let verifier = Verifier::builder().build().unwrap();
         let mut alone = |line| codes(verifier.verify_each(&records(line)).unwrap());
         let found: Vec<_> = lines.chunks(1).cycle().take(10).flat_map(&mut alone).collect();
         assert_eq!(found, [VALID, VALID, "equation", "key", VALID].repeat(2), "{flags}");
@@ -116,7 +116,7 @@ fn odd_ed25519_keys_that_come_alone_again_keep_their_verdicts() {
         (Ed25519Rules::Zip215, [VALID; 4]),
         (Ed25519Rules::Strict, ["key"; 4]),
     ] {
-        let mut verifier = Verifier::builder().ed25519_rules(rules).build().unwrap();
+        let verifier = Verifier::builder().ed25519_rules(rules).build().unwrap();
         let mut found = Vec::new();
         for key in keys.iter().cycle().take(8) {
             let record = Record::new(Scheme::Ed25519, key, b"any", &signature);
@@ -132,7 +132,7 @@ fn the_cofactorless_rules_find_components_that_cancel() {
     let exact = verdicts_of_command("--rules strict --algorithm single", &lines);
     assert_eq!(exact.iter().filter(|verdict| *verdict == "equation").count(), 24);
     for rules in [Ed25519Rules::Cofactorless, Ed25519Rules::Strict] {
-        let mut verifier = Verifier::builder().ed25519_rules(rules).build().unwrap();
+        let verifier = Verifier::builder().ed25519_rules(rules).build().unwrap();
         for size in [8, 64, 300] {
             let calls =
                 lines.chunks(size).map(|call| verifier.verify_each(&records(call)).unwrap());

@@ -100,7 +100,7 @@ fn damaged_records_get_the_same_verdicts_together_and_alone() {
     let mut batch = records(&lines);
     batch.extend(Scheme::ALL.iter().map(|&scheme| Record::new(scheme, &[], &[], &[])));
 
-    let mut exact = Verifier::builder().exact(true).build().unwrap();
+    let exact = Verifier::builder().exact(true).build().unwrap();
     let alone = batch.chunks(1).flat_map(|one| codes(exact.verify_each(one).unwrap()));
     let alone: Vec<_> = alone.collect();
     assert!([VALID, "key", "signature", "equation"].iter().all(|code| alone.contains(code)));

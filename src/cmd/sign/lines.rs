@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use super::{MAX_INLINE, Signer, too_long};
-use crate::cmd::{Error, output, signals};
+use crate::cmd::{Error, output, resources, signals};
 use crate::engine::curve::LANES;
 use crate::engine::format::blocks::{Block, Blocks, Frame, LineError, Lines, Next, Patience};
-use crate::engine::parallel;
+use crate::engine::parallel::{self, Outlook};
 use crate::engine::scheme::Message;
 use crate::engine::verify::Input;
 
 /// How often an idle pipe is left to look for a signal.
 const IDLE: Duration = Duration::from_millis(50);
-/// No more is read ahead of signing.
+/// A chunk ends with the block that fills the lanes so many times, or that reaches so many bytes.
+const MOST_PIECES: usize = 16;
 const MOST_BYTES: usize = 8 << 20;
 
 /// The lines that have been read, and are yet to be signed.
@@ -24,44 +25,55 @@ struct Waiting {
 }
 
 impl Waiting {
-    /// Reads until there are `wanted` lines or the input pauses. Says whether more may come.
-    fn fill(&mut self, source: &mut Blocks, wanted: usize) -> Result<bool, LineError> {
+    /// Reads until there are `wanted` lines or the input pauses.
+    fn fill(&mut self, source: &mut Blocks, wanted: usize) -> Result<Outlook, LineError> {
         while self.lines < wanted && self.bytes < MOST_BYTES {
             let patience = Patience::of(if self.lines == 0 { IDLE } else { Duration::ZERO });
             let block = match source.read(patience)? {
                 Next::Some(block) => block,
-                Next::Paused => break,
-                Next::Ended => return Ok(false),
+                Next::Paused => return Ok(Outlook::Paused),
+                Next::Ended => return Ok(Outlook::Ended),
             };
             self.lines += block.frames().len();
             self.bytes += block.text.len();
             self.blocks.push(block);
         }
-        Ok(true)
+        Ok(Outlook::Flowing)
     }
 }
 
 impl Signer {
     pub(super) fn sign_lines(&self, input: &Input) -> Result<(), Error> {
-        let round = 4 * LANES * rayon::current_num_threads();
+        let wanted = LANES * (4 * parallel::threads()).min(MOST_PIECES);
         let mut source = Blocks::new(input.stream(true, |bytes| bytes)?, Box::new(Lines::All));
-        let mut has_more = true;
-        while has_more && !signals::is_interrupted() {
+        let mut unread = None;
+        let read = &mut || {
+            if signals::is_interrupted() {
+                return (None, Outlook::Ended);
+            }
             let mut waiting = Waiting::default();
-            let filled = waiting.fill(&mut source, round);
-            let lines: Vec<_> = waiting.blocks.iter().flat_map(Block::frames).collect();
+            let outlook = waiting.fill(&mut source, wanted).unwrap_or_else(|error| {
+                unread = Some(input.line_error(source.next_line(), error));
+                Outlook::Ended
+            });
+            (Some(waiting.blocks).filter(|blocks| !blocks.is_empty()), outlook)
+        };
+        let sign = |blocks: Vec<Block>| {
+            let lines: Vec<_> = blocks.iter().flat_map(Block::frames).collect();
             let fitting = lines.iter().take_while(|line| line.text.len() <= MAX_INLINE).count();
-            for lines in lines[..fitting].chunks(2 * round) {
-                let piece = parallel::even_piece(lines.len(), LANES / 16..=LANES);
-                let pieces = parallel::map_pieces(lines, piece, |lines| self.records(input, lines));
-                pieces.into_iter().try_for_each(|records| output::print(&records))?;
-            }
-            if let Some(line) = lines.get(fitting) {
-                return Err(too_long(input, Some(line.line)).into());
-            }
-            has_more = filled.map_err(|error| input.line_error(source.next_line(), error))?;
-        }
-        Ok(())
+            let piece = parallel::even_piece(fitting, LANES / 16..=LANES);
+            let records =
+                parallel::map_pieces(&lines[..fitting], piece, |lines| self.records(input, lines));
+            (records, lines.get(fitting).map(|long| long.line))
+        };
+        parallel::relay(1 + resources::chunks_ahead(), read, &sign, &mut |(
+            records,
+            long_line,
+        )| {
+            records.iter().try_for_each(|records| output::print(records))?;
+            long_line.map_or(Ok::<_, Error>(()), |line| Err(too_long(input, Some(line)).into()))
+        })?;
+        unread.map_or(Ok(()), |error| Err(error.into()))
     }
 
     fn records(&self, input: &Input, lines: &[Frame]) -> Vec<u8> {

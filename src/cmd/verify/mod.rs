@@ -179,14 +179,14 @@ impl Args {
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let task = self.task(mode.kind, &keys)?;
         let policy = self.policy(mode.kind, &task, &keys)?;
-        let mut verifier = Verifier::new(self.settings(mode))?;
+        let verifier = Verifier::new(self.settings(mode))?;
         verifier.settings().hazard().iter().for_each(warn);
         let flow = self.flow(mode)?;
 
         let is_list_of_names = mode.kind == Kind::Detached && self.list.null;
         let mut outputs = Outputs::new(&self.output, if is_list_of_names { 0 } else { b'\n' });
         let progress = (!self.output.quiet).then(|| Progress::start(task.inputs()));
-        let mut work = || task.run(&flow, &mut Judge::new(&policy, &mut verifier), &mut outputs);
+        let mut work = || task.run(&flow, &Judge::new(&policy, &verifier), &mut outputs);
         let (result, ops) = match self.output.count_ops {
             true => ops::measure(work).map(|(result, counts)| (result, Some(counts)))?,
             false => (work(), None),
@@ -200,7 +200,14 @@ impl Args {
         let (summary, signers_checked) = (verifier.summary(), !keys.is_empty());
         let (rules, caveat) = (verifier.settings().rules, caveat(mode.kind, policy.when));
         report
-            .finish(&Ending { summary, rules, signers_checked, caveat, ops, is_interrupted })
+            .finish(&Ending {
+                summary: &summary,
+                rules,
+                signers_checked,
+                caveat,
+                ops,
+                is_interrupted,
+            })
             .map_err(Error::of_report)?;
         let is_reported = !self.output.quiet && self.output.format != ReportFormat::Jsonl;
         if let Some(ops) = ops.filter(|_| !is_reported) {
@@ -247,7 +254,9 @@ impl Args {
             true => self.records.flow(self.method.allow_unsafe)?,
             false => Flow { keeps_going: self.records.keep_going, ..Flow::default() },
         };
-        Ok(Flow { is_copied: self.output.print.is_some(), ..flow })
+        // Stated batches are counted from the first record on, and may be far larger than a chunk.
+        let chunks_ahead = if self.method.batch_size.is_some() { 0 } else { flow.chunks_ahead };
+        Ok(Flow { is_copied: self.output.print.is_some(), chunks_ahead, ..flow })
     }
 
     fn settings(&self, mode: &Mode) -> Settings {

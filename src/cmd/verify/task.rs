@@ -180,7 +180,7 @@ impl Task {
     }
 
     #[inline(never)]
-    pub fn run(&self, flow: &Flow, judge: &mut Judge, sink: &mut dyn Sink) -> Result<(), Error> {
+    pub fn run(&self, flow: &Flow, judge: &Judge, sink: &mut dyn Sink) -> Result<(), Error> {
         Ok(match self {
             Self::Stream(source, inputs) => {
                 Pipeline { source: &**source, inputs, flow }.verify(judge, sink)

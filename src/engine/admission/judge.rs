@@ -13,7 +13,7 @@ type Results<T> = Result<Vec<Result<T, Reason>>, VerifierError>;
 /// one key.
 pub fn judge(
     blocks: &mut [&mut Tries],
-    verifier: &mut Verifier,
+    verifier: &Verifier,
     rigor: Rigor,
 ) -> Result<(), VerifierError> {
     let verify =

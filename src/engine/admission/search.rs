@@ -5,6 +5,8 @@
 //! the next guess. Once guessing stops paying, the others meet every key that they have not yet met.
 //! Every try is exact, so no verdict depends on a guess.
 
+use std::sync::Mutex;
+
 use super::judge::more_telling;
 use super::tries::Kept;
 use super::{CHUNK, Candidate, Policy, Tries, Trust, judge};
@@ -14,25 +16,25 @@ use crate::engine::parallel;
 /// The signatures in the shortest window, for each thread: enough to fill the verifier's lanes.
 const WINDOW: usize = 256;
 
-/// Judges chunk after chunk of the records that a policy has admitted.
+/// Judges the records that a policy has admitted, a chunk at a call and from any number of threads.
 pub struct Judge<'p> {
     pub policy: &'p Policy,
-    pub verifier: &'p mut Verifier,
+    pub verifier: &'p Verifier,
     /// The number of the key that the last successful search found.
-    likely_key: Option<u32>,
+    likely_key: Mutex<Option<u32>>,
 }
 
 /// The place of a block, and that of a record's statement among the block's kept ones.
 type Place = (usize, usize);
 
 impl<'p> Judge<'p> {
-    pub fn new(policy: &'p Policy, verifier: &'p mut Verifier) -> Self {
-        Self { policy, verifier, likely_key: None }
+    pub fn new(policy: &'p Policy, verifier: &'p Verifier) -> Self {
+        Self { policy, verifier, likely_key: Mutex::default() }
     }
 
     /// Gives each record of the blocks its [verdict](Tries::verdict). `is_last` is whether it is known
     /// that no chunk follows.
-    pub fn judge(&mut self, blocks: &mut [&mut Tries], is_last: bool) -> Result<(), VerifierError> {
+    pub fn judge(&self, blocks: &mut [&mut Tries], is_last: bool) -> Result<(), VerifierError> {
         let mut open = Vec::new();
         for (place, block) in blocks.iter().enumerate() {
             let searches = block.kept.iter().enumerate().filter(|(_, kept)| kept.search.is_some());
@@ -44,9 +46,11 @@ impl<'p> Judge<'p> {
         judge(blocks, self.verifier, Rigor::AsSettingsSay)?;
         let shortest = WINDOW * parallel::threads();
         let (mut rest, mut len) = (&open[..], shortest);
+        let mut likely_key = *parallel::lock(&self.likely_key);
         while let Some(trust) = self.policy.trust.as_ref().filter(|_| !rest.is_empty()) {
             let window = rest.split_off(..len.min(rest.len())).expect("it is within the rest");
-            let missed = self.search(trust, blocks, window.to_vec())?;
+            let missed = self.search(trust, blocks, window.to_vec(), &mut likely_key)?;
+            *parallel::lock(&self.likely_key) = likely_key;
             // Where the signers come in no order, larger rounds earn better tables.
             len = if 2 * missed > len { (8 * len).min(CHUNK) } else { shortest };
         }
@@ -55,10 +59,11 @@ impl<'p> Judge<'p> {
 
     /// Searches one window, and says how many of its signers were not guessed.
     fn search(
-        &mut self,
+        &self,
         trust: &'p Trust,
         blocks: &mut [&mut Tries],
         mut open: Vec<Place>,
+        likely_key: &mut Option<u32>,
     ) -> Result<usize, VerifierError> {
         let policy = self.policy;
         let signer = |blocks: &[&mut Tries], (block, kept): Place| {
@@ -72,7 +77,7 @@ impl<'p> Judge<'p> {
         let mut guessed = Vec::new();
         loop {
             let before = open.len();
-            if let Some(key) = self.likely_key.filter(|key| !guessed.contains(key)) {
+            if let Some(key) = likely_key.filter(|key| !guessed.contains(key)) {
                 self.try_under(blocks, &open, &|Kept { statement, search, .. }| {
                     let guess = search.and_then(|selection| trust.pick(key, &selection));
                     guess
@@ -91,19 +96,19 @@ impl<'p> Judge<'p> {
             let first = open.remove(0);
             self.try_under(blocks, &[first], &|kept| untried(kept, &guessed))?;
             let Some(found) = signer(blocks, first) else { break };
-            self.likely_key = Some(trust.key_of(found));
+            *likely_key = Some(trust.key_of(found));
         }
         for group in open.chunks(CHUNK.div_ceil(trust.key_count())) {
             self.try_under(blocks, group, &|kept| untried(kept, &guessed))?;
         }
         let last_signer = open.iter().rev().find_map(|&place| signer(blocks, place));
-        self.likely_key = last_signer.map(|signer| trust.key_of(signer)).or(self.likely_key);
+        *likely_key = last_signer.map(|signer| trust.key_of(signer)).or(*likely_key);
         Ok(open.len())
     }
 
     /// Tries each of these records under its `keys`, and adds the outcome to what is known of it.
     fn try_under(
-        &mut self,
+        &self,
         blocks: &mut [&mut Tries],
         places: &[Place],
         keys: &(dyn Fn(&Kept) -> Vec<Candidate<'p>> + Sync),

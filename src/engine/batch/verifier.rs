@@ -1,7 +1,9 @@
-//! The way in: verifies chunk after chunk on any of the curves, and keeps what they can share.
+//! The way in: verifies chunks on any of the curves and from any number of threads, and keeps what
+//! they can share.
 
 use std::borrow::Cow;
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::{Arc, Mutex};
 
 use super::chunk::Memory;
 use super::driver::curve::{Build, Engine, Recovered};
@@ -11,6 +13,7 @@ use super::settings::{Settings, SettingsError};
 use super::shared::BatchTest;
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::OtherScheme;
+use crate::engine::parallel::lock;
 use crate::engine::scheme::{Signed, Verdict};
 use crate::engine::suite::Suite;
 
@@ -24,9 +27,9 @@ pub enum VerifierError {
 
 pub struct Verifier {
     settings: Settings,
-    curves: BTreeMap<CurveId, OnCurve>,
-    schemes: BTreeMap<OtherScheme, Driver>,
-    summary: Summary,
+    curves: Mutex<BTreeMap<CurveId, Arc<OnCurve>>>,
+    schemes: Mutex<BTreeMap<OtherScheme, Arc<Driver>>>,
+    summary: Mutex<Summary>,
     /// The most bytes that the tables of all the curves take, if the caller has set a limit.
     table_limit: Option<usize>,
 }
@@ -40,51 +43,47 @@ struct OnCurve {
 impl Verifier {
     pub fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.check()?;
-        Ok(Self {
-            settings,
-            curves: BTreeMap::new(),
-            schemes: BTreeMap::new(),
-            summary: Summary::default(),
-            table_limit: None,
-        })
+        let (curves, schemes, summary) = Default::default();
+        Ok(Self { settings, curves, schemes, summary, table_limit: None })
     }
 
-    /// Holds the tables of all the curves together to so many bytes.
-    pub fn with_table_limit(mut self, bytes: usize) -> Self {
-        self.table_limit = Some(bytes);
-        self.share_table_limit();
-        self
+    /// Holds the tables of all the curves together to so many bytes. Each has an equal share.
+    pub fn with_table_limit(self, bytes: usize) -> Self {
+        Self { table_limit: Some(bytes), ..self }
     }
 
     pub fn table_bytes(&self) -> usize {
-        self.curves.values().map(|on_curve| on_curve.memory.tables.bytes()).sum()
+        lock(&self.curves).values().map(|on_curve| on_curve.memory.tables.shelf().bytes()).sum()
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
 
-    pub fn summary(&self) -> &Summary {
-        &self.summary
+    pub fn summary(&self) -> Summary {
+        lock(&self.summary).clone()
     }
 
     /// How each curve's or scheme's records were verified, as lines of text.
-    pub fn plan(&self) -> impl Iterator<Item = (Suite, String)> {
-        let curves = self.curves.iter().map(|(&curve, on_curve)| (curve.into(), &on_curve.driver));
-        let schemes = self.schemes.iter().map(|(&scheme, driver)| (Suite::Other(scheme), driver));
-        curves
-            .chain(schemes)
-            .flat_map(|(suite, driver)| driver.log.lines().map(move |line| (suite, line)))
+    pub fn plan(&self) -> Vec<(Suite, String)> {
+        let (curves, schemes) = (lock(&self.curves), lock(&self.schemes));
+        let curves = curves.iter().map(|(&curve, on_curve)| (curve.into(), &on_curve.driver));
+        let schemes = schemes.iter().map(|(&scheme, driver)| (Suite::Other(scheme), &**driver));
+        let mut plan = Vec::new();
+        for (suite, driver) in curves.chain(schemes) {
+            plan.extend(lock(&driver.log).lines().map(|line| (suite, line)));
+        }
+        plan
     }
 
     /// Says that the next records are the last. A new table must then pay for itself on them alone.
-    pub fn expect_end(&mut self) {
-        self.curves.values_mut().for_each(|on_curve| on_curve.memory.expect_end());
+    pub fn expect_end(&self) {
+        lock(&self.curves).values().for_each(|on_curve| on_curve.memory.expect_end());
     }
 
     /// The verdicts on the next records of a curve or scheme.
     pub fn verify(
-        &mut self,
+        &self,
         suite: impl Into<Suite>,
         records: &[Signed],
     ) -> Result<Vec<Verdict>, VerifierError> {
@@ -93,86 +92,81 @@ impl Verifier {
 
     /// Records that are given up are freed early, so that their memory serves the algorithms.
     pub fn verify_with(
-        &mut self,
+        &self,
         suite: Suite,
         rigor: Rigor,
         records: Cow<[Signed]>,
     ) -> Result<Vec<Verdict>, VerifierError> {
-        match suite {
+        let mut summary = Summary::default();
+        let verdicts = match suite {
             Suite::Curve(curve) => {
-                self.open(curve)?;
-                let on_curve = self.curves.get_mut(&curve).expect("just opened");
-                let mut prepared = on_curve.engine.prepare(&records, &mut on_curve.memory);
+                let OnCurve { engine, memory, driver } = &*self.on_curve(curve)?;
+                let mut prepared = engine.prepare(&records, memory);
                 drop(records);
-                Ok(on_curve.driver.run(&mut *prepared, rigor, &mut self.summary)?)
+                driver.run(&mut *prepared, rigor, &mut summary)?
             }
             Suite::Other(scheme) => {
-                let driver = match self.schemes.entry(scheme) {
-                    Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => {
-                        let test = test_on(suite, &self.settings, &mut self.summary)?;
-                        entry.insert(Driver::new(&self.settings, test))
-                    }
-                };
-                Ok(driver.run(&mut scheme.equations(&records), rigor, &mut self.summary)?)
+                self.driver_of(scheme)?.run(&mut scheme.equations(&records), rigor, &mut summary)?
             }
-        }
+        };
+        lock(&self.summary).append(summary);
+        Ok(verdicts)
     }
 
     /// R and −R for each valid record, found by exact verification.
     pub fn recover(
-        &mut self,
+        &self,
         curve: CurveId,
         records: &[Signed],
     ) -> Result<Vec<Recovered>, SettingsError> {
-        self.open(curve)?;
-        let on_curve = self.curves.get_mut(&curve).expect("just opened");
-        Ok(on_curve.engine.recover(records, &mut on_curve.memory))
+        let on_curve = self.on_curve(curve)?;
+        Ok(on_curve.engine.recover(records, &on_curve.memory))
     }
 
     /// Builds the curve's engine if it is new, and makes room for its tables.
-    fn open(&mut self, curve: CurveId) -> Result<(), SettingsError> {
-        if self.table_limit.is_none() {
-            self.make_room_for(curve);
-        }
-        if let Entry::Vacant(entry) = self.curves.entry(curve) {
-            let test = test_on(curve.into(), &self.settings, &mut self.summary)?;
+    fn on_curve(&self, curve: CurveId) -> Result<Arc<OnCurve>, SettingsError> {
+        let mut curves = lock(&self.curves);
+        if let Entry::Vacant(entry) = curves.entry(curve) {
+            let test = self.test_on(curve.into())?;
             // An exact algorithm stays exact, also where it takes R from the record.
             let mut rules = self.settings.rules;
             rules.skip_sanity_check &= test.is_some();
             let (engine, driver) = (curve.visit(Build(rules)), Driver::new(&self.settings, test));
-            entry.insert(OnCurve { engine, memory: Memory::default(), driver });
-            self.share_table_limit();
+            entry.insert(Arc::new(OnCurve { engine, memory: Memory::default(), driver }));
+            if let Some(limit) = self.table_limit {
+                reset_tables(curves.values(), TableBudget::in_all(limit / curves.len()));
+            }
         }
-        Ok(())
+        if self.table_limit.is_none() {
+            // The other curves' tables together may take the usual budget of one.
+            let others = curves.iter().filter(|(id, _)| **id != curve).map(|(_, other)| other);
+            let bytes = others.clone().map(|other| other.memory.tables.shelf().bytes());
+            if bytes.sum::<usize>() > TableBudget::default().keys {
+                reset_tables(others, TableBudget::default());
+            }
+        }
+        Ok(Arc::clone(&curves[&curve]))
     }
 
-    /// Drops the other curves' tables if together they pass the usual budget of one.
-    fn make_room_for(&mut self, curve: CurveId) {
-        let others = self.curves.iter_mut().filter(|(id, _)| **id != curve);
-        let others: Vec<_> = others.map(|(_, other)| &mut other.memory.tables).collect();
-        if others.iter().map(|tables| tables.bytes()).sum::<usize>() > TableBudget::default().keys {
-            others.into_iter().for_each(|tables| *tables = Default::default());
+    fn driver_of(&self, scheme: OtherScheme) -> Result<Arc<Driver>, SettingsError> {
+        let mut schemes = lock(&self.schemes);
+        if let Some(driver) = schemes.get(&scheme) {
+            return Ok(Arc::clone(driver));
         }
+        let driver = Arc::new(Driver::new(&self.settings, self.test_on(Suite::Other(scheme))?));
+        schemes.insert(scheme, Arc::clone(&driver));
+        Ok(driver)
     }
 
-    /// Under a limit, the curves have equal shares of it. Tables made for larger shares are dropped.
-    fn share_table_limit(&mut self) {
-        let Some(limit) = self.table_limit else { return };
-        let share = limit / self.curves.len().max(1);
-        for OnCurve { memory, .. } in self.curves.values_mut() {
-            (memory.tables, memory.budget) = (Default::default(), TableBudget::in_all(share));
-        }
+    /// [`Settings::test_on`], with its hazard noted in the summary.
+    fn test_on(&self, suite: Suite) -> Result<Option<BatchTest>, SettingsError> {
+        let test = self.settings.test_on(suite)?;
+        let hazard = test.and_then(|test| self.settings.hazard_on(suite, &test));
+        lock(&self.summary).hazards.extend(hazard);
+        Ok(test)
     }
 }
 
-/// [`Settings::test_on`], with its hazard noted in the summary.
-fn test_on(
-    suite: Suite,
-    settings: &Settings,
-    summary: &mut Summary,
-) -> Result<Option<BatchTest>, SettingsError> {
-    let test = settings.test_on(suite)?;
-    summary.hazards.extend(test.and_then(|test| settings.hazard_on(suite, &test)));
-    Ok(test)
+fn reset_tables<'a>(curves: impl Iterator<Item = &'a Arc<OnCurve>>, budget: TableBudget) {
+    curves.for_each(|on_curve| on_curve.memory.tables.shelf().reset(budget));
 }

@@ -151,7 +151,7 @@ fn judge(curve: CurveId, rules: Rules, drafts: &[Draft], places: &[usize]) -> Ve
         })
         .collect();
     let settings = Settings { algorithm: Algorithm::Single, rules, ..Settings::default() };
-    let mut verifier = Verifier::new(settings).expect("`single` goes with all rules");
+    let verifier = Verifier::new(settings).expect("`single` goes with all rules");
     let verdicts = verifier.verify(curve, &records).expect("`single` draws no coefficients");
     let mut valid = vec![true; drafts.len()];
     for (&place, verdict) in places.iter().zip(verdicts) {

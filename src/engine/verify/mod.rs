@@ -45,7 +45,7 @@ pub enum VerifyError {
 }
 
 /// Takes the verdicts, in input order.
-pub trait Sink {
+pub trait Sink: Send {
     /// Comes before the first record that stands in such a container.
     fn start(&mut self, container: &Container) -> io::Result<()>;
 

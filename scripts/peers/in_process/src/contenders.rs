@@ -38,7 +38,7 @@ pub fn all(workload: &Workload) -> Result<Vec<Contender>> {
 }
 
 fn ecbv(name: &'static str, scheme: Scheme, rules: Ed25519Rules) -> Result<Contender> {
-    let mut verifier = Verifier::builder().ed25519_rules(rules).parallel(false).build()?;
+    let verifier = Verifier::builder().ed25519_rules(rules).parallel(false).build()?;
     let accepts = move |call: &[Signed]| {
         let records: Vec<_> =
             call.iter().map(|s| Record::new(scheme, &s.key, &s.message, &s.signature)).collect();

@@ -3,17 +3,19 @@
 mod equations;
 mod lone_keys;
 mod reduced;
+mod shelf;
 mod tables;
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use lone_keys::LoneKeys;
 pub use reduced::{Multiple, PIECE};
 use reduced::{Reduced, Reducer};
-pub use tables::{Demand, Tables};
+pub use tables::Demand;
+use tables::Tables;
 
-use super::planner::{CostModel, History, SignerCounts, TableBudget};
+use super::planner::{CostModel, History, SignerCounts};
 use super::shared::{Item, Log};
 use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::field::Uint;
@@ -27,29 +29,24 @@ pub struct Chunk<'a, S: CurveScheme> {
     pub multiples: &'a Multiples<S::Curve>,
     keys: Vec<Option<Affine<S>>>,
     reduced: Reduced<'a>,
+    tables: &'a Tables,
 }
 
-/// What lasts from one chunk of a curve to the next. It must stay with one scheme under one set of
-/// rules, since a key that it knows is not checked again.
+/// What the chunks of a curve share, also those that run at once. It must stay with one scheme under
+/// one set of rules, since a key that it knows is not checked again.
 #[derive(Default)]
 pub struct Memory {
     pub tables: Tables,
-    pub budget: TableBudget,
-    history: History,
+    history: Mutex<History>,
     lone_keys: LoneKeys,
 }
 
 impl Memory {
-    pub fn expect_end(&mut self) {
-        self.history.is_ending = true;
-    }
-
-    /// The history to plan by. In the last chunk, no plan may count on a table that is yet to be earned.
-    fn history(&mut self) -> &mut History {
-        if self.history.is_ending {
-            self.history.keep_tabled(&|key| self.tables.has_key(key), self.tables.has_generator());
-        }
-        &mut self.history
+    /// In the last chunk, no plan may count on a table that is yet to be earned.
+    pub fn expect_end(&self) {
+        let (mut history, shelf) = (parallel::lock(&self.history), self.tables.shelf());
+        history.is_ending = true;
+        history.keep_tabled(&|key| shelf.has_key(key), shelf.has_generator());
     }
 }
 
@@ -62,7 +59,7 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         scheme: &'a S,
         multiples: &'a Multiples<S::Curve>,
         records: &[Signed<'a>],
-        memory: &mut Memory,
+        memory: &'a Memory,
     ) -> Self {
         let signers = SignerCounts::of(records);
         let keys = match signers.encoded[..] {
@@ -70,9 +67,9 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
             _ => parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded)),
         };
         let reducer = WithKeys { scheme, keys: &keys };
-        let model = CostModel::of(scheme, multiples).within(memory.budget);
-        let reduced = Reduced::new(records, signers, &reducer, model, memory.history());
-        Self { scheme, multiples, keys, reduced }
+        let model = CostModel::of(scheme, multiples).within(memory.tables.shelf().budget());
+        let reduced = Reduced::new(records, signers, &reducer, model, &memory.history);
+        Self { scheme, multiples, keys, reduced, tables: &memory.tables }
     }
 
     /// The verdicts, given each item's u·G + v·Q.
@@ -124,14 +121,14 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
     }
 
     /// Builds the tables that the demand pays for, and gives those that it should use.
-    pub fn provide(&self, tables: &mut Tables, demand: &Demand, log: &mut Log) -> Bases<Affine<S>> {
+    pub fn provide(&self, demand: &Demand, log: &mut Log) -> Bases<Affine<S>> {
         let build = |bases: &[usize], shape| {
             let points = bases.map_vec(|&base| self.point(base));
             let built = FixedBase::many(&self.scheme.domain().curve, &points, shape);
             built.into_iter().map(|table| Arc::new(table) as _).collect_vec()
         };
         let mut bases = vec![None; self.census.generator() + 1];
-        for (base, table) in tables.provide(&self.census, demand, &build, log) {
+        for (base, table) in self.tables.provide(&self.census, demand, &build, log) {
             bases[base] = Some(table.downcast().expect("a table of this curve"));
         }
         bases

@@ -1,5 +1,7 @@
 //! The part of a chunk that is the same on every curve: its equations, as integers.
 
+use std::sync::Mutex;
+
 use foldhash::HashMap;
 
 use super::equations::Equations;
@@ -40,7 +42,7 @@ impl<'a> Reduced<'a> {
         signers: SignerCounts<'a>,
         reducer: &dyn Reducer,
         model: CostModel,
-        history: &mut History,
+        history: &Mutex<History>,
     ) -> Self {
         let reduce_piece = |&first: &usize| {
             let equations = reducer.equations(&records[first..records.len().min(first + PIECE)]);

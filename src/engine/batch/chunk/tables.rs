@@ -1,35 +1,27 @@
 //! Fixed-base tables for the generator and for busy signers, kept from chunk to chunk.
 //!
 //! A *base* is the index of a signer in the chunk, or [`Census::generator`].
+//!
+//! Chunks on several threads share the tables, which never change once they are built. None waits for
+//! another's table: it uses the one that is being replaced, or builds its own.
 
-use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use foldhash::{HashMap, HashSet};
-
+use super::shelf::{Shelf, Table};
 use crate::engine::batch::planner::Census;
 use crate::engine::batch::shared::{Log, Step};
 use crate::engine::curve::LANES;
 use crate::engine::mul::Shape;
 use crate::engine::parallel;
 
-/// A `FixedBase` with its type of point erased, so that this file is compiled once for all curves.
-type Table = dyn Any + Send + Sync;
-
 /// Builds a table of one shape for each of some bases.
 type Build<'a> = &'a (dyn Fn(&[usize], Shape) -> Vec<Arc<Table>> + Sync);
 
-/// The tables of one curve, by each key's encoding. G has the empty one.
+/// The tables of one curve.
 #[derive(Default)]
-pub struct Tables(HashMap<Vec<u8>, Kept>);
-
-struct Kept {
-    shape: Shape,
-    bytes: usize,
-    table: Arc<Table>,
-}
+pub struct Tables(Mutex<Shelf>);
 
 /// The multiplications of some sums that will run in lockstep.
 pub struct Demand {
@@ -56,39 +48,71 @@ fn name<'a>(census: &Census<'a>, base: usize) -> &'a [u8] {
 }
 
 impl Tables {
-    pub fn bytes(&self) -> usize {
-        self.0.values().map(|kept| kept.bytes).sum()
-    }
-
-    pub fn has_key(&self, key: &[u8]) -> bool {
-        self.0.contains_key(key)
-    }
-
-    pub fn has_generator(&self) -> bool {
-        self.has_key(&[])
+    pub fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        parallel::lock(&self.0)
     }
 
     /// Builds the tables that the demand pays for. Gives those that it should use, with their bases.
     pub fn provide(
-        &mut self,
+        &self,
         census: &Census,
         demand: &Demand,
         build: Build,
         log: &mut Log,
     ) -> Vec<(usize, Arc<Table>)> {
-        let mut wanted = self.for_keys(census, demand, log);
-        wanted.extend(self.for_generator(census, demand, !wanted.is_empty(), log));
-        self.make_room(census, &wanted);
-        self.build_missing(census, &wanted, build);
-        wanted
-            .iter()
-            .map(|&Wanted { base, .. }| (base, Arc::clone(&self.0[name(census, base)].table)))
-            .collect()
-    }
-
-    /// The keys' tables, the busiest first, as far as they fit the budget.
-    fn for_keys(&self, census: &Census, demand: &Demand, log: &mut Log) -> Vec<Wanted> {
         let busy = busy_keys(census, demand);
+        let bytes = |shape: Shape| shape.entries() * census.model.entry_size;
+        let (mut provided, mut missing) = (Vec::new(), BTreeMap::<Shape, Vec<usize>>::new());
+
+        let mut shelf = self.shelf();
+        let wishes = Wishes { shelf: &shelf, census, demand };
+        let mut wanted = wishes.for_keys(&busy, log);
+        wanted.extend(wishes.for_generator(!wanted.is_empty(), log));
+        let mut coming = Vec::new();
+        for Wanted { base, shape } in wanted {
+            match shelf.borrow(name(census, base), shape) {
+                Some(table) => provided.push((base, table)),
+                None => {
+                    missing.entry(shape).or_default().push(base);
+                    coming.push((name(census, base), bytes(shape)));
+                }
+            }
+        }
+        if coming.is_empty() {
+            return provided;
+        }
+        shelf.make_room(&coming);
+        drop(shelf);
+
+        let mut tasks = Vec::new();
+        for (&shape, bases) in &missing {
+            tasks.extend(bases.chunks(LANES).map(|bases| (shape, bases)));
+        }
+        let built = parallel::map(&tasks, |&(shape, bases)| build(bases, shape));
+
+        let mut shelf = self.shelf();
+        for ((shape, bases), tables) in tasks.into_iter().zip(built) {
+            for (&base, table) in bases.iter().zip(tables) {
+                shelf.put(name(census, base), shape, bytes(shape), Arc::clone(&table));
+                provided.push((base, table));
+            }
+        }
+        shelf.make_room(&[]);
+        provided
+    }
+}
+
+/// Chooses the tables for a demand, given those that are kept.
+struct Wishes<'a> {
+    shelf: &'a Shelf,
+    census: &'a Census<'a>,
+    demand: &'a Demand,
+}
+
+impl Wishes<'_> {
+    /// The keys' tables, the busiest first, as far as they fit the budget.
+    fn for_keys(&self, busy: &[BusyKey], log: &mut Log) -> Vec<Wanted> {
+        let Self { census, demand, .. } = self;
         let total = busy.iter().map(|key| key.forecast).sum();
         let (mut wanted, mut room) = (Vec::new(), census.model.room_for_keys());
         // Keys that are about equally busy get one shape, so that their tables are built together.
@@ -110,16 +134,11 @@ impl Tables {
     }
 
     /// If keys have tables, G needs one too: without it their sums would still take doublings.
-    fn for_generator(
-        &self,
-        census: &Census,
-        demand: &Demand,
-        keys_have_tables: bool,
-        log: &mut Log,
-    ) -> Option<Wanted> {
+    fn for_generator(&self, keys_have_tables: bool, log: &mut Log) -> Option<Wanted> {
+        let Self { census, demand, .. } = self;
         let (model, base) = (&census.model, census.generator());
         let forecast = census.forecast(base, demand.sums);
-        let is_kept = self.has_generator();
+        let is_kept = self.shelf.has_generator();
         if !is_kept && !keys_have_tables && !model.deserves_table(forecast, 1, demand.sums, true) {
             return None;
         }
@@ -132,57 +151,16 @@ impl Tables {
         Some(Wanted { base, shape })
     }
 
-    /// A kept table is replaced only by one that pays for itself in so many uses.
+    /// A kept table is replaced only by one that pays for itself in so many uses, and by one thread.
     fn kept_or(&self, best: Shape, name: &[u8], uses: usize) -> Shape {
         let cost_of_best = best.cost_to_build() + uses as f64 * best.cost_to_use();
-        match self.0.get(name) {
-            Some(kept) if uses as f64 * kept.shape.cost_to_use() <= cost_of_best => kept.shape,
+        match self.shelf.shape_of(name) {
+            Some((kept, is_being_replaced))
+                if is_being_replaced || uses as f64 * kept.cost_to_use() <= cost_of_best =>
+            {
+                kept
+            }
             _ => best,
-        }
-    }
-
-    /// Drops the tables that have the wrong shape. Those that this chunk has no use for stay, as far
-    /// as there is room.
-    fn make_room(&mut self, census: &Census, wanted: &[Wanted]) {
-        let mut in_use = HashSet::default();
-        let mut room = census.model.room_for_keys();
-        for &Wanted { base, shape } in wanted {
-            let name = name(census, base);
-            if self.0.get(name).is_some_and(|kept| kept.shape != shape) {
-                self.0.remove(name);
-            }
-            in_use.insert(name);
-            room = room.saturating_sub(shape.entries());
-        }
-        self.0.retain(|name, kept| {
-            if in_use.contains(&name[..]) {
-                return true;
-            }
-            let fits = kept.shape.entries() <= room;
-            if fits {
-                room -= kept.shape.entries();
-            }
-            fits
-        });
-    }
-
-    fn build_missing(&mut self, census: &Census, wanted: &[Wanted], build: Build) {
-        let mut missing = BTreeMap::<Shape, Vec<usize>>::new();
-        for &Wanted { base, shape } in wanted {
-            if !self.0.contains_key(name(census, base)) {
-                missing.entry(shape).or_default().push(base);
-            }
-        }
-        let mut tasks = Vec::new();
-        for (&shape, bases) in &missing {
-            tasks.extend(bases.chunks(LANES).map(|bases| (shape, bases)));
-        }
-        let built = parallel::map(&tasks, |&(shape, bases)| build(bases, shape));
-        for ((shape, bases), tables) in tasks.into_iter().zip(built) {
-            let bytes = shape.entries() * census.model.entry_size;
-            for (&base, table) in bases.iter().zip(tables) {
-                self.0.insert(name(census, base).to_vec(), Kept { shape, bytes, table });
-            }
         }
     }
 }

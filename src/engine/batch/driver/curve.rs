@@ -4,7 +4,7 @@ use rand_chacha::ChaCha20Rng;
 
 use super::PreparedRecords;
 use crate::engine::batch::batch_tests::{n_prime, pairs, signless, two_pass};
-use crate::engine::batch::chunk::{Bases, Chunk, Memory, PIECE, Tables};
+use crate::engine::batch::chunk::{Bases, Chunk, Memory, PIECE};
 use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
@@ -21,15 +21,15 @@ use crate::engine::scheme::{
 pub type Recovered = Result<[Coordinates; 2], Reason>;
 
 /// A scheme on one curve, with the field type erased.
-pub trait Engine: Send {
+pub trait Engine: Send + Sync {
     fn prepare<'a>(
         &'a self,
         records: &[Signed<'a>],
-        memory: &'a mut Memory,
+        memory: &'a Memory,
     ) -> Box<dyn PreparedRecords + 'a>;
 
     /// By exact verification.
-    fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered>;
+    fn recover(&self, records: &[Signed], memory: &Memory) -> Vec<Recovered>;
 }
 
 /// Builds a curve's engine.
@@ -66,14 +66,13 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
     fn prepare<'a>(
         &'a self,
         records: &[Signed<'a>],
-        memory: &'a mut Memory,
+        memory: &'a Memory,
     ) -> Box<dyn PreparedRecords + 'a> {
         let chunk = Chunk::new(&self.scheme, &self.multiples, records, memory);
-        let tables = &mut memory.tables;
-        Box::new(CurveRecords { chunk, tables, proposed: Vec::new(), bases: Vec::new() })
+        Box::new(CurveRecords { chunk, proposed: Vec::new(), bases: Vec::new() })
     }
 
-    fn recover(&self, records: &[Signed], memory: &mut Memory) -> Vec<Recovered> {
+    fn recover(&self, records: &[Signed], memory: &Memory) -> Vec<Recovered> {
         let chunk = Chunk::new(&self.scheme, &self.multiples, records, memory);
         let curve = &self.scheme.domain().curve;
         let finish = |items: &[Item], sums: &[Affine<S>]| {
@@ -84,9 +83,8 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
             }
             where_valid(&chunk.judge(items, sums), &Coordinates::of(curve, &both))
         };
-        let mut recover = |items: &[Item]| {
-            lockstep::map_sums(&chunk, &mut memory.tables, items, &mut Log::default(), &finish)
-        };
+        let mut recover =
+            |items: &[Item]| lockstep::map_sums(&chunk, items, &mut Log::default(), &finish);
         unless_rejected(&chunk.census.rejections(), &mut recover)
     }
 }
@@ -111,7 +109,6 @@ fn unless_rejected(
 
 struct CurveRecords<'a, S: CurveScheme> {
     chunk: Chunk<'a, S>,
-    tables: &'a mut Tables,
     /// By item, the R's that the first pass of `two-pass` has found.
     proposed: Vec<Option<Affine<S>>>,
     /// The tables of `pairs`, while it runs.
@@ -148,7 +145,7 @@ impl<S: CurveScheme> PreparedRecords for CurveRecords<'_, S> {
 
     fn propose(&mut self, batches: &[&[Item]], rng: &mut ChaCha20Rng, log: &mut Log) -> Vec<Item> {
         if const { !S::FIXES_SIGN_OF_R } {
-            self.proposed = two_pass::propose(&self.chunk, self.tables, batches, rng, log);
+            self.proposed = two_pass::propose(&self.chunk, batches, rng, log);
         }
         let mut items = Vec::with_capacity(self.proposed.len());
         for (item, point) in (0..).zip(&self.proposed) {
@@ -162,14 +159,14 @@ impl<S: CurveScheme> PreparedRecords for CurveRecords<'_, S> {
     fn pair_up(&mut self, batches: &[&[Item]], log: &mut Log) -> Vec<Item> {
         let census = &self.chunk.census;
         let items = pairs::arrange(census, batches);
-        self.bases = self.chunk.provide(self.tables, &pairs::demand(census, &items), log);
+        self.bases = self.chunk.provide(&pairs::demand(census, &items), log);
         items
     }
 
     fn exact(&mut self, algorithm: Algorithm, items: &[Item], log: &mut Log) -> Vec<Verdict> {
         // Lets go of the tables, which an exact algorithm may replace.
         self.bases.clear();
-        exact::verify(algorithm, &self.chunk, self.tables, items, log)
+        exact::verify(algorithm, &self.chunk, items, log)
     }
 
     fn attempts(

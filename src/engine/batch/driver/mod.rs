@@ -10,6 +10,8 @@ mod tests;
 mod verdicts;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use records::PreparedRecords;
 use test_run::{Leftovers, TestRun};
@@ -18,6 +20,7 @@ use verdicts::{StillPending, Verdicts};
 use super::planner::Plan;
 use super::settings::{Hazard, Settings};
 use super::shared::{Algorithm, BatchTest, Item, Log, Step};
+use crate::engine::parallel::lock;
 use crate::engine::scheme::Verdict;
 
 /// How the verdicts so far were reached.
@@ -31,6 +34,17 @@ pub struct Summary {
     pub fallbacks: u64,
     /// Those that arise on some of the curves only.
     pub hazards: BTreeSet<Hazard>,
+}
+
+impl Summary {
+    pub fn append(&mut self, more: Self) {
+        for (algorithm, records) in more.algorithms {
+            *self.algorithms.entry(algorithm).or_default() += records;
+        }
+        self.soundness_bits = self.soundness_bits.into_iter().chain(more.soundness_bits).min();
+        self.fallbacks += more.fallbacks;
+        self.hazards.extend(more.hazards);
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,14 +67,17 @@ pub enum Rigor {
 pub struct Driver {
     settings: Settings,
     test: Option<BatchTest>,
-    /// The curve's records in earlier chunks.
-    offset: u64,
-    pub log: Log,
+    /// How many records it has been given.
+    records: AtomicU64,
+    pub log: Mutex<Log>,
 }
 
 /// The driver's work on one chunk.
 struct Run<'a> {
-    driver: &'a mut Driver,
+    driver: &'a Driver,
+    /// The curve's records in the chunks that began earlier.
+    offset: u64,
+    log: Log,
     records: &'a mut dyn PreparedRecords,
     summary: &'a mut Summary,
     verdicts: Verdicts,
@@ -70,12 +87,12 @@ struct Run<'a> {
 
 impl Driver {
     pub fn new(settings: &Settings, test: Option<BatchTest>) -> Self {
-        Self { settings: settings.clone(), test, offset: 0, log: Log::default() }
+        Self { settings: settings.clone(), test, records: AtomicU64::new(0), log: Mutex::default() }
     }
 
     /// A verdict on every record, or an error. A record that a plan drops is never taken as valid.
     pub fn run(
-        &mut self,
+        &self,
         records: &mut dyn PreparedRecords,
         rigor: Rigor,
         summary: &mut Summary,
@@ -84,16 +101,24 @@ impl Driver {
         let chosen = self.settings.algorithm;
         let is_overruled = rigor == Rigor::Exact && !chosen.is_exact();
         let is_planned = is_overruled || chosen == Algorithm::Auto;
-        let mut run = Run { driver: self, records, summary, verdicts, is_planned };
+        let offset = self.records.fetch_add(verdicts.records() as u64, Relaxed);
+        let mut run = Run {
+            driver: self,
+            offset,
+            log: Log::default(),
+            records,
+            summary,
+            verdicts,
+            is_planned,
+        };
         let plan = match chosen {
             _ if is_overruled => run.plan(&run.verdicts.pending(), &[]),
             Algorithm::Auto => run.planned_tests()?,
             chosen => run.chosen_test(chosen)?,
         };
         run.judge_exactly(plan);
-        let verdicts = run.verdicts.finish()?;
-        self.offset += verdicts.len() as u64;
-        Ok(verdicts)
+        lock(&self.log).append(run.log);
+        Ok(run.verdicts.finish()?)
     }
 }
 
@@ -148,8 +173,8 @@ impl Run<'_> {
 
     fn run_test(&mut self, test: BatchTest, items: &[Item]) -> Result<Leftovers, DriverError> {
         self.note(test.algorithm, items);
-        let Driver { settings, offset, log, .. } = self.driver;
-        let findings = TestRun { settings, test, offset: *offset }.run(self.records, items, log)?;
+        let run = TestRun { settings: &self.driver.settings, test, offset: self.offset };
+        let findings = run.run(self.records, items, &mut self.log)?;
         if !findings.accepted.is_empty() {
             let least = self.summary.soundness_bits.get_or_insert(test.soundness_bits);
             *least = test.soundness_bits.min(*least);
@@ -161,13 +186,13 @@ impl Run<'_> {
     fn judge_exactly(&mut self, plan: Plan) {
         for (algorithm, items) in plan.into_iter().filter(|(_, items)| !items.is_empty()) {
             self.note(algorithm, &items);
-            let found = self.records.exact(algorithm, &items, &mut self.driver.log);
+            let found = self.records.exact(algorithm, &items, &mut self.log);
             self.verdicts.enter(&items, &found);
         }
     }
 
     fn note(&mut self, algorithm: Algorithm, items: &[Item]) {
-        self.driver.log.note(Step::Given(algorithm), items.len());
+        self.log.note(Step::Given(algorithm), items.len());
         if self.is_planned {
             *self.summary.algorithms.entry(algorithm).or_default() += items.len() as u64;
         }

@@ -3,7 +3,7 @@
 //! On a Weierstrass curve the lanes share an inversion at each step, so they can stay affine.
 //! G, and each key that signs often enough, has a fixed-base table and needs few doublings.
 
-use crate::engine::batch::chunk::{Bases, Chunk, Demand, Tables};
+use crate::engine::batch::chunk::{Bases, Chunk, Demand};
 use crate::engine::batch::shared::{Item, Log};
 use crate::engine::collect::MapVec;
 use crate::engine::curve::{Addend, LANES};
@@ -17,13 +17,12 @@ type Finish<'a, A, T> = &'a (dyn Fn(&[Item], &[A]) -> Vec<T> + Sync);
 /// The results of `finish`, in the items' order.
 pub fn map_sums<S: CurveScheme, T: Send>(
     chunk: &Chunk<S>,
-    tables: &mut Tables,
     items: &[Item],
     log: &mut Log,
     finish: Finish<Affine<S>, T>,
 ) -> Vec<T> {
     let demand = Demand { sums: items.len(), of_key: chunk.census.uses(items) };
-    let bases = chunk.provide(tables, &demand, log);
+    let bases = chunk.provide(&demand, log);
     let has_table = |item| bases[chunk.census.signer(item)].is_some();
     in_two_groups(items, &has_table, &|items| {
         finish(items, &sums(chunk, &bases, &mut items.chunks(1)))

@@ -5,14 +5,13 @@ pub mod lockstep;
 mod single;
 mod single_y;
 
-use super::chunk::{Chunk, Tables};
+use super::chunk::Chunk;
 use super::shared::{Algorithm, Item, Log};
 use crate::engine::scheme::{CurveScheme, Verdict};
 
 pub fn verify<S: CurveScheme>(
     algorithm: Algorithm,
     chunk: &Chunk<S>,
-    tables: &mut Tables,
     items: &[Item],
     log: &mut Log,
 ) -> Vec<Verdict> {
@@ -25,7 +24,7 @@ pub fn verify<S: CurveScheme>(
         Algorithm::SingleY => single_y::verify(chunk, items),
         Algorithm::Antipa => antipa::verify(chunk, items),
         Algorithm::Lockstep => {
-            lockstep::map_sums(chunk, tables, items, log, &|items, sums| chunk.judge(items, sums))
+            lockstep::map_sums(chunk, items, log, &|items, sums| chunk.judge(items, sums))
         }
         _ => unreachable!("{algorithm} is not exact"),
     }

@@ -1,9 +1,12 @@
 //! Who signed a chunk's records, how often, and what the records say of R: all that planning needs.
 
+use std::sync::Mutex;
+
 use foldhash::{HashMap, HashSet};
 
 use super::CostModel;
 use crate::engine::batch::shared::Item;
+use crate::engine::parallel;
 use crate::engine::scheme::{Equation, Reason, Signed};
 
 /// What a record says of its R.
@@ -124,15 +127,17 @@ impl<'a> Census<'a> {
         model: CostModel,
         signers: SignerCounts<'a>,
         forms: Vec<Result<Form, Reason>>,
-        history: &mut History,
+        history: &Mutex<History>,
     ) -> Self {
         let items: &Vec<_> =
             &(0..).zip(&forms).filter_map(|(item, form)| form.ok().map(|_| item)).collect();
-        let (growth, repeats, is_last) = (Vec::new(), Vec::new(), history.is_ending);
+        let (growth, repeats, is_last) = (Vec::new(), Vec::new(), false);
         let mut census = Self { model, signers, forms, growth, repeats, is_last };
         let uses = census.uses(items);
         census.repeats = uses.iter().map(|&uses| uses > 1).collect();
         let ratio = |total: usize, here: usize| total as f32 / here.max(1) as f32;
+        let mut history = parallel::lock(history);
+        census.is_last = history.is_ending;
         let keys = census.signers.encoded.iter().zip(uses);
         census.growth = keys.map(|(key, here)| ratio(history.add(key, here), here)).collect();
         history.records += items.len();

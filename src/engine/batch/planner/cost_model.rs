@@ -32,7 +32,7 @@ pub struct CostModel {
 #[derive(Clone, Copy, Debug)]
 pub struct TableBudget {
     pub keys: usize,
-    generator: usize,
+    pub generator: usize,
 }
 
 impl TableBudget {

@@ -32,6 +32,12 @@ impl Log {
         }
     }
 
+    pub fn append(&mut self, more: Self) {
+        for (step, count) in more.0 {
+            *self.0.entry(step).or_default() += count;
+        }
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(step, count)| format!("{count} {step}"))
     }

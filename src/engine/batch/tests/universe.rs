@@ -61,12 +61,12 @@ impl Universe {
         test: Option<BatchTest>,
         cases: &[&Case],
     ) -> (Vec<Verdict>, Summary) {
-        let (engine, mut driver) = ((self.engine)(), Driver::new(settings, test));
-        let mut memory = Memory::default();
+        let (engine, driver) = ((self.engine)(), Driver::new(settings, test));
+        let memory = Memory::default();
         let (mut verdicts, mut summary) = (Vec::new(), Summary::default());
         for cases in cases.chunks(50_000) {
             let records: Vec<_> = cases.iter().map(|case| case.signed()).collect();
-            let mut prepared = engine.prepare(&records, &mut memory);
+            let mut prepared = engine.prepare(&records, &memory);
             verdicts
                 .extend(driver.run(&mut *prepared, Rigor::AsSettingsSay, &mut summary).unwrap());
         }

@@ -56,12 +56,12 @@ impl Verification {
     }
 
     fn verify(&mut self, settings: Settings) -> Result<Summary, BenchError> {
-        let mut verifier = Verifier::new(settings)?;
+        let verifier = Verifier::new(settings)?;
         for (parsed, _) in &self.inputs {
             let records: Vec<_> = parsed.iter().flat_map(Tries::all).collect();
             self.verdicts.push(verifier.verify(self.suite, &records)?);
         }
-        Ok(verifier.summary().clone())
+        Ok(verifier.summary())
     }
 
     fn batches_in_a_run(&self) -> u64 {

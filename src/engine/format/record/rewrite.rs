@@ -15,6 +15,7 @@ use crate::engine::format::{case, printable, printable_json};
 use crate::engine::scheme::Encoded;
 
 /// Copies the records of JSON inputs, or of tables that have the same header.
+#[derive(Clone)]
 pub struct Rewriter<'m> {
     mapping: &'m Mapping,
     /// The field that records gain, and that a table so needs a column for.
@@ -23,6 +24,7 @@ pub struct Rewriter<'m> {
     order: MemberOrder,
 }
 
+#[derive(Clone)]
 struct Table {
     header: Arc<Header>,
     cells: Cells,

@@ -26,6 +26,7 @@ const QUOTING: &str = "a cell with a separator, a quote or a line end in it goes
                        and each quote inside is doubled";
 
 /// The cells of the last row that was read.
+#[derive(Clone)]
 pub struct Cells {
     delimiter: u8,
     /// How many cells a row may have.

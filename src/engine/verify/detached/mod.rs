@@ -23,7 +23,7 @@ pub fn verify_detached(
     files: &[Detached],
     rules: &DetachedRules,
     flow: &Flow,
-    judge: &mut Judge,
+    judge: &Judge,
     sink: &mut dyn Sink,
 ) -> Result<(), VerifyError> {
     let policy = judge.policy;

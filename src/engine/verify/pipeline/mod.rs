@@ -1,5 +1,5 @@
 //! Takes any source's records to their verdicts chunk by chunk, so that memory does not grow with
-//! the input, and a live input gets its verdicts as it goes.
+//! the input, and a live input gets its verdicts as it goes. Several chunks may be in flight.
 
 mod reader;
 mod source;
@@ -16,6 +16,7 @@ use super::{Input, InputError, Sink, VerifyError, explain};
 use crate::engine::admission::{Judge, Policy};
 use crate::engine::format::blocks::Container;
 use crate::engine::format::report::Outcome;
+use crate::engine::parallel::{self, Outlook};
 
 /// How a run moves through its inputs.
 #[derive(Default)]
@@ -26,6 +27,8 @@ pub struct Flow {
     pub keeps_going: bool,
     /// Whether the records' own bytes go to one file, so that all inputs must be of one kind.
     pub is_copied: bool,
+    /// How many chunks may be in flight beside the one whose verdicts are written next.
+    pub chunks_ahead: usize,
     /// Once this is set, the records in hand get their verdicts and no more are read.
     pub interrupted: Option<&'static AtomicBool>,
 }
@@ -36,16 +39,16 @@ impl Flow {
     }
 }
 
-/// Where a chunk stands in its run.
-pub struct Position<'a> {
-    /// The container, for the first chunk that has records or a header.
-    pub opens: Option<&'a Container>,
+/// Records that are judged together.
+pub struct Chunk<'p> {
+    pub pieces: Vec<Piece<'p>>,
+    /// What the run's records stand in, once there has been a record or a header.
+    pub container: Option<Container>,
+    /// Whether no earlier chunk had a container.
+    pub opens_container: bool,
     /// Whether it is known that no chunk follows.
     pub is_last: bool,
 }
-
-/// What takes each chunk.
-pub type Take<'a, 'p> = dyn FnMut(&mut [Piece<'p>], Position) -> Result<(), VerifyError> + 'a;
 
 /// A run over some inputs of one kind.
 pub struct Pipeline<'a> {
@@ -55,58 +58,73 @@ pub struct Pipeline<'a> {
 }
 
 impl Pipeline<'_> {
-    /// Gives `take` every record, in chunks that are long enough for a batch of `batch_size`. If a
-    /// line is in error, it still gets those before it.
-    pub fn for_each_chunk<'p>(
+    /// Takes every record through `work` and then `write`, in chunks that are long enough for a batch
+    /// of `batch_size`. Chunks are worked on side by side, and written in order. If a line is in
+    /// error, those before it are still written.
+    pub fn for_each_chunk<'p, T: Send>(
         &self,
         policy: &'p Policy,
         batch_size: usize,
-        take: &mut Take<'_, 'p>,
+        work: &(dyn Fn(Chunk<'p>) -> Result<T, VerifyError> + Sync),
+        write: &mut (dyn FnMut(T) -> Result<(), VerifyError> + Send),
     ) -> Result<(), VerifyError> {
-        let Self { source, inputs, flow } = *self;
-        let (mut reader, mut first) = (Reader::new(source, inputs, flow), None::<Container>);
-        let mut spare = Vec::new();
-        while !reader.is_done() {
-            let had_container = first.is_some();
-            let mut chunk = Vec::new();
-            for piece in self.read_chunk(policy, &mut reader, Filling::new(batch_size), spare) {
-                let (input, container) = (&inputs[piece.input], &piece.block.container);
-                let has_content = piece.block.frames().len() > 0 || container.header().is_some();
-                if has_content
-                    && !first.get_or_insert_with(|| container.clone()).matches(container)
-                    && flow.is_copied
-                {
-                    reader.fail(input.error(None, UNLIKE_THE_FIRST));
-                    break;
-                }
-                let error = fatal_error(input, &piece);
-                chunk.push(piece);
-                if let Some(error) = error {
-                    reader.fail(error);
-                    break;
-                }
-            }
-            if !chunk.is_empty() {
-                let opens = first.as_ref().filter(|_| !had_container);
-                take(&mut chunk, Position { opens, is_last: reader.is_done() })?;
-            }
-            spare = chunk.into_iter().map(|piece| piece.intake).collect();
-        }
+        let (mut reader, mut first) = (Reader::new(self.source, self.inputs, self.flow), None);
+        parallel::relay(
+            1 + self.flow.chunks_ahead,
+            &mut || self.read_chunk(policy, &mut reader, Filling::new(batch_size), &mut first),
+            work,
+            &mut |done| write(done?),
+        )?;
         reader.error.map_or(Ok(()), |error| Err(error.into()))
     }
 
-    /// Each thread parses a block while the next thread reads. The blocks fill the `spare` intakes.
+    /// The next chunk, up to the first error. `first` is the container of the run's first records.
     fn read_chunk<'p>(
         &self,
         policy: &'p Policy,
         reader: &mut Reader,
         mut filling: Filling,
-        mut spare: Vec<Intake<'p>>,
+        first: &mut Option<Container>,
+    ) -> (Option<Chunk<'p>>, Outlook) {
+        let (had_container, mut pieces) = (first.is_some(), Vec::new());
+        for piece in self.read_pieces(policy, reader, &mut filling) {
+            let (input, container) = (&self.inputs[piece.input], &piece.block.container);
+            let has_content = piece.block.frames().len() > 0 || container.header().is_some();
+            if has_content
+                && !first.get_or_insert_with(|| container.clone()).matches(container)
+                && self.flow.is_copied
+            {
+                reader.fail(input.error(None, UNLIKE_THE_FIRST));
+                break;
+            }
+            let error = fatal_error(input, &piece);
+            pieces.push(piece);
+            if let Some(error) = error {
+                reader.fail(error);
+                break;
+            }
+        }
+        let outlook = match (reader.is_done(), filling.is_full()) {
+            (true, _) => Outlook::Ended,
+            (false, true) => Outlook::Flowing,
+            (false, false) => Outlook::Paused,
+        };
+        let (container, is_last) = (first.clone(), outlook == Outlook::Ended);
+        let opens_container = container.is_some() && !had_container;
+        let chunk = Chunk { pieces, container, opens_container, is_last };
+        (Some(chunk).filter(|chunk| !chunk.pieces.is_empty()), outlook)
+    }
+
+    /// Each thread that is free parses a block while the next thread reads.
+    fn read_pieces<'p>(
+        &self,
+        policy: &'p Policy,
+        reader: &mut Reader,
+        filling: &mut Filling,
     ) -> Vec<Piece<'p>> {
         let next_piece = || {
-            let (input, block) = reader.next(&mut filling)?;
-            let intake = spare.pop().unwrap_or_else(|| Intake::new(policy, self.flow.keeps_going));
-            Some(Piece { input, block, intake })
+            let (input, block) = reader.next(filling)?;
+            Some(Piece { input, block, intake: Intake::new(policy, self.flow.keeps_going) })
         };
         let mut unparsed = std::iter::from_fn(next_piece).fuse().enumerate().peekable();
         let pieces = Mutex::new(Vec::new());
@@ -117,7 +135,7 @@ impl Pipeline<'_> {
                 if !self.flow.is_copied {
                     piece.block.text = Vec::new();
                 }
-                pieces.lock().expect("no parser has panicked").push((order, piece));
+                parallel::lock(&pieces).push((order, piece));
             });
         }
         let mut pieces = pieces.into_inner().expect("no parser has panicked");
@@ -126,29 +144,28 @@ impl Pipeline<'_> {
     }
 
     /// Gives `sink` a verdict on every record.
-    pub fn verify(&self, judge: &mut Judge, sink: &mut dyn Sink) -> Result<(), VerifyError> {
+    pub fn verify<'p>(&self, judge: &Judge<'p>, sink: &mut dyn Sink) -> Result<(), VerifyError> {
         let batch_size = judge.verifier.settings().batch_size.map_or(0, usize::from);
-        self.for_each_chunk(judge.policy, batch_size, &mut |chunk, Position { opens, is_last }| {
+        let judge_chunk = |mut chunk: Chunk<'p>| {
+            let pieces = &mut chunk.pieces;
             let mut blocks: Vec<_> =
-                chunk.iter_mut().map(|piece| &mut piece.intake.tries).collect();
-            judge.judge(&mut blocks, is_last)?;
+                pieces.iter_mut().map(|piece| &mut piece.intake.tries).collect();
+            judge.judge(&mut blocks, chunk.is_last)?;
             for ([block, record], sentence) in explain::sentences(judge, &blocks, usize::MAX) {
-                chunk[block].intake.remarks.entry(record).or_insert(sentence);
+                pieces[block].intake.remarks.entry(record).or_insert(sentence);
             }
-            self.report(chunk, opens, sink).map_err(VerifyError::Output)
+            Ok(chunk)
+        };
+        self.for_each_chunk(judge.policy, batch_size, &judge_chunk, &mut |chunk| {
+            self.report(&chunk, sink).map_err(VerifyError::Output)
         })
     }
 
-    fn report(
-        &self,
-        chunk: &[Piece],
-        opens: Option<&Container>,
-        sink: &mut dyn Sink,
-    ) -> std::io::Result<()> {
-        if let Some(container) = opens {
+    fn report(&self, chunk: &Chunk, sink: &mut dyn Sink) -> std::io::Result<()> {
+        if let Some(container) = chunk.container.as_ref().filter(|_| chunk.opens_container) {
             sink.start(container)?;
         }
-        for piece in chunk {
+        for piece in &chunk.pieces {
             sink.count_title(piece.block.title_lines);
             let file = &self.inputs[piece.input].name();
             for (record, frame) in piece.frames() {

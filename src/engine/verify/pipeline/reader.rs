@@ -48,6 +48,10 @@ impl Filling {
         }
     }
 
+    pub fn is_full(&self) -> bool {
+        self.lines_left == 0 || self.bytes_left == 0
+    }
+
     fn add(&mut self, block: &Block) {
         self.lines_left = self.lines_left.saturating_sub(block.line_count);
         self.bytes_left = self.bytes_left.saturating_sub(block.text.len());
@@ -82,7 +86,7 @@ impl<'a> Reader<'a> {
 
     /// The chunk's next block, and the index of its input. An error ends the reading.
     pub fn next(&mut self, filling: &mut Filling) -> Option<(usize, Block)> {
-        while !self.is_done() && filling.lines_left > 0 && filling.bytes_left > 0 {
+        while !self.is_done() && !filling.is_full() {
             match self.read(filling.patience(self.flow.max_delay)) {
                 Ok(Next::Some(block)) => {
                     filling.add(&block);

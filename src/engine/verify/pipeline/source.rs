@@ -74,7 +74,7 @@ impl Fault {
     }
 }
 
-/// What has been read from one block: a record for each frame. Its memory serves block after block.
+/// What has been read from one block: a record for each frame.
 pub struct Intake<'p> {
     pub policy: &'p Policy,
     pub tries: Tries<'p>,
@@ -107,20 +107,14 @@ impl<'p> Intake<'p> {
         Self { policy, tries, text, labels, remarks, faults, keeps_going, end: None }
     }
 
-    /// Starts afresh, and gives `take` each frame until a fault ends the run. Unless `take` fails, it
+    /// Gives `take` each frame until a fault ends the run. Unless `take` fails, it
     /// must admit or refuse exactly one record.
     pub fn each_frame<'a>(
         &mut self,
         block: &'a Block,
         mut take: impl FnMut(Frame<'a>, &mut Self) -> Result<(), Fault>,
     ) {
-        const MOST_SPARE_TEXT: usize = 64 << 10;
-
         self.tries.clear(block.frames().len());
-        self.text.clear();
-        self.text.shrink_to(MOST_SPARE_TEXT);
-        self.labels.clear();
-        (self.remarks, self.faults, self.end) = Default::default();
         for (place, frame) in block.frames().enumerate() {
             let taken = match frame.is_too_long {
                 true => Err(Fault::new(LineError::TooLong)),

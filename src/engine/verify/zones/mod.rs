@@ -58,7 +58,7 @@ impl Zones {
         &self,
         input: &Input,
         flow: &Flow,
-        verifier: &mut Verifier,
+        verifier: &Verifier,
         sink: &mut dyn Sink,
     ) -> Result<(), VerifyError> {
         let Some(store) = self.reading.load(input, flow)? else {

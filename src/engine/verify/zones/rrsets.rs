@@ -51,7 +51,7 @@ pub struct RrsetCheck<'z, 'f> {
 
 impl<'z> RrsetCheck<'z, '_> {
     /// Judges every RRSIG and every RRset of the zone.
-    pub fn run(mut self, verifier: &mut Verifier) -> Result<ZoneTotals, VerifierError> {
+    pub fn run(mut self, verifier: &Verifier) -> Result<ZoneTotals, VerifierError> {
         let chunk_len = CHUNK.max(verifier.settings().batch_size.map_or(0, usize::from));
         let mut sets = self.signatures.zone.nodes().flat_map(Node::rrsets).peekable();
         while sets.peek().is_some() {

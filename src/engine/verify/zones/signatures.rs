@@ -72,7 +72,7 @@ impl<'z> Signatures<'z> {
     pub fn judge(
         &self,
         sets: &[Rrset<'z>],
-        verifier: &mut Verifier,
+        verifier: &Verifier,
     ) -> Result<Vec<Judged<'z>>, VerifierError> {
         let rrsigs: Vec<_> =
             sets.iter().flat_map(|set| set.rrsigs.iter().map(move |rrsig| (set, rrsig))).collect();

@@ -15,7 +15,7 @@ use queues::{Member, Queues, Task};
 use rand_chacha::ChaCha20Rng;
 
 use super::search::{self, Puzzle, Solutions};
-use crate::engine::batch::chunk::{Bases, Chunk, PIECE, Tables};
+use crate::engine::batch::chunk::{Bases, Chunk, PIECE};
 use crate::engine::batch::exact::lockstep;
 use crate::engine::batch::shared::{Item, Log};
 use crate::engine::collect::MapVec;
@@ -32,13 +32,12 @@ struct Proposal<A> {
 #[inline(never)]
 pub fn propose<S: CurveScheme>(
     chunk: &Chunk<S>,
-    tables: &mut Tables,
     batches: &[&[Item]],
     rng: &mut ChaCha20Rng,
     log: &mut Log,
 ) -> Vec<Option<Affine<S>>> {
     let queues = Queues::arrange(&chunk.census, batches, rng);
-    let bases = chunk.provide(tables, &queues.demand(), log);
+    let bases = chunk.provide(&queues.demand(), log);
     let found = parallel::map(&queues.tasks(), |task| {
         if task.is_hopeless() {
             return Vec::new();

@@ -1,15 +1,23 @@
-//! Parallel maps for code that is generic over the curve.
+//! Parallel maps for code that is generic over the curve, and the relay for streams of chunks.
 //!
 //! Rayon's iterators compile anew for every closure type, and here that would mean for every field.
 //! These go through `dyn` calls instead, so their tasks should take a microsecond or more.
 
+#[cfg(feature = "cli")]
+mod relay;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+
 use std::cell::Cell;
 use std::ops::RangeInclusive;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
+#[cfg(feature = "cli")]
+pub use relay::{MOST_IN_FLIGHT, Outlook, relay};
 
 thread_local! {
     static IS_ALONE: Cell<bool> = const { Cell::new(false) };
+    static SHARE: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 /// While it lives, this thread runs its maps by itself, and neither uses nor starts a pool.
@@ -29,9 +37,38 @@ impl Drop for Alone {
     }
 }
 
-/// How many threads would share a map that began here.
+/// While it lives, this thread is inside some work that counts on only so many threads, and cuts its
+/// maps to suit. Any idle thread may still help.
+struct Share {
+    outer: Option<usize>,
+}
+
+impl Share {
+    fn begin(threads: usize) -> Self {
+        Self { outer: SHARE.replace(Some(threads)) }
+    }
+
+    #[cfg(feature = "cli")]
+    fn is_begun() -> bool {
+        SHARE.get().is_some()
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        SHARE.set(self.outer);
+    }
+}
+
+/// How many threads a map that began here could count on.
 pub fn threads() -> usize {
-    if IS_ALONE.get() { 1 } else { rayon::current_num_threads() }
+    if IS_ALONE.get() { 1 } else { SHARE.get().unwrap_or_else(rayon::current_num_threads) }
+}
+
+/// Locks state that threads share. No map may run under the guard: while a thread waits for one, it
+/// takes up other work, and that may want the same lock.
+pub fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 type Task<'a> = Box<dyn FnMut() + Send + 'a>;
@@ -40,9 +77,19 @@ fn run_all(mut tasks: Vec<Task>) {
     if tasks.len() <= 1 || IS_ALONE.get() {
         tasks.iter_mut().for_each(|task| task());
     } else {
-        // Left to itself, rayon joins tasks into runs, and one thread ends long after the others.
-        tasks.par_iter_mut().with_max_len(1).for_each(|task| task());
+        run_halves(&mut tasks, threads());
     }
+}
+
+/// Halves down to single tasks. Rayon's iterators would join them into runs, and one thread would end
+/// long after the others.
+fn run_halves(tasks: &mut [Task], threads: usize) {
+    let _share = Share::begin(threads);
+    if let [task] = tasks {
+        return task();
+    }
+    let (first, second) = tasks.split_at_mut(tasks.len() / 2);
+    rayon::join(|| run_halves(first, threads), || run_halves(second, threads));
 }
 
 /// `task` of 0, 1, …, `count` − 1.
