@@ -218,7 +218,7 @@ impl RecordFlags {
         // A read that blocks would not notice the flag.
         let interrupted = max_delay.map(|_| signals::defer(&[SIGINT], Ending::BySignal));
         let interrupted = interrupted.transpose().map_err(Error::Signals)?;
-        let chunks_ahead = if cuts_matter { 0 } else { resources::chunks_ahead() };
+        let chunks_ahead = resources::chunks_ahead();
         let keeps_going = self.keep_going;
         Ok(Flow { max_delay, keeps_going, chunks_ahead, interrupted, ..Flow::default() })
     }

@@ -14,7 +14,7 @@ use task::{Task, TaskFlags};
 use super::flags::ContextFlag;
 use super::inputs::{FileList, RecordFlags};
 use super::progress::Progress;
-use super::{Answer, Error, flags, output, suite};
+use super::{Answer, Error, flags, output, resources, suite};
 use crate::engine::admission::{Judge, Policy, Trust, When};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
@@ -254,8 +254,9 @@ impl Args {
             true => self.records.flow(self.method.allow_unsafe)?,
             false => Flow { keeps_going: self.records.keep_going, ..Flow::default() },
         };
-        // Stated batches are counted from the first record on, and may be far larger than a chunk.
-        let chunks_ahead = if self.method.batch_size.is_some() { 0 } else { flow.chunks_ahead };
+        // Stated batches and a seed's coefficients are counted from the first record on.
+        let is_in_order = self.method.allow_unsafe || self.method.batch_size.is_some();
+        let chunks_ahead = if is_in_order { 0 } else { resources::chunks_ahead() };
         Ok(Flow { is_copied: self.output.print.is_some(), chunks_ahead, ..flow })
     }
 

@@ -70,6 +70,11 @@ impl ZoneTotals {
         self.expires = Some(self.expires.map_or(time, |first| first.min(time)));
     }
 
+    pub fn add(&mut self, more: Self) {
+        self.passed_over += more.passed_over;
+        more.expires.into_iter().for_each(|time| self.note_expiry(time));
+    }
+
     /// In the form of RFC 3339.
     fn expires(&self) -> Option<String> {
         Some(self.expires?.to_string())
@@ -164,9 +169,7 @@ impl<W: Write> Report<W> {
     }
 
     pub fn count_zone(&mut self, zone: ZoneTotals) {
-        let all = self.zones.get_or_insert_default();
-        all.passed_over += zone.passed_over;
-        zone.expires.into_iter().for_each(|time| all.note_expiry(time));
+        self.zones.get_or_insert_default().add(zone);
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

@@ -23,7 +23,7 @@ mod text;
 mod word;
 
 #[cfg(feature = "zone")]
-pub use reader::{Item, Origin, Reader, Record};
+pub use reader::{Item, Origin, Piece, Reader, Record};
 #[cfg(feature = "zone")]
 pub use rtype::Rtype;
 pub use syntax::{Entries, Entry};

@@ -11,7 +11,6 @@ use super::fields::{Flaw, SECONDS, Scanner, push_name};
 use super::{Entry, Rtype, name, word};
 use crate::engine::format::blocks::Frame;
 use crate::engine::format::printable;
-use crate::engine::parallel;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ZoneError {
@@ -131,7 +130,7 @@ enum Directive {
 }
 
 /// Some entries in a row, each with its owner if it names one. A bad owner is an empty range.
-struct Piece {
+pub struct Piece {
     bytes: Vec<u8>,
     entries: Vec<(Option<Range<usize>>, Parsed)>,
 }
@@ -141,28 +140,23 @@ impl Reader {
         Self { origin, owner: Vec::new(), default_ttl: None, last_ttl: None }
     }
 
-    /// Gives `take` each of the file's next entries in order, after parsing them in pieces of `len`.
-    pub fn read<E>(
+    /// The origin at the start of the file.
+    pub fn origin(&self) -> Option<Origin> {
+        self.origin.clone()
+    }
+
+    /// Gives `take` each entry of the file's next piece, in order.
+    pub fn read<'a, E>(
         &mut self,
-        frames: &[Frame],
-        len: usize,
+        Piece { bytes, entries }: Piece,
+        frames: impl Iterator<Item = Frame<'a>>,
         take: &mut dyn FnMut(&Frame, Item) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut starts = Vec::new();
-        for frames in frames.chunks(len) {
-            starts.push((frames, self.origin.clone()));
-            for frame in frames.iter().filter(|frame| Entry::is_directive(frame.text)) {
-                let _ = directive(frame.text, &mut self.origin);
+        for ((owner, parsed), frame) in entries.into_iter().zip(frames) {
+            if let Some(owner) = owner {
+                bytes[owner].clone_into(&mut self.owner);
             }
-        }
-        let pieces = parallel::map(&starts, |(frames, origin)| parse_piece(frames, origin.clone()));
-        for (Piece { bytes, entries }, frames) in pieces.into_iter().zip(frames.chunks(len)) {
-            for ((owner, parsed), frame) in entries.into_iter().zip(frames) {
-                if let Some(owner) = owner {
-                    bytes[owner].clone_into(&mut self.owner);
-                }
-                self.complete(parsed, &bytes, &mut |item| take(frame, item))?;
-            }
+            self.complete(parsed, &bytes, &mut |item| take(&frame, item))?;
         }
         Ok(())
     }
@@ -200,18 +194,28 @@ impl Reader {
     }
 }
 
-fn parse_piece(frames: &[Frame], mut origin: Option<Origin>) -> Piece {
-    let mut bytes = Vec::with_capacity(frames.iter().map(|frame| frame.text.len()).sum());
-    let parse = |frame: &Frame| match frame.text {
-        // The files of `masterfile-format raw` and `map` start with the number of their format.
-        [0, 0, 0, 2 | 3, ..] if frame.line == 1 => (None, Parsed::Malformed(ZoneError::Binary)),
-        text if Entry::is_directive(text) => {
-            (None, Parsed::Directive(directive(text, &mut origin)))
+impl Piece {
+    /// Takes `origin` from the start of these entries to their end, without parsing the records.
+    pub fn skim<'a>(frames: impl Iterator<Item = Frame<'a>>, origin: &mut Option<Origin>) {
+        for frame in frames.filter(|frame| Entry::is_directive(frame.text)) {
+            let _ = directive(frame.text, origin);
         }
-        text => owned_record(text, origin.as_ref().map(|origin| &origin.0[..]), &mut bytes),
-    };
-    let entries = frames.iter().map(parse).collect();
-    Piece { bytes, entries }
+    }
+
+    /// `origin` is that at the start of these entries.
+    pub fn parse(frames: &[Frame], mut origin: Option<Origin>) -> Self {
+        let mut bytes = Vec::with_capacity(frames.iter().map(|frame| frame.text.len()).sum());
+        let parse = |frame: &Frame| match frame.text {
+            // The files of `masterfile-format raw` and `map` start with the number of their format.
+            [0, 0, 0, 2 | 3, ..] if frame.line == 1 => (None, Parsed::Malformed(ZoneError::Binary)),
+            text if Entry::is_directive(text) => {
+                (None, Parsed::Directive(directive(text, &mut origin)))
+            }
+            text => owned_record(text, origin.as_ref().map(|origin| &origin.0[..]), &mut bytes),
+        };
+        let entries = frames.iter().map(parse).collect();
+        Self { bytes, entries }
+    }
 }
 
 /// Reads a directive, and sets the origin if it says so.

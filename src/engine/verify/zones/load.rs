@@ -8,14 +8,12 @@ use super::super::pipeline::Fault;
 use super::store::{MAX_BYTES, Store, TOO_LARGE};
 use crate::engine::format::blocks::{Block, Blocks, Frame, LineError, MAX_LINE};
 use crate::engine::format::printable;
-use crate::engine::format::zone::{Entries, Item, Origin, Reader, ZoneText};
-use crate::engine::parallel;
+use crate::engine::format::zone::{Entries, Item, Origin, Piece, Reader, ZoneText};
+use crate::engine::parallel::{self, Outlook};
 use crate::engine::verify::{Flow, Input, InputError, Root};
 
-/// How many entries one thread parses together.
-const PIECE: usize = 512;
-/// How many blocks are read for each thread before they are parsed.
-const BLOCKS_PER_THREAD: usize = 8;
+/// A chunk ends with the block that reaches so many bytes.
+const CHUNK_BYTES: usize = 512 << 10;
 /// These end a cycle of `$INCLUDE`s, and keep the work in proportion to the files.
 const MAX_DEPTH: usize = 16;
 const MAX_READINGS_OF_A_FILE: usize = 16;
@@ -32,7 +30,7 @@ impl Reading {
     pub fn load(&self, input: &Input, flow: &Flow) -> Result<Option<Store>, InputError> {
         let mut loader = Loader {
             root: self.root.as_ref(),
-            keeps_going: flow.keeps_going,
+            flow,
             store: Store::new(flow.is_copied),
             bytes_read: 0,
             readings: HashMap::default(),
@@ -45,7 +43,7 @@ impl Reading {
 
 struct Loader<'a> {
     root: Option<&'a Root>,
-    keeps_going: bool,
+    flow: &'a Flow,
     store: Store,
     bytes_read: u64,
     /// How often each file has been included, by its path with links resolved.
@@ -66,29 +64,37 @@ impl Loader<'_> {
         let file = self.store.files.len();
         self.store.files.push(input.clone());
         let mut blocks = Blocks::new(input.stream(false, ZoneText::new)?, Box::new(Entries));
-        loop {
-            let blocks = self.next_blocks(input, &mut blocks)?;
-            if blocks.is_empty() {
-                return Ok(());
+        let (mut origin, mut error) = (reader.origin(), None);
+        let read = &mut || {
+            let mut chunk = Vec::new();
+            let outlook = fill(&mut chunk, &mut blocks, &mut origin).unwrap_or_else(|cause| {
+                error = Some(unframed(input, blocks.next_line(), cause));
+                Outlook::Ended
+            });
+            (Some(chunk), outlook)
+        };
+        let parse = |chunk: Vec<(Block, Option<Origin>)>| {
+            let pieces = parallel::map(&chunk, |(block, origin)| {
+                Piece::parse(&Vec::from_iter(block.frames()), origin.clone())
+            });
+            chunk.into_iter().zip(pieces)
+        };
+        // An included file is read while the chunks after its `$INCLUDE` are held.
+        let in_flight = if depth == 0 { 1 + self.flow.chunks_ahead } else { 1 };
+        parallel::relay(in_flight, read, &parse, &mut |parsed| {
+            for ((block, _), piece) in parsed {
+                self.bytes_read += block.text.len() as u64;
+                if self.bytes_read > MAX_BYTES {
+                    return Err(input.error(None, TOO_LARGE));
+                }
+                self.is_blank &= block.frames().len() == 0;
+                reader.read(piece, block.frames(), &mut |frame, item| {
+                    self.take(file, depth, frame, item)
+                })?;
             }
-            let frames: Vec<_> = blocks.iter().flat_map(Block::frames).collect();
-            self.is_blank &= frames.is_empty();
-            reader.read(&frames, PIECE, &mut |frame, item| self.take(file, depth, frame, item))?;
-        }
-    }
-
-    /// Enough blocks to keep every thread busy, or none at the end of the file.
-    fn next_blocks(&mut self, input: &Input, from: &mut Blocks) -> Result<Vec<Block>, InputError> {
-        let (mut blocks, mut bytes) = (Vec::new(), 0);
-        while blocks.len() < BLOCKS_PER_THREAD * parallel::threads()
-            && bytes < MAX_LINE
-            && let Some(block) = from.wait().map_err(|e| unframed(input, from.next_line(), e))?
-        {
-            bytes += block.text.len();
-            blocks.push(block);
-        }
-        self.bytes_read += bytes as u64;
-        if self.bytes_read > MAX_BYTES { Err(input.error(None, TOO_LARGE)) } else { Ok(blocks) }
+            Ok(())
+        })?;
+        error.map_or(Ok(()), Err)
     }
 
     fn take(
@@ -104,7 +110,7 @@ impl Loader<'_> {
                 let entry = self.store.enter(file, frame)?;
                 self.store.add(entry, record);
             }
-            Item::Malformed(error) if self.keeps_going => {
+            Item::Malformed(error) if self.flow.keeps_going => {
                 let entry = self.store.enter(file, frame)?;
                 self.store.malformed.push((entry, Fault::new(error).in_one_line()));
             }
@@ -155,6 +161,23 @@ impl Loader<'_> {
         }
         Ok(Input::Path(path))
     }
+}
+
+/// Reads a chunk's blocks, each with the origin at its start.
+fn fill(
+    chunk: &mut Vec<(Block, Option<Origin>)>,
+    blocks: &mut Blocks,
+    origin: &mut Option<Origin>,
+) -> Result<Outlook, LineError> {
+    let mut bytes = 0;
+    while bytes < CHUNK_BYTES {
+        let Some(block) = blocks.wait()? else { return Ok(Outlook::Ended) };
+        let start = origin.clone();
+        Piece::skim(block.frames(), origin);
+        bytes += block.text.len();
+        chunk.push((block, start));
+    }
+    Ok(Outlook::Flowing)
 }
 
 /// Where a path leads from a file's folder. Its leading `..`s are resolved, as [`Root`] wants.

@@ -26,11 +26,12 @@ use store::Entry;
 use zone::Zone;
 
 use super::{Flow, Input, InputError, Sink, VerifyError};
-use crate::engine::admission::When;
+use crate::engine::admission::{CHUNK, When};
 use crate::engine::batch::Verifier;
-use crate::engine::format::report::{Outcome, ZoneTotals};
+use crate::engine::format::report::Outcome;
 use crate::engine::format::zone::Rtype;
 use crate::engine::format::zone::rdata::Dnskey;
+use crate::engine::parallel;
 use crate::engine::scheme::Reason;
 
 /// What the flags say about every zone.
@@ -83,9 +84,8 @@ impl Zones {
             }
             None => Vouched::Yes(None),
         };
-        let totals = ZoneTotals::default();
-        let check = RrsetCheck { signatures, anchors, vouched, findings: &mut findings, totals };
-        sink.count_zone(check.run(verifier)?);
+        let check = RrsetCheck { signatures, anchors, vouched };
+        sink.count_zone(check.run(verifier, flow, &mut findings)?);
         let signer = if let Vouched::Yes(anchor) = vouched { anchor } else { None };
         report(zone, findings, signer, sink).map_err(VerifyError::Output)
     }
@@ -113,14 +113,22 @@ fn report(
         }
     };
     findings.sort_by_cached_key(|finding| finding.record.entry);
-    let (mut findings, mut malformed) = (findings.iter().peekable(), store.malformed.iter());
+    let id = |finding: &Finding| {
+        serde_json::to_string(&zone.label(finding.record, finding.rtype)).expect("a string is JSON")
+    };
+    let ids = findings.chunks(CHUNK).flat_map(|findings| {
+        parallel::in_pieces(findings, 256, |findings| findings.iter().map(id).collect())
+    });
+    let (mut findings, mut malformed) =
+        (findings.iter().zip(ids).peekable(), store.malformed.iter());
     loop {
         let next = malformed.next();
-        let comes_first =
-            |finding: &&Finding| next.is_none_or(|(entry, _)| finding.record.entry < *entry);
-        while let Some(Finding { record, rtype, failure }) = findings.next_if(comes_first) {
+        let comes_first = |(finding, _): &(&Finding, _)| {
+            next.is_none_or(|(entry, _)| finding.record.entry < *entry)
+        };
+        while let Some((Finding { record, failure, .. }, id)) = findings.next_if(comes_first) {
             sink.take(&Outcome {
-                id: Some(&serde_json::to_string(&zone.label(record, *rtype))?),
+                id: Some(&id),
                 verdict: failure.as_ref().map_or(Ok(()), |failure| Err(failure.reason)),
                 signer: signer.filter(|_| failure.is_none()),
                 explanation: failure.as_ref().and_then(|failure| failure.explanation.as_deref()),

@@ -5,15 +5,17 @@ use super::finding::{Failure, Findings};
 use super::keys::ZoneKey;
 use super::signatures::{Judged, Signatures};
 use super::zone::{Node, Rrset, Standing, Zone};
+use crate::engine::admission::CHUNK;
 use crate::engine::batch::{Verifier, VerifierError};
 use crate::engine::format::report::ZoneTotals;
 use crate::engine::format::zone::Rtype;
 use crate::engine::format::zone::rdata::{Ds, Rrsig};
+use crate::engine::parallel::{self, Outlook};
 use crate::engine::scheme::Reason;
-use crate::engine::verify::InputError;
+use crate::engine::verify::{Flow, InputError};
 
-/// How many RRSIGs are verified together, unless a batch is longer.
-const CHUNK: usize = 32_768;
+/// A chunk ends sooner if it would have more RRsets than this for each RRSIG, as under opt-out.
+const MOST_SETS_PER_RRSIG: usize = 4;
 /// Each hashes the whole RRset, so without a limit the work could grow as the square of the file.
 const MAX_RRSIGS_OF_AN_RRSET: usize = 32;
 /// No DNS message can count more.
@@ -45,33 +47,54 @@ pub struct RrsetCheck<'z, 'f> {
     pub signatures: &'f Signatures<'z>,
     pub anchors: Option<&'f Anchors>,
     pub vouched: Vouched<'f>,
-    pub findings: &'f mut Findings<'z>,
-    pub totals: ZoneTotals,
 }
 
 impl<'z> RrsetCheck<'z, '_> {
     /// Judges every RRSIG and every RRset of the zone.
-    pub fn run(mut self, verifier: &Verifier) -> Result<ZoneTotals, VerifierError> {
+    pub fn run(
+        &self,
+        verifier: &Verifier,
+        flow: &Flow,
+        findings: &mut Findings<'z>,
+    ) -> Result<ZoneTotals, VerifierError> {
         let chunk_len = CHUNK.max(verifier.settings().batch_size.map_or(0, usize::from));
         let mut sets = self.signatures.zone.nodes().flat_map(Node::rrsets).peekable();
-        while sets.peek().is_some() {
+        let next_chunk = &mut || {
             let (mut chunk, mut rrsigs) = (Vec::new(), 0);
             while rrsigs < chunk_len
+                && chunk.len() < chunk_len.saturating_mul(MOST_SETS_PER_RRSIG)
                 && let Some(set) = sets.next()
             {
                 rrsigs += set.rrsigs.len();
-                if set.rrsigs.is_empty() { self.check(&set, &[]) } else { chunk.push(set) }
+                chunk.push(set);
             }
+            (Some(chunk), if sets.peek().is_some() { Outlook::Flowing } else { Outlook::Ended })
+        };
+        let check_chunk = |chunk: Vec<Rrset<'z>>| -> Result<_, VerifierError> {
             let judged = self.signatures.judge(&chunk, verifier)?;
-            let mut rest = &judged[..];
+            let (mut rest, mut found) = (&judged[..], Default::default());
             for set in &chunk {
-                self.check(set, rest.split_off(..set.rrsigs.len()).expect("one for each RRSIG"));
+                let judged = rest.split_off(..set.rrsigs.len()).expect("one for each RRSIG");
+                self.check(set, judged, &mut found);
             }
-        }
-        Ok(self.totals)
+            Ok(found)
+        };
+        let mut totals = ZoneTotals::default();
+        parallel::relay(1 + flow.chunks_ahead, next_chunk, &check_chunk, &mut |found| {
+            found.map(|(Findings(more), more_totals)| {
+                findings.0.extend(more);
+                totals.add(more_totals);
+            })
+        })?;
+        Ok(totals)
     }
 
-    fn check(&mut self, set: &Rrset<'z>, judged: &[Judged]) {
+    fn check(
+        &self,
+        set: &Rrset<'z>,
+        judged: &[Judged],
+        (findings, totals): &mut (Findings<'z>, ZoneTotals),
+    ) {
         let Signatures { zone, keys, clock } = *self.signatures;
         let rrsigs = || set.rrsigs.iter().map(|record| Rrsig::of(zone.data(record))).zip(judged);
         let is_published = |rrsig: &Rrsig| !keys.named_by(rrsig).is_empty();
@@ -91,24 +114,24 @@ impl<'z> RrsetCheck<'z, '_> {
                 && !keys.algorithms.is_empty()
                 && keys.algorithms.iter().all(is_signed_with);
             if is_spare {
-                self.totals.passed_over += 1;
+                totals.passed_over += 1;
             } else {
                 let timely = judged.clone().and_then(|_| clock.check_end(&rrsig));
-                self.findings.verdict(record, set.rtype, self.under_anchors(timely, set.rtype));
+                findings.verdict(record, set.rtype, self.under_anchors(timely, set.rtype));
             }
         }
 
         let good = || rrsigs().filter_map(|(rrsig, judged)| Some((rrsig, *judged.as_ref().ok()?)));
         let lasting = good().filter(|(_, key)| self.keeps_alive(set, key));
         if let Some(last) = lasting.map(|(rrsig, _)| clock.resolve(rrsig.expiration)).max() {
-            self.totals.note_expiry(last);
+            totals.note_expiry(last);
         }
         let mut pairs = good().flat_map(|(rrsig, _)| {
             set.records.iter().map(move |record| (record, rrsig.original_ttl))
         });
         if let Some((record, signed)) = pairs.find(|(record, signed)| record.ttl != *signed) {
             let why = format!("it is {}, and {signed} was signed", record.ttl);
-            self.findings.fault(record, Reason::Ttl, why);
+            findings.fault(record, Reason::Ttl, why);
         }
 
         // An RRSIG that names a live key counts here even if it fails, as that is reported.
@@ -120,7 +143,7 @@ impl<'z> RrsetCheck<'z, '_> {
         if let Some(first) = set.first()
             && let Some(failure) = fault_of(zone, set, missing)
         {
-            self.findings.verdict(first, set.rtype, Err(failure));
+            findings.verdict(first, set.rtype, Err(failure));
         }
     }
 
