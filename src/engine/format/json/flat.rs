@@ -39,6 +39,7 @@ impl<'a> FlatLine<'a> {
 }
 
 /// A member's name, with its quotes and its colon.
+#[derive(Clone)]
 pub struct Opening {
     text: String,
     /// A short one's bytes as a number, and the mask that picks them out of the next sixteen. One

@@ -143,9 +143,10 @@ impl Selector {
 
 /// The members of the last line that one selector has read. The next line most often has the same,
 /// and then its names need no second look.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MemberOrder(Vec<KnownMember>);
 
+#[derive(Clone)]
 struct KnownMember {
     opening: flat::Opening,
     branch: Option<usize>,
