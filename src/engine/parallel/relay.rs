@@ -78,8 +78,8 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
     /// reads or writes just then goes on, so the last one returns only at the end.
     fn run<'s>(&'s self, scope: &rayon::Scope<'s>) {
         while let Some((number, chunk)) = self.read() {
-            let runners = self.call_idle_threads(scope);
-            let share = Share::begin(self.threads.div_ceil(runners));
+            let share = Share::begin(self.share());
+            self.call_idle_threads(scope);
             let done = (self.work)(chunk);
             drop(share);
             if self.write(number, done) {
@@ -115,13 +115,23 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
         state.read.is_some() && state.error.is_none() && state.in_flight.len() < room
     }
 
-    /// Offers the next reading to the other threads. Gives the number of runners.
-    fn call_idle_threads<'s>(&'s self, scope: &rayon::Scope<'s>) -> usize {
+    /// How many threads a chunk that begins now can count on. The fewer, the longer and cheaper its sums.
+    fn share(&self) -> usize {
+        /// While the input flows, about so many chunks are soon being worked on.
+        const SOON: usize = 4;
+
+        let state = lock(&self.state);
+        let soon = if state.outlook == Outlook::Flowing { SOON.min(self.most_in_flight) } else { 1 };
+        self.threads.div_ceil(state.runners.max(soon))
+    }
+
+    /// Offers the next reading to the other threads.
+    fn call_idle_threads<'s>(&'s self, scope: &rayon::Scope<'s>) {
         let state = lock(&self.state);
         let is_flowing = state.outlook == Outlook::Flowing && self.may_read(&state);
-        let runners = state.runners;
+        let has_others = state.runners.max(1) < self.threads;
         drop(state);
-        if is_flowing && runners.max(1) < self.threads {
+        if is_flowing && has_others {
             scope.spawn_broadcast(|scope, _| {
                 // A thread that waits inside a map gets this call too. Were it to take a chunk, the
                 // chunk of that map would have to wait for it.
@@ -130,7 +140,6 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
                 }
             });
         }
-        runners
     }
 
     /// Hands in a chunk, and writes those whose turn has come. Says whether that made room for several.
