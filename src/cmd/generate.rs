@@ -2,9 +2,10 @@
 
 use super::flags::{self, StyleFlags};
 use super::suite::SuiteFlags;
-use super::{Error, output};
+use super::{Error, output, resources};
 use crate::engine::forge::{Generator, Signers, Workload};
 use crate::engine::format::names;
+use crate::engine::parallel;
 use crate::engine::scheme::Hash;
 
 /// The records that are made and printed together.
@@ -58,9 +59,11 @@ impl Args {
             seed: self.seed.map_or_else(getrandom::u64, Ok)?,
         })
         .with_low_s(self.low_s);
-        for start in (0..count).step_by(CHUNK as usize) {
-            output::print(&generator.lines(start..count.min(start.saturating_add(CHUNK))))?;
-        }
-        Ok(())
+        parallel::relay_each(
+            1 + resources::chunks_ahead(),
+            (0..count).step_by(CHUNK as usize),
+            |start| generator.lines(start..count.min(start.saturating_add(CHUNK))),
+            |lines| output::print(&lines),
+        )
     }
 }

@@ -9,7 +9,7 @@ use tempfile::{SpooledData, SpooledTempFile};
 use super::{MAX_INLINE, Signer, too_long};
 use crate::cmd::changes::{Access, Changes};
 use crate::cmd::streams::Snapshot;
-use crate::cmd::{Error, flags, output};
+use crate::cmd::{Error, flags, output, resources};
 use crate::engine::curve::LANES;
 use crate::engine::format::TemporaryError;
 use crate::engine::format::record::Content;
@@ -18,7 +18,7 @@ use crate::engine::parallel;
 use crate::engine::scheme::{Encoded, Message};
 use crate::engine::verify::{Input, InputError, count_read};
 
-/// How many files are in hand at once.
+/// How many files are read and signed together.
 const CHUNK: usize = 1024;
 /// The longest file that waits in memory for others. Hashing a longer one costs as much as signing it alone.
 const MAX_SMALL: u64 = 32 << 10;
@@ -30,30 +30,35 @@ enum Loaded {
     Signed(Encoded, Option<Vec<u8>>),
 }
 
+struct SignedInput<'a> {
+    input: &'a Input,
+    signature: Encoded,
+    message: Option<Vec<u8>>,
+}
+
+type SignedChunk<'a> = Vec<Result<SignedInput<'a>, Error>>;
+
 impl Signer {
     /// Prints a record for each input, up to the first that fails.
     pub(super) fn sign_files(&self, inputs: &[Input]) -> Result<(), Error> {
-        for inputs in inputs.chunks(CHUNK) {
+        self.for_each_chunk(inputs, true, &mut |files| {
             let mut records = Vec::new();
-            let written =
-                self.for_each_signature(inputs, true, &mut |input, signature, message| {
-                    match (input, message) {
-                        (Input::Path(path), None) => {
-                            let name = path.to_str().ok_or_else(|| input.error(None, NOT_UTF8))?;
-                            self.write(Some(name), Content::File(name), &signature, &mut records);
-                        }
-                        (_, message) => self.write_inline(
-                            None,
-                            &message.unwrap_or_default(),
-                            &signature,
-                            &mut records,
-                        ),
+            let written = files.into_iter().try_for_each(|file| {
+                let SignedInput { input, signature, message } = file?;
+                match (input, message) {
+                    (Input::Path(path), None) => {
+                        let name = path.to_str().ok_or_else(|| input.error(None, NOT_UTF8))?;
+                        self.write(Some(name), Content::File(name), &signature, &mut records);
                     }
-                    Ok(())
-                });
-            output::print(&records).and(written)?;
-        }
-        Ok(())
+                    (_, message) => {
+                        let message = message.unwrap_or_default();
+                        self.write_inline(None, &message, &signature, &mut records);
+                    }
+                }
+                Ok(())
+            });
+            output::print(&records).and(written)
+        })
     }
 
     /// Saves a signature beside every file, or beside none.
@@ -75,26 +80,32 @@ impl Signer {
         }
 
         let mut printed = Vec::new();
-        for inputs in inputs.chunks(CHUNK) {
-            self.for_each_signature(inputs, false, &mut |input, Encoded { signature, .. }, _| {
+        self.for_each_chunk(inputs, false, &mut |files| {
+            for file in files {
+                let SignedInput { input, signature: Encoded { signature, .. }, .. } = file?;
                 match destination(input) {
                     Some(path) => changes.stage(&path, &signature, Access::Usual)?,
                     None => printed = signature,
                 }
-                Ok(())
-            })?;
-        }
+            }
+            Ok(())
+        })?;
         output::print(&printed)?;
         changes.commit()
     }
 
-    /// Gives `take` each input's signature in order, and with `keeps_pipes` the message of a pipe.
-    fn for_each_signature(
+    /// Gives `take` the signed inputs in order. With `keeps_pipes`, a pipe's message comes with it.
+    fn for_each_chunk<'a>(
         &self,
-        inputs: &[Input],
+        inputs: &'a [Input],
         keeps_pipes: bool,
-        take: &mut Take,
+        take: &mut (dyn FnMut(SignedChunk<'a>) -> Result<(), Error> + Send),
     ) -> Result<(), Error> {
+        let sign = |inputs| self.sign_chunk(inputs, keeps_pipes);
+        parallel::relay_each(1 + resources::chunks_ahead(), inputs.chunks(CHUNK), sign, take)
+    }
+
+    fn sign_chunk<'a>(&self, inputs: &'a [Input], keeps_pipes: bool) -> SignedChunk<'a> {
         let read = parallel::map(inputs, |input| self.read(input, keeps_pipes));
         let small: Vec<_> = (read.iter().flatten())
             .filter_map(|file| {
@@ -104,13 +115,14 @@ impl Signer {
         let piece = parallel::even_piece(small.len(), LANES / 16..=LANES);
         let sign = |messages| self.sign_all(messages).expect("only a file can fail");
         let mut of_small = parallel::in_pieces(&small, piece, sign).into_iter();
-        for (input, file) in inputs.iter().zip(read) {
-            match file? {
-                Loaded::Small(_) => take(input, of_small.next().expect("one for each"), None)?,
-                Loaded::Signed(signature, message) => take(input, signature, message)?,
-            }
-        }
-        Ok(())
+        let signed = |(input, file): (_, Result<_, Error>)| {
+            let (signature, message) = match file? {
+                Loaded::Small(_) => (of_small.next().expect("one for each"), None),
+                Loaded::Signed(signature, message) => (signature, message),
+            };
+            Ok(SignedInput { input, signature, message })
+        };
+        inputs.iter().zip(read).map(signed).collect()
     }
 
     /// Fails if the input is a file that changes meanwhile: what was read may never have been in it.
@@ -156,9 +168,6 @@ impl Signer {
         })
     }
 }
-
-/// What takes an input, its signature, and perhaps its message.
-type Take<'a> = dyn FnMut(&Input, Encoded, Option<Vec<u8>>) -> Result<(), Error> + 'a;
 
 const NOT_UTF8: &str =
     "the name is not UTF-8, so no record can hold it\nhint: sign it with --detached";

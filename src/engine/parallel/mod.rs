@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[cfg(feature = "cli")]
-pub use relay::{MOST_IN_FLIGHT, Outlook, relay};
+pub use relay::{MOST_IN_FLIGHT, Outlook, relay, relay_each};
 
 thread_local! {
     static IS_ALONE: Cell<bool> = const { Cell::new(false) };

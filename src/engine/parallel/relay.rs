@@ -52,6 +52,20 @@ pub fn relay<'a, T, U: Send, E: Send>(
     lock(&relay.state).error.take().map_or(Ok(()), Err)
 }
 
+/// [`relay`] for chunks that never have to be waited for.
+pub fn relay_each<T: Send, U: Send, E: Send>(
+    most_in_flight: usize,
+    chunks: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> U + Sync,
+    mut write: impl FnMut(U) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    let mut chunks = chunks.peekable();
+    let read = &mut || {
+        (chunks.next(), if chunks.peek().is_some() { Outlook::Flowing } else { Outlook::Ended })
+    };
+    relay(most_in_flight, read, &work, &mut write)
+}
+
 struct Relay<'a, T, U, E> {
     state: Mutex<State<'a, T, U, E>>,
     work: &'a (dyn Fn(T) -> U + Sync),
@@ -121,7 +135,8 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
         const SOON: usize = 4;
 
         let state = lock(&self.state);
-        let soon = if state.outlook == Outlook::Flowing { SOON.min(self.most_in_flight) } else { 1 };
+        let soon =
+            if state.outlook == Outlook::Flowing { SOON.min(self.most_in_flight) } else { 1 };
         self.threads.div_ceil(state.runners.max(soon))
     }
 

@@ -27,22 +27,27 @@ pub fn verify_detached(
     sink: &mut dyn Sink,
 ) -> Result<(), VerifyError> {
     let policy = judge.policy;
-    let mut chunks = files.chunks(CHUNK).peekable();
-    while let Some(files) = chunks.next() {
+    let judge_chunk = |first: usize| -> Result<_, VerifyError> {
+        let (files, is_last) =
+            (&files[first..files.len().min(first + CHUNK)], first + CHUNK >= files.len());
         let mut admitted = parallel::map(files, |file| admit(file, policy, rules, flow));
         if !flow.keeps_going {
             let first_error = admitted.iter().position(|file| file.remark.is_err());
             admitted.truncate(first_error.map_or(files.len(), |first| first + 1));
         }
         let mut blocks: Vec<_> = admitted.iter_mut().map(|file| &mut file.tries).collect();
-        judge.judge(&mut blocks, chunks.peek().is_none())?;
+        judge.judge(&mut blocks, is_last)?;
         for ([block, _], sentence) in explain::sentences(judge, &blocks, rules.most_keys_explained)
         {
             if let Ok(remark) = &mut admitted[block].remark {
                 *remark = Some(sentence);
             }
         }
-        let reported = files.iter().zip(admitted).try_for_each(|(file, mut admitted)| {
+        Ok(files.iter().zip(admitted))
+    };
+    let firsts = (0..files.len()).step_by(CHUNK);
+    parallel::relay_each(1 + flow.chunks_ahead, firsts, judge_chunk, |judged| {
+        let reported = judged?.try_for_each(|(file, mut admitted)| {
             let unread = admitted.tries.unread.pop().zip(file.message.file());
             let remark =
                 unread.map_or(admitted.remark, |((_, error), input)| Err(input.read_error(error)));
@@ -55,9 +60,8 @@ pub fn verify_detached(
             };
             report(file, verdict, explanation.as_deref(), rules, sink).map_err(VerifyError::Output)
         });
-        sink.flush().map_err(VerifyError::Output).and(reported)?;
-    }
-    Ok(())
+        sink.flush().map_err(VerifyError::Output).and(reported)
+    })
 }
 
 /// A missing signature is a verdict in a tree, and in a run that keeps going.
