@@ -48,8 +48,8 @@ pub enum Error {
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     #[error(
-        "{}: cannot write: {error}\nhint: it must be a file, in a directory that you can write to",
-        printable(&path.to_string_lossy())
+        "{}: cannot write: {error}\nhint: {}",
+        printable(&path.to_string_lossy()), saving_hint(error)
     )]
     Save { path: PathBuf, error: io::Error },
     #[error(transparent)]
@@ -60,6 +60,16 @@ pub enum Error {
     Randomness(#[from] getrandom::Error),
     #[error("cannot start the threads: {0}\nhint: lower --threads")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+fn saving_hint(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            "free some space, or write to another disk"
+        }
+        io::ErrorKind::FileTooLarge => "raise the limit on the size of files, as with `ulimit -f`",
+        _ => "it must be a file, in a directory that you can write to",
+    }
 }
 
 impl Error {
