@@ -49,8 +49,9 @@ pub enum Form<'a> {
         /// When it is valid by its own claims, or why they cannot be read.
         period: Result<Period, Reason>,
     },
-    /// An OpenSSH signature carries its key, which is of the type `key_type`.
-    Ssh { namespace: &'a str, key_type: &'a str },
+    /// An OpenSSH signature carries its key, which is of the type `key_type`. A security key has
+    /// an `application` too.
+    Ssh { namespace: &'a str, key_type: &'a str, application: Option<&'a str> },
     /// A signature of minisign or signify carries its key's number.
     Minisign(KeyNumber),
 }

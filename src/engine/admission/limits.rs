@@ -11,8 +11,8 @@ use crate::engine::suite::Suite;
 pub enum Purpose<'a> {
     /// A signature on the message itself, with this hash or else the key's default.
     Plain(Option<Hash>),
-    /// An OpenSSH signature in this namespace.
-    Ssh(&'a str),
+    /// An OpenSSH signature in this namespace, and with an `application` if a security key made it.
+    Ssh { namespace: &'a str, application: Option<&'a str> },
     /// A signature of minisign, or without a trusted comment one of signify.
     Minisign { number: KeyNumber, has_comment: bool },
 }
@@ -20,11 +20,14 @@ pub enum Purpose<'a> {
 /// `None` if the key is no candidate for such a signature. Otherwise the verdict that a true signature
 /// in `suite` gets: a key that has expired is still tried, so that the report can say so.
 pub fn verdict(scope: &Scope, suite: Suite, purpose: Purpose, when: When) -> Option<Verdict> {
+    let (namespace, application) = match purpose {
+        Purpose::Ssh { namespace, application } => (Some(namespace), application),
+        Purpose::Plain(_) | Purpose::Minisign { .. } => (None, None),
+    };
     let is_candidate = match (scope, purpose) {
-        _ if scope.is_empty(suite) => false,
+        // A security key also signs logins, and what another key signs must not pass for its work.
+        _ if scope.is_empty(suite) || scope.application() != application => false,
         (Scope::Ssh(limits), _) => {
-            let namespace =
-                if let Purpose::Ssh(namespace) = purpose { Some(namespace) } else { None };
             return Some(match limits.allows_namespace(namespace) {
                 true => {
                     when.allows(Period { first: limits.valid_after, last: limits.valid_before })

@@ -190,7 +190,7 @@ impl Policy {
     }
 
     /// The trusted keys that the claim's name, scheme and form leave.
-    fn selection<'p>(&'p self, trust: &Trust, claim: &Claim) -> Result<Selection<'p>, Reason> {
+    fn selection<'p>(&'p self, trust: &'p Trust, claim: &Claim) -> Result<Selection<'p>, Reason> {
         let among = match claim.name {
             Name::None => Among::All,
             Name::Offered(name) => trust.name_number(name).map_or(Among::All, Among::Name),
@@ -208,9 +208,12 @@ impl Policy {
                 let suite = trust.suites().chain(trust.barred_suites()).find(is_of_kind);
                 Selection { suite, ..plain }
             }
-            Form::Ssh { namespace, .. } => {
+            Form::Ssh { namespace, application, .. } => {
                 let required = self.namespace.as_deref().filter(|required| *required == namespace);
-                Selection { purpose: Purpose::Ssh(required.ok_or(Reason::Namespace)?), ..plain }
+                let namespace = required.ok_or(Reason::Namespace)?;
+                let trusted = |claimed| trust.application(claimed).ok_or(Reason::UntrustedKey);
+                let application = application.map(trusted).transpose()?;
+                Selection { purpose: Purpose::Ssh { namespace, application }, ..plain }
             }
             Form::Minisign(number) => {
                 // The key may be trusted in another format, which has no number.

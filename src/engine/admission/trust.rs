@@ -118,6 +118,11 @@ impl Trust {
         self.unsupported.add(key, &names);
     }
 
+    /// This application, if a trusted security key was enrolled for it.
+    pub fn application(&self, claimed: &str) -> Option<&str> {
+        self.scopes.iter().filter_map(Scope::application).find(|&trusted| trusted == claimed)
+    }
+
     fn add_name(&mut self, name: &str) -> u32 {
         let number = self.names.intern(name.as_bytes());
         if number as usize == self.first_of_name.len() {

@@ -1,13 +1,16 @@
 //! OpenSSH's private keys, and its public ones as lines of `*.pub`, `authorized_keys`,
 //! `allowed_signers` or `known_hosts`.
 
+use std::sync::Arc;
+
 use ssh_key::private::KeypairData;
-use ssh_key::public::KeyData;
 use ssh_key::{PrivateKey, PublicKey};
 
 use super::error::{self, damaged_ssh};
+use super::ssh_limits::SshLimits;
 use super::ssh_options::{self, split_unquoted};
-use super::{Entry, Found, KeyError, Material, lines, push_listed};
+use super::{Entry, Found, KeyError, Material, Scope, lines, push_listed};
+use crate::engine::format::signature::sshsig::point_of;
 use crate::engine::format::{armor, names};
 
 /// A line, up to its first key. What follows that is a comment.
@@ -58,20 +61,27 @@ fn entry(line: Option<u64>, text: &str) -> Result<Entry, KeyError> {
     }
     let Line { before, kind, base64 } =
         Line::split(text).ok_or_else(|| damaged_ssh("the line has no key"))?;
-    let (names, scope) = ssh_options::read(&before)?;
-    Ok(Entry { names, scope, ..Entry::unchecked(line, public_key(kind, base64)) })
+    let (names, mut scope) = ssh_options::read(&before)?;
+    let key = public_key(kind, base64).map(|(key, application)| {
+        if application.is_some() {
+            let limits = if let Scope::Ssh(limits) = &scope { limits } else { &Arc::default() };
+            scope = Scope::Ssh(SshLimits { application, ..SshLimits::clone(limits) }.into());
+        }
+        key
+    });
+    Ok(Entry { names, scope, ..Entry::unchecked(line, key) })
 }
 
-fn public_key(kind: &str, base64: &str) -> Result<Material, KeyError> {
-    let curve = names::curve(kind).map_err(|error| KeyError::of_curve(kind, error))?;
+/// The key, and its application if it is a security key (OpenSSH's PROTOCOL.u2f).
+fn public_key(kind: &str, base64: &str) -> Result<(Material, Option<String>), KeyError> {
+    let inner_kind = kind.strip_prefix("sk-").and_then(|rest| rest.strip_suffix("@openssh.com"));
+    let curve = names::curve(inner_kind.unwrap_or(kind));
+    let curve = curve.map_err(|error| KeyError::of_curve(kind, error))?;
     let bytes = armor::base64(base64).ok_or_else(|| damaged_ssh("it is not base64"))?;
     let key = PublicKey::from_bytes(&bytes).map_err(damaged_ssh)?;
-    match key.key_data() {
-        KeyData::Ecdsa(key) if key.algorithm().as_str() == kind => {
-            Ok(Material::public(curve, key.as_sec1_bytes()))
-        }
-        KeyData::Ed25519(key) if curve.is_edwards() => Ok(Material::public(curve, key.as_ref())),
-        _ => Err(damaged_ssh("it is not of the type that its line gives")),
+    match point_of(key.key_data()).filter(|_| key.algorithm().as_str() == kind) {
+        Some((point, application)) => Ok((Material::public(curve, point), application.map(String::from))),
+        None => Err(damaged_ssh("it is not of the type that its line gives")),
     }
 }
 

@@ -17,7 +17,7 @@ pub enum Scope {
     OtherOperations,
     /// A JWK's `alg`.
     Algorithm(String),
-    /// The options of a line of `allowed_signers` or `authorized_keys`.
+    /// What a line of `allowed_signers` or `authorized_keys` holds its key to.
     Ssh(Arc<SshLimits>),
     /// A key of minisign or signify. One that is known to be minisign's never signs without a
     /// trusted comment, so any such signature has been stripped of it.
@@ -25,6 +25,11 @@ pub enum Scope {
 }
 
 impl Scope {
+    /// What the key was enrolled for, if it is an OpenSSH security key.
+    pub fn application(&self) -> Option<&str> {
+        if let Self::Ssh(limits) = self { limits.application.as_deref() } else { None }
+    }
+
     /// Whether a key of this kind is left with nothing that it may verify.
     pub fn is_empty(&self, suite: Suite) -> bool {
         match self {

@@ -8,6 +8,8 @@ pub struct SshLimits {
     pub(super) namespaces: Option<String>,
     pub valid_after: Option<Timestamp>,
     pub valid_before: Option<Timestamp>,
+    /// What a security key was enrolled for, most often `ssh:`. Any other key has none.
+    pub(super) application: Option<String>,
 }
 
 impl SshLimits {

@@ -3,9 +3,10 @@
 //! What is signed is a wrapper that holds a namespace and the message's digest. The file also
 //! carries its signer's key, which only says which of the trusted keys to use.
 
+use sha2::{Digest, Sha256};
 use ssh_key::encoding::{Decode, Decoder};
 use ssh_key::public::KeyData;
-use ssh_key::{HashAlg, SshSig};
+use ssh_key::{Algorithm, HashAlg, SshSig};
 
 use super::error::Unreadable;
 use crate::engine::curve::CurveId;
@@ -20,6 +21,14 @@ pub struct Sshsig {
     /// Of the message. The wrapper is signed with the curve's default.
     pub hash: Hash,
     pub signer: SshSigner,
+    security_key: Option<SecurityKey>,
+}
+
+/// What a FIDO authenticator signs besides the wrapper (OpenSSH's PROTOCOL.u2f).
+struct SecurityKey {
+    application: String,
+    /// One byte of flags and four of a counter. `ssh-keygen -Y verify` asks nothing of either.
+    state: [u8; 5],
 }
 
 pub enum SshSigner {
@@ -46,10 +55,23 @@ impl Sshsig {
             HashAlg::Sha512 => Hash::Sha512,
             other => return Err(damaged(format!("its hash is {other}"))),
         };
-        Ok(Self { namespace: file.namespace().into(), hash, signer: signer(&file)? })
+        let (signer, security_key) = signer(&file)?;
+        Ok(Self { namespace: file.namespace().into(), hash, signer, security_key })
+    }
+
+    /// What the signer's key was enrolled for, if it is a security key.
+    pub fn application(&self) -> Option<&str> {
+        Some(&self.security_key.as_ref()?.application)
     }
 
     /// The bytes that are signed, for a message with this digest.
+    pub fn signed(&self, digest: &[u8]) -> Vec<u8> {
+        let wrapper = self.wrapper(digest);
+        let Some(SecurityKey { application, state }) = &self.security_key else { return wrapper };
+        [&Sha256::digest(application)[..], state, &Sha256::digest(wrapper)].concat()
+    }
+
+    /// The namespace and the message's digest, as OpenSSH hands them to the key.
     pub fn wrapper(&self, digest: &[u8]) -> Vec<u8> {
         let hash = if self.hash == Hash::Sha256 { HashAlg::Sha256 } else { HashAlg::Sha512 };
         SshSig::signed_data_for_prehash(&self.namespace, hash, digest)
@@ -57,29 +79,43 @@ impl Sshsig {
     }
 }
 
-fn signer(file: &SshSig) -> Result<SshSigner, Unreadable> {
+/// The point of a key on a curve, and its application if it is a security key.
+pub fn point_of(key: &KeyData) -> Option<(&[u8], Option<&str>)> {
+    match key {
+        KeyData::Ecdsa(key) => Some((key.as_sec1_bytes(), None)),
+        KeyData::Ed25519(key) => Some((key.as_ref(), None)),
+        KeyData::SkEcdsaSha2NistP256(key) => Some((key.ec_point().as_bytes(), Some(key.application()))),
+        KeyData::SkEd25519(key) => Some((key.public_key().as_ref(), Some(key.application()))),
+        _ => None,
+    }
+}
+
+fn signer(file: &SshSig) -> Result<(SshSigner, Option<SecurityKey>), Unreadable> {
     let kind = file.public_key().algorithm();
-    let (curve, key, signature) = match file.public_key() {
-        KeyData::Ecdsa(_) | KeyData::Ed25519(_) if file.algorithm() != kind => {
-            return Err(damaged("it is not of its key's type"));
-        }
-        KeyData::Ed25519(key) => {
-            (CurveId::known("Ed25519")?, key.as_ref().to_vec(), file.signature_bytes().to_vec())
-        }
-        KeyData::Ecdsa(key) => {
-            let curve = CurveId::known(&key.curve().as_str().replace("nistp", "P-"))?;
-            let signature = raw_ecdsa(file.signature_bytes(), curve).map_err(damaged)?;
-            (curve, key.as_sec1_bytes().to_vec(), signature)
-        }
-        KeyData::Certificate(_) => {
-            return Err(Unreadable::Wrapped {
-                what: "an OpenSSH signature under a certificate",
-                command: "ssh-keygen -Y verify",
-            });
-        }
-        _ => return Ok(SshSigner::Unsupported(kind.as_str().into())),
+    if let KeyData::Certificate(_) = file.public_key() {
+        return Err(Unreadable::Wrapped {
+            what: "an OpenSSH signature under a certificate",
+            command: "ssh-keygen -Y verify",
+        });
+    }
+    let Some((key, application)) = point_of(file.public_key()) else {
+        return Ok((SshSigner::Unsupported(kind.as_str().into()), None));
     };
-    Ok(SshSigner::OnCurve { curve, key, signature })
+    if file.algorithm() != kind {
+        return Err(damaged("it is not of its key's type"));
+    }
+    let (mut blob, mut security_key) = (file.signature_bytes(), None);
+    if let Some(application) = application {
+        let (signature, &state) = blob.split_last_chunk().ok_or_else(|| damaged("it is short"))?;
+        (blob, security_key) = (signature, Some(SecurityKey { application: application.into(), state }));
+    }
+    let curve = match kind {
+        Algorithm::Ecdsa { curve } => CurveId::known(&curve.as_str().replace("nistp", "P-"))?,
+        Algorithm::SkEcdsaSha2NistP256 => CurveId::known("P-256")?,
+        _ => CurveId::known("Ed25519")?,
+    };
+    let signature = if curve.is_edwards() { blob.into() } else { raw_ecdsa(blob, curve).map_err(damaged)? };
+    Ok((SshSigner::OnCurve { curve, key: key.into(), signature }, security_key))
 }
 
 /// r‖s, from two `mpint`s (RFC 5656 §3.1.2).

@@ -200,8 +200,8 @@ impl Detached {
             ),
             SshSigner::Unsupported(key_type) => (None, &[][..], &key_type[..]),
         };
-        let (form, signed) =
-            (Form::Ssh { namespace: &file.namespace, key_type }, file.wrapper(&digest));
+        let (namespace, application) = (&file.namespace, file.application());
+        let (form, signed) = (Form::Ssh { namespace, key_type, application }, file.signed(&digest));
         admit(Claim { key, ..Claim::new(form, Statement::new(signature, Message::Bytes(&signed))) })
     }
 
