@@ -7,12 +7,13 @@ use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::blocks::{Framing, LineError, Lines, Step, Supply};
-use super::json::{self, Name, Repeated};
+use super::blocks::{Container, Framing, LineError, Lines, Step, Supply};
+use super::json::{self, MAX_DEPTH, Name, Repeated, Values};
 use super::unicode::without_bom;
 use super::{case, printable};
 
-const SHAPE: &str = "each line is a Nostr event, or a relay's [\"EVENT\", …] message";
+const SHAPE: &str = "each line is a Nostr event, or a relay's [\"EVENT\", …] message; or the file \
+                     is one JSON array of events";
 
 #[derive(Debug, thiserror::Error)]
 pub enum EventError {
@@ -23,10 +24,13 @@ pub enum EventError {
          hint: some readers end a line there, so an event has none; end each line with LF or CRLF"
     )]
     CarriageReturn,
-    #[error("not an event\nhint: {SHAPE}; `jq -c '.[]'` takes an array of events apart")]
+    #[error("not an event\nhint: {SHAPE}")]
     NoEvent,
+    /// `line` counts from the event's first, which is 0.
     #[error("bad event at column {column}: {cause}\nhint: {SHAPE}")]
-    Json { column: usize, cause: String },
+    Json { line: u64, column: usize, cause: String },
+    #[error("bad event: nested more than {MAX_DEPTH} deep\nhint: put such a value in a string")]
+    TooDeep,
     #[error("{0} is not a string\nhint: {SHAPE}")]
     NotText(&'static str),
 }
@@ -44,17 +48,25 @@ pub struct Event<'a> {
 
 impl<'a> Event<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Self, EventError> {
-        let line = simdutf8::compat::from_utf8(without_bom(line).trim_ascii_end())
-            .map_err(|error| EventError::Encoding(error.valid_up_to() + 1))?;
-        if memchr::memchr(b'\r', line.as_bytes()).is_some() {
-            return Err(EventError::CarriageReturn);
+        match memchr::memchr(b'\r', line.trim_ascii_end()) {
+            Some(_) => Err(EventError::CarriageReturn),
+            None => Self::parse_item(line),
         }
+    }
+
+    /// [`Self::parse`] for an item of an array, which may have line ends in it.
+    pub fn parse_item(item: &'a [u8]) -> Result<Self, EventError> {
+        let line = simdutf8::compat::from_utf8(without_bom(item).trim_ascii_end())
+            .map_err(|error| EventError::Encoding(error.valid_up_to() + 1))?;
         let object = match line.trim_ascii_start().starts_with('[') {
             true => in_message(line)?,
             false => line,
         };
         if !object.trim_ascii_start().starts_with('{') {
             return Err(EventError::NoEvent);
+        }
+        if json::is_too_deep(object) {
+            return Err(EventError::TooDeep);
         }
         let offset = object.as_ptr().addr() - line.as_ptr().addr();
         let mut parser = serde_json::Deserializer::from_str(object);
@@ -148,7 +160,8 @@ fn is_member_in_any_case(name: &str) -> bool {
 
 fn bad_json(error: &serde_json::Error, offset: usize) -> EventError {
     let cause = format!("{:.200}", printable(&json::cause_of(error)));
-    EventError::Json { column: offset + error.column(), cause }
+    let line = error.line().saturating_sub(1) as u64;
+    EventError::Json { line, column: offset + error.column(), cause }
 }
 
 fn is_string(value: &RawValue) -> bool {
@@ -237,16 +250,43 @@ fn push_character(decoded: Result<char, u16>, out: &mut Vec<u8>) {
     written.expect("a vector takes any bytes");
 }
 
-/// One event a line. A relay's other messages are passed over.
-pub struct EventLines;
+/// How an input holds its events, as its first line that is not blank shows.
+#[derive(Default)]
+pub enum EventFraming {
+    #[default]
+    Unknown,
+    /// One event a line. A relay's other messages are passed over.
+    Lines,
+    Array(Values),
+}
 
-impl Framing for EventLines {
+impl Framing for EventFraming {
     fn step(&mut self, rest: &[u8], supply: Supply) -> Result<Option<Step>, LineError> {
+        if let Self::Unknown = self {
+            // A relay's message is an array too, but one that starts with a string.
+            match without_bom(rest).trim_ascii_start() {
+                [b'[', after @ ..] => match after.trim_ascii_start().first() {
+                    None if supply != Supply::Ended => return Ok(None),
+                    Some(b'{' | b']') => *self = Self::Array(Values::default()),
+                    _ => *self = Self::Lines,
+                },
+                // The last two are the start of a byte order mark.
+                [] | [0xef] | [0xef, 0xbb] => {}
+                _ => *self = Self::Lines,
+            }
+        }
+        if let Self::Array(items) = self {
+            return items.step(rest, supply);
+        }
         let keep_events = |step: Step| Step {
             record: step.record.filter(|line| !is_other_message(&rest[line.clone()])),
             ..step
         };
         Ok(Lines::NotBlank.step(rest, supply)?.map(keep_events))
+    }
+
+    fn container(&self) -> Container {
+        if let Self::Array(items) = self { items.container() } else { Container::None }
     }
 }
 

@@ -1,10 +1,12 @@
 //! A JSON Web Signature in compact form (RFC 7515, §7.1), which is what a JWT is.
 
+use std::borrow::Cow;
+
 use base64ct::{Base64UrlUnpadded, Encoding};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::value::RawValue;
 
-use super::json::{self, Members, Repeated};
+use super::json::{self, MAX_DEPTH, Members, Repeated};
 use super::unicode::without_bom;
 
 /// The kind of key that an `alg` needs: a curve, or else a `kty`. On a curve it also fixes the hash,
@@ -48,6 +50,8 @@ pub enum TokenError {
         "the token's header has `kid` in another letter case\nhint: its issuer must write `kid`"
     )]
     KidInOtherCase,
+    #[error("the token's JSON is nested more than {MAX_DEPTH} deep\nhint: put such a value in a string")]
+    TooDeep,
 }
 
 const FORM: &str = "--jwt takes one HEADER.PAYLOAD.SIGNATURE a line";
@@ -61,6 +65,8 @@ pub struct Token {
     pub kid: Option<String>,
     /// Whether the header has `crit`. No extension is understood here, so none may be required.
     pub has_extensions: bool,
+    /// The decoded payload, unless it is damaged.
+    payload: Option<Vec<u8>>,
 }
 
 /// The line without its white space, and without the words that an HTTP header has before a token.
@@ -100,6 +106,12 @@ fn decode(part: &[u8]) -> Option<Vec<u8>> {
     Base64UrlUnpadded::decode_vec(str::from_utf8(unpadded(part)).ok()?).ok()
 }
 
+/// The payload as text, if it starts as a JSON object does.
+fn as_object(payload: &[u8]) -> Option<Cow<'_, str>> {
+    let payload = without_bom(payload);
+    payload.trim_ascii_start().starts_with(b"{").then(|| String::from_utf8_lossy(payload))
+}
+
 /// A JSON number of seconds since 1970, held to the range of a timestamp.
 fn instant(json: &RawValue) -> Option<Timestamp> {
     let seconds: f64 = json.get().parse().ok()?;
@@ -132,6 +144,11 @@ impl Token {
             return Err(TokenError::Padding);
         }
         let json = decode(&token[..first]).and_then(|json| String::from_utf8(json).ok());
+        let payload = decode(&token[first + 1..second]);
+        let claims = payload.as_deref().and_then(as_object);
+        if json.as_deref().into_iter().chain(claims.as_deref()).any(json::is_too_deep) {
+            return Err(TokenError::TooDeep);
+        }
         let header =
             json.as_deref().and_then(|json| Members::of(json).ok()).ok_or(TokenError::Header)?;
         let algorithm = header.only("alg").ok().flatten();
@@ -146,18 +163,16 @@ impl Token {
             algorithm: algorithm.ok_or(TokenError::Header)?,
             kid: key_id.and_then(kid),
             has_extensions: header.0.iter().any(|(name, _)| name == "crit"),
+            payload,
         })
     }
 
     /// The first and the last instant at which its `nbf` and `exp` let it be used (RFC 7519, §4.1.4 and
     /// §4.1.5). A payload that is no JSON object sets no limit.
     pub fn period(&self) -> Result<[Option<Timestamp>; 2], BadTime> {
-        let payload = self.signed.rsplit(|&byte| byte == b'.').next().and_then(decode);
-        let payload = payload.ok_or(BadTime::Payload)?;
-        let payload = String::from_utf8_lossy(without_bom(&payload));
-        if !payload.trim_ascii_start().starts_with('{') {
+        let Some(payload) = as_object(self.payload.as_deref().ok_or(BadTime::Payload)?) else {
             return Ok([None; 2]);
-        }
+        };
         // A more lenient reader could still find an `exp` in a damaged object.
         let claims = Members::of(&payload).map_err(|_| BadTime::Payload)?;
         let time = |name| {

@@ -4,8 +4,8 @@ use super::Input;
 use super::pipeline::{Fault, Intake, Source};
 use crate::engine::admission::{Claim, Message, Policy, Statement};
 use crate::engine::curve::CurveId;
-use crate::engine::format::blocks::{Block, Framing};
-use crate::engine::format::nostr::{Event, EventLines};
+use crate::engine::format::blocks::{Block, Container, Framing};
+use crate::engine::format::nostr::{Event, EventError, EventFraming};
 use crate::engine::scheme::{Hash, Hasher, Reason};
 
 pub struct Events {
@@ -22,13 +22,15 @@ struct Identified {
 
 impl Source for Events {
     fn framing(&self, _: &Input) -> Box<dyn Framing> {
-        Box::new(EventLines)
+        Box::new(EventFraming::default())
     }
 
     fn read(&self, block: &Block, intake: &mut Intake) {
         let mut buffer = Vec::new();
+        let is_array = matches!(block.container, Container::Array(_));
+        let parse = if is_array { Event::parse_item } else { Event::parse };
         intake.each_frame(block, |frame, intake| {
-            let event = Event::parse(frame.text).map_err(Fault::new)?;
+            let event = parse(frame.text).map_err(fault)?;
             intake.label_next(Some(event.written_id()), None);
             match self.identify(&event, intake.policy, &mut buffer) {
                 Ok(Identified { key, id, signature }) => {
@@ -41,6 +43,11 @@ impl Source for Events {
             Ok(())
         });
     }
+}
+
+fn fault(error: EventError) -> Fault {
+    let further_lines = if let EventError::Json { line, .. } = error { line } else { 0 };
+    Fault { further_lines, ..Fault::new(error) }
 }
 
 impl Events {
