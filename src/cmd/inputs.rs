@@ -9,6 +9,7 @@ use signal_hook::consts::SIGINT;
 use super::signals::{self, Ending};
 use super::{Error, flags, output, resources};
 use crate::engine::admission::{Trust, When};
+use crate::engine::choice::Choice;
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::keys::KeyDefaults;
@@ -206,8 +207,10 @@ impl RecordFlags {
     /// Loads the keys, and says what was passed over in their files.
     pub fn trust(&self, keys: &[Input], suite: Option<Suite>) -> Result<Option<Trust>, Error> {
         let defaults = KeyDefaults { suite, encoding: self.encoding };
-        let trust = (!keys.is_empty()).then(|| load_trust(keys, defaults, &mut output::warn));
-        Ok(trust.transpose()?)
+        let names = self.field.iter().find(|flag| Field::named(&flag.name) == Some(Field::KeyId));
+        let name_column = names.map(|flag| flag.source.trim_start_matches('/'));
+        let load = || load_trust(keys, defaults, name_column, &mut output::warn);
+        Ok((!keys.is_empty()).then(load).transpose()?)
     }
 
     /// From here on, SIGINT only stops the reading. Where `cuts_matter` to the verdicts, a pipe is

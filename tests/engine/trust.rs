@@ -9,7 +9,7 @@ fn selection(among: Among) -> Selection<'static> {
 }
 
 fn load(files: &[Input]) -> Trust {
-    load_trust(files, KeyDefaults::default(), &mut |warning| panic!("{warning}")).unwrap()
+    load_trust(files, KeyDefaults::default(), None, &mut |warning| panic!("{warning}")).unwrap()
 }
 
 #[test]

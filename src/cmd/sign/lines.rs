@@ -45,7 +45,7 @@ impl Waiting {
 impl Signer {
     pub(super) fn sign_lines(&self, input: &Input) -> Result<(), Error> {
         let wanted = LANES * (4 * parallel::threads()).min(MOST_PIECES);
-        let mut source = Blocks::new(input.stream(true, |bytes| bytes)?, Box::new(Lines::All));
+        let mut source = Blocks::new(input.message_stream()?, Box::new(Lines::All));
         let mut unread = None;
         let read = &mut || {
             if signals::is_interrupted() {

@@ -14,6 +14,8 @@ pub mod names;
 #[cfg(feature = "cli")]
 pub mod nostr;
 #[cfg(feature = "cli")]
+pub mod packed;
+#[cfg(feature = "cli")]
 pub mod record;
 #[cfg(feature = "cli")]
 pub mod report;

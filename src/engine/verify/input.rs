@@ -8,12 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use zeroize::Zeroizing;
 
-use crate::engine::curve::CurveId;
 use crate::engine::format::blocks::{LineError, Stream};
-use crate::engine::format::keys::{
-    self, Key, KeyDefaults, KeyError, KeyFile, KeyTable, Origin, Placed,
-};
-use crate::engine::format::printable;
+use crate::engine::format::{packed, printable};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 
 /// A file, or `-` for standard input.
@@ -114,17 +110,32 @@ impl Input {
         metadata.is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
     }
 
-    /// Its bytes as `decode` makes them. Unless `may_pause`, a pipe is read as if it were a file.
+    /// Its text, unpacked if it is packed, as `decode` makes it. Unless `may_pause`, a pipe is read as
+    /// if it were a file.
     pub fn stream<R: Read + Send + 'static>(
         &self,
         may_pause: bool,
         decode: fn(Box<dyn Read + Send>) -> R,
     ) -> Result<Stream<'static>, InputError> {
-        if !may_pause || !self.is_live() {
-            return Ok(Stream::file(decode(self.open()?)));
+        let input = self.clone();
+        let open = move || packed::text_in(input.try_open()?);
+        let stream = match may_pause && self.is_live() {
+            true => Stream::pipe(move || open().map(|(text, _)| decode(text))),
+            false => open().and_then(|(text, packing)| match packing {
+                Some(_) => Stream::file_ahead(decode(text)),
+                None => Ok(Stream::file(decode(text))),
+            }),
+        };
+        stream.map_err(|error| self.read_error(error))
+    }
+
+    /// Its bytes as they are, since a message is never unpacked.
+    pub fn message_stream(&self) -> Result<Stream<'static>, InputError> {
+        if !self.is_live() {
+            return self.open().map(Stream::file);
         }
         let input = self.clone();
-        Stream::pipe(move || input.try_open().map(decode)).map_err(|error| self.read_error(error))
+        Stream::pipe(move || input.try_open()).map_err(|error| self.read_error(error))
     }
 
     /// All of a text in UTF-8 or UTF-16, if it has at most `mebibytes`.
@@ -145,7 +156,7 @@ impl Input {
         self.read_wiped(self.open()?, limit)
     }
 
-    fn read_wiped(
+    pub(super) fn read_wiped(
         &self,
         stream: impl Read,
         limit: usize,
@@ -185,73 +196,4 @@ pub(super) fn unreadable(error: &io::Error) -> String {
         _ => "",
     };
     format!("cannot read: {error}{hint}")
-}
-
-/// The keys in a file: at least one.
-pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
-    read_keys_on(input, None)
-}
-
-/// [`read_keys`], with a curve for bare points.
-pub fn read_keys_on(input: &Input, curve: Option<CurveId>) -> Result<Vec<Key>, InputError> {
-    let file = KeySource::open(input)?.into_whole()?;
-    keys::parse_on(&file, curve).map_err(|(line, cause)| input.error(line, cause))
-}
-
-/// Gives `take` the signers of a key file: those of a table in many parts, and any others at once.
-/// Says how many lines were passed over as a table's title.
-pub(super) fn read_signers(
-    input: &Input,
-    defaults: KeyDefaults,
-    origin: Origin,
-    take: &mut dyn FnMut(KeyFile) -> Result<(), InputError>,
-) -> Result<usize, InputError> {
-    let placed = |(line, cause): Placed<KeyError>| input.error(line, cause);
-    let source = KeySource::open(input)?;
-    let Some(table) = KeyTable::find(&source.head).map_err(placed)? else {
-        take(keys::signers(&source.into_whole()?, defaults, origin).map_err(placed)?)?;
-        return Ok(0);
-    };
-    let title_lines = table.title_lines;
-    let mut parts = table.signers(source.head.chain(source.rest), defaults, origin);
-    parts.try_for_each(|part| take(part.map_err(placed)?)).map(|()| title_lines)
-}
-
-/// A key file of which the start has been read. It may hold a private key, so its buffers never move
-/// and are wiped after use.
-struct KeySource<'a> {
-    input: &'a Input,
-    head: Zeroizing<Vec<u8>>,
-    rest: Box<dyn Read + Send>,
-    /// The most bytes that the file may have, unless it is a table.
-    limit: usize,
-}
-
-impl<'a> KeySource<'a> {
-    const LIMIT: usize = 64 << 20;
-    const PIPE_LIMIT: usize = 1 << 20;
-
-    fn open(input: &'a Input) -> Result<Self, InputError> {
-        let limit =
-            input.size().map_or(Self::PIPE_LIMIT, |size| size.min(Self::LIMIT as u64) as usize);
-        let mut rest = input.open()?;
-        let head = input.read_wiped(&mut rest, limit.min(KeyTable::HEAD) + 1)?;
-        Ok(Self { input, head, rest, limit })
-    }
-
-    fn into_whole(self) -> Result<Zeroizing<Vec<u8>>, InputError> {
-        let Self { input, head, rest, limit } = self;
-        // A terminal would wait for more after its end.
-        let is_whole = head.len() <= limit.min(KeyTable::HEAD);
-        let file = if is_whole { head } else { input.read_wiped(head.chain(rest), limit + 1)? };
-        if file.len() > limit {
-            let cause = format!(
-                "more than {} MiB of keys\n\
-                 hint: a table of keys may be longer; or split them into files, with a --key for each",
-                limit >> 20
-            );
-            return Err(input.error(None, cause));
-        }
-        Ok(file)
-    }
 }

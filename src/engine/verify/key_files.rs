@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::input::read_signers;
+use super::key_source::read_signers;
 use super::{Input, InputError};
 use crate::engine::admission::Trust;
 use crate::engine::format::keys::{self, KeyDefaults, KeyError, KeyFile, MAX_KEYS, Origin};
@@ -13,10 +13,12 @@ use crate::engine::format::keys::{self, KeyDefaults, KeyError, KeyFile, MAX_KEYS
 /// The most damaged items of one file that are named.
 const MAX_WARNINGS: usize = 10;
 
-/// The keys in these files, and in the files of these directories. `warn` hears of what is passed over.
+/// The keys in these files, and in the files of these directories. A table that has no `kid` has its
+/// names in `name_column`. `warn` hears of what is passed over.
 pub fn load_trust(
     paths: &[Input],
     defaults: KeyDefaults,
+    name_column: Option<&str>,
     warn: &mut dyn FnMut(InputError),
 ) -> Result<Trust, InputError> {
     let (mut trust, mut count) = (Trust::default(), 0);
@@ -26,8 +28,9 @@ pub fn load_trust(
             _ => (vec![input.clone()], Origin::Named),
         };
         for file in files {
-            let stem = [file.stem()];
-            let title_lines = take_keys(&file, defaults, origin, &mut |found| {
+            let key_itself = key_itself(&file);
+            let stem = [if key_itself.is_some() { file.name() } else { file.stem() }];
+            let mut take = |found: KeyFile| {
                 count += found.signers.len() + found.unsupported.len();
                 if count > MAX_KEYS {
                     return Err(file.error(None, KeyError::TooMany));
@@ -40,7 +43,14 @@ pub fn load_trust(
                     trust.add_unsupported(key, names(&key.names, &stem, origin));
                 }
                 Ok(())
-            })?;
+            };
+            let title_lines = match &key_itself {
+                Some(text) => {
+                    let found = keys::signers(text.as_bytes(), defaults, origin);
+                    take(found.map_err(|(_, cause)| file.error(None, cause))?).map(|()| 0)?
+                }
+                None => read_signers(&file, defaults, name_column, origin, &mut take)?,
+            };
             if title_lines > 0 {
                 let plural = if title_lines == 1 { "" } else { "s" };
                 warn(
@@ -75,20 +85,12 @@ fn warn_of_unused(file: &Input, found: &KeyFile, warn: &mut dyn FnMut(InputError
     }
 }
 
-/// [`read_signers`], where a point in hex or an `npub` may stand in place of a file's name.
-fn take_keys(
-    input: &Input,
-    defaults: KeyDefaults,
-    origin: Origin,
-    take: &mut dyn FnMut(KeyFile) -> Result<(), InputError>,
-) -> Result<usize, InputError> {
+/// The text of a key file, if a point in hex, an `npub` or a minisign key stands in place of its name.
+fn key_itself(input: &Input) -> Option<String> {
     let name = input.name();
-    let is_key = const_hex::check(&name).is_ok() || keys::is_npub(&name);
-    if name.len() > 40 && is_key && !Path::new(&name).exists() {
-        let found = keys::signers(name.as_bytes(), defaults, origin);
-        return take(found.map_err(|(_, cause)| input.error(None, cause))?).map(|()| 0);
-    }
-    read_signers(input, defaults, origin, take)
+    let is_bare = name.len() > 40 && (const_hex::check(&name).is_ok() || keys::is_npub(&name));
+    let file = if is_bare { Some(name.clone()) } else { keys::minisign_file(&name) };
+    file.filter(|_| !Path::new(&name).exists())
 }
 
 /// The files of a directory by name, without hidden ones and subdirectories.

@@ -7,6 +7,7 @@ mod events;
 mod explain;
 mod input;
 mod key_files;
+mod key_source;
 mod pipeline;
 mod root;
 mod tokens;
@@ -21,8 +22,9 @@ pub use detached::{Detached, DetachedRules, Subject, verify_detached};
 pub use events::Events;
 #[cfg(any(feature = "internals", fuzzing))]
 pub use explain::signature_repairs;
-pub use input::{Input, InputError, bytes_read, count_read, read_keys, read_keys_on};
+pub use input::{Input, InputError, bytes_read, count_read};
 pub use key_files::load_trust;
+pub use key_source::{read_keys, read_keys_on};
 pub use pipeline::{Flow, Pipeline, Source};
 pub use root::Root;
 pub use tokens::Tokens;

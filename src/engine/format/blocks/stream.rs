@@ -1,6 +1,6 @@
 //! The bytes of a file, which are all there, or of a pipe, which come when they come.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -9,10 +9,12 @@ const PIECE: usize = 64 << 10;
 /// How many pieces of a pipe may be read ahead, while earlier ones are being worked on.
 const PIECES_AHEAD: usize = 64;
 
+type Pieces = Receiver<io::Result<Vec<u8>>>;
+
 pub enum Stream<'a> {
     File(Box<dyn Read + Send + 'a>),
     /// A thread reads the pipe, since only a channel can be waited on for a limited time.
-    Pipe(Receiver<io::Result<Vec<u8>>>),
+    Pipe(Pieces),
 }
 
 /// What a reading ran into.
@@ -30,31 +32,17 @@ impl<'a> Stream<'a> {
         Self::File(Box::new(file))
     }
 
+    /// A file that takes work to read, which a thread does beside the caller's own.
+    pub fn file_ahead(file: impl Read + Send + 'static) -> io::Result<Self> {
+        let pieces = read_ahead(|| Ok(file))?;
+        Ok(Self::file(Ahead { pieces, piece: Cursor::default() }))
+    }
+
     /// Opening a named pipe waits for its writer, so that is left to the thread too.
     pub fn pipe<R: Read>(
         open: impl FnOnce() -> io::Result<R> + Send + 'static,
     ) -> io::Result<Self> {
-        let (sender, receiver) = sync_channel(PIECES_AHEAD);
-        let forward = move || {
-            let mut pipe = match open() {
-                Ok(pipe) => pipe,
-                Err(error) => return drop(sender.send(Err(error))),
-            };
-            let mut buffer = vec![0; PIECE];
-            loop {
-                let piece = match pipe.read(&mut buffer) {
-                    Ok(0) => return,
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    read => read.map(|len| buffer[..len].to_vec()),
-                };
-                let is_error = piece.is_err();
-                if sender.send(piece).is_err() || is_error {
-                    return;
-                }
-            }
-        };
-        std::thread::Builder::new().spawn(forward)?;
-        Ok(Self::Pipe(receiver))
+        read_ahead(open).map(Self::Pipe)
     }
 
     /// Appends about `wanted` bytes to `text`. Of a pipe it takes what has come: it waits for the
@@ -83,5 +71,46 @@ impl<'a> Stream<'a> {
             supply = Supply::Flowing;
         }
         Ok(supply)
+    }
+}
+
+/// Starts a thread that reads a stream to its end, or to its first error.
+fn read_ahead<R: Read>(open: impl FnOnce() -> io::Result<R> + Send + 'static) -> io::Result<Pieces> {
+    let (sender, receiver) = sync_channel(PIECES_AHEAD);
+    let forward = move || {
+        let mut stream = match open() {
+            Ok(stream) => stream,
+            Err(error) => return drop(sender.send(Err(error))),
+        };
+        let mut buffer = vec![0; PIECE];
+        loop {
+            let piece = match stream.read(&mut buffer) {
+                Ok(0) => return,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                read => read.map(|len| buffer[..len].to_vec()),
+            };
+            let is_error = piece.is_err();
+            if sender.send(piece).is_err() || is_error {
+                return;
+            }
+        }
+    };
+    std::thread::Builder::new().spawn(forward).map(|_| receiver)
+}
+
+/// Reads what a thread has read ahead, however long it must wait for that.
+struct Ahead {
+    pieces: Pieces,
+    piece: Cursor<Vec<u8>>,
+}
+
+impl Read for Ahead {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.piece.fill_buf()?.is_empty()
+            && let Ok(next) = self.pieces.recv()
+        {
+            self.piece = Cursor::new(next?);
+        }
+        self.piece.read(buffer)
     }
 }

@@ -86,7 +86,8 @@ pub enum KeyError {
     #[error("more than {} keys\nhint: split the batch by signer", super::MAX_KEYS)]
     TooMany,
     #[error(
-        "bad table of keys: {0}\nhint: it has the columns `kid` and `pub`, and one key in each row"
+        "bad table of keys: {0}\nhint: it has the columns `kid` and `pub`, and one key in each row; the \
+         former may be the column of --field kid=NAME, and the latter `pubkey`, `public_key` or `key`"
     )]
     Table(String),
     #[error("{0}")]

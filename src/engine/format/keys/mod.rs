@@ -25,6 +25,7 @@ mod write;
 mod x509;
 
 pub use error::KeyError;
+pub use minisign::file_of as minisign_file;
 pub use npub::is_npub;
 pub use scope::Scope;
 pub use signers::{KeyFile, Origin, Signer, Unsupported, signers};
@@ -154,6 +155,9 @@ pub fn parse_on(file: &[u8], curve: Option<CurveId>) -> Result<Vec<Key>, Placed<
             _ if is_listed && matches!(scope, Scope::OtherUse) => {
                 Err(KeyError::unsupported("encryption"))
             }
+            _ if scope.application().is_some() => {
+                Err(KeyError::unsupported("an OpenSSH security key"))
+            }
             Ok(Material { is_bare: true, .. }) => Err(error::BARE_ONLY_VERIFIES),
             key => key.and_then(Material::check),
         };
@@ -194,7 +198,7 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
 
 /// [`entries`], or else the rows of a table of keys.
 pub fn entries_to_trust(file: &[u8], defaults: KeyDefaults) -> Found {
-    let Some(table) = KeyTable::find(file)? else {
+    let Some(table) = KeyTable::find(file, None)? else {
         let as_table = |error| table::lacks_columns(file).map_or(error, |lack| (None, lack));
         return entries(file, defaults.suite).map_err(as_table);
     };

@@ -1,6 +1,6 @@
-//! A table of keys, with the columns `kid` and `pub`, and perhaps `curve`.
+//! A table of keys, with a column of names, one of keys, and perhaps `curve`.
 //!
-//! A cell of `pub` holds one public key: in the run's encoding, or in any form that a key file has.
+//! A cell holds one public key: in the run's encoding, or in any form that a key file has.
 //! A table may be long, so it is read as a stream, and its blocks are parsed on all threads.
 
 use std::io::{self, Read};
@@ -12,11 +12,13 @@ use crate::engine::format::blocks::{Block, Blocks, Framing, LineError, Step, Str
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::table::{Cells, Found, Header, HeaderSearch, Rows, first_line};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
-use crate::engine::format::{names, printable};
+use crate::engine::format::{case, names, printable};
 use crate::engine::parallel;
 use crate::engine::suite::Suite;
 
-const NEEDED: [&str; 2] = ["kid", "pub"];
+const NAME_COLUMN: &str = "kid";
+/// The keys are in the first of these that the table has.
+const KEY_COLUMNS: [&str; 4] = ["pub", "pubkey", "public_key", "key"];
 /// How many blocks each thread gets at a time.
 const BLOCKS_PER_THREAD: usize = 8;
 
@@ -39,13 +41,12 @@ pub struct KeyTable {
     pub title_lines: usize,
 }
 
-fn search() -> HeaderSearch {
-    HeaderSearch {
-        wanted: NEEDED.map(|name| vec![name.into()]).into(),
-        read: ["kid", "pub", "curve"].map(String::from).into(),
-        delimiter: None,
-        may_be_json: true,
-    }
+/// The search wants a column of names, and one of keys.
+fn search(name_column: Option<&str>) -> HeaderSearch {
+    let names = [NAME_COLUMN].into_iter().chain(name_column).map(String::from).collect();
+    let is_free = |column: &&str| !name_column.is_some_and(|name| case::same(name, column));
+    let keys = KEY_COLUMNS.into_iter().filter(is_free).map(String::from).collect();
+    HeaderSearch { wanted: vec![names, keys], read: Vec::new(), delimiter: None, may_be_json: true }
 }
 
 fn is_comment(text: &[u8]) -> bool {
@@ -66,14 +67,15 @@ fn text_of(file: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
 
 /// For a file that has no key in any form: why it is no table of keys, if it looks like a table.
 pub fn lacks_columns(file: &[u8]) -> Option<KeyError> {
-    let Found::NoHeader(Some(header)) = search().find(&text_of(file)?, Supply::Ended) else {
+    let Found::NoHeader(Some(header)) = search(None).find(&text_of(file)?, Supply::Ended) else {
         return None;
     };
-    let missing = NEEDED.into_iter().find(|name| !header.has(name))?;
-    NEEDED
-        .iter()
-        .any(|name| header.has(name))
-        .then(|| KeyError::Table(format!("it has no column `{missing}`")))
+    let missing = match (header.has(NAME_COLUMN), KEY_COLUMNS.iter().any(|name| header.has(name))) {
+        (false, true) => NAME_COLUMN,
+        (true, false) => KEY_COLUMNS[0],
+        _ => return None,
+    };
+    Some(KeyError::Table(format!("it has no column `{missing}`")))
 }
 
 fn damaged(cause: impl ToString) -> KeyError {
@@ -84,9 +86,10 @@ impl KeyTable {
     /// How many bytes of a file are searched for a header.
     pub const HEAD: usize = 1 << 20;
 
-    /// The table that a file with this start holds, if it holds one.
-    pub fn find(head: &[u8]) -> Result<Option<Self>, Placed<KeyError>> {
-        let (Some(text), search) = (text_of(head), search()) else { return Ok(None) };
+    /// The table that a file with this start holds, if it holds one. If it has no `kid`, its names
+    /// are in `name_column`.
+    pub fn find(head: &[u8], name_column: Option<&str>) -> Result<Option<Self>, Placed<KeyError>> {
+        let (Some(text), mut search) = (text_of(head), search(name_column)) else { return Ok(None) };
         let Found::Header(header, top) = search.find(&text, Supply::Ended) else { return Ok(None) };
         // A file has one format, and the comment of another format's key could pass for a header.
         let is_other = |line: &str| {
@@ -95,6 +98,11 @@ impl KeyTable {
         if String::from_utf8_lossy(&text[..top.len]).lines().any(is_other) {
             return Ok(None);
         }
+        let [names, keys] = [0, 1].map(|group| {
+            let found = search.wanted[group].iter().find(|name| header.has(name));
+            found.expect("the search has found it").clone()
+        });
+        search.read = vec![names.clone(), keys.clone(), "curve".into()];
         let title_lines = search
             .check(&header, &text[..top.len], true)
             .map_err(|(below, cause)| (Some(1 + below), KeyError::AmbiguousTable(cause)))?;
@@ -102,12 +110,13 @@ impl KeyTable {
             [] => Ok(None),
             [column] => Ok(Some(column)),
             _ => {
-                Err((Some(top.lines as u64), damaged(format!("it has two columns named `{name}`"))))
+                let cause = format!("it has two columns named `{}`", printable(name));
+                Err((Some(top.lines as u64), damaged(cause)))
             }
         };
         let needed = |name| only(name).map(|column| column.expect("the search has found it"));
         let (name_column, key_column, curve_column) =
-            (needed("kid")?, needed("pub")?, only("curve")?);
+            (needed(&names)?, needed(&keys)?, only("curve")?);
         Ok(Some(Self { header, top, name_column, key_column, curve_column, title_lines }))
     }
 
