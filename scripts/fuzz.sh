@@ -9,12 +9,14 @@ readonly SECONDS_EACH=${1:-120} CORPUS=fuzz/corpus
 targets=("${@:2}")
 ((${#targets[@]} > 0)) || mapfile -t targets < <(cargo fuzz list)
 
-mkdir -p $CORPUS/{batch,table,keys,key_table,signature,token,zone,nostr,flags,bench}
+mkdir -p $CORPUS/{batch,table,template,keys,key_table,signature,token,zone,nostr,flags,bench}
 head -n 2 fixtures/mixed.jsonl | tee $CORPUS/batch/lines | jq . >$CORPUS/batch/pretty
 jq --rawfile pem fixtures/one-signer.pub.pem --slurp '.[0].pub = $pem' $CORPUS/batch/lines >$CORPUS/batch/array
 iconv -f UTF-8 -t UTF-16 $CORPUS/batch/array >$CORPUS/batch/utf16
 jq -r '[.id, .pub, "two\nlines, \"quoted\"", .sig] | @csv' $CORPUS/batch/lines >$CORPUS/table/rows
 jq -r '[.id, .pub, .curve] | @csv' $CORPUS/batch/lines >$CORPUS/key_table/rows
+printf '%s\n' '{a}|{b:any}||{c:len} {c}\x00{d:sha256}' x '|y' z >$CORPUS/template/columns
+printf '%s\n' '{a:base64:len} {a:base64}{/b:jcs:sha256}' aGk= '{"b":[1e2,null],"a":""}' >$CORPUS/template/steps
 for file in fixtures/tools/*/*; do
     cp "$file" "$CORPUS/keys/${file//\//-}"
 done

@@ -97,3 +97,16 @@ impl From<VerifyError> for Error {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_is_not_blamed_on_the_directory() {
+        let message =
+            |kind| Error::Save { path: "a".into(), error: io::Error::from(kind) }.to_string();
+        assert!(message(io::ErrorKind::StorageFull).ends_with("or write to another disk"));
+        assert!(message(io::ErrorKind::PermissionDenied).ends_with("that you can write to"));
+    }
+}

@@ -14,6 +14,7 @@ use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::keys::KeyDefaults;
 use crate::engine::format::record::{Field, InputFormat, Layout, Mapping};
+use crate::engine::format::template::Template;
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{
@@ -26,7 +27,7 @@ pub struct FileList {
     #[arg(long, value_name = "LIST")]
     files_from: Option<PathBuf>,
     /// The names in a list end with NUL, as from `find -print0`
-    #[arg(long)]
+    #[arg(long, requires = "files_from")]
     pub null: bool,
 }
 
@@ -132,6 +133,14 @@ pub struct RecordFlags {
     /// With --sig or --detached, `sig=POINTER` finds the signature in a JSON file.
     #[arg(long, value_name = "NAME=SOURCE[:ENCODING]")]
     pub field: Vec<FieldFlag>,
+    /// Build the message from a record's values, as in '{device}|{time}|{value}' or '{/body:jcs}'
+    ///
+    /// TEMPLATE is text, with \n, \t, \xHH, \\, {{ and }}, and values {SOURCE[:STEP...]}. SOURCE is as in
+    /// --field. The steps hex, base64 and base58 decode; raw takes JSON as it stands, and jcs in the form
+    /// of RFC 8785; len and sha256 give the length and the digest. Only one value may hold the separator
+    /// beside it: the last, or the one with the step any.
+    #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
+    pub message: Option<Template>,
     /// How keys, signatures and `msg` are written, unless their --field says otherwise
     #[arg(long, default_value_t)]
     pub encoding: Encoding,
@@ -156,6 +165,9 @@ pub struct RecordFlags {
     /// now and a week on. With `any`, as for an archive, no time is checked.
     #[arg(long, value_name = "TIME|+DURATION|any")]
     pub at: Option<When>,
+    /// Allow settings that can accept an invalid record, such as a --message with unclear boundaries
+    #[arg(id = "unsafe", long)]
+    pub allow_unsafe: bool,
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -171,7 +183,15 @@ impl RecordFlags {
 
     /// `is_printed` is whether the records' own bytes are passed on as valid or invalid.
     pub fn batches(&self, keys: &[Input], is_printed: bool) -> Result<Batches, Error> {
-        let mapping = Mapping::new(&self.field, self.encoding, !keys.is_empty())?;
+        let mut mapping = Mapping::new(&self.field, self.encoding, !keys.is_empty())?;
+        if let Some(template) = &self.message {
+            self.check_boundaries(template)?;
+            mapping.build_message_by(template.clone())?;
+        }
+        if self.at.is_some() && keys.is_empty() {
+            let cause = "--at limits the trusted keys of a batch, and there is none";
+            return Err(Error::usage(cause, "drop it; no time in a record is checked"));
+        }
         if mapping.is_mapped(Field::KeyId) && keys.is_empty() {
             return Err(Error::usage(
                 "`kid` names a trusted key, and there is none",
@@ -193,6 +213,17 @@ impl RecordFlags {
                 .map_or(FileAccess::None, |root| FileAccess::Discreet(root.into())),
         };
         Ok(Batches { layout, files })
+    }
+
+    fn check_boundaries(&self, template: &Template) -> Result<(), Error> {
+        let Some(ambiguity) = template.ambiguity() else { return Ok(()) };
+        let cause =
+            format!("--message lets a forger change values and keep the signature: {ambiguity}");
+        if !self.allow_unsafe {
+            return Err(Error::usage(cause, format!("{}; or pass --unsafe", ambiguity.remedy())));
+        }
+        output::warn(cause);
+        Ok(())
     }
 
     /// The directory of `--root`.

@@ -6,12 +6,14 @@
 pub mod bench;
 mod nostr;
 mod records;
+mod template;
 #[cfg(feature = "zone")]
 mod zone;
 
 use base64ct::{Base64, Base64UrlUnpadded, Encoding};
 pub use nostr::nostr;
 pub use records::{batch, table};
+pub use template::template;
 #[cfg(feature = "zone")]
 pub use zone::zone;
 

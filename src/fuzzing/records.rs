@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::check_message;
 use crate::engine::format::blocks::{Block, Blocks, LineError, Stream};
-use crate::engine::format::record::{Field, InputFormat, Layout, Reader, Record, Rewriter};
+use crate::engine::format::record::{
+    Field, InputFormat, Layout, Reader, Record, RecordMessage, Rewriter,
+};
 use crate::engine::format::table::Cells;
 use crate::engine::format::unicode::{AsUtf8, without_bom};
 use crate::engine::scheme::Encoded;
@@ -22,7 +24,9 @@ fn decode_fields(record: &Record) {
     assert!(!record.id.is_some_and(|id| id.to_json().contains('\n')));
     let _ = record.key.map(|key| key.decode_key(bytes).map_err(check_message));
     let _ = record.signature.decode(|| None, bytes).map_err(check_message);
-    let _ = record.message.text().map_err(check_message);
+    if let RecordMessage::Field(message) = record.message {
+        let _ = message.text().map_err(check_message);
+    }
 }
 
 /// A JSON batch that is read to its end has lost no record and gained none.

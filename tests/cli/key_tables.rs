@@ -88,3 +88,23 @@ fn a_long_table_is_read_in_order_from_a_pipe() {
         .stdin(format!("kid,curve,pub\n{}", rows.concat()))
         .fails("stdin:9002: the point is in hybrid form", "convert");
 }
+
+#[test]
+fn the_columns_may_have_the_usual_names() {
+    let fleet = Fleet::new();
+    let records = [with(&fleet.record("a", "m"), "device", "a")];
+    let key = key_of(&records[0]);
+    for table in [
+        format!("device,pubkey\na,{key}"),
+        format!("Public_Key;Device\n{key};a"),
+        format!("kid,key\na,{key}"),
+        format!("device,key,kid,pub\nb,7,a,{key}"),
+    ] {
+        fleet.0.write("keys.csv", &table);
+        let verify = fleet.0.ecbv("verify --curve P-256 --key keys.csv --field kid=device");
+        assert_eq!(verify.batch(&records).verdicts(), [VALID], "{table}");
+    }
+    fleet.0.write("keys.csv", format!("device,key\na,{key}"));
+    let verify = fleet.0.ecbv("verify --curve P-256 --key keys.csv");
+    verify.fails("keys.csv: bad table of keys: it has no column `kid`", "--field kid=NAME");
+}

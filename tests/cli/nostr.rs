@@ -153,3 +153,28 @@ fn authors_are_named_in_hex_or_as_npub() {
     }
     nostr("--key openssl/ca.pem", "").fails("a key is on Ed25519, not on secp256k1", "--key");
 }
+
+#[test]
+fn an_array_of_events_is_printed_an_event_a_line() {
+    let (good, bad) = (first(), with(&first(), "kind", 2));
+    let array = json!([good, bad, {"id": 1}, good]);
+    for text in [format!("\u{feff}{array}"), format!("\n{array:#}\n").replace('\n', "\r\n")] {
+        assert_eq!(nostr("--keep-going", &*text).verdicts(), [VALID, "id", "malformed", VALID]);
+        let printed = nostr("--keep-going --print valid", &*text).exits(1).stdout;
+        assert_eq!(printed, to_lines(&[good.clone(), good.clone()]));
+        assert!(nostr("", text).exits(2).stderr.contains("record 3 of the array: bad event"));
+    }
+    let with_cr = format!("[{}]", good.to_string().replacen(',', ",\r", 1));
+    assert_eq!(nostr("--print valid", with_cr).exits(0).stdout, format!("{good}\n"));
+    nostr("--keep-going", format!("[{good},")).fails("stdin:1: bad JSON array", "");
+    nostr("--allow-empty", " [ ]\n").ok();
+}
+
+#[test]
+fn nesting_is_limited_as_in_a_record() {
+    let nested = |depth| {
+        lines()[0].replacen('{', &format!("{{\"x\":{}{},", "[".repeat(depth), "]".repeat(depth)), 1)
+    };
+    nostr("", nested(127)).ok();
+    nostr("", nested(128)).fails("stdin:1: bad event: nested more than 128 deep", "");
+}

@@ -228,3 +228,17 @@ fn padding_and_the_words_of_a_header_are_read() {
         verify("P-256.jwk", line).fails("stdin:1: not a token", "HEADER.PAYLOAD.SIGNATURE");
     }
 }
+
+#[test]
+fn nesting_is_limited_as_in_a_record() {
+    let part = |depth| {
+        let json = format!(r#"{{"alg":"ES256","x":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+        Base64UrlUnpadded::encode_string(json.as_bytes())
+    };
+    let run =
+        |header, payload| verify("P-256.jwk", format!("{}.{}.AA", part(header), part(payload)));
+    assert_eq!(run(127, 127).verdicts(), ["signature"]);
+    for (header, payload) in [(128, 1), (1, 128)] {
+        run(header, payload).fails("stdin:1: the token's JSON is nested more than 128 deep", "");
+    }
+}

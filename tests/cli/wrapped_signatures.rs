@@ -134,6 +134,16 @@ fn minisign_and_signify_sign_one_message() {
 }
 
 #[test]
+fn a_minisign_key_may_stand_for_its_file() {
+    let key = tool_text("minisign/key.pub").lines().nth(1).unwrap().to_owned();
+    let report = verify(&key, "minisign/prehashed.minisig message.txt --format jsonl").records();
+    assert_eq!(report[0]["signer"], key);
+    let stripped =
+        tool_text("minisign/legacy.minisig").lines().take(2).collect::<Vec<_>>().join("\n");
+    assert_eq!(verify(&key, "- message.txt").stdin(stripped).verdicts(), [UNTRUSTED]);
+}
+
+#[test]
 fn a_minisign_signature_needs_its_trusted_comment() {
     let judge = |file: Vec<u8>| verify("minisign/key.pub", "- message.txt").stdin(file).verdicts();
     for (name, stripped) in [("prehashed", "signature"), ("legacy", UNTRUSTED)] {

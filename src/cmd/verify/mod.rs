@@ -7,6 +7,7 @@ mod task;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::Resettable;
 use mode::{GivenFlags, Kind, Mode};
 use outputs::Outputs;
 use task::{Task, TaskFlags};
@@ -19,7 +20,7 @@ use crate::engine::admission::{Judge, Policy, Trust, When};
 use crate::engine::arch::{cpu, ops};
 use crate::engine::batch::{AlgorithmSpec, Hazard, RandomizerSpec, Settings, Verifier};
 use crate::engine::curve::{CurveId, Variant};
-use crate::engine::format::filter::Wanted;
+use crate::engine::format::filter::{Printed, Wanted};
 use crate::engine::format::names;
 use crate::engine::format::report::{Ending, ReportFormat};
 use crate::engine::mul::Msm;
@@ -39,6 +40,7 @@ Exit status: 0 if all are valid, 1 if one is not, 2 if the input could not be ju
 Examples:
   ecbv verify --key pub.pem batch.jsonl
   ecbv verify --key keys/ --field kid=device --field text=payload --field sig=sig:base64 rows.csv
+  ecbv verify --key pub.pem --message '{device}|{time}|{value}' --print all rows.csv.gz
   tail -f signed.log | ecbv verify --key keys/ --input-format json --keep-going --print valid"#;
 
 const FURTHER_EXAMPLES: &str = "Other inputs:
@@ -61,11 +63,14 @@ Terms:
 /// Verify batches of signatures, detached signatures, JWTs, Nostr events or DNSSEC zones
 #[derive(clap::Args)]
 #[command(long_about = INTRODUCTION, after_help = FURTHER_EXAMPLES)]
+#[command(mut_arg("unsafe", |flag| flag.help_heading("Tuning")))]
+// Here --null also ends the names that --print gives, so `check_flags` decides.
+#[command(mut_arg("null", |flag| flag.requires(Resettable::Reset)))]
 pub struct Args {
     // This comes first, since reading the other flags uses them up.
     #[command(flatten)]
     given: GivenFlags,
-    /// Batches (JSON, CSV, TSV), tokens, events, zones, or the messages of detached signatures [default: stdin]
+    /// Batches (JSON, CSV, TSV), tokens, events or zones, plain or packed (gzip, zstd, xz); or the messages of detached signatures [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Trust only the keys in this file or directory (PEM, DER, X.509, OpenSSH, JWK, minisign, CSV, hex); repeats
@@ -91,7 +96,7 @@ pub struct Args {
     #[arg(long, help_heading = "Input")]
     allow_empty: bool,
     /// Accept `digest` records even with --key; safe only if you computed the digests yourself
-    #[arg(long, help_heading = "Input")]
+    #[arg(long, help_heading = "Input", conflicts_with = "message")]
     allow_digest: bool,
     #[command(flatten, next_help_heading = "Output")]
     output: OutputFlags,
@@ -145,14 +150,11 @@ struct MethodFlags {
     /// Let a batch test take an R without checking that it is in the curve's group; needs --unsafe
     #[arg(long)]
     no_sanity_check: bool,
-    /// Allow settings that can accept an invalid record
-    #[arg(id = "unsafe", long)]
-    allow_unsafe: bool,
 }
 
 #[derive(clap::Args)]
 struct OutputFlags {
-    /// Print the valid or the invalid records themselves, byte for byte; the report goes to stderr
+    /// Print the valid or the invalid records byte for byte, or all with their verdicts; the report goes to stderr
     #[arg(long, value_name = "WHICH")]
     print: Option<Wanted>,
     /// The form of the report
@@ -176,6 +178,7 @@ impl Args {
     #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
         let mode = self.given.mode()?;
+        self.check_flags(mode.kind)?;
         let keys: Vec<_> = self.key.iter().map(Input::from).collect();
         let task = self.task(mode.kind, &keys)?;
         let policy = self.policy(mode.kind, &task, &keys)?;
@@ -183,8 +186,12 @@ impl Args {
         verifier.settings().hazard().iter().for_each(warn);
         let flow = self.flow(mode)?;
 
-        let is_list_of_names = mode.kind == Kind::Detached && self.list.null;
-        let mut outputs = Outputs::new(&self.output, if is_list_of_names { 0 } else { b'\n' });
+        let printed = match mode.kind {
+            Kind::Detached if self.list.null => Printed::NamesWithNul,
+            Kind::Events => Printed::Events,
+            Kind::Batches | Kind::Detached | Kind::Tokens | Kind::Zones => Printed::AsTheyStand,
+        };
+        let mut outputs = Outputs::new(&self.output, printed);
         let progress = (!self.output.quiet).then(|| Progress::start(task.inputs()));
         let mut work = || task.run(&flow, &Judge::new(&policy, &verifier), &mut outputs);
         let (result, ops) = match self.output.count_ops {
@@ -224,6 +231,21 @@ impl Args {
         }
     }
 
+    /// Refuses what the mode takes, but not with these values or without its partner.
+    fn check_flags(&self, kind: Kind) -> Result<(), Error> {
+        if self.output.print == Some(Wanted::All) && !matches!(kind, Kind::Batches | Kind::Events) {
+            let cause =
+                "--print all adds a column or a member, and only batches and events have those";
+            return Err(Error::usage(cause, "use --format jsonl, which gives every verdict"));
+        }
+        let prints_names = kind == Kind::Detached && self.output.print.is_some();
+        if self.list.null && !self.given.has("files-from") && !prints_names {
+            let hint = "it goes with --files-from, or with --print on detached signatures";
+            return Err(Error::usage("--null does nothing here", hint));
+        }
+        Ok(())
+    }
+
     fn policy(&self, kind: Kind, task: &Task, keys: &[Input]) -> Result<Policy, Error> {
         let suite = match kind {
             Kind::Events => Some(CurveId::of_variant(Variant::Bip340)?.into()),
@@ -251,17 +273,17 @@ impl Args {
     fn flow(&self, mode: &Mode) -> Result<Flow, Error> {
         let flow = match mode.is_streamed {
             // Under an unsafe setting, a verdict may depend on which records share a batch.
-            true => self.records.flow(self.method.allow_unsafe)?,
+            true => self.records.flow(self.records.allow_unsafe)?,
             false => Flow { keeps_going: self.records.keep_going, ..Flow::default() },
         };
         // Stated batches and a seed's coefficients are counted from the first record on.
-        let is_in_order = self.method.allow_unsafe || self.method.batch_size.is_some();
+        let is_in_order = self.records.allow_unsafe || self.method.batch_size.is_some();
         let chunks_ahead = if is_in_order { 0 } else { resources::chunks_ahead() };
         Ok(Flow { is_copied: self.output.print.is_some(), chunks_ahead, ..flow })
     }
 
     fn settings(&self, mode: &Mode) -> Settings {
-        let MethodFlags { randomizer, bits, batch_size, msm, seed, allow_unsafe, .. } = self.method;
+        let MethodFlags { randomizer, bits, batch_size, msm, seed, .. } = self.method;
         let AlgorithmSpec { kind: algorithm, reconstruct } = self.method.algorithm;
         let RuleFlags {
             rules: eddsa,
@@ -283,7 +305,7 @@ impl Args {
             msm,
             seed,
             rules,
-            allow_unsafe,
+            allow_unsafe: self.records.allow_unsafe,
         }
     }
 }

@@ -42,7 +42,8 @@ const ANY_KEYS: Flags = &["curve", "encoding", "at"];
 const RULES: Flags = &["rules", "low-s", "assume-even"];
 /// These say what the format leaves open: where the signature is, and how it was made.
 const OPEN_FORMAT: Flags = &["field", "scheme", "context", "hash", "sig-format", "explain"];
-const ONLY_BATCHES: Flags = &["input-format", "delimiter", "allow-digest", "strict-hints", "root"];
+const ONLY_BATCHES: Flags =
+    &["message", "input-format", "delimiter", "allow-digest", "strict-hints", "root"];
 const STREAM: Flags = &["max-delay", "allow-empty"];
 
 /// The first row whose flags are all given is the mode.
@@ -95,15 +96,18 @@ impl Mode {
 pub struct GivenFlags(Vec<String>);
 
 impl GivenFlags {
+    pub fn has(&self, flag: &str) -> bool {
+        self.0.iter().any(|given| given == flag)
+    }
+
     /// The mode that the flags select, if it takes them all.
     pub fn mode(&self) -> Result<&'static Mode, Error> {
-        let has = |flag: &&str| self.0.iter().any(|given| given == flag);
-        let mode = MODES.iter().find(|mode| mode.selected_by.iter().all(has));
+        let mode = MODES.iter().find(|mode| mode.selected_by.iter().all(|flag| self.has(flag)));
         let mode = mode.expect("no flag is needed for batches");
         if let Some(flag) = self.0.iter().find(|flag| !mode.takes(flag)) {
             return Err(mode.refusal_of(flag));
         }
-        if mode.needs_key && !has(&"key") {
+        if mode.needs_key && !self.has("key") {
             let cause = format!("{} needs --key", mode.name());
             return Err(Error::usage(
                 cause,

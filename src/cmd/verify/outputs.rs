@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use super::OutputFlags;
 use crate::cmd::output::{Stderr, Stdout};
 use crate::engine::format::blocks::Container;
-use crate::engine::format::filter::Filter;
+use crate::engine::format::filter::{Filter, Printed};
 use crate::engine::format::report::{Outcome, Report, ZoneTotals};
 use crate::engine::verify::Sink;
 
@@ -17,15 +17,14 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// `line_end` is what ends each thing that `--print` prints.
-    pub fn new(flags: &OutputFlags, line_end: u8) -> Self {
+    pub fn new(flags: &OutputFlags, printed: Printed) -> Self {
         let out: Box<dyn Write + Send> = match flags.print {
             _ if flags.quiet => Box::new(io::sink()),
             Some(_) => Box::new(Stderr),
             None => Box::new(Stdout),
         };
         let filter =
-            |wanted| Filter::new(wanted, line_end, BufWriter::with_capacity(BUFFER, Stdout));
+            |wanted| Filter::new(wanted, printed, BufWriter::with_capacity(BUFFER, Stdout));
         Self {
             report: Report::new(flags.format, BufWriter::with_capacity(BUFFER, out)),
             filter: flags.print.map(filter),

@@ -10,6 +10,7 @@ use crate::engine::admission::Judge;
 use crate::engine::curve::{CurveId, Variant};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
+use crate::engine::format::filter::Wanted;
 use crate::engine::format::signature::JsonField;
 use crate::engine::verify::{
     Detached, DetachedRules, Events, Flow, Input, Origin, Pipeline, Sink, Source, Subject, Tokens,
@@ -74,10 +75,19 @@ impl Args {
             Some(_) => flags::check_inputs(&others).map(|()| Vec::new())?,
             None => self.list.inputs(&self.files, &others)?,
         };
+        let reserves_verdict = self.output.print == Some(Wanted::All);
         let source: Box<dyn Source> = match kind {
-            Kind::Batches => Box::new(self.records.batches(keys, self.output.print.is_some())?),
+            Kind::Batches => {
+                let mut batches = self.records.batches(keys, self.output.print.is_some())?;
+                if reserves_verdict {
+                    batches.layout.mapping.reserve_verdict();
+                }
+                Box::new(batches)
+            }
             Kind::Tokens => Box::new(Tokens { require_kid: self.task.require_kid }),
-            Kind::Events => Box::new(Events { curve: CurveId::of_variant(Variant::Bip340)? }),
+            Kind::Events => {
+                Box::new(Events { curve: CurveId::of_variant(Variant::Bip340)?, reserves_verdict })
+            }
             Kind::Detached => return self.detached(inputs, signature),
             Kind::Zones => return self.zones(inputs, keys),
         };

@@ -5,7 +5,9 @@ use super::Refusal;
 use crate::engine::curve::CurveId;
 use crate::engine::format::blocks::{Blocks, Frame, Stream};
 use crate::engine::format::keys::{self, Key};
-use crate::engine::format::record::{Field, Layout, Reader, Record, RecordError, Value};
+use crate::engine::format::record::{
+    Field, Layout, Reader, Record, RecordError, RecordMessage, Value,
+};
 use crate::engine::scheme::{Encoded, Hash, Hasher, Hint, PublicKey, Signed};
 use crate::engine::suite::Suite;
 use crate::engine::verify::{Input, InputError};
@@ -139,11 +141,14 @@ impl Certificate {
             let mut bytes = Vec::new();
             value.decode_key(&mut bytes).map(|_| bytes)
         };
-        let message = match record.message.field {
-            Field::File => return Err(ChainError::File),
-            Field::Digest => return Err(ChainError::Digest),
-            Field::Text => record.message.text()?.as_bytes().to_vec(),
-            _ => hex(record.message)?,
+        let message = match record.message {
+            RecordMessage::Built(bytes) => bytes.to_vec(),
+            RecordMessage::Field(value) => match value.field {
+                Field::File => return Err(ChainError::File),
+                Field::Digest => return Err(ChainError::Digest),
+                Field::Text => value.text()?.as_bytes().to_vec(),
+                _ => hex(value)?,
+            },
         };
         let mut hasher = Hasher::new(record.hash.unwrap_or(Hash::default_for(curve)));
         hasher.update(&message);

@@ -21,6 +21,8 @@ pub mod record;
 pub mod report;
 pub mod signature;
 pub mod table;
+#[cfg(feature = "cli")]
+pub mod template;
 mod temporary;
 pub mod token;
 pub mod unicode;

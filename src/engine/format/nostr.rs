@@ -8,6 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::blocks::{Container, Framing, LineError, Lines, Step, Supply};
+use super::filter::VERDICT;
 use super::json::{self, MAX_DEPTH, Name, Repeated, Values};
 use super::unicode::without_bom;
 use super::{case, printable};
@@ -44,6 +45,8 @@ pub struct Event<'a> {
     tags: Vec<Vec<&'a RawValue>>,
     content: &'a RawValue,
     sig: &'a RawValue,
+    /// Whether it has a further member that is [`VERDICT`] in some letter case.
+    pub has_verdict: bool,
 }
 
 impl<'a> Event<'a> {
@@ -125,6 +128,7 @@ impl<'a> Visitor<'a> for EventVisitor {
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Event<'a>, M::Error> {
         let (mut id, mut pubkey, mut created_at, mut kind) = (None, None, None, None);
         let (mut tags, mut content, mut sig) = (None, None, None);
+        let mut has_verdict = false;
         while let Some(Name(name)) = map.next_key()? {
             let is_repeated = match &*name {
                 "id" => id.replace(map.next_value()?).is_some(),
@@ -134,7 +138,10 @@ impl<'a> Visitor<'a> for EventVisitor {
                 "tags" => tags.replace(map.next_value()?).is_some(),
                 "content" => content.replace(map.next_value()?).is_some(),
                 "sig" => sig.replace(map.next_value()?).is_some(),
-                _ => map.next_value::<IgnoredAny>().map(|_| is_member_in_any_case(&name))?,
+                _ => {
+                    has_verdict |= case::same(VERDICT, &name);
+                    map.next_value::<IgnoredAny>().map(|_| is_member_in_any_case(&name))?
+                }
             };
             if is_repeated {
                 return Err(Error::custom(Repeated(name.into())));
@@ -149,6 +156,7 @@ impl<'a> Visitor<'a> for EventVisitor {
             tags: tags.ok_or_else(|| missing("tags"))?,
             content: content.ok_or_else(|| missing("content"))?,
             sig: sig.ok_or_else(|| missing("sig"))?,
+            has_verdict,
         })
     }
 }

@@ -50,7 +50,9 @@ pub enum TokenError {
         "the token's header has `kid` in another letter case\nhint: its issuer must write `kid`"
     )]
     KidInOtherCase,
-    #[error("the token's JSON is nested more than {MAX_DEPTH} deep\nhint: put such a value in a string")]
+    #[error(
+        "the token's JSON is nested more than {MAX_DEPTH} deep\nhint: put such a value in a string"
+    )]
     TooDeep,
 }
 

@@ -1,16 +1,19 @@
 //! The source for Nostr's events. Each is a BIP-340 signature on its id, which is computed anew.
 
 use super::Input;
-use super::pipeline::{Fault, Intake, Source};
+use super::pipeline::{Fault, Intake, Severity, Source};
 use crate::engine::admission::{Claim, Message, Policy, Statement};
 use crate::engine::curve::CurveId;
 use crate::engine::format::blocks::{Block, Container, Framing};
+use crate::engine::format::filter::HasVerdict;
 use crate::engine::format::nostr::{Event, EventError, EventFraming};
 use crate::engine::scheme::{Hash, Hasher, Reason};
 
 pub struct Events {
     /// The curve of BIP-340.
     pub curve: CurveId,
+    /// Whether the events may have no verdict, since the output gains one.
+    pub reserves_verdict: bool,
 }
 
 /// An event whose id is true, so that only its signature is left to check.
@@ -31,6 +34,9 @@ impl Source for Events {
         let parse = if is_array { Event::parse_item } else { Event::parse };
         intake.each_frame(block, |frame, intake| {
             let event = parse(frame.text).map_err(fault)?;
+            if event.has_verdict && self.reserves_verdict {
+                return Err(Fault { severity: Severity::Fatal, ..Fault::new(HasVerdict) });
+            }
             intake.label_next(Some(event.written_id()), None);
             match self.identify(&event, intake.policy, &mut buffer) {
                 Ok(Identified { key, id, signature }) => {

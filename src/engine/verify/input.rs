@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use zeroize::Zeroizing;
 
 use crate::engine::format::blocks::{LineError, Stream};
-use crate::engine::format::{packed, printable};
 use crate::engine::format::unicode::{AsUtf8, without_bom};
+use crate::engine::format::{packed, printable};
 
 /// A file, or `-` for standard input.
 #[derive(Clone, Debug, PartialEq, Eq)]

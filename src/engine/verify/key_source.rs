@@ -62,7 +62,11 @@ impl<'a> KeySource<'a> {
         Self::start(input, input.open()?, limit)
     }
 
-    fn start(input: &'a Input, mut rest: Box<dyn Read + Send>, limit: usize) -> Result<Self, InputError> {
+    fn start(
+        input: &'a Input,
+        mut rest: Box<dyn Read + Send>,
+        limit: usize,
+    ) -> Result<Self, InputError> {
         let head = input.read_wiped(&mut rest, limit.min(KeyTable::HEAD) + 1)?;
         Ok(Self { input, head, rest, limit })
     }

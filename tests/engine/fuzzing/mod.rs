@@ -39,6 +39,16 @@ fn tables() {
 }
 
 #[test]
+fn templates() {
+    let samples = [
+        "{a}|{b}||{c}\nx\n|y\n|z|",
+        "{{{a:any}\\x7c{b:len} {b}}}\\n{c:sha256}\nx|\n|é\n",
+        "{a:base64:len} {a:base64}{/b:jcs:sha256}\naGk=\n{\"b\":[1e2,null],\"a\":\"\\u00e9\"}",
+    ];
+    holds_near(&samples.map(Vec::from), fuzzing::template);
+}
+
+#[test]
 fn key_tables() {
     let pem = include_str!("../../../fixtures/one-signer.pub.pem");
     let rows =

@@ -75,7 +75,9 @@ impl<'a> Stream<'a> {
 }
 
 /// Starts a thread that reads a stream to its end, or to its first error.
-fn read_ahead<R: Read>(open: impl FnOnce() -> io::Result<R> + Send + 'static) -> io::Result<Pieces> {
+fn read_ahead<R: Read>(
+    open: impl FnOnce() -> io::Result<R> + Send + 'static,
+) -> io::Result<Pieces> {
     let (sender, receiver) = sync_channel(PIECES_AHEAD);
     let forward = move || {
         let mut stream = match open() {

@@ -10,12 +10,12 @@ use serde_json::value::RawValue;
 use super::flat;
 use crate::engine::format::case;
 
-/// The paths of the wanted values, as a tree. Each value has a slot to go in, numbered below 32.
+/// The paths of the wanted values, as a tree. Each value has a slot to go in, numbered below 64.
 #[derive(Clone, Default)]
 pub struct Selector {
     branches: Vec<Branch>,
     /// Bit i of an entry is set if the name of branch i falls in that [`bucket`].
-    buckets: [u32; 32],
+    buckets: [u64; 32],
 }
 
 /// A hash that all the cases of a name share, and that few other names do.
@@ -25,23 +25,30 @@ fn bucket(name: &str) -> usize {
     (fold(name.chars().next()) + 2 * fold(name.chars().next_back())) % 32
 }
 
+fn path_of(source: &str) -> Vec<String> {
+    let Some(pointer) = source.strip_prefix('/') else { return vec![source.into()] };
+    pointer.split('/').map(|token| token.replace("~1", "/").replace("~0", "~")).collect()
+}
+
 /// A member of an object, or an item of an array.
 #[derive(Clone, Default)]
 struct Branch {
     name: String,
     /// The slots that its value goes in.
     slots: SlotSet,
+    /// Those of them that take a `null` as they take any other value.
+    null_slots: SlotSet,
     /// The slots that its value, or a value inside it, goes in.
     all_slots: SlotSet,
     inside: Selector,
 }
 
 /// For each slot, the JSON of its value. It stays JSON until it is needed, so a record borrows from
-/// its line. A `null` leaves its slot empty.
+/// its line. A caller that has no use for the last slots may leave them off.
 type Slots<'a> = [Option<&'a str>];
 
 /// Bit i stands for slot i.
-pub type SlotSet = u32;
+pub type SlotSet = u64;
 
 /// A member that is wanted stands twice in its object, perhaps in another letter case. Readers
 /// disagree on which of the two counts.
@@ -50,19 +57,19 @@ pub type SlotSet = u32;
 pub struct Repeated(pub String);
 
 impl Selector {
-    /// `source` is a pointer if it starts with `/`, and else the name of a member.
+    /// `source` is a pointer if it starts with `/`, and else the name of a member. A `null` there
+    /// leaves the slot empty.
     pub fn add(&mut self, source: &str, slot: usize) {
-        let path = match source.strip_prefix('/') {
-            Some(pointer) => pointer
-                .split('/')
-                .map(|token| token.replace("~1", "/").replace("~0", "~"))
-                .collect(),
-            None => vec![source.to_owned()],
-        };
-        self.add_path(&path, slot);
+        self.add_path(&path_of(source), slot);
     }
 
-    fn add_path(&mut self, path: &[String], slot: usize) {
+    /// [`Self::add`], for a slot that a `null` fills too.
+    pub fn add_with_null(&mut self, source: &str, slot: usize) {
+        self.add_path(&path_of(source), slot).null_slots |= 1 << slot;
+    }
+
+    /// Gives the branch at the path's end.
+    fn add_path(&mut self, path: &[String], slot: usize) -> &mut Branch {
         let index = self.position(&path[0]).unwrap_or_else(|| {
             self.buckets[bucket(&path[0])] |= 1 << self.branches.len();
             self.branches.push(Branch { name: path[0].clone(), ..Branch::default() });
@@ -71,7 +78,10 @@ impl Selector {
         let branch = &mut self.branches[index];
         branch.all_slots |= 1 << slot;
         match &path[1..] {
-            [] => branch.slots |= 1 << slot,
+            [] => {
+                branch.slots |= 1 << slot;
+                branch
+            }
             rest => branch.inside.add_path(rest, slot),
         }
     }
@@ -131,7 +141,7 @@ impl Selector {
             }
             let ((json, is_last), known) = (members.value()?, &order.0[place]);
             if let Some(index) = known.branch {
-                self.branches[index].fill(slots, Some(json));
+                fill(slots, self.branches[index].slots, json);
             }
             if is_last {
                 return Some(known.met.variants);
@@ -162,20 +172,21 @@ struct Met {
     variants: SlotSet,
 }
 
-impl Branch {
-    #[inline]
-    fn fill<'a>(&self, slots: &mut Slots<'a>, json: Option<&'a str>) {
-        let mut left = self.slots;
-        while left != 0 {
-            slots[left.trailing_zeros() as usize] = json;
-            left &= left - 1;
-        }
+#[inline]
+fn fill<'a>(slots: &mut Slots<'a>, mut left: SlotSet, json: &'a str) {
+    while left != 0
+        && let Some(slot) = slots.get_mut(left.trailing_zeros() as usize)
+    {
+        *slot = Some(json);
+        left &= left - 1;
     }
+}
 
+impl Branch {
     /// Takes the branch's value, and gives what [`Selector::select`] does.
     fn take<'a, E: Error>(&self, value: &'a RawValue, slots: &mut Slots<'a>) -> Result<SlotSet, E> {
         let json = value.get();
-        self.fill(slots, Some(json).filter(|&json| json != "null"));
+        fill(slots, if json == "null" { self.null_slots } else { self.slots }, json);
         if self.inside.branches.is_empty() || !json.starts_with(['{', '[']) {
             return Ok(0);
         }
@@ -263,7 +274,8 @@ impl<'a> Visitor<'a> for Members<'a> {
     }
 }
 
-/// How `--field` would name an object's values: the outermost by name, and deeper ones by pointer.
+/// How `--field` would name an object's values: the outermost by name, and deeper ones by pointer. Of
+/// an array of objects, the first is looked into.
 pub fn leaves(json: &str) -> Vec<String> {
     let mut sources = Vec::new();
     push_leaves(json, "", &mut sources);
@@ -275,14 +287,24 @@ fn push_leaves(json: &str, pointer: &str, sources: &mut Vec<String>) {
 
     for (name, value) in Members::of(json).map_or(Vec::new(), |members| members.0) {
         let path = format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"));
-        if value.get().starts_with('{') && path.matches('/').count() < DEEPEST {
+        let is_shallow = path.matches('/').count() < DEEPEST;
+        if is_shallow && value.get().starts_with('{') {
             push_leaves(value.get(), &path, sources);
+        } else if let Some(first) = first_object(value.get()).filter(|_| is_shallow) {
+            push_leaves(first.get(), &format!("{path}/0"), sources);
         } else if pointer.is_empty() && !name.starts_with('/') {
             sources.push(name.into());
         } else {
             sources.push(path);
         }
     }
+}
+
+/// The first item of an array, if that is an object.
+fn first_object(json: &str) -> Option<&RawValue> {
+    let items = json.strip_prefix('[')?.trim_ascii_start();
+    let first = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(items));
+    first.ok().filter(|first| first.get().starts_with('{'))
 }
 
 #[cfg(test)]

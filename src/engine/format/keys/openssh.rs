@@ -80,7 +80,9 @@ fn public_key(kind: &str, base64: &str) -> Result<(Material, Option<String>), Ke
     let bytes = armor::base64(base64).ok_or_else(|| damaged_ssh("it is not base64"))?;
     let key = PublicKey::from_bytes(&bytes).map_err(damaged_ssh)?;
     match point_of(key.key_data()).filter(|_| key.algorithm().as_str() == kind) {
-        Some((point, application)) => Ok((Material::public(curve, point), application.map(String::from))),
+        Some((point, application)) => {
+            Ok((Material::public(curve, point), application.map(String::from)))
+        }
         None => Err(damaged_ssh("it is not of the type that its line gives")),
     }
 }

@@ -89,7 +89,9 @@ impl KeyTable {
     /// The table that a file with this start holds, if it holds one. If it has no `kid`, its names
     /// are in `name_column`.
     pub fn find(head: &[u8], name_column: Option<&str>) -> Result<Option<Self>, Placed<KeyError>> {
-        let (Some(text), mut search) = (text_of(head), search(name_column)) else { return Ok(None) };
+        let (Some(text), mut search) = (text_of(head), search(name_column)) else {
+            return Ok(None);
+        };
         let Found::Header(header, top) = search.find(&text, Supply::Ended) else { return Ok(None) };
         // A file has one format, and the comment of another format's key could pass for a header.
         let is_other = |line: &str| {

@@ -27,7 +27,8 @@ impl<R: BufRead> Frames<R> {
                 length,
                 ..
             })) => {
-                let skipped = io::copy(&mut (&mut self.packed).take(length.into()), &mut io::sink())?;
+                let skipped =
+                    io::copy(&mut (&mut self.packed).take(length.into()), &mut io::sink())?;
                 if skipped < length.into() { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(()) }
             }
             Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(ErrorKind::OutOfMemory.into()),

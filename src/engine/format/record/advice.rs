@@ -1,7 +1,9 @@
 //! After an error, says what the user's data has, and which flag would read it.
 
 use super::{Field, Mapping, RecordError};
+use crate::engine::choice::Choice;
 use crate::engine::format::blocks::Container;
+use crate::engine::format::template::{BuildError, Step, ValueError};
 use crate::engine::format::unicode::without_bom;
 use crate::engine::format::{json, printable};
 
@@ -27,7 +29,7 @@ impl Failed<'_> {
             }
             RecordError::NoSignature => Some(self.lacking(self.mapping.signature_field())),
             RecordError::NoPart(field) => Some(self.lacking(field)),
-            RecordError::NoMessage => Some(self.lacking(likeliest(self.mapping, &Field::MESSAGES))),
+            RecordError::NoMessage => Some(self.lacking_message()),
             RecordError::TwoMessages(..) => Some(self.lacking(Field::Text)),
             // Mapping the record's true message is what stops the other three from being read.
             RecordError::OtherCase(field) if field.is_message() => {
@@ -36,9 +38,23 @@ impl Failed<'_> {
                 let true_message = Field::MESSAGES.into_iter().find(is_there);
                 Some(self.lacking(true_message.unwrap_or(field)))
             }
-            RecordError::NotText(field) | RecordError::OtherCase(field) => {
-                Some(self.lacking(field))
+            RecordError::Structured(field) if field.is_message() => {
+                Some(for_structured(&self.mapping.place(field)?.source))
             }
+            RecordError::NotText(field @ Field::Text) => {
+                let source = &self.mapping.place(field)?.source;
+                Some(format!(
+                    "or if it is a number that was signed as written, try {}",
+                    template(source, "")
+                ))
+            }
+            RecordError::Template(BuildError { cause: ValueError::Missing, .. }) => {
+                let (noun, names) = self.names();
+                Some(format!("{}; {}", listed(noun, &names), steps()))
+            }
+            RecordError::NotText(field)
+            | RecordError::Structured(field)
+            | RecordError::OtherCase(field) => Some(self.lacking(field)),
             RecordError::Undecodable { field, fitting, .. } => {
                 let (noun, names) = self.names();
                 let source = &self.mapping.place(field)?.source;
@@ -57,6 +73,21 @@ impl Failed<'_> {
     pub fn lacking(&self, field: Field) -> String {
         let (noun, names) = self.names();
         for_missing(noun, &names, &[field])
+    }
+
+    /// Where the likeliest name is that of an object, the message is likely the whole of it.
+    fn lacking_message(&self) -> String {
+        let (field, (noun, names)) = (likeliest(self.mapping, &Field::MESSAGES), self.names());
+        let parent = guess(field, &names).and_then(|pointer| {
+            let (parent, last) = pointer.strip_prefix('/')?.split_once('/')?;
+            guess(field, &[last.into()]).is_none().then_some(parent)
+        });
+        match parent.filter(|_| !self.mapping.is_mapped(field)) {
+            Some(parent) => {
+                format!("{}; {}", listed(noun, &names), for_structured(&format!("/{parent}")))
+            }
+            None => for_missing(noun, &names, &[field]),
+        }
     }
 
     fn names(&self) -> (&'static str, Vec<String>) {
@@ -79,7 +110,18 @@ pub fn for_missing(noun: &str, names: &[String], fields: &[Field]) -> String {
     format!("{}; try {}", listed(noun, names), flags.join(" "))
 }
 
-fn listed(noun: &str, names: &[String]) -> String {
+fn for_structured(source: &str) -> String {
+    let [raw, jcs] = [":raw", ":jcs"].map(|step| template(source, step));
+    format!("if it was signed as it stands, use {raw}; if in the form of RFC 8785, {jcs}")
+}
+
+/// A misspelled step is taken for a part of its source.
+pub fn steps() -> String {
+    let names: Vec<_> = Step::ALL.iter().map(|step| step.name()).collect();
+    format!("the steps of a value are {}", names.join(", "))
+}
+
+pub fn listed(noun: &str, names: &[String]) -> String {
     let quote = |name: &String| format!("`{}`", printable(&format!("{name:.LONGEST_NAME$}")));
     let shown: Vec<_> = names.iter().take(MOST_NAMES).map(quote).collect();
     match names.len() {
@@ -91,15 +133,24 @@ fn listed(noun: &str, names: &[String]) -> String {
 
 /// The flag that maps the field, as it would be typed in a shell.
 fn flag(field: Field, source: &str) -> String {
-    let value = printable(&format!("{field}={source:.200}")).into_owned();
+    format!("--field {}", shell_word(&format!("{field}={source:.200}")))
+}
+
+/// The flag that makes one value the message.
+fn template(source: &str, step: &str) -> String {
+    format!("--message {}", shell_word(&format!("{{{source:.200}{step}}}")))
+}
+
+fn shell_word(value: &str) -> String {
+    let value = printable(value);
     let is_plain = value.chars().all(|c| c.is_alphanumeric() || "=/:_.-".contains(c));
     let quoted = shlex::try_quote(&value).ok().filter(|_| !is_plain);
-    format!("--field {}", quoted.as_deref().unwrap_or(&value))
+    quoted.as_deref().unwrap_or(&value).into()
 }
 
 /// The name that people most often give this field. It is only ever suggested.
 fn guess(field: Field, names: &[String]) -> Option<&str> {
-    let clues: &[&str] = match field {
+    let clues: &[&'static str] = match field {
         Field::Signature => &["signature", "sig"],
         Field::Key => &["pub", "key", "signer"],
         Field::KeyId => &["kid", "device", "signer", "sender", "author", "user", "key"],
@@ -112,6 +163,11 @@ fn guess(field: Field, names: &[String]) -> Option<&str> {
         Field::R | Field::S | Field::V => &[],
         Field::Context => &["context"],
     };
-    let with_clue = |clue: &&str| names.iter().find(|name| name.to_lowercase().contains(clue));
-    clues.iter().find_map(with_clue).map(|name| name.trim())
+    // A pointer's last name says the most about its value.
+    let in_last =
+        |name: &str, clue| name.rsplit('/').next().is_some_and(|last| last.contains(clue));
+    let find = |has: &dyn Fn(&str, &'static str) -> bool| {
+        clues.iter().find_map(|clue| names.iter().find(|name| has(&name.to_lowercase(), clue)))
+    };
+    find(&in_last).or_else(|| find(&|name, clue| name.contains(clue))).map(|name| name.trim())
 }

@@ -2,10 +2,12 @@
 
 use super::Field;
 use crate::engine::format::encoding::Encoding;
+use crate::engine::format::filter::HasVerdict;
 use crate::engine::format::json::{self, MAX_DEPTH};
 use crate::engine::format::keys::KeyError;
 use crate::engine::format::names::NameError;
 use crate::engine::format::table::RowError;
+use crate::engine::format::template::BuildError;
 use crate::engine::scheme::Context;
 use crate::engine::suite::Suite;
 
@@ -41,6 +43,13 @@ pub enum RecordError {
     Key(KeyError),
     #[error("`{0}` is not a string\nhint: put its value in double quotes")]
     NotText(Field),
+    /// Its hint depends on the field's source, and so is left to the advice.
+    #[error("`{0}` is a JSON object or array, and not a string")]
+    Structured(Field),
+    #[error(transparent)]
+    Template(#[from] BuildError),
+    #[error(transparent)]
+    Verdict(#[from] HasVerdict),
     #[error(
         "`{0}` is not Unicode: it has half of a surrogate pair\n\
          hint: a message that is not text goes in `msg`, in hex"
@@ -75,7 +84,9 @@ pub enum RecordError {
     NotANumber(Field),
     #[error("a signature of {0} has no `r` and `s`\nhint: give it whole, in `sig`")]
     HasNoParts(Suite),
-    #[error("no message\nhint: give one of `msg`, `text`, `file` and `digest`")]
+    #[error(
+        "no message\nhint: give one of `msg`, `text`, `file` and `digest`, or build it with --message"
+    )]
     NoMessage,
     #[error("both `{0}` and `{1}`\nhint: give only one of `msg`, `text`, `file` and `digest`")]
     TwoMessages(Field, Field),

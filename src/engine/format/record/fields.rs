@@ -3,8 +3,10 @@
 use crate::engine::choice::{Choice, choices};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
-use crate::engine::format::json::Selector;
+use crate::engine::format::filter::VERDICT;
+use crate::engine::format::json::{Selector, SlotSet};
 use crate::engine::format::table::Wanted;
+use crate::engine::format::template::{MAX_SOURCES, Template};
 use crate::engine::format::{case, printable};
 
 choices! {
@@ -32,6 +34,12 @@ choices! {
 
 /// Something for each field, at the field's number.
 pub type ByField<T> = [T; Field::ALL.len()];
+
+/// After the fields' slots, a [`Selector`] has one for [`VERDICT`] and one for each source of a template.
+pub(super) const VERDICT_SLOT: usize = Field::ALL.len();
+pub(super) const FIRST_SOURCE_SLOT: usize = VERDICT_SLOT + 1;
+pub(super) const SLOTS: usize = FIRST_SOURCE_SLOT + MAX_SOURCES;
+const _: () = assert!(SLOTS <= SlotSet::BITS as usize);
 
 impl Field {
     /// The four ways to give a message.
@@ -81,6 +89,8 @@ pub enum MappingError {
     Text(Field),
     #[error("--field: both `{0}` and `{1}` are mapped\nhint: a record has one message")]
     TwoMessages(Field, Field),
+    #[error("--field maps `{0}`, and --message stands for it\nhint: a record has one message")]
+    BesideTemplate(Field),
     #[error("--field: `{0}` is a number in hex, and so takes no encoding\nhint: drop the encoding")]
     Number(Field),
     #[error(
@@ -104,6 +114,10 @@ pub struct Place {
 pub struct Mapping {
     /// The place of each field, or `None` for one that is not read.
     places: ByField<Option<Place>>,
+    /// What the message is built from, if no field holds it.
+    pub(super) template: Option<Template>,
+    /// Whether the input may have no [`VERDICT`], since the output gains one.
+    pub(super) reserves_verdict: bool,
     pub(super) selector: Selector,
 }
 
@@ -162,11 +176,54 @@ impl Mapping {
                 places[field as usize].get_or_insert(place);
             }
         }
+        let selector = Selector::default();
+        let mut mapping = Self { places, template: None, reserves_verdict: false, selector };
+        mapping.select_all();
+        Ok(mapping)
+    }
+
+    /// Lets the template stand for the four fields of a message.
+    pub fn build_message_by(&mut self, template: Template) -> Result<(), MappingError> {
+        for &field in Field::ALL {
+            let is_source =
+                template.sources().iter().any(|source| case::same(source, field.name()));
+            // A signed `hash` is seldom the name of a hash function, but a signed `pub` is the signer's.
+            let is_taken = is_source && !matches!(field, Field::Id | Field::Key | Field::KeyId);
+            if self.is_mapped(field) && field.is_message() {
+                return Err(MappingError::BesideTemplate(field));
+            } else if !self.is_mapped(field) && (field.is_message() || is_taken) {
+                self.places[field as usize] = None;
+            }
+        }
+        self.template = Some(template);
+        self.select_all();
+        Ok(())
+    }
+
+    /// Refuses an input that has a [`VERDICT`] already.
+    pub fn reserve_verdict(&mut self) {
+        self.reserves_verdict = true;
+        self.select_all();
+    }
+
+    /// Gives a slot to each value that is read from every record.
+    fn select_all(&mut self) {
         let mut selector = Selector::default();
         for slot in Field::always_read().map(|field| field as usize) {
-            places[slot].iter().for_each(|place| selector.add(&place.source, slot));
+            self.places[slot].iter().for_each(|place| selector.add(&place.source, slot));
         }
-        Ok(Self { places, selector })
+        if self.reserves_verdict {
+            selector.add_with_null(VERDICT, VERDICT_SLOT);
+        }
+        for (slot, source) in (FIRST_SOURCE_SLOT..).zip(self.message_sources()) {
+            selector.add_with_null(source, slot);
+        }
+        self.selector = selector;
+    }
+
+    /// The members or columns that the template reads, if there is one.
+    pub(super) fn message_sources(&self) -> &[String] {
+        self.template.as_ref().map_or(&[], Template::sources)
     }
 
     pub fn place(&self, field: Field) -> Option<&Place> {
@@ -193,12 +250,15 @@ impl Mapping {
         let is_further =
             |field: &&Field| self.is_mapped(**field) && !field.is_message() && **field != signature;
         let further = Field::ALL.iter().filter(is_further).map(|&field| vec![field]);
-        [vec![signature], Field::MESSAGES.into()].into_iter().chain(further).collect()
+        let message = self.template.is_none().then(|| Field::MESSAGES.into());
+        [vec![signature]].into_iter().chain(message).chain(further).collect()
     }
 
-    /// [`Self::needs`], as the names of columns.
+    /// [`Self::needs`] and the template's sources, as the names of columns.
     pub fn wanted_columns(&self) -> Wanted {
         let source = |field: &Field| Some(self.place(*field)?.source.clone());
-        self.needs().iter().map(|group| group.iter().filter_map(source).collect()).collect()
+        let fields =
+            self.needs().into_iter().map(|group| group.iter().filter_map(source).collect());
+        fields.chain(self.message_sources().iter().map(|source| vec![source.clone()])).collect()
     }
 }

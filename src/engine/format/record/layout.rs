@@ -3,7 +3,9 @@
 use super::{Field, Mapping, advice, reader};
 use crate::engine::choice::{Choice, choices};
 use crate::engine::format::blocks::{Container, Framing, LineError, Lines, Step, Supply, is_blank};
+use crate::engine::format::filter::{HasVerdict, VERDICT};
 use crate::engine::format::json::Values;
+use crate::engine::format::packed::Packing;
 use crate::engine::format::printable;
 use crate::engine::format::table::{Found, Header, HeaderSearch, MAX_COLUMNS, Rows};
 use crate::engine::format::unicode::without_bom;
@@ -34,13 +36,17 @@ impl Layout {
     /// Finds the records of the input that has this file name.
     pub fn framing(&self, name: &str) -> Box<dyn Framing> {
         let places = Field::ALL.iter().filter_map(|&field| self.mapping.place(field));
+        let fields = places.map(|place| place.source.clone());
+        let verdict = self.mapping.reserves_verdict.then(|| VERDICT.into());
         let search = HeaderSearch {
             wanted: self.mapping.wanted_columns(),
-            read: places.map(|place| place.source.clone()).collect(),
+            read: fields.chain(self.mapping.message_sources().to_vec()).chain(verdict).collect(),
             delimiter: self.delimiter,
             may_be_json: self.format.is_none(),
         };
         let name = name.to_ascii_lowercase();
+        let name =
+            Packing::EXTENSIONS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
         let is_named_json = [".json", ".jsonl", ".ndjson"].iter().any(|end| name.ends_with(end));
         Box::new(EitherFormat {
             layout: self.clone(),
@@ -134,13 +140,18 @@ impl EitherFormat {
         }
     }
 
-    /// Refuses a header that has two columns for one field.
+    /// Refuses a header that has two columns for one value, or one that the output will gain.
     fn check(&self, header: &Header) -> Result<(), String> {
-        let mut places = Field::always_read().filter_map(|field| self.layout.mapping.place(field));
-        match places.find(|place| header.columns_named(&place.source).count() > 1) {
-            Some(place) => Err(format!(
+        let mapping = &self.layout.mapping;
+        if mapping.reserves_verdict && header.has(VERDICT) {
+            return Err(HasVerdict.to_string());
+        }
+        let places = Field::always_read().filter_map(|field| mapping.place(field));
+        let mut sources = places.map(|place| &place.source).chain(mapping.message_sources());
+        match sources.find(|source| header.columns_named(source).count() > 1) {
+            Some(source) => Err(format!(
                 "the table has two columns named `{}`\nhint: rename or drop one",
-                printable(&place.source)
+                printable(source)
             )),
             None => Ok(()),
         }
@@ -152,15 +163,18 @@ impl EitherFormat {
         let is_there = |field: &Field| source(field).is_some_and(|source| header.has(source));
         let mut missing = mapping.needs();
         missing.retain(|group| !group.iter().any(is_there));
-        let describe = |group: &Vec<Field>| {
-            let names =
-                group.iter().filter_map(source).map(|name| format!("`{}`", printable(name)));
+        let describe = |group: &Vec<String>| {
+            let names = group.iter().map(|name| format!("`{}`", printable(name)));
             format!("no column {}", names.collect::<Vec<_>>().join(" or "))
         };
-        let causes: Vec<_> = missing.iter().map(describe).collect();
+        let is_missing = |group: &&Vec<String>| !group.iter().any(|name| header.has(name));
+        let causes: Vec<_> = self.search.wanted.iter().filter(is_missing).map(describe).collect();
         let fields: Vec<_> =
             missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
-        let advice = advice::for_missing("columns", &header.names, &fields);
+        let advice = match fields.is_empty() {
+            true => format!("{}; {}", advice::listed("columns", &header.names), advice::steps()),
+            false => advice::for_missing("columns", &header.names, &fields),
+        };
         format!(
             "the table has {}\nhint: {advice}\nhint: if this is no table, pass --input-format json",
             causes.join(", and ")

@@ -35,12 +35,31 @@ pub struct Record<'a> {
     pub hash: Option<Hash>,
     pub key: Option<Value<'a>>,
     pub key_id: Option<Value<'a>>,
-    /// Its field is one of [`Field::MESSAGES`].
-    pub message: Value<'a>,
+    pub message: RecordMessage<'a>,
     pub signature: WrittenSignature<'a>,
     /// A value that is no small whole number is held as one that no signature has.
     pub recid: Option<u32>,
     pub point: Option<Value<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum RecordMessage<'a> {
+    /// The value of one of [`Field::MESSAGES`].
+    Field(Value<'a>),
+    /// What a template has made of the record's values.
+    Built(&'a [u8]),
+}
+
+impl<'a> RecordMessage<'a> {
+    #[inline]
+    fn among(value: impl Fn(Field) -> Option<Value<'a>>) -> Result<Self, RecordError> {
+        let mut messages = Field::MESSAGES.into_iter().filter_map(value);
+        let Some(message) = messages.next() else { return Err(RecordError::NoMessage) };
+        match messages.next() {
+            Some(second) => Err(RecordError::TwoMessages(message.field, second.field)),
+            None => Ok(Self::Field(message)),
+        }
+    }
 }
 
 impl<'a> Record<'a> {
@@ -52,14 +71,13 @@ impl<'a> Record<'a> {
     #[inline]
     fn new(
         names: &mut Names,
+        built: Option<&'a [u8]>,
         value: impl Fn(Field) -> Option<Value<'a>>,
     ) -> Result<Self, RecordError> {
-        let mut messages = Field::MESSAGES.into_iter().filter_map(&value);
-        let Some(message) = messages.next() else { return Err(RecordError::NoMessage) };
-        if let Some(second) = messages.next() {
-            return Err(RecordError::TwoMessages(message.field, second.field));
-        }
-
+        let message = match built {
+            Some(bytes) => RecordMessage::Built(bytes),
+            None => RecordMessage::among(&value)?,
+        };
         let scheme = value(Field::Scheme).map(|name| names.scheme.read(name)).transpose()?;
         let curve = value(Field::Curve).map(|name| names.curve.read(name)).transpose()?;
         if let Some((scheme, curve)) = scheme.zip(curve)

@@ -2,12 +2,15 @@
 
 use memchr::memchr;
 
+use super::fields::{FIRST_SOURCE_SLOT, SLOTS, VERDICT_SLOT};
 use super::{ByField, Field, Mapping, Names, Record, RecordError, Value};
 use crate::engine::choice::Choice;
 use crate::engine::format::blocks::Container;
 use crate::engine::format::encoding::Encoding;
+use crate::engine::format::filter::HasVerdict;
 use crate::engine::format::json::{self, MemberOrder, SlotSet};
 use crate::engine::format::table::{Cells, Header, RowError};
+use crate::engine::format::template::{ValueError, Written};
 
 /// Reads the records of one block.
 pub struct Reader<'m> {
@@ -15,11 +18,15 @@ pub struct Reader<'m> {
     table: Option<Box<Table>>,
     order: MemberOrder,
     names: Names,
+    /// The last message that the template has built.
+    built: Vec<u8>,
 }
 
 struct Table {
     cells: Cells,
     columns: ByField<Option<usize>>,
+    /// The column of each of the template's sources.
+    source_columns: Vec<usize>,
     has_padded_header: bool,
     ends_with_cr: bool,
 }
@@ -35,13 +42,17 @@ impl<'m> Reader<'m> {
             let cells = Cells::new(header.delimiter, header.names.len());
             let has_padded_header = header.is_padded;
             let (columns, ends_with_cr) = (columns(mapping, header), header.ends_with_cr());
-            Box::new(Table { cells, columns, has_padded_header, ends_with_cr })
+            let column =
+                |source: &String| header.columns_named(source).next().expect("it is wanted");
+            let source_columns = mapping.message_sources().iter().map(column).collect();
+            Box::new(Table { cells, columns, source_columns, has_padded_header, ends_with_cr })
         });
-        Self { mapping, table, order: MemberOrder::default(), names: Names::default() }
+        let (order, names, built) = Default::default();
+        Self { mapping, table, order, names, built }
     }
 
     pub fn read<'a>(&'a mut self, text: &'a [u8]) -> Result<Record<'a>, RecordError> {
-        let is_json = self.table.is_none();
+        let (is_json, template) = (self.table.is_none(), self.mapping.template.as_ref());
         let mut found = ByField::default();
         match &mut self.table {
             Some(table) => {
@@ -51,6 +62,22 @@ impl<'m> Reader<'m> {
                 }
                 table.cells.read_whole(text)?;
                 found = table.values()?;
+                if let Some(template) = template {
+                    template.build(|source| table.source(source), &mut self.built)?;
+                }
+            }
+            None if template.is_some() || self.mapping.reserves_verdict => {
+                let mut slots = [None; SLOTS];
+                members(self.mapping, &mut self.order, text, &mut slots)?;
+                found = *slots.first_chunk().expect("the fields come first");
+                if slots[VERDICT_SLOT].is_some() {
+                    return Err(HasVerdict.into());
+                }
+                if let Some(template) = template {
+                    let json = |source: usize| slots[FIRST_SOURCE_SLOT + source];
+                    let value = |source| json(source).map(Written::Json).ok_or(ValueError::Missing);
+                    template.build(value, &mut self.built)?;
+                }
             }
             None => members(self.mapping, &mut self.order, text, &mut found)?,
         }
@@ -61,7 +88,7 @@ impl<'m> Reader<'m> {
                 Value { field, encoding, written, is_json }.name().is_err()
             });
         }
-        Record::new(&mut self.names, |field| {
+        Record::new(&mut self.names, template.map(|_| &self.built[..]), |field| {
             let (written, place) = found[field as usize].zip(self.mapping.place(field))?;
             Some(Value { field, encoding: place.encoding, written, is_json })
         })
@@ -72,7 +99,7 @@ pub(super) fn members<'a>(
     mapping: &Mapping,
     order: &mut MemberOrder,
     text: &'a [u8],
-    found: &mut ByField<Option<&'a str>>,
+    found: &mut [Option<&'a str>],
 ) -> Result<(), RecordError> {
     let text = simdutf8::compat::from_utf8(text)
         .map_err(|e| RecordError::Encoding(e.valid_up_to() + 1))?;
@@ -84,7 +111,7 @@ pub(super) fn members<'a>(
         Some(variants) => variants,
         None if json::is_too_deep(text) => return Err(RecordError::TooDeep),
         None => {
-            *found = ByField::default();
+            found.fill(None);
             mapping.selector.select(text.trim_ascii_end(), found)?
         }
     };
@@ -94,6 +121,9 @@ pub(super) fn members<'a>(
 /// Refuses a record that has a message or a signer only in another letter case. A reader that ignores
 /// case would take that member for the one that was verified.
 fn check_variants(variants: SlotSet) -> Result<(), RecordError> {
+    if variants >> VERDICT_SLOT & 1 == 1 {
+        return Err(HasVerdict.into());
+    }
     let mut fields = Field::MESSAGES.into_iter().chain([Field::KeyId, Field::Key]);
     let found = fields.find(|&field| variants >> field as u32 & 1 == 1);
     found.map_or(Ok(()), |field| Err(RecordError::OtherCase(field)))
@@ -132,6 +162,20 @@ impl Table {
             }
         }
         Ok(found)
+    }
+
+    /// The cell of the template's source that has this index.
+    fn source(&self, source: usize) -> Result<Written<'_>, ValueError> {
+        let cell = self.cells.get(self.source_columns[source]);
+        if cell.contains(&0) {
+            return Err(ValueError::Nul);
+        }
+        let text = str::from_utf8(cell).map_err(|_| ValueError::NotUnicode)?;
+        Ok(if is_padded(cell) && self.is_padded() {
+            Written::PaddedCell(text)
+        } else {
+            Written::Cell(text)
+        })
     }
 
     /// Whether there are spaces around cells in which they mean nothing.

@@ -10,6 +10,7 @@ use super::{ByField, Field, Mapping, reader};
 use crate::engine::format::blocks::{Container, Frame};
 use crate::engine::format::json::{self, MemberOrder, Members};
 use crate::engine::format::table::{Cells, Header};
+use crate::engine::format::template::Template;
 use crate::engine::format::unicode::without_bom;
 use crate::engine::format::{case, printable, printable_json};
 use crate::engine::scheme::Encoded;
@@ -75,14 +76,24 @@ impl<'m> Rewriter<'m> {
             return table.write(frame, &[change], out);
         }
         let record = str::from_utf8(without_bom(frame.text).trim_ascii());
-        let line = json::on_one_line(record.map_err(io::Error::other)?);
-        let line = printable_json(&line);
+        let line = self.tidied(record.map_err(io::Error::other)?);
         match self.with_replaced(&line, &change)? {
             Some(line) => writeln!(out, "{line}"),
             None => {
                 let key = member(self.source(Field::Key), &change.json().unwrap_or_default());
                 writeln!(out, "{},{key}}}", line.strip_suffix('}').unwrap_or(&line))
             }
+        }
+    }
+
+    /// The record on one line and safe for a terminal, unless that could change its message.
+    fn tidied<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        match json::on_one_line(record) {
+            _ if self.mapping.template.as_ref().is_some_and(Template::signs_layout) => {
+                record.into()
+            }
+            Cow::Borrowed(line) => printable_json(line),
+            Cow::Owned(line) => printable_json(&line).into_owned().into(),
         }
     }
 
@@ -118,8 +129,7 @@ impl<'m> Rewriter<'m> {
         let Ok(record) = str::from_utf8(without_bom(frame.text).trim_ascii()) else {
             return write_as_it_is(frame, out);
         };
-        let line = json::on_one_line(record);
-        let line = printable_json(&line);
+        let line = self.tidied(record);
         let (line, hints) = match changes {
             [] => return writeln!(out, "{line}"),
             [signature @ Change { field: Field::Signature, .. }, hints @ ..] => {

@@ -37,6 +37,9 @@ impl<'a> Value<'a> {
         }
         match self.written.strip_prefix('"').and_then(|json| json.strip_suffix('"')) {
             Some(inner) => Ok(inner),
+            None if self.written.starts_with(['{', '[']) => {
+                Err(RecordError::Structured(self.field))
+            }
             None => Err(RecordError::NotText(self.field)),
         }
     }

@@ -84,7 +84,9 @@ pub fn point_of(key: &KeyData) -> Option<(&[u8], Option<&str>)> {
     match key {
         KeyData::Ecdsa(key) => Some((key.as_sec1_bytes(), None)),
         KeyData::Ed25519(key) => Some((key.as_ref(), None)),
-        KeyData::SkEcdsaSha2NistP256(key) => Some((key.ec_point().as_bytes(), Some(key.application()))),
+        KeyData::SkEcdsaSha2NistP256(key) => {
+            Some((key.ec_point().as_bytes(), Some(key.application())))
+        }
         KeyData::SkEd25519(key) => Some((key.public_key().as_ref(), Some(key.application()))),
         _ => None,
     }
@@ -107,14 +109,16 @@ fn signer(file: &SshSig) -> Result<(SshSigner, Option<SecurityKey>), Unreadable>
     let (mut blob, mut security_key) = (file.signature_bytes(), None);
     if let Some(application) = application {
         let (signature, &state) = blob.split_last_chunk().ok_or_else(|| damaged("it is short"))?;
-        (blob, security_key) = (signature, Some(SecurityKey { application: application.into(), state }));
+        (blob, security_key) =
+            (signature, Some(SecurityKey { application: application.into(), state }));
     }
     let curve = match kind {
         Algorithm::Ecdsa { curve } => CurveId::known(&curve.as_str().replace("nistp", "P-"))?,
         Algorithm::SkEcdsaSha2NistP256 => CurveId::known("P-256")?,
         _ => CurveId::known("Ed25519")?,
     };
-    let signature = if curve.is_edwards() { blob.into() } else { raw_ecdsa(blob, curve).map_err(damaged)? };
+    let signature =
+        if curve.is_edwards() { blob.into() } else { raw_ecdsa(blob, curve).map_err(damaged)? };
     Ok((SshSigner::OnCurve { curve, key: key.into(), signature }, security_key))
 }
 

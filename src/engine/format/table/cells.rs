@@ -94,6 +94,20 @@ impl Cells {
     }
 }
 
+/// The first `count` cells of a row whose quotes are sound, as they are written.
+pub fn first_cells(row: &[u8], delimiter: u8, count: usize) -> &[u8] {
+    let mut start = 0;
+    for _ in 0..count {
+        let cell = &row[start..];
+        let quoted = cell.strip_prefix(b"\"").and_then(quoted_len).map(|len| len + 1);
+        match quoted.or_else(|| memchr(delimiter, cell)).filter(|&len| len < cell.len()) {
+            Some(len) => start += len + 1,
+            None => return row,
+        }
+    }
+    &row[..start.saturating_sub(1)]
+}
+
 /// Whether no cell of the row has anything in it. Quotes count as nothing only in `""`.
 pub fn is_empty_row(row: &[u8], delimiter: u8) -> bool {
     row.split(|&byte| byte == delimiter).all(|cell| cell == b"\"\"" || cell.trim_ascii().is_empty())

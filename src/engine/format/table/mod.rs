@@ -9,8 +9,8 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use cells::{Cells, RowError};
-pub use framing::{Rows, first_line};
+pub use cells::{Cells, RowError, first_cells};
+pub use framing::{Rows, first_line, without_line_end};
 pub use search::{Found, HeaderSearch, MAX_COLUMNS, Wanted};
 
 pub use super::blocks::Header;

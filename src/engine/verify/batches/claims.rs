@@ -5,7 +5,9 @@ use foldhash::HashMap;
 use super::{BatchError, Batches};
 use crate::engine::admission::{Claim, Form, GivenKey, Message, Name, Statement};
 use crate::engine::format::blocks::Container;
-use crate::engine::format::record::{ContextReader, DecodedKey, Field, Record, RecordError, Value};
+use crate::engine::format::record::{
+    ContextReader, DecodedKey, Field, Record, RecordError, RecordMessage, Value,
+};
 use crate::engine::scheme::Hint;
 use crate::engine::suite::Suite;
 use crate::engine::verify::pipeline::Intake;
@@ -66,19 +68,20 @@ impl<'a> ClaimReader<'a> {
         // A malformed hint is no error. No point has the empty encoding.
         let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
         let (words, file);
-        let message = match record.message.field {
-            Field::Text => {
-                words = record.message.text()?;
+        let message = match record.message {
+            RecordMessage::Built(bytes) => Message::Bytes(bytes),
+            RecordMessage::Field(value) if value.field == Field::Text => {
+                words = value.text()?;
                 Message::Bytes(words.as_bytes())
             }
-            Field::File => {
-                file = self.batches.files.stream(&record.message.text()?)?;
+            RecordMessage::Field(value) if value.field == Field::File => {
+                file = self.batches.files.stream(&value.text()?)?;
                 Message::Stream(&file)
             }
-            field => {
-                let place = record.message.decode(bytes)?;
+            RecordMessage::Field(value) => {
+                let place = value.decode(bytes)?;
                 let decoded = &self.bytes[place];
-                if field == Field::Digest {
+                if value.field == Field::Digest {
                     Message::Digest(decoded)
                 } else {
                     Message::Bytes(decoded)

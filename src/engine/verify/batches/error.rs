@@ -35,7 +35,9 @@ impl BatchError {
         };
         let severity = match self {
             Self::Record(
-                RecordError::Name(NameError::LeftOut(_)) | RecordError::Key(KeyError::LeftOut(_)),
+                RecordError::Name(NameError::LeftOut(_))
+                | RecordError::Key(KeyError::LeftOut(_))
+                | RecordError::Verdict(_),
             ) => Severity::Fatal,
             Self::NoRoot | Self::Unfit(Unfit::CommonName) => Severity::Unjudged,
             Self::Record(_) | Self::Unfit(_) => Severity::Malformed,
