@@ -329,4 +329,14 @@ fn a_flag_that_does_nothing_in_a_mode_is_refused() {
     }
     let hint = "it goes only with --detached --namespace, --sig --namespace";
     scratch.ecbv("verify --namespace a").fails("--namespace cannot be used with batches", hint);
+    for (line, cause) in [
+        ("verify --at any", "--at limits the trusted keys"),
+        ("hint --as recid --at any", "--at limits the trusted keys"),
+        ("verify --null --print valid", "--null does nothing"),
+        ("verify --null --key key --detached", "--null does nothing"),
+        ("hint --as recid --null", "--files-from"),
+        ("verify --allow-digest --message {a}", "cannot be used with"),
+    ] {
+        assert!(scratch.ecbv(line).exits(2).stderr.contains(cause), "{line}");
+    }
 }

@@ -149,3 +149,19 @@ fn hint_adds_a_column() {
     assert!(hinted.starts_with(&format!("{HEADER},recid\r\na,\"x,\ny\",")), "{hinted}");
     assert_eq!(fleet.verify("--strict-hints").stdin(hinted).verdicts(), [VALID; 2]);
 }
+
+#[test]
+fn rows_that_hold_no_record_are_counted_and_never_printed() {
+    let fleet = Fleet::new();
+    let row = fleet.row("a", "two\nlines");
+    let table = format!("{HEADER}\n,,\n{row}\n\n{HEADER}\n{row}\n");
+    let run = fleet.verify("--print valid").stdin(&*table).exits(0);
+    assert_eq!(run.stdout, format!("{HEADER}\n{row}\n{row}\n"));
+    assert!(run.stderr.ends_with("repeated headers passed over: 3\n"), "{}", run.stderr);
+    assert_eq!(fleet.verify("").stdin(&*table).json()["filler_rows"], 3);
+
+    fleet.0.write("a\u{e9}.csv", table);
+    let report = fleet.verify("--format jsonl a\u{e9}.csv").records();
+    let places: Vec<_> = report.iter().map(|line| json!([line["file"], line["line"]])).collect();
+    assert_eq!(places, [json!(["a\u{e9}.csv", 3]), json!(["a\u{e9}.csv", 7])]);
+}

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::OutputFlags;
 use crate::cmd::output::{Stderr, Stdout};
-use crate::engine::format::blocks::Container;
+use crate::engine::format::blocks::{Container, PassedOver};
 use crate::engine::format::filter::{Filter, Printed};
 use crate::engine::format::report::{Outcome, Report, ZoneTotals};
 use crate::engine::verify::Sink;
@@ -37,8 +37,8 @@ impl Sink for Outputs {
         self.filter.as_mut().map_or(Ok(()), |filter| filter.start(container))
     }
 
-    fn count_title(&mut self, lines: usize) {
-        self.report.count_title(lines);
+    fn count_passed_over(&mut self, lines: PassedOver) {
+        self.report.count_passed_over(lines);
     }
 
     fn take(&mut self, outcome: &Outcome) -> io::Result<()> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use tempfile::SpooledTempFile;
 
+use super::blocks::PassedOver;
 use super::{TemporaryError, printable, printable_json};
 use crate::engine::arch::ops::Counts;
 use crate::engine::batch::Summary;
@@ -88,8 +89,7 @@ pub struct Report<W: Write> {
     held: BufWriter<SpooledTempFile>,
     total: u64,
     invalid: u64,
-    /// How many lines were passed over above the headers of tables.
-    title_lines: usize,
+    passed_over: PassedOver,
     /// How many records are neither valid nor invalid.
     unjudged: u64,
     first_unjudged: Option<String>,
@@ -107,7 +107,7 @@ impl<W: Write> Report<W> {
             held,
             total: 0,
             invalid: 0,
-            title_lines: 0,
+            passed_over: PassedOver::default(),
             unjudged: 0,
             first_unjudged: None,
             place: Default::default(),
@@ -164,8 +164,9 @@ impl<W: Write> Report<W> {
         Ok(())
     }
 
-    pub fn count_title(&mut self, lines: usize) {
-        self.title_lines += lines;
+    pub fn count_passed_over(&mut self, lines: PassedOver) {
+        self.passed_over.title_lines += lines.title_lines;
+        self.passed_over.filler_rows += lines.filler_rows;
     }
 
     pub fn count_zone(&mut self, zone: ZoneTotals) {
@@ -195,6 +196,10 @@ impl<W: Write> Report<W> {
             }
         }
         write_string(&mut self.out, outcome.signer)?;
+        self.out.write_all(br#","file":"#)?;
+        write_string(&mut self.out, Some(outcome.file))?;
+        self.out.write_all(br#","line":"#)?;
+        serde_json::to_writer(&mut self.out, &outcome.line)?;
         if outcome.explanation.is_some() {
             write!(self.out, r#","explanation":"#)?;
             write_string(&mut self.out, outcome.explanation)?;
@@ -268,9 +273,12 @@ impl<W: Write> Report<W> {
             write!(self.out, ")")?;
         }
         writeln!(self.out)?;
-        if self.title_lines > 0 {
-            let (lines, plural) = (self.title_lines, if self.title_lines == 1 { "" } else { "s" });
+        if let lines @ 1.. = self.passed_over.title_lines {
+            let plural = if lines == 1 { "" } else { "s" };
             writeln!(self.out, "{lines} title line{plural} above a header passed over")?;
+        }
+        if let rows @ 1.. = self.passed_over.filler_rows {
+            writeln!(self.out, "empty rows and repeated headers passed over: {rows}")?;
         }
         if let Some(count @ 1..) = self.zones.map(|zones| zones.passed_over) {
             writeln!(self.out, "RRSIGs passed over, since their keys are not published: {count}")?;
@@ -306,6 +314,8 @@ impl<W: Write> Report<W> {
             unjudged: Option<u64>,
             #[serde(skip_serializing_if = "Option::is_none")]
             title_lines: Option<usize>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            filler_rows: Option<usize>,
             algorithms: Vec<String>,
             soundness_bits: Option<usize>,
             fallbacks: u64,
@@ -329,7 +339,8 @@ impl<W: Write> Report<W> {
             total: self.total,
             valid: self.valid(),
             unjudged: Some(self.unjudged).filter(|&count| count > 0),
-            title_lines: Some(self.title_lines).filter(|&count| count > 0),
+            title_lines: Some(self.passed_over.title_lines).filter(|&count| count > 0),
+            filler_rows: Some(self.passed_over.filler_rows).filter(|&count| count > 0),
             algorithms: algorithm_names(ending.summary),
             soundness_bits: ending.summary.soundness_bits,
             fallbacks: ending.summary.fallbacks,
@@ -355,7 +366,11 @@ fn temporary(error: io::Error) -> io::Error {
 }
 
 fn write_string(out: &mut impl Write, text: Option<&str>) -> io::Result<()> {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
     match text {
+        Some(text) if text.bytes().all(is_plain) => {
+            [b"\"", text.as_bytes(), b"\""].iter().try_for_each(|part| out.write_all(part))
+        }
         Some(text) => out.write_all(printable_json(&serde_json::to_string(text)?).as_bytes()),
         None => out.write_all(b"null"),
     }

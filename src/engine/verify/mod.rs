@@ -33,7 +33,7 @@ pub use tree::{Origin, SIGNATURE_EXTENSIONS, Tree, signature_beside};
 pub use zones::{Reading, Zones};
 
 use super::batch::VerifierError;
-use super::format::blocks::Container;
+use super::format::blocks::{Container, PassedOver};
 use super::format::report::{Outcome, ZoneTotals};
 
 #[derive(Debug, thiserror::Error)]
@@ -51,8 +51,8 @@ pub trait Sink: Send {
     /// Comes before the first record that stands in such a container.
     fn start(&mut self, container: &Container) -> io::Result<()>;
 
-    /// Notes that so many lines were passed over above a table's header.
-    fn count_title(&mut self, lines: usize);
+    /// Comes once for each block of a stream.
+    fn count_passed_over(&mut self, lines: PassedOver);
 
     fn take(&mut self, outcome: &Outcome) -> io::Result<()>;
 

@@ -17,10 +17,18 @@ pub trait Framing: Send {
         Container::None
     }
 
-    /// How many lines were passed over as a table's title since the last call.
-    fn take_title_lines(&mut self) -> usize {
-        0
+    /// What was passed over since the last call.
+    fn take_passed_over(&mut self) -> PassedOver {
+        PassedOver::default()
     }
+}
+
+/// The lines of a table that hold no record, though the next program may take them for rows.
+#[derive(Clone, Copy, Default)]
+pub struct PassedOver {
+    pub title_lines: usize,
+    /// The rows that are empty or repeat the header.
+    pub filler_rows: usize,
 }
 
 /// Some bytes that have been dealt with, and the record among them.

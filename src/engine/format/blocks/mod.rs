@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 pub use container::{Container, Header};
-pub use framing::{Framing, Lines, Step, is_blank};
+pub use framing::{Framing, Lines, PassedOver, Step, is_blank};
 pub use stream::{Stream, Supply};
 
 /// Where the blocks of a file end depends on its bytes alone.
@@ -53,8 +53,7 @@ pub struct Block {
     pub line_count: usize,
     /// What its records are part of, as that was before the first of them.
     pub container: Container,
-    /// How many of its lines were passed over as a table's title.
-    pub title_lines: usize,
+    pub passed_over: PassedOver,
 }
 
 /// Where a record is in its block, which is never much longer than [`MAX_LINE`].
@@ -238,7 +237,7 @@ impl<'a> Blocks<'a> {
             done += len;
         }
         block.spans.shrink_to_fit();
-        block.title_lines = self.framing.take_title_lines();
+        block.passed_over = self.framing.take_passed_over();
         block.text = self.take(done, block.spans.len() == MAX_RECORDS);
         Ok((done > 0).then_some(block))
     }
@@ -270,7 +269,7 @@ impl<'a> Blocks<'a> {
         let spans = vec![Span::left_out(self.line)];
         self.line += 1;
         self.drop_first_line();
-        Ok(Block { text: Vec::new(), spans, line_count: 1, container, title_lines: 0 })
+        Ok(Block { spans, line_count: 1, container, ..Block::default() })
     }
 
     fn drop_first_line(&mut self) {

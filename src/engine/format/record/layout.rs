@@ -2,7 +2,9 @@
 
 use super::{Field, Mapping, advice, reader};
 use crate::engine::choice::{Choice, choices};
-use crate::engine::format::blocks::{Container, Framing, LineError, Lines, Step, Supply, is_blank};
+use crate::engine::format::blocks::{
+    Container, Framing, LineError, Lines, PassedOver, Step, Supply, is_blank,
+};
 use crate::engine::format::filter::{HasVerdict, VERDICT};
 use crate::engine::format::json::Values;
 use crate::engine::format::packed::Packing;
@@ -81,8 +83,12 @@ impl Framing for EitherFormat {
         self.chosen.as_ref().map_or(Container::None, |chosen| chosen.container())
     }
 
-    fn take_title_lines(&mut self) -> usize {
-        std::mem::take(&mut self.title_lines)
+    fn take_passed_over(&mut self) -> PassedOver {
+        let below = self.chosen.as_mut().map(|chosen| chosen.take_passed_over());
+        PassedOver {
+            title_lines: std::mem::take(&mut self.title_lines),
+            ..below.unwrap_or_default()
+        }
     }
 }
 

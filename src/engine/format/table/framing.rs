@@ -14,7 +14,7 @@ use super::cells::is_empty_row;
 use super::json_rows::JsonRows;
 use super::row_end::{RowEnd, find_end, has_line_end};
 use super::{Cells, Header};
-use crate::engine::format::blocks::{Container, Framing, LineError, Step, Supply};
+use crate::engine::format::blocks::{Container, Framing, LineError, PassedOver, Step, Supply};
 use crate::engine::format::unicode::without_bom;
 
 pub struct Rows {
@@ -25,6 +25,7 @@ pub struct Rows {
     signature_column: Option<usize>,
     /// `None` if the input is known to be a table.
     json_rows: Option<JsonRows>,
+    passed_over: PassedOver,
 }
 
 pub fn without_line_end(line: &[u8]) -> &[u8] {
@@ -53,7 +54,8 @@ impl Rows {
     pub fn new(header: Header, signature_column: Option<usize>, may_be_json: bool) -> Self {
         let cells = Cells::new(header.delimiter, header.names.len());
         let json_rows = may_be_json.then(|| JsonRows::under(&header));
-        Self { header: Arc::new(header), cells, signature_column, json_rows }
+        let passed_over = PassedOver::default();
+        Self { header: Arc::new(header), cells, signature_column, json_rows, passed_over }
     }
 
     /// The step over the next row, and whether that has several lines. A pause of the input never
@@ -120,11 +122,16 @@ impl Framing for Rows {
             step.record = Some(0..step.len);
         } else if is_empty_row(row, self.header.delimiter) || self.is_header(row) {
             step.record = None;
+            self.passed_over.filler_rows += 1;
         }
         Ok(Some(step))
     }
 
     fn container(&self) -> Container {
         Container::Table(Arc::clone(&self.header))
+    }
+
+    fn take_passed_over(&mut self) -> PassedOver {
+        std::mem::take(&mut self.passed_over)
     }
 }

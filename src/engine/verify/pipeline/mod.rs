@@ -166,7 +166,7 @@ impl Pipeline<'_> {
             sink.start(container)?;
         }
         for piece in &chunk.pieces {
-            sink.count_title(piece.block.title_lines);
+            sink.count_passed_over(piece.block.passed_over);
             let file = &self.inputs[piece.input].name();
             for (record, frame) in piece.frames() {
                 let Finding { id, key_id, verdict, explanation } = piece.intake.finding(record);
