@@ -1,4 +1,4 @@
-//! Runs each recipe of docs/recipes.md in a shell, and compares what it prints with the page.
+//! Runs each recipe of the docs in a shell, and compares what it prints with the page.
 
 use std::process::Command;
 
@@ -30,13 +30,14 @@ fn without_algorithms(output: &str) -> Vec<&str> {
 }
 
 #[test]
-#[ignore = "needs the commands `dig`, `jq`, `ldns-signzone`, `nsd`, `openssl`, `parallel`, `python3`, `sqlite3` and `ssh-keygen`"]
+#[ignore = "needs the commands `dig`, `duckdb`, `jq`, `ldns-signzone`, `nsd`, `openssl`, `parallel`, `python3`, `sqlite3` and `ssh-keygen`"]
 fn every_recipe_prints_what_the_page_shows() {
-    let page = read_text("docs/recipes.md");
+    let [recipes, data] = ["docs/recipes.md", "docs/data.md"].map(read_text);
+    let among_data = data.split("\n## ").filter(|section| section.contains("```console"));
     let bin = Scratch::new();
     std::os::unix::fs::symlink(binary(), bin.path("ecbv")).unwrap();
     let path = format!("{}:{}", bin.path("").display(), std::env::var("PATH").unwrap());
-    for section in page.split("\n## ").skip(1) {
+    for section in recipes.split("\n## ").skip(1).chain(among_data) {
         let (title, (script, expected)) = (section.lines().next().unwrap(), transcript(section));
         assert!(!expected.is_empty(), "{title}");
         let scratch = Scratch::new();
