@@ -54,7 +54,8 @@ fn one_signer_is_valid_under_its_key() {
     assert_eq!(records.len(), 32);
     assert_eq!(
         records[31],
-        json!({"index": 31, "id": "s32", "valid": true, "reason": null, "signer": "one-signer.pub"})
+        json!({"index": 31, "id": "s32", "valid": true, "reason": null, "signer": "one-signer.pub",
+               "file": "fixtures/one-signer.jsonl", "line": 32})
     );
 }
 

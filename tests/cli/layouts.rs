@@ -10,6 +10,14 @@ fn pretty(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record:#}\n")).collect()
 }
 
+/// Each line of a `jsonl` report up to its last member, which depends on the layout.
+fn without_line_numbers(report: &str) -> Vec<&str> {
+    report
+        .lines()
+        .map(|line| line.rsplit_once(",\"line\":").map_or(line, |parts| parts.0))
+        .collect()
+}
+
 /// The records in each layout and encoding.
 pub fn saved_forms(records: &[Value]) -> Vec<Vec<u8>> {
     let (first, second) = records.split_at(records.len() / 2);
@@ -37,7 +45,8 @@ fn every_layout_and_encoding_gives_the_same_report_and_hints() {
         let clean = ecbv(command).batch(&records).exits(1).stdout;
         assert_eq!(clean.lines().count(), 9);
         for form in saved_forms(&records) {
-            assert_eq!(ecbv(command).stdin(form).exits(1).stdout, clean);
+            let output = ecbv(command).stdin(form).exits(1).stdout;
+            assert_eq!(without_line_numbers(&output), without_line_numbers(&clean));
         }
     }
 }
@@ -53,7 +62,8 @@ fn records_and_characters_survive_block_boundaries() {
     let clean = ecbv("verify --format jsonl").batch(&records).exits(1).stdout;
     assert_eq!(clean.lines().count(), 1500);
     for form in saved_forms(&records) {
-        assert!(ecbv("verify --format jsonl").stdin(form).exits(1).stdout == clean);
+        let report = ecbv("verify --format jsonl").stdin(form).exits(1).stdout;
+        assert!(without_line_numbers(&report) == without_line_numbers(&clean));
     }
 }
 

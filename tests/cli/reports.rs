@@ -45,7 +45,8 @@ fn json_is_one_document() {
 fn jsonl_has_a_line_for_every_record() {
     let line = |index: usize| {
         let (id, reason) = (format!("a{}", index + 1), (index == 5).then_some("equation"));
-        json!({"index": index, "id": id, "valid": reason.is_none(), "reason": reason, "signer": null})
+        json!({"index": index, "id": id, "valid": reason.is_none(), "reason": reason, "signer": null,
+               "file": "fixtures/one-bad.jsonl", "line": index + 1})
     };
     let lines = from_lines(&ecbv(ONE_BAD).arg("--format=jsonl").exits(1).stdout);
     assert_eq!(lines, (0..8).map(line).collect::<Vec<_>>());

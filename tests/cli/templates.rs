@@ -152,7 +152,7 @@ fn a_value_that_readers_could_differ_on_is_an_error() {
         (r#"{"a":false,"b":1,"signature":"AA"}"#, "1: --message: `{a}` is a boolean", "`:raw`"),
         ("a,c,signature\n1,2,AA", "1: the table has no column `b`", "`a`, `c`, `signature`"),
         ("a,b,B,signature\n1,2,3,AA", "1: the table has two columns named `b`", ""),
-        ("a,b,x;b,signature\n1,2,3,AA", "1: the header has ',' for its separator", ""),
+        ("a,b,x;b;y,signature\n1,2,3,AA", "1: the header has ',' for its separator", ""),
         ("a,b,signature\n1,2\u{0}3,AA", "2: --message: `{b}` has a NUL", ""),
         ("a, b, signature\n1, 2, AA", "2: --message: `{b}` has spaces around it", ""),
     ] {

@@ -173,7 +173,7 @@ fn only_a_file_of_comments_is_empty() {
         verify("--allow-empty --keep-going", text).exits(2);
     }
     verify("--allow-empty --keep-going", b"\0\0\0\x02\0\0\0\x01k9")
-        .fails("stdin:1: the zone is in one of BIND's binary formats", "named-compilezone -j");
+        .fails("stdin: cannot read: it is a BIND raw zone file", "named-compilezone -q -j");
 }
 
 #[test]

@@ -17,7 +17,7 @@ struct Foreign {
 }
 
 #[rustfmt::skip]
-const FOREIGN: [Foreign; 6] = [
+const FOREIGN: [Foreign; 8] = [
     Foreign { name: "Parquet", offset: 0, magic: b"PAR1",
               command: "duckdb -c \"COPY (FROM 'FILE') TO '/dev/stdout' (FORMAT csv)\"" },
     Foreign { name: "bzip2", offset: 0, magic: b"BZh", command: "bzip2 -dc FILE" },
@@ -26,6 +26,10 @@ const FOREIGN: [Foreign; 6] = [
     Foreign { name: "LZ4", offset: 0, magic: b"\x04\x22\x4d\x18", command: "lz4 -dc FILE" },
     Foreign { name: "SQLite", offset: 0, magic: b"SQLite format 3\0",
               command: "sqlite3 -csv -header FILE 'SELECT * FROM NAME'" },
+    Foreign { name: "BIND raw zone", offset: 0, magic: b"\0\0\0\x02",
+              command: "named-compilezone -q -j -i none -k ignore -f raw -o - ZONE FILE" },
+    Foreign { name: "BIND map zone", offset: 0, magic: b"\0\0\0\x03",
+              command: "named-compilezone -q -j -i none -k ignore -f map -o - ZONE FILE" },
 ];
 
 fn refusal(cause: String) -> io::Result<()> {
@@ -74,12 +78,14 @@ fn is_text(bytes: &[u8]) -> bool {
 fn is_binary(head: &[u8]) -> bool {
     /// Random bytes hardly ever start with a line of text that is this long.
     const CONVINCING_LINE: usize = 8;
+    /// A few stray bytes are a damaged line, and no file of another kind.
+    const SHORTEST_FILE: usize = 16;
 
     let lines = || head.split_inclusive(|&byte| byte == b'\n');
     let starts_as_text =
         lines().next().is_some_and(|line| line.len() >= CONVINCING_LINE && is_text(line));
     let noise: usize = lines().filter(|line| is_noise(line)).map(<[u8]>::len).sum();
-    !starts_as_text && 2 * noise > head.len()
+    !starts_as_text && head.len() >= SHORTEST_FILE && 2 * noise > head.len()
 }
 
 /// A tenth of random bytes are controls, and a hundredth of what they give as UTF-16 is the mark of a

@@ -15,11 +15,6 @@ use crate::engine::format::printable;
 #[derive(Debug, thiserror::Error)]
 pub enum ZoneError {
     #[error(
-        "the zone is in one of BIND's binary formats\nhint: convert it with its journal: \
-         `named-compilezone -j -i none -k ignore -f raw -o ZONE.txt ZONE FILE`"
-    )]
-    Binary,
-    #[error(
         "{0} is not read\nhint: the directives are $ORIGIN, $TTL and $INCLUDE; \
          `named-compilezone` writes a zone without the others"
     )]
@@ -186,9 +181,7 @@ impl Reader {
                 return taken;
             }
             Parsed::Directive(Ok(Directive::Origin(_))) | Parsed::Tsig => Item::Nothing,
-            Parsed::Directive(Err(error)) | Parsed::Malformed(error @ ZoneError::Binary) => {
-                Item::Fatal(error)
-            }
+            Parsed::Directive(Err(error)) => Item::Fatal(error),
             Parsed::Malformed(error) => Item::Malformed(error),
         })
     }
@@ -206,8 +199,6 @@ impl Piece {
     pub fn parse(frames: &[Frame], mut origin: Option<Origin>) -> Self {
         let mut bytes = Vec::with_capacity(frames.iter().map(|frame| frame.text.len()).sum());
         let parse = |frame: &Frame| match frame.text {
-            // The files of `masterfile-format raw` and `map` start with the number of their format.
-            [0, 0, 0, 2 | 3, ..] if frame.line == 1 => (None, Parsed::Malformed(ZoneError::Binary)),
             text if Entry::is_directive(text) => {
                 (None, Parsed::Directive(directive(text, &mut origin)))
             }
