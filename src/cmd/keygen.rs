@@ -16,7 +16,7 @@ pub struct Args {
     /// The curve; see `ecbv list curves`
     #[arg(long, value_parser = names::curve, required_unless_present = "scheme")]
     curve: Option<CurveId>,
-    /// In place of a curve, a scheme on one: bip340, ed25519ph or ed25519ctx
+    /// In place of a curve, a scheme on one: bip340, ethereum, eip191, ed25519ph or ed25519ctx
     #[arg(long, value_parser = names::scheme)]
     scheme: Option<Suite>,
     /// Where to save the private key, readable by you alone [default: stdout]

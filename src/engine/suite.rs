@@ -40,9 +40,9 @@ impl Suite {
         self.curve().filter(|curve| curve.variant().is_some())
     }
 
-    /// Whether a key of this kind can sign in the `wanted` scheme.
+    /// Whether a key of this kind can sign in the `wanted` scheme. An address serves both of Ethereum's.
     pub fn serves(self, wanted: Self) -> bool {
-        self == wanted || self == wanted.usual()
+        self == wanted || self == wanted.usual() || (self.has_addresses() && wanted.has_addresses())
     }
 
     /// Which of a key's `len` bytes are its encoding in the `wanted` scheme, if it serves that.
@@ -83,6 +83,16 @@ impl Suite {
     /// Whether a record may carry `recid` or `R`.
     pub fn takes_hints(self) -> bool {
         self.on_curve_only(Scheme::takes_hints)
+    }
+
+    /// Whether the keys that can have made a signature follow from it.
+    pub fn has_recovery(self) -> bool {
+        self.on_curve_only(Scheme::has_recovery)
+    }
+
+    /// Whether an address may stand for a key.
+    pub fn has_addresses(self) -> bool {
+        self.on_curve_only(Scheme::has_addresses)
     }
 
     /// Whether `--rules` changes which signatures are valid.
@@ -172,7 +182,7 @@ impl Suite {
         self.curve().is_some_and(Context::applies_to)
     }
 
-    /// Whether the message's own digest is all that verifying needs of it.
+    /// Whether a digest of the message is all that verifying needs of it.
     pub fn signs_digest(self) -> bool {
         match self {
             Self::Curve(curve) => Scheme::of(curve).signs_digest(),

@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::{ParseError, Scheme};
 use crate::engine::format::keys::{self, KeyDefaults, KeyError, Origin, Placed, Scope, Signer};
-use crate::engine::scheme::{self, has_prime_order};
+use crate::engine::scheme::{self, ethereum, has_prime_order};
+use crate::engine::suite::Suite;
 
 /// A public key that is known to be valid, to [trust](crate::VerifierBuilder::trusted_keys) or to put
 /// in a [`Record`](crate::Record).
@@ -32,14 +33,18 @@ impl PublicKey {
     ///
     /// # Errors
     ///
-    /// If the bytes are not the canonical encoding of a point of prime order. Anyone can sign for an
+    /// If the bytes are not the canonical encoding of a point of prime order, or for Ethereum an
+    /// address. Anyone can sign for an
     /// Ed25519 key of small order, such as 32 zero bytes.
     pub fn new(scheme: Scheme, bytes: &[u8]) -> Result<Self, ParseError> {
-        let key = scheme::PublicKey::decode(scheme.curve(), bytes)
-            .filter(|_| has_prime_order(scheme.curve(), bytes))
-            .ok_or_else(|| ParseError::new(None, format_args!("not a valid {scheme} key")))?;
-        let encodings = vec![key.encode(), key.compress()];
-        let (suite, names) = (scheme.curve().into(), Vec::new());
+        let (suite, names) = (Suite::from(scheme.curve()), Vec::new());
+        let encodings = match scheme::PublicKey::decode(scheme.curve(), bytes) {
+            Some(key) if has_prime_order(scheme.curve(), bytes) => {
+                vec![key.encode(), key.compress()]
+            }
+            _ if suite.has_addresses() && ethereum::is_address(bytes) => vec![bytes.into()],
+            _ => return Err(ParseError::new(None, format_args!("not a valid {scheme} key"))),
+        };
         Ok(Self { scheme, signer: Signer { suite, encodings, names, scope: Scope::Any } })
     }
 
@@ -60,7 +65,7 @@ impl PublicKey {
     /// The keys in a file: at least one.
     ///
     /// The format is told by the content. It is SPKI, X.509, PKCS#8 or SEC 1 in PEM or DER, OpenSSH,
-    /// JWK or JWKS, minisign, signify, Nostr's `npub`, a bare Ed25519 key, or a table with the
+    /// JWK or JWKS, minisign, signify, Nostr's `npub`, Ethereum's addresses, a bare Ed25519 key, or a table with the
     /// columns `kid` and `pub`. A private key gives its public part. Of a certificate only the key is
     /// read: not its dates, and not its issuer's signature.
     ///
@@ -111,12 +116,13 @@ impl PublicKey {
         }
     }
 
-    /// The scheme that it verifies. A key file gives ECDSA or plain Ed25519, and an `npub` BIP-340.
+    /// The scheme that it verifies. A key file gives ECDSA or plain Ed25519, an `npub` BIP-340, and an
+    /// address `ethereum`.
     pub fn scheme(&self) -> Scheme {
         self.scheme
     }
 
-    /// Its bytes, as a record takes them. An ECDSA key is uncompressed.
+    /// Its bytes, as a record takes them. An ECDSA key is uncompressed, and Ethereum's is its address.
     pub fn as_bytes(&self) -> &[u8] {
         &self.signer.encodings[0]
     }

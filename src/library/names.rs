@@ -20,6 +20,7 @@ macro_rules! schemes {
         /// | ECDSA | A SEC 1 point, compressed or not | Strict DER, or r‖s |
         /// | Ed25519 and its variants | 32 bytes | 64 bytes |
         /// | BIP-340 | 32 bytes | 64 bytes |
+        /// | Ethereum and EIP-191 | An address of 20 bytes, or a SEC 1 point | r‖s‖v in 65 bytes, or ERC-2098's 64 |
         ///
         /// It parses from the names that the `ecbv` command takes for curves and schemes.
         ///
@@ -95,6 +96,11 @@ schemes! {
     Secp256k1 = "secp256k1" if "secp256k1",
     /// Schnorr signatures on secp256k1, as Bitcoin and Nostr use them.
     Bip340 = "bip340" if "secp256k1",
+    /// ECDSA on secp256k1 with Keccak-256, as Ethereum signs transactions and typed data. A record is
+    /// valid if its signature recovers to its address or key.
+    Ethereum = "ethereum" if "secp256k1",
+    /// Ethereum's `personal_sign`. A record's message is the one without the prefix.
+    Eip191 = "eip191" if "secp256k1",
     /// Ed25519, as in RFC 8032.
     Ed25519 = "Ed25519" if "ed25519",
     /// Ed25519ph. A record's message is the one before hashing, and it may have a context.
@@ -197,6 +203,8 @@ hash_functions! {
     Shake128,
     /// SHAKE256 with 512 bits of output, as in FIPS 186-5.
     Shake256,
+    /// Keccak-256, as Ethereum uses it. It differs from SHA3-256 in its padding.
+    Keccak256,
 }
 
 impl FromStr for HashFunction {

@@ -93,6 +93,7 @@ impl FlawedVerifier {
             Scheme::Ecdsa => Self::ecdsa,
             Scheme::Eddsa => Self::eddsa,
             Scheme::Bip340 => Self::bip340,
+            Scheme::Ethereum => unreachable!("it has no attacks"),
         };
         let terms: Option<Vec<_>> = records.iter().map(|record| read(self, record)).collect();
         // A sum may fail through a false hint.

@@ -165,14 +165,14 @@ pub fn catalogue(only: Option<Suite>) -> Vec<Value> {
         return other::Attack::on(scheme).map(|attack| describe_in(scheme, attack)).collect();
     }
     let only = only.and_then(Suite::curve);
-    let exists = |attack: &&Attack| only.is_none_or(|curve| (attack.curves)(curve).is_ok());
+    let exists = |attack: &&Attack| only.is_none_or(|curve| attack.exists_on(curve).is_ok());
     attacks::ALL.iter().filter(exists).map(describe).collect()
 }
 
 fn describe(attack: &Attack) -> Value {
-    let curves: Vec<_> = CurveId::all().filter(|&curve| (attack.curves)(curve).is_ok()).collect();
+    let curves: Vec<_> = CurveId::all().filter(|&curve| attack.exists_on(curve).is_ok()).collect();
     let schemes: Vec<_> =
-        CurveId::all_variants().filter(|&id| (attack.curves)(id).is_ok()).collect();
+        CurveId::all_variants().filter(|&id| attack.exists_on(id).is_ok()).collect();
     // Ed25519's variants have just its attacks, so they go without saying.
     let on = match schemes.iter().find(|&&id| Scheme::of(id) == Scheme::Bip340) {
         Some(bip340) => format!("{}, {bip340}", in_brief(&curves)),

@@ -61,7 +61,7 @@ pub struct Args {
     /// The ECDSA hash [default: SHA-256, SHA-384 or SHA-512, by the curve's size]
     #[arg(long, value_parser = names::hash)]
     hash: Option<Hash>,
-    /// Sign in another scheme on the key's curve: bip340, ed25519ph or ed25519ctx
+    /// Sign in another scheme on the key's curve: bip340, ethereum, eip191, ed25519ph or ed25519ctx
     #[arg(long, value_parser = names::scheme)]
     scheme: Option<Suite>,
     /// What an Ed25519ph or Ed25519ctx signature is for, in hex: up to 255 bytes

@@ -21,7 +21,7 @@ pub struct Policy {
     pub context: Option<Vec<u8>>,
     /// With `None`, any key will do.
     pub trust: Option<Trust>,
-    /// Whether a digest may stand for a message even under trusted keys.
+    /// Whether a digest may stand for a message even under trusted keys, or in a scheme with addresses.
     pub allow_digest: bool,
     /// What OpenSSH signatures must have been made for.
     pub namespace: Option<String>,
@@ -58,6 +58,12 @@ pub enum Unfit {
          hint: pass --allow-digest if you computed the digests yourself"
     )]
     UntrustedDigest,
+    #[error(
+        "a `digest` record proves nothing about an address, since anyone can forge a signature on a \
+         digest of their own making\n\
+         hint: pass --allow-digest if you computed the digests yourself"
+    )]
+    DigestUnderAddress,
 }
 
 /// Why a claim gets no try.
@@ -324,9 +330,12 @@ impl Policy {
             }
         }
         if let Message::Digest(digest) = statement.message {
-            let (len, hash) = (digest.len(), statement.hash.unwrap_or(suite.default_hash()));
+            let chosen = statement.hash.filter(|_| suite.takes_any_hash());
+            let (len, hash) = (digest.len(), chosen.unwrap_or(suite.default_hash()));
             if !suite.signs_digest() {
                 return Err(Unfit::WholeMessages(suite).into());
+            } else if suite.has_addresses() && !self.allow_digest {
+                return Err(Unfit::DigestUnderAddress.into());
             } else if len != hash.bytes() {
                 return Err(Unfit::DigestLength { len, hash }.into());
             }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::iter::successors;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -14,6 +15,7 @@ use super::{Candidate, Purpose, When, limits};
 use crate::engine::format::keys::{Scope, Signer, Unsupported};
 use crate::engine::format::signature::minisign::KeyNumber;
 use crate::engine::scheme::Scheme;
+use crate::engine::scheme::ethereum::{self, Address};
 use crate::engine::suite::Suite;
 
 /// Ends a chain of listings.
@@ -48,6 +50,8 @@ struct Group {
     keys: Vec<u32>,
     encodings: Interner,
     key_of_encoding: Vec<u32>,
+    /// For points of secp256k1, the key of each address. It is filled when one is first looked up.
+    key_of_address: OnceLock<HashMap<Address, u32>>,
 }
 
 struct Key {
@@ -134,8 +138,8 @@ impl Trust {
     fn add_key(&mut self, suite: Suite, encodings: &[Vec<u8>]) -> u32 {
         let place =
             self.groups.iter().position(|group| group.suite == suite).unwrap_or_else(|| {
-                let (keys, encodings, key_of_encoding) = Default::default();
-                self.groups.push(Group { suite, keys, encodings, key_of_encoding });
+                let (keys, encodings, key_of_encoding, key_of_address) = Default::default();
+                self.groups.push(Group { suite, keys, encodings, key_of_encoding, key_of_address });
                 self.groups.len() - 1
             });
         let group = &mut self.groups[place];
@@ -151,6 +155,7 @@ impl Trust {
             }
         }
         group.keys.push(key);
+        group.key_of_address.take();
         self.keys.push(Key {
             group: place as u32,
             encoding,
@@ -243,17 +248,31 @@ impl Trust {
     pub fn find(&self, encoded: &[u8], selection: &Selection) -> Option<Candidate<'_>> {
         let mut best = None;
         for group in self.groups.iter().filter(|group| self.serves(group, selection.suite)) {
-            let is_x_alone = selection.suite.and_then(Suite::scheme) == Some(Scheme::Bip340)
-                && selection.suite != Some(group.suite);
-            // An x alone stands for the points of either sign.
-            let keys = match is_x_alone {
-                true => [2, 3].map(|sign| group.key_with(&[&[sign], encoded].concat())),
-                false => [group.key_with(encoded), None],
+            let keys = match selection.suite.and_then(Suite::scheme) {
+                // An x alone stands for the points of either sign.
+                Some(Scheme::Bip340) if selection.suite != Some(group.suite) => {
+                    [2, 3].map(|sign| group.key_with(&[&[sign], encoded].concat()))
+                }
+                Some(Scheme::Ethereum) => [self.key_or_address(group, encoded), None],
+                _ => [group.key_with(encoded), None],
             };
             let found = keys.into_iter().flatten().filter_map(|key| self.pick(key, selection));
             best = least_limited(best.into_iter().chain(found));
         }
         best
+    }
+
+    /// The group's signer that these bytes name. Either of the two may be a point or an address.
+    fn key_or_address(&self, group: &Group, encoded: &[u8]) -> Option<u32> {
+        if group.suite.has_addresses() {
+            return group.key_with(&ethereum::address_in(group.suite.curve()?, encoded)?);
+        }
+        let Ok(address) = <&Address>::try_from(encoded) else { return group.key_with(encoded) };
+        let entry = |&key: &u32| {
+            (ethereum::address_of(group.encodings.get(self.keys[key as usize].encoding)), key)
+        };
+        let all = group.key_of_address.get_or_init(|| group.keys.iter().map(entry).collect());
+        all.get(address).copied()
     }
 
     /// The selected keys, each once.

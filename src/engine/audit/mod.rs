@@ -77,7 +77,7 @@ impl Audit {
     pub fn catalogue(&self) -> (Vec<&'static Attack>, Vec<Skipped>) {
         let (mut suitable, mut skipped) = (Vec::new(), Vec::new());
         for attack in attacks::ALL {
-            let exists = (attack.curves)(self.setup.curve).is_ok();
+            let exists = attack.exists_on(self.setup.curve).is_ok();
             match self.setup.obstacle(attack) {
                 None => suitable.push(attack),
                 Some(reason) => skipped.push(Skipped { attack: attack.name, reason, exists }),

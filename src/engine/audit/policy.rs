@@ -31,7 +31,7 @@ pub fn disputed(batch: &ForgedBatch) -> Vec<usize> {
                 });
             }
         }
-        Scheme::Bip340 => places.clear(),
+        Scheme::Bip340 | Scheme::Ethereum => places.clear(),
     }
     places
 }

@@ -35,7 +35,7 @@ impl Profile {
                 &probes::SMALL_ORDER_A,
                 &probes::SMALL_ORDER_R,
             ],
-            Scheme::Bip340 => &[],
+            Scheme::Bip340 | Scheme::Ethereum => &[],
         };
         let matches = scheme.has_rule_sets().then(|| EddsaRules::ALL.to_vec());
         let mut profile = Self { matches, ..Self::default() };

@@ -137,7 +137,7 @@ impl Attacker {
     /// Whether a signature with this R stands for it, and gives its known coordinate in full.
     pub fn is_plain(&self, commitment: Point) -> bool {
         match self.curve.scheme {
-            Scheme::Ecdsa => self.curve.order().is_unit(&commitment.x),
+            Scheme::Ecdsa | Scheme::Ethereum => self.curve.order().is_unit(&commitment.x),
             Scheme::Eddsa => true,
             Scheme::Bip340 => !commitment.sign,
         }
@@ -172,14 +172,16 @@ impl Attacker {
         let digest = message.digest(self.curve.id, key, commitment);
         self.curve.scalar(match self.curve.scheme {
             Scheme::Eddsa => Uint::from_le_bytes(&digest),
-            Scheme::Ecdsa | Scheme::Bip340 => Uint::from_be_bytes(&digest),
+            Scheme::Ecdsa | Scheme::Ethereum | Scheme::Bip340 => Uint::from_be_bytes(&digest),
         })
     }
 
     /// The u and v of R = u·G + v·Q. In EdDSA and BIP-340, Q is the negated key.
     pub fn equation(&self, draft: &Draft) -> [Number; 2] {
         match self.curve.scheme {
-            Scheme::Ecdsa => [self.e(&draft.message) / draft.s, self.r(draft.commitment) / draft.s],
+            Scheme::Ecdsa | Scheme::Ethereum => {
+                [self.e(&draft.message) / draft.s, self.r(draft.commitment) / draft.s]
+            }
             Scheme::Eddsa | Scheme::Bip340 => {
                 [draft.s, self.h(&draft.key, &draft.encoded.signature, &draft.message)]
             }
@@ -203,7 +205,7 @@ impl Attacker {
     pub fn sign_message(&self, key: &Pair, nonce: &Pair, message: Message) -> Draft {
         let (d, k) = (key.secret, nonce.secret);
         let s = match self.curve.scheme {
-            Scheme::Ecdsa => (self.e(&message) + self.r(nonce.point) * d) / k,
+            Scheme::Ecdsa | Scheme::Ethereum => (self.e(&message) + self.r(nonce.point) * d) / k,
             Scheme::Eddsa | Scheme::Bip340 => k + self.h(&key.bytes, &nonce.bytes, &message) * d,
         };
         self.assemble(key, nonce, message, s)

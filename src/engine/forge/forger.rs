@@ -25,7 +25,7 @@ impl Setup {
     /// Why the attack is not for this verifier, if it is not.
     pub fn obstacle(&self, attack: &Attack) -> Option<String> {
         let Self { curve, style, forms, .. } = *self;
-        if let Err(reason) = (attack.curves)(curve) {
+        if let Err(reason) = attack.exists_on(curve) {
             return Some(format!("does not exist on {curve}: {reason}"));
         }
         let need = attack.needs?;
@@ -55,7 +55,7 @@ impl Forger {
         setup: Setup,
     ) -> Result<Self, ForgeError> {
         let Setup { curve, mut style, mut forms, rules, seed } = setup;
-        (attack.curves)(curve).map_err(|reason| ForgeError::Impossible {
+        attack.exists_on(curve).map_err(|reason| ForgeError::Impossible {
             attack: attack.name,
             curve,
             reason,

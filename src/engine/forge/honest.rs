@@ -41,11 +41,12 @@ impl Generator {
             }
             Suite::Other(scheme) => Source::Other(Keyring::new(scheme, workload.seed).into()),
         };
-        Self { workload, source, low_s: None }
+        Self { workload, source, low_s: None }.with_low_s(false)
     }
 
-    /// Whether to make only ECDSA signatures whose s is at most n/2.
+    /// Whether to make only ECDSA signatures whose s is at most n/2. Ethereum's always are.
     pub fn with_low_s(self, is_wanted: bool) -> Self {
+        let is_wanted = is_wanted || self.workload.suite.has_addresses();
         let applies = |curve: &CurveId| is_wanted && Scheme::of(*curve).has_two_values_of_s();
         Self { low_s: self.workload.suite.curve().filter(applies).map(<dyn Points>::of), ..self }
     }
@@ -110,7 +111,7 @@ impl Generator {
             hasher.update(&message);
             let digest = hasher.finish();
             let s = match Scheme::of(curve) {
-                Scheme::Ecdsa => {
+                Scheme::Ecdsa | Scheme::Ethereum => {
                     let rd = order.mul(&order.reduce(commitment.x), secret);
                     order.scale(&order.add(&digest_to_scalar(order, &digest), &rd), &inverses[i])
                 }

@@ -12,7 +12,8 @@ pub enum NameError {
     #[error("unknown curve {name:?}\nhint: {}`ecbv list curves` shows them all", suggest(*.nearest))]
     Curve { name: String, nearest: Option<CurveId> },
     #[error(
-        "unknown hash {0:?}\nhint: the hashes are {all}", all = listed(Hash::ALL)
+        "unknown hash {0:?}\nhint: the hashes are {all}{more}", all = listed(Hash::ALL),
+        more = if .0.starts_with("0x") { "; if `hash` identifies the record, pass --field id=hash" } else { "" }
     )]
     Hash(String),
     #[error(

@@ -1,30 +1,26 @@
 //! ECDSA verification (FIPS 186-4, §6.4): x(u·G + v·Q) ≡ r (mod n), with u = e/s and v = r/s.
 
-use super::signature::{decode_ecdsa, r_and_recid};
+use super::signature::r_and_recid;
 use super::{
-    Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Point, Reason, Rules, Scheme,
+    Candidates, Claim, Coordinates, CurveScheme, EcdsaReader, Equation, Hint, Point, Reason, Rules,
     Signed, Verdict, sec1,
 };
 use crate::engine::collect::{CollectVec, MapVec, present};
 use crate::engine::curve::{Domain, Weierstrass, Xy};
-use crate::engine::field::{Field, Order, Secrecy, Uint};
+use crate::engine::field::{Field, Uint};
 
 pub struct Ecdsa<C: Weierstrass> {
     domain: Domain<C>,
     rules: Rules,
 }
 
-/// e: the digest's leading bits, as many as n has, modulo n.
-pub fn digest_to_scalar(order: &Order, digest: &[u8]) -> Uint {
-    let leading = &digest[..digest.len().min(order.bytes())];
-    let e = Uint::from_be_bytes(leading);
-    let excess = (8 * leading.len()).saturating_sub(order.bits());
-    order.reduce(if excess == 0 { e } else { e >> excess })
-}
-
 impl<C: Weierstrass> Ecdsa<C> {
     pub fn new(domain: Domain<C>, rules: Rules) -> Self {
         Self { domain, rules }
+    }
+
+    fn reader(&self) -> EcdsaReader<'_> {
+        EcdsaReader { order: &self.domain.order, rules: self.rules, ethereum: None }
     }
 
     /// The field elements r, r + n, r + 2n, …, one of which is x(R).
@@ -86,7 +82,8 @@ impl<C: Weierstrass> Ecdsa<C> {
 impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     type Curve = C;
 
-    const SCHEME: Scheme = Scheme::Ecdsa;
+    const FIXES_SIGN_OF_R: bool = false;
+    const KEYS_HAVE_ORDER_N: bool = true;
 
     fn domain(&self) -> &Domain<C> {
         &self.domain
@@ -97,7 +94,11 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     }
 
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
-        equations(&self.domain.order, self.rules, records)
+        self.reader().equations(records)
+    }
+
+    fn ecdsa_reader(&self) -> Option<EcdsaReader<'_>> {
+        Some(self.reader())
     }
 
     fn judge(&self, claims: &[Claim], sums: &[Xy<C::F>]) -> Vec<Verdict> {
@@ -196,37 +197,4 @@ impl<C: Weierstrass> CurveScheme for Ecdsa<C> {
     fn clearing_doublings(&self) -> usize {
         0
     }
-}
-
-fn equations<'a>(
-    order: &Order,
-    rules: Rules,
-    records: &[Signed<'a>],
-) -> Vec<Result<Equation<'a>, Reason>> {
-    // Until the shared inversion, u holds e and v holds s.
-    let read = |record: &Signed<'a>| {
-        let [r, s] = decode_ecdsa(record.signature, order.bytes(), rules.signature_format)?;
-        if !order.is_unit(&r) || !order.is_unit(&s) {
-            return Err(Reason::Range);
-        }
-        if rules.low_s && order.is_high(&s) {
-            return Err(Reason::HighS);
-        }
-        if rules.strict_hints && !rules.assume_even && !record.hint.is_given() {
-            return Err(Reason::Hint);
-        }
-        Ok(Equation {
-            u: digest_to_scalar(order, record.digest),
-            v: s,
-            claim: Claim { r, hint: record.hint },
-        })
-    };
-    let mut equations = records.map_vec(read);
-    let all_s = equations.iter().flatten().map(|equation| &equation.v);
-    let inverses = order.inverses(all_s, Secrecy::Public);
-    for (equation, w) in equations.iter_mut().flatten().zip(&inverses) {
-        equation.u = order.scale(&equation.u, w);
-        equation.v = order.scale(&equation.claim.r, w);
-    }
-    equations
 }

@@ -5,8 +5,7 @@
 //! on Q as the integer from 0 to l − 1 that it is: that is why the key is negated and not h.
 
 use super::{
-    Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Scheme, Signed,
-    Verdict,
+    Candidates, Claim, Coordinates, CurveScheme, Equation, Hint, Reason, Rules, Signed, Verdict,
 };
 use crate::engine::choice::choices;
 use crate::engine::collect::{CollectVec, MapVec, present};
@@ -123,7 +122,8 @@ impl<F: PrimeField> Eddsa<F> {
 impl<F: PrimeField> CurveScheme for Eddsa<F> {
     type Curve = Edwards<F>;
 
-    const SCHEME: Scheme = Scheme::Eddsa;
+    const FIXES_SIGN_OF_R: bool = true;
+    const KEYS_HAVE_ORDER_N: bool = false;
 
     fn domain(&self) -> &Domain<Edwards<F>> {
         &self.domain

@@ -1,11 +1,11 @@
-//! The hash functions of FIPS 186-5, and SHA-1.
+//! The hash functions of FIPS 186-5, SHA-1, and Ethereum's Keccak-256.
 
 use std::io::{self, Read};
 
 use sha1::Sha1;
 use sha2::digest::ExtendableOutput;
 use sha2::{Digest, Sha224, Sha256, Sha384, Sha512, Sha512_224, Sha512_256};
-use sha3::{Sha3_224, Sha3_256, Sha3_384, Sha3_512};
+use sha3::{Keccak256, Sha3_224, Sha3_256, Sha3_384, Sha3_512};
 use shake::{Shake128, Shake256};
 
 use super::Scheme;
@@ -28,6 +28,7 @@ choices! {
         Sha3_512 = "SHA3-512",
         Shake128 = "SHAKE128",
         Shake256 = "SHAKE256",
+        Keccak256 = "Keccak-256",
     }
 }
 
@@ -37,7 +38,9 @@ impl Hash {
         match self {
             Self::Sha1 => 20,
             Self::Sha224 | Self::Sha512_224 | Self::Sha3_224 => 28,
-            Self::Sha256 | Self::Sha512_256 | Self::Sha3_256 | Self::Shake128 => 32,
+            Self::Sha256 | Self::Sha512_256 | Self::Sha3_256 | Self::Shake128 | Self::Keccak256 => {
+                32
+            }
             Self::Sha384 | Self::Sha3_384 => 48,
             Self::Sha512 | Self::Sha3_512 | Self::Shake256 => 64,
         }
@@ -48,6 +51,7 @@ impl Hash {
             (Scheme::Ecdsa, ..=283) | (Scheme::Bip340, _) => Self::Sha256,
             (Scheme::Ecdsa, 284..=409) => Self::Sha384,
             (Scheme::Ecdsa, 410..) | (Scheme::Eddsa, _) => Self::Sha512,
+            (Scheme::Ethereum, _) => Self::Keccak256,
         }
     }
 }
@@ -67,6 +71,11 @@ pub trait State: Send + Sync {
     /// Works on a copy: a state that moved out of its box would leave its bytes there, unwiped.
     fn finish_into(&self, out: &mut Vec<u8>);
     fn copy(&self) -> Box<dyn State>;
+
+    /// The bytes of input that it keeps in memory.
+    fn held(&self) -> usize {
+        0
+    }
 }
 
 #[derive(Clone)]
@@ -131,6 +140,32 @@ impl State for Composite {
     }
 }
 
+/// Holds the message back, since its length goes to `outer` before it, as a decimal number.
+#[derive(Clone)]
+struct LengthFirst {
+    outer: Hasher,
+    message: Vec<u8>,
+}
+
+impl State for LengthFirst {
+    fn absorb(&mut self, bytes: &[u8]) {
+        self.message.extend_from_slice(bytes);
+    }
+
+    fn finish_into(&self, out: &mut Vec<u8>) {
+        let length = self.message.len().to_string();
+        self.outer.clone().chain(length.as_bytes()).chain(&self.message).finish_into(out);
+    }
+
+    fn copy(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+
+    fn held(&self) -> usize {
+        self.message.len()
+    }
+}
+
 impl Clone for Box<dyn State> {
     fn clone(&self) -> Self {
         self.copy()
@@ -154,6 +189,7 @@ impl Hasher {
             Hash::Sha3_256 => fixed::<Sha3_256>(),
             Hash::Sha3_384 => fixed::<Sha3_384>(),
             Hash::Sha3_512 => fixed::<Sha3_512>(),
+            Hash::Keccak256 => fixed::<Keccak256>(),
             Hash::Shake128 => Self::Boxed(Box::new(Extendable(Shake128::default(), hash.bytes()))),
             Hash::Shake256 => Self::Boxed(Box::new(Extendable(Shake256::default(), hash.bytes()))),
         }
@@ -167,6 +203,23 @@ impl Hasher {
     /// Ends its input with these bytes.
     pub fn suffixed(self, suffix: &'static [u8]) -> Self {
         Self::Boxed(Box::new(Composite { outer: self, inner: None, suffix }))
+    }
+
+    /// Takes the rest of its input after that input's length.
+    pub fn length_first(self) -> Self {
+        Self::Boxed(Box::new(LengthFirst { outer: self, message: Vec::new() }))
+    }
+
+    /// Fails once it holds more of a stream than should be in memory.
+    pub fn check_room(&self) -> io::Result<()> {
+        const MOST_MIB: usize = 64;
+
+        match self {
+            Self::Boxed(state) if state.held() > MOST_MIB << 20 => Err(io::Error::other(format!(
+                "a message of eip191 may have at most {MOST_MIB} MiB\nhint: sign its digest as the message"
+            ))),
+            _ => Ok(()),
+        }
     }
 
     pub fn chain(mut self, bytes: &[u8]) -> Self {
@@ -221,6 +274,7 @@ impl Hasher {
                 Ok(0) => return Ok(()),
                 Ok(len) => {
                     hashers.iter_mut().for_each(|hasher| hasher.update(&buffer[..len]));
+                    hashers.iter().try_for_each(Self::check_room)?;
                     if len == buffer.len() {
                         buffer.resize(64 << 10, 0);
                     }

@@ -4,7 +4,10 @@
 mod bip340;
 mod coordinates;
 mod ecdsa;
+mod ecdsa_reader;
 mod eddsa;
+pub mod ethereum;
+mod fixed_sign;
 mod hash;
 pub mod nonce;
 mod points;
@@ -16,10 +19,11 @@ mod signature;
 mod signing;
 mod small_order;
 
-pub use bip340::Bip340;
 pub use coordinates::Coordinates;
-pub use ecdsa::{Ecdsa, digest_to_scalar};
+pub use ecdsa::Ecdsa;
+pub use ecdsa_reader::{EcdsaReader, digest_to_scalar};
 pub use eddsa::{Eddsa, EddsaRules};
+pub use fixed_sign::FixedSign;
 pub use hash::{Hash, Hasher};
 pub use points::{BaseTable, Points, PublicKey, has_prime_order};
 pub use preimage::{Context, Preimage};
@@ -202,10 +206,11 @@ pub type Point<S> = <<S as CurveScheme>::Curve as Group>::Point;
 pub trait CurveScheme: Send + Sync + 'static {
     type Curve: Symbolic;
 
-    const SCHEME: Scheme;
     /// Whether a [commitment](Self::commitments) is part of the signature and no mere hint, so that
     /// a record is invalid if it does not fit.
-    const FIXES_SIGN_OF_R: bool = Self::SCHEME.fixes_sign_of_r();
+    const FIXES_SIGN_OF_R: bool;
+    /// Whether every valid key has order n, so that its scalar may be changed modulo n.
+    const KEYS_HAVE_ORDER_N: bool;
 
     fn domain(&self) -> &Domain<Self::Curve>;
 
@@ -213,6 +218,11 @@ pub trait CurveScheme: Send + Sync + 'static {
     fn keys(&self, encoded: &[&[u8]]) -> Vec<Option<Affine<Self>>>;
 
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>>;
+
+    /// Where the scheme is a form of ECDSA, so that a key can be recovered, the reader of its signatures.
+    fn ecdsa_reader(&self) -> Option<EcdsaReader<'_>> {
+        None
+    }
 
     /// The exact verdict on each claim, given its u·G + v·Q.
     fn judge(&self, claims: &[Claim], sums: &[Affine<Self>]) -> Vec<Verdict>;

@@ -7,7 +7,7 @@ use hmac::{KeyInit, Mac, SimpleHmac};
 use sha1::Sha1;
 use sha2::digest::block_api::BlockSizeUser;
 use sha2::{Digest, Sha224, Sha256, Sha384, Sha512, Sha512_224, Sha512_256};
-use sha3::{Sha3_224, Sha3_256, Sha3_384, Sha3_512};
+use sha3::{Keccak256, Sha3_224, Sha3_256, Sha3_384, Sha3_512};
 
 use super::Hash;
 
@@ -47,6 +47,7 @@ impl Nonces {
             Hash::Sha3_256 | Hash::Shake128 => hmac::<Sha3_256>,
             Hash::Sha3_384 => hmac::<Sha3_384>,
             Hash::Sha3_512 | Hash::Shake256 => hmac::<Sha3_512>,
+            Hash::Keccak256 => hmac::<Keccak256>,
         };
         let mut nonces =
             Self { hmac, len: hash.bytes(), k: [0; _], v: [1; _], has_given_one: false };

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Bip340, Coordinates, Eddsa, Rules, Scheme, eddsa, sec1};
+use super::{Coordinates, Eddsa, Rules, Scheme, bip340, eddsa, ethereum, sec1};
 use crate::engine::arch::valgrind::declassify;
 use crate::engine::collect::{CollectVec, MapVec, present};
 use crate::engine::curve::{
@@ -31,10 +31,13 @@ impl PublicKey {
         points.into_iter().map(|point| Some(Self { curve, point: point? })).collect()
     }
 
-    /// The usual encoding: uncompressed, for ECDSA.
+    /// The usual encoding: uncompressed for ECDSA, and the address for Ethereum.
     pub fn encode(&self) -> Vec<u8> {
         match Scheme::of(self.curve) {
             Scheme::Ecdsa => sec1::uncompressed(&self.point, self.curve.bits),
+            Scheme::Ethereum => {
+                ethereum::address_of(&sec1::uncompressed(&self.point, self.curve.bits)).into()
+            }
             Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
             Scheme::Bip340 => self.point.x.to_be_bytes(self.curve.bits.div_ceil(8)),
         }
@@ -42,7 +45,7 @@ impl PublicKey {
 
     pub fn compress(&self) -> Vec<u8> {
         match Scheme::of(self.curve) {
-            Scheme::Ecdsa => sec1::compressed(&self.point, self.curve.bits),
+            Scheme::Ecdsa | Scheme::Ethereum => sec1::compressed(&self.point, self.curve.bits),
             Scheme::Eddsa => eddsa::encode(&self.point, self.curve.bits),
             Scheme::Bip340 => self.point.x.to_be_bytes(self.curve.bits.div_ceil(8)),
         }
@@ -132,7 +135,7 @@ impl Visitor for Erase {
     }
 
     fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Box<dyn Points> {
-        Erased::boxed(domain, Bip340::decode)
+        Erased::boxed(domain, |domain, encoded| bip340::keys(&domain.curve, encoded, false))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Hash, Hasher, Scheme};
+use super::{Hash, Hasher, Scheme, ethereum};
 use crate::engine::curve::{CurveId, Variant};
 
 /// What an Ed25519ph or Ed25519ctx signature is for. It is valid in no other context.
@@ -25,7 +25,7 @@ impl<'a> Context<'a> {
     pub fn applies_to(curve: CurveId) -> bool {
         match curve.variant() {
             Some(Variant::Ed25519ph | Variant::Ed25519ctx) => true,
-            Some(Variant::Bip340) | None => false,
+            Some(Variant::Bip340 | Variant::Ethereum | Variant::Eip191) | None => false,
         }
     }
 }
@@ -40,10 +40,11 @@ pub struct Preimage<'a> {
 }
 
 impl<'a> Preimage<'a> {
-    /// ECDSA hashes the message alone. The others hash R and the key first, with their own hash.
+    /// Only ECDSA takes the given hash. EdDSA and BIP-340 hash R and the key before the message.
     pub fn new(curve: CurveId, hash: Hash, key: &'a [u8], signature: &'a [u8]) -> Self {
         match Scheme::of(curve) {
             Scheme::Ecdsa => Self { hash, ..Self::after(curve, [&[]; 2]) },
+            Scheme::Ethereum => Self::after(curve, [&[]; 2]),
             Scheme::Eddsa | Scheme::Bip340 => {
                 Self::after(curve, [&signature[..signature.len().min(32)], key])
             }
@@ -67,7 +68,8 @@ impl<'a> Preimage<'a> {
         static CHALLENGE: LazyLock<Hasher> = LazyLock::new(|| tagged("BIP0340/challenge"));
 
         let mut hasher = match self.variant {
-            None => Hasher::new(self.hash),
+            None | Some(Variant::Ethereum) => Hasher::new(self.hash),
+            Some(Variant::Eip191) => ethereum::personal_hasher(self.hash),
             Some(Variant::Bip340) => CHALLENGE.clone(),
             Some(Variant::Ed25519ctx) => dom2(0, self.context),
             Some(Variant::Ed25519ph) => dom2(1, self.context),
@@ -75,7 +77,8 @@ impl<'a> Preimage<'a> {
         self.prefix.iter().filter(|part| !part.is_empty()).for_each(|part| hasher.update(part));
         match self.variant {
             Some(Variant::Ed25519ph) => hasher.prehashing(Hash::Sha512),
-            Some(Variant::Bip340 | Variant::Ed25519ctx) | None => hasher,
+            Some(Variant::Bip340 | Variant::Ed25519ctx | Variant::Ethereum | Variant::Eip191)
+            | None => hasher,
         }
     }
 }

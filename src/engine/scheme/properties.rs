@@ -11,6 +11,8 @@ pub enum Scheme {
     /// Ed25519, with Ed25519ph and Ed25519ctx, which differ only in what they hash.
     Eddsa,
     Bip340,
+    /// ECDSA with R's parity in the signature and addresses for keys, on a message or behind EIP-191's prefix.
+    Ethereum,
 }
 
 impl Scheme {
@@ -21,23 +23,16 @@ impl Scheme {
             (None, Family::Edwards) => Self::Eddsa,
             (Some(Variant::Ed25519ph | Variant::Ed25519ctx), _) => Self::Eddsa,
             (Some(Variant::Bip340), _) => Self::Bip340,
+            (Some(Variant::Ethereum | Variant::Eip191), _) => Self::Ethereum,
         }
     }
 
     /// Whether the signature says all of R, so that one made with −R is invalid. An algorithm that
     /// never learns R's sign is unsound for such a scheme.
-    pub const fn fixes_sign_of_r(self) -> bool {
+    pub fn fixes_sign_of_r(self) -> bool {
         match self {
             Self::Ecdsa => false,
-            Self::Eddsa | Self::Bip340 => true,
-        }
-    }
-
-    /// Whether every valid key has order n, so that its scalar may be changed modulo n.
-    pub const fn keys_have_order_n(self) -> bool {
-        match self {
-            Self::Ecdsa | Self::Bip340 => true,
-            Self::Eddsa => false,
+            Self::Eddsa | Self::Bip340 | Self::Ethereum => true,
         }
     }
 
@@ -45,7 +40,7 @@ impl Scheme {
     pub fn takes_hints(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa | Self::Bip340 => false,
+            Self::Eddsa | Self::Bip340 | Self::Ethereum => false,
         }
     }
 
@@ -53,16 +48,32 @@ impl Scheme {
     pub fn takes_any_hash(self) -> bool {
         match self {
             Self::Ecdsa => true,
+            Self::Eddsa | Self::Bip340 | Self::Ethereum => false,
+        }
+    }
+
+    /// Whether a digest that depends on the message alone is all that verifying needs of it. If not, the
+    /// message is hashed together with R and the key.
+    pub fn signs_digest(self) -> bool {
+        match self {
+            Self::Ecdsa | Self::Ethereum => true,
             Self::Eddsa | Self::Bip340 => false,
         }
     }
 
-    /// Whether the message's own digest is all that verifying needs of it. If not, the message is
-    /// hashed together with R and the key.
-    pub fn signs_digest(self) -> bool {
+    /// Whether a signature and its digest leave only a few keys that can have made it.
+    pub fn has_recovery(self) -> bool {
         match self {
-            Self::Ecdsa => true,
+            Self::Ecdsa | Self::Ethereum => true,
             Self::Eddsa | Self::Bip340 => false,
+        }
+    }
+
+    /// Whether a hash of the key may stand for it.
+    pub fn has_addresses(self) -> bool {
+        match self {
+            Self::Ethereum => true,
+            Self::Ecdsa | Self::Eddsa | Self::Bip340 => false,
         }
     }
 
@@ -70,19 +81,22 @@ impl Scheme {
     pub fn has_der_form(self) -> bool {
         match self {
             Self::Ecdsa => true,
-            Self::Eddsa | Self::Bip340 => false,
+            Self::Eddsa | Self::Bip340 | Self::Ethereum => false,
         }
     }
 
-    /// Whether n − s is as valid as s, so that `--low-s` has a choice to make.
+    /// Whether anyone can turn a signature into one with n − s, so that `--low-s` has a choice to make.
     pub fn has_two_values_of_s(self) -> bool {
-        !self.fixes_sign_of_r()
+        match self {
+            Self::Ecdsa | Self::Ethereum => true,
+            Self::Eddsa | Self::Bip340 => false,
+        }
     }
 
     /// Whether verifiers disagree on its edge cases, so that `--rules` must choose among them.
     pub fn has_rule_sets(self) -> bool {
         match self {
-            Self::Ecdsa | Self::Bip340 => false,
+            Self::Ecdsa | Self::Bip340 | Self::Ethereum => false,
             Self::Eddsa => true,
         }
     }

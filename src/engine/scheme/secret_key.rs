@@ -48,7 +48,7 @@ impl SecretKey {
     /// A fresh key from the operating system's generator.
     pub fn generate(curve: CurveId) -> Result<Self, getrandom::Error> {
         let bits = match Scheme::of(curve) {
-            Scheme::Ecdsa | Scheme::Bip340 => curve.n.bits(),
+            Scheme::Ecdsa | Scheme::Bip340 | Scheme::Ethereum => curve.n.bits(),
             Scheme::Eddsa => 256,
         };
         let mut secret = Zeroizing::new(vec![0; bits.div_ceil(8)]);
@@ -67,7 +67,7 @@ impl SecretKey {
         let points = <dyn Points>::of(curve);
         let (order, len) = (points.order(), points.order().bytes());
         let has_length = match Scheme::of(curve) {
-            Scheme::Ecdsa | Scheme::Bip340 => bytes.len() <= Uint::BYTES,
+            Scheme::Ecdsa | Scheme::Bip340 | Scheme::Ethereum => bytes.len() <= Uint::BYTES,
             Scheme::Eddsa => bytes.len() == len,
         };
         if !has_length {
@@ -79,7 +79,7 @@ impl SecretKey {
             classify(&mut padded[Uint::BYTES - bytes.len()..]);
             let secret = Zeroizing::new(padded[Uint::BYTES - len..].to_vec());
             let scalar = match Scheme::of(curve) {
-                Scheme::Ecdsa | Scheme::Bip340 => Uint::from_be_bytes(&padded),
+                Scheme::Ecdsa | Scheme::Bip340 | Scheme::Ethereum => Uint::from_be_bytes(&padded),
                 Scheme::Eddsa => expand(&secret, order).0,
             };
             is_unit_ct(&scalar, order).then(|| (secret, points.times_base_ct(&[scalar])[0]))

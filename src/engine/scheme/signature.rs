@@ -3,7 +3,7 @@
 use der::Encode;
 use der::asn1::UintRef;
 
-use super::{Coordinates, Points, Reason, Scheme, Signed, eddsa, sec1};
+use super::{Coordinates, Points, Reason, Scheme, Signed, eddsa, ethereum, sec1};
 use crate::engine::choice::choices;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
@@ -110,6 +110,11 @@ impl Signature {
                     point: (style.hint == HintForm::Point)
                         .then(|| sec1::uncompressed(&self.commitment, curve.bits)),
                 }
+            }
+            Scheme::Ethereum => {
+                let v = ethereum::FIRST_V + u8::from(self.commitment.sign);
+                let signature = ethereum::encode_signature([self.commitment.x, self.s], v, len);
+                Encoded { signature, ..Encoded::default() }
             }
             Scheme::Eddsa => {
                 let r = eddsa::encode(&self.commitment, curve.bits);

@@ -80,15 +80,21 @@ impl SecretKey {
     ) -> io::Result<Vec<Signature>> {
         wiping(|| match Scheme::of(self.public().curve) {
             Scheme::Ecdsa => self.sign_ecdsa(rules, messages),
+            // Wallets draw their nonces with SHA-256, and a transaction needs a low s (EIP-2).
+            Scheme::Ethereum => {
+                self.sign_ecdsa(SigningRules { hash: Hash::Sha256, low_s: true, ..rules }, messages)
+            }
             Scheme::Eddsa => self.sign_schnorr(&self.for_eddsa(rules.context), rules, messages),
             Scheme::Bip340 => self.sign_schnorr(&self.for_bip340(), rules, messages),
         })
     }
 
+    /// The hash of the rules draws the nonces. It hashes the messages too, unless the scheme has its own.
     fn sign_ecdsa(&self, rules: SigningRules, messages: &[Message]) -> io::Result<Vec<Signature>> {
+        let preimage = Preimage::new(self.public().curve, rules.hash, &[], &[]);
         let mut es = Vec::with_capacity(messages.len());
         for message in messages {
-            let [digest] = message.digests([Hasher::new(rules.hash)])?;
+            let [digest] = message.digests([preimage.hasher()])?;
             es.push(digest_to_scalar(self.order(), &digest));
         }
         let mut signatures = self.sign_scalars(rules.hash, &es, 0);

@@ -52,7 +52,7 @@ pub fn attempt<'a, S: CurveScheme>(
     let curve = &chunk.scheme.domain().curve;
     let mut rows = Rows::with_capacity(chunk, test, items.len());
     let mut known_sum = None;
-    if const { !S::SCHEME.keys_have_order_n() }
+    if const { !S::KEYS_HAVE_ORDER_N }
         && let Some(sieve) = Sieve::of(chunk)
         && let Some(Summed { coefficients, sum }) = sieve.sift(test, items, &mut commitments, rng)
     {

@@ -55,7 +55,7 @@ pub fn attempt<'a, S: CurveScheme>(
     rng: &mut ChaCha20Rng,
 ) -> BoxedAttempt<'a> {
     let firsts = items.iter().copied().step_by(2).collect_vec();
-    let sieve = if const { S::SCHEME.keys_have_order_n() } { None } else { Sieve::of(chunk) };
+    let sieve = if const { S::KEYS_HAVE_ORDER_N } { None } else { Sieve::of(chunk) };
     let clean = sieve.map(|sieve| sieve.clean_signers(&firsts, 1));
     let (commitments, abandoned) = after_a_trial(items, &|items| {
         let pairs_in_piece = parallel::even_piece(items.len().div_ceil(2), LANES / 8..=LANES);

@@ -9,12 +9,12 @@ use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Visitor, Weierstrass};
+use crate::engine::curve::{Domain, Edwards, Group, PrimeCurve, Variant, Visitor, Weierstrass};
 use crate::engine::field::PrimeField;
 use crate::engine::mul::Multiples;
 use crate::engine::parallel;
 use crate::engine::scheme::{
-    Affine, Bip340, Coordinates, CurveScheme, Ecdsa, Eddsa, Reason, Rules, Signed, Verdict,
+    Affine, Coordinates, CurveScheme, Ecdsa, Eddsa, FixedSign, Reason, Rules, Signed, Verdict,
 };
 
 /// R and −R, or why the record is invalid.
@@ -47,7 +47,15 @@ impl Visitor for Build {
     }
 
     fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Box<dyn Engine> {
-        CurveEngine::boxed(Bip340::new(domain, self.0))
+        CurveEngine::boxed(FixedSign::bip340(domain, self.0))
+    }
+
+    fn ethereum<F: PrimeField>(
+        self,
+        domain: Domain<PrimeCurve<F>>,
+        variant: Variant,
+    ) -> Box<dyn Engine> {
+        CurveEngine::boxed(FixedSign::ethereum(domain, self.0, variant))
     }
 }
 

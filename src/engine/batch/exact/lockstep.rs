@@ -72,8 +72,7 @@ pub fn sums<S: CurveScheme>(
                 layers.push(Vec::with_capacity(LANES));
             }
             // A table takes an addition more for an even k. Where k·P = −(n − k)·P, that is saved.
-            let has_order_n =
-                S::SCHEME.keys_have_order_n() || multiple.base == chunk.census.generator();
+            let has_order_n = S::KEYS_HAVE_ORDER_N || multiple.base == chunk.census.generator();
             let negate = has_order_n && !multiple.scalar.bit(0);
             let scalar = domain.order.signed_ct(&multiple.scalar, negate);
             layers[layer].push(Product { lane, scalar, negate, table });

@@ -104,6 +104,11 @@ pub trait Visitor: Sized {
     fn x_only<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>) -> Self::Output {
         self.weierstrass(domain)
     }
+
+    /// A curve under one of Ethereum's schemes.
+    fn ethereum<F: PrimeField>(self, domain: Domain<PrimeCurve<F>>, _: Variant) -> Self::Output {
+        self.weierstrass(domain)
+    }
 }
 
 impl CurveId {
@@ -187,8 +192,14 @@ impl CurveId {
                 }
             };
         }
-        if const { features::SECP256K1.is_on } && self.variant == Some(Variant::Bip340) {
-            return visitor.x_only(self.prime::<Fp256k1>());
+        if const { features::SECP256K1.is_on } {
+            match self.variant {
+                Some(Variant::Bip340) => return visitor.x_only(self.prime::<Fp256k1>()),
+                Some(variant @ (Variant::Ethereum | Variant::Eip191)) => {
+                    return visitor.ethereum(self.prime::<Fp256k1>(), variant);
+                }
+                Some(Variant::Ed25519ph | Variant::Ed25519ctx) | None => {}
+            }
         }
         by_field! {
             Fp192 => weierstrass(prime),

@@ -11,13 +11,17 @@ choices! {
         Ed25519ph = "ed25519ph",
         /// Ed25519 in a context
         Ed25519ctx = "ed25519ctx",
+        /// ECDSA on secp256k1 with Keccak-256, under an address or a key
+        Ethereum = "ethereum",
+        /// Ethereum's signatures behind the prefix of personal_sign, as wallets make them
+        Eip191 = "eip191",
     }
 }
 
 impl Variant {
     pub fn curve_name(self) -> &'static str {
         match self {
-            Self::Bip340 => "secp256k1",
+            Self::Bip340 | Self::Ethereum | Self::Eip191 => "secp256k1",
             Self::Ed25519ph | Self::Ed25519ctx => "Ed25519",
         }
     }

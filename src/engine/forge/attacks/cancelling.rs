@@ -118,7 +118,7 @@ fn bernstein_2(attacker: &mut Attacker) -> Option<Vec<Draft>> {
 
     let [u, v] = attacker.equation(&forgery);
     let q = match attacker.curve.scheme {
-        Scheme::Ecdsa => victim.point,
+        Scheme::Ecdsa | Scheme::Ethereum => victim.point,
         Scheme::Eddsa | Scheme::Bip340 => -victim.point,
     };
     let (forger, balance) = (attacker.fresh_key(), Pair::new(nonce.secret - u, v * q));

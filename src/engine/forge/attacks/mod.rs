@@ -164,6 +164,12 @@ impl PartialEq for Attack {
 }
 
 impl Attack {
+    /// Whether there is such an attack on the curve or its variant, or else why not.
+    pub fn exists_on(&self, curve: CurveId) -> Result<(), &'static str> {
+        let reason = "ecbv has no attacks on Ethereum's schemes; try --curve secp256k1";
+        only_if(!Scheme::of(curve).has_addresses(), reason).and((self.curves)(curve))
+    }
+
     /// What most attacks have in common.
     const USUAL: Self = Self {
         name: "",

@@ -10,7 +10,7 @@ pub const RANGE_SCALAR: Attack = Attack {
     summary: "r or s is 0, n, or too large by a multiple of n",
     fault: Fault::ScalarRange,
     build: |attacker| match attacker.curve.scheme {
-        Scheme::Ecdsa => ecdsa_scalars(attacker),
+        Scheme::Ecdsa | Scheme::Ethereum => ecdsa_scalars(attacker),
         Scheme::Eddsa => eddsa_scalars(attacker),
         Scheme::Bip340 => bip340::scalars(attacker),
     },

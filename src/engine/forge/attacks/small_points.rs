@@ -97,7 +97,7 @@ pub const TORSION_KEY: Attack = Attack {
     fault: Fault::SubgroupCheck,
     curves: has_cofactor,
     build: |attacker| match attacker.curve.scheme {
-        Scheme::Ecdsa => keys_outside(attacker),
+        Scheme::Ecdsa | Scheme::Ethereum => keys_outside(attacker),
         Scheme::Eddsa => mixed_keys(attacker),
         Scheme::Bip340 => unreachable!("its curve has no cofactor"),
     },

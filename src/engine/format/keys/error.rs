@@ -161,6 +161,14 @@ pub const NOT_NPUB: KeyError = foreign(
     "the line is no Nostr public key, or its checksum is wrong",
     "copy the `npub` again, and write one key a line",
 );
+pub const NOT_AN_ADDRESS: KeyError = foreign(
+    "the line is no Ethereum address",
+    "write one a line, as 0x and 40 hex digits; a comment has a line of its own, after #",
+);
+pub const ADDRESS_CHECKSUM: KeyError = foreign(
+    "the address is in mixed case, but fails its checksum (EIP-55)",
+    "it may have a typing error, so copy it again",
+);
 pub const NSEC: KeyError = foreign("this is a private key of Nostr", "give its `npub`");
 pub const BAD_DNSKEY: KeyError = foreign(
     "the DNSKEY record is damaged",

@@ -3,6 +3,7 @@
 //! Each format's module turns bytes into [`Entry`]s, with no arithmetic. Whether those are keys is
 //! decided once for all formats: here for keys to compute with, and in `signers` for keys to trust.
 
+mod address;
 mod asn1;
 mod bare;
 mod certificates;
@@ -191,6 +192,9 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
         start if dnskey::starts(start) => dnskey::read(&text),
         start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
+        start if lines(start).any(|(_, line)| address::is_address(line, suite)) => {
+            address::read(&text, suite)
+        }
         _ => bare::read(&text, suite),
     }?;
     if found.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(found) }

@@ -129,6 +129,10 @@ fn encodings(
             return Ok((suite, encodings.ok_or(KeyError::InvalidIn(scheme))?));
         }
     };
+    // Only an address is read as a key of Ethereum's schemes, and any will do.
+    if suite.has_addresses() {
+        return Ok((suite, material.point.into_iter().collect()));
+    }
     if material.point.as_ref().is_some_and(|point| has_small_order(curve, point)) {
         return Err(KeyError::SmallOrder);
     }

@@ -252,6 +252,8 @@ fn only_key(
     let in_other_forms = || entries(cell.as_bytes(), suite);
     let found = if cell.starts_with(pem::BEGIN) && !cell.contains('#') {
         pem::read(cell)
+    } else if super::address::is_address(cell, suite) {
+        in_other_forms()
     } else if encoding.decode_into(cell, bytes).is_ok() {
         if let Some(key) = bare::decoded_key(bytes, suite) {
             return Ok(Entry::new(None, key));

@@ -75,7 +75,9 @@ pub enum RecordError {
     Row(#[from] RowError),
     #[error("no `sig`\nhint: give the signature in hex, or in the --encoding")]
     NoSignature,
-    #[error("no `{0}`\nhint: this signature is in parts, and needs each of them")]
+    #[error(
+        "no `{0}`\nhint: a signature in parts needs `r` and `s`, and Ethereum's also `v`; map each with --field"
+    )]
     NoPart(Field),
     #[error(
         "`{0}` is not a number in hex\nhint: write it as text, with or without 0x; only `v` may be a \

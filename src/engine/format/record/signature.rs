@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Field, RecordError, Value};
 use crate::engine::field::Uint;
 use crate::engine::format::encoding::Encoding;
-use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa};
+use crate::engine::scheme::{Scheme, SignatureFormat, encode_ecdsa, ethereum};
 use crate::engine::suite::Suite;
 
 #[derive(Clone, Copy)]
@@ -62,6 +62,10 @@ fn join(
         // DER is the same on every curve.
         None | Some((_, Some(Scheme::Ecdsa))) => {
             out.extend(encode_ecdsa(rs, Uint::BYTES, SignatureFormat::Der));
+        }
+        Some((suite, Some(Scheme::Ethereum))) => {
+            let v = v.ok_or(RecordError::NoPart(Field::V))?;
+            out.extend(ethereum::encode_signature(rs, v, suite.order().bits().div_ceil(8)));
         }
         Some((suite, Some(Scheme::Eddsa | Scheme::Bip340) | None)) => {
             return Err(RecordError::HasNoParts(suite));

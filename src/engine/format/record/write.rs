@@ -56,6 +56,8 @@ impl Formatter for RecordStyle {
 pub enum SignedBy<'a> {
     #[serde(rename = "pub", serialize_with = "as_hex")]
     Key(&'a [u8]),
+    #[serde(rename = "pub")]
+    Address(&'a str),
     #[serde(rename = "kid")]
     Name(&'a str),
 }
@@ -101,12 +103,20 @@ impl NewRecord<'_> {
             #[serde(flatten)]
             extra: E,
         }
+        let address;
+        let signed_by = match self.signed_by {
+            SignedBy::Key(key) if self.suite.has_addresses() => {
+                address = const_hex::encode_prefixed(key);
+                SignedBy::Address(&address)
+            }
+            other => other,
+        };
         let line = Line {
             id: self.id,
             curve: self.suite.curve().map(|curve| curve.name),
             scheme: (self.suite.field() == "scheme").then(|| self.suite.name()),
             hash: self.suite.takes_any_hash().then(|| self.hash.name()),
-            signed_by: self.signed_by,
+            signed_by,
             content: self.content,
             sig: &self.signature.signature,
             recid: self.signature.recid,

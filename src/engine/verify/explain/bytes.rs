@@ -3,19 +3,20 @@
 use super::Repair;
 use crate::engine::curve::CurveId;
 use crate::engine::field::Uint;
+use crate::engine::scheme::ethereum::FIRST_V;
 use crate::engine::scheme::{Scheme, SignatureFormat, decode_ecdsa, encode_ecdsa};
 
 pub fn keys(curve: CurveId, key: &[u8]) -> Vec<Repair> {
     let len = 2 * curve.bits.div_ceil(8);
     let uncompressed = |xy: &[u8], change| Repair::new([&[4], xy].concat(), change);
     let repair = match (Scheme::of(curve), key) {
-        (Scheme::Ecdsa, [6 | 7, xy @ ..]) if xy.len() == len => {
+        (Scheme::Ecdsa | Scheme::Ethereum, [6 | 7, xy @ ..]) if xy.len() == len => {
             Some(uncompressed(xy, "if `pub` started with 04, and were not in hybrid form"))
         }
-        (Scheme::Ecdsa, xy) if xy.len() == len => {
+        (Scheme::Ecdsa | Scheme::Ethereum, xy) if xy.len() == len => {
             Some(uncompressed(xy, "with 04 before the coordinates in `pub`"))
         }
-        (Scheme::Ecdsa | Scheme::Eddsa | Scheme::Bip340, _) => None,
+        (Scheme::Ecdsa | Scheme::Eddsa | Scheme::Bip340 | Scheme::Ethereum, _) => None,
     };
     [Repair::none(key)].into_iter().chain(repair).collect()
 }
@@ -33,6 +34,10 @@ pub fn signatures(curve: CurveId, signature: &[u8], only: Option<SignatureFormat
         )
     };
     let mut repairs = vec![Repair::none(signature)];
+    if Scheme::of(curve).has_addresses() {
+        repairs.extend(with_other_v(signature, len));
+        return repairs;
+    }
     if !Scheme::of(curve).has_der_form() {
         let cut = signature.split_at_checked(2 * len).filter(|(_, rest)| !rest.is_empty());
         repairs.extend(cut.map(|(rs, rest)| Repair::new(rs, extra(rest.len(), "signature"))));
@@ -79,6 +84,17 @@ pub fn signatures(curve: CurveId, signature: &[u8], only: Option<SignatureFormat
         }
     }
     repairs
+}
+
+/// Ethereum's r‖s‖v with each v, and with a first byte moved to its end.
+fn with_other_v(signature: &[u8], len: usize) -> Vec<Repair> {
+    if signature.len() != 2 * len && signature.len() != 2 * len + 1 {
+        return Vec::new();
+    }
+    let with_v =
+        |v: u8| Repair::new([&signature[..2 * len], &[v]].concat(), format!("with v = {v}"));
+    let rotated = [&signature[1..], &signature[..1]].concat();
+    vec![with_v(FIRST_V), with_v(FIRST_V + 1), Repair::new(rotated, "with v after r and s")]
 }
 
 /// The contents of a sequence's two integers, whatever their form, and what follows the sequence.

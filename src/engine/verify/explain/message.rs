@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use super::{Repair, Suspect};
 use crate::engine::admission::Message;
 use crate::engine::choice::Choice;
-use crate::engine::curve::CurveId;
-use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed};
+use crate::engine::curve::{CurveId, Variant};
+use crate::engine::scheme::{Hash, Hasher, Preimage, Scheme, Signed, ethereum};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -32,8 +32,12 @@ pub(super) fn digests(
     };
     let scheme = Scheme::of(curve);
     let hashes = if scheme.takes_any_hash() { used_first(used) } else { vec![used] };
-    // Ed25519 hashes more than the message, so the message's own digests take hashers of their own.
-    let plain: &[_] = if scheme.signs_digest() { &[] } else { &[Hash::Sha256, Hash::Sha512] };
+    // Where a scheme hashes more than the message, the message's own digests take hashers of their own.
+    let plain: &[_] = match curve.variant() {
+        Some(Variant::Eip191) => &[Hash::Keccak256],
+        _ if scheme.signs_digest() => &[],
+        _ => &[Hash::Sha256, Hash::Sha512],
+    };
     let hashers =
         hashes.iter().map(|&hash| start(hash)).chain(plain.iter().map(|&h| Hasher::new(h)));
     let mut scan = Scan::new(hashers.collect());
@@ -49,7 +53,7 @@ pub(super) fn digests(
         let whole = |hasher| finish(hasher, &scan.tail);
         inner = hashes.iter().chain(plain).copied().zip(scan.bodies.iter().map(whole)).collect();
     }
-    for (first, digest) in &inner[usize::from(!scheme.signs_digest())..] {
+    for (first, digest) in &inner[usize::from(!plain.is_empty())..] {
         let name = first.name();
         let twice =
             format!("if the message were hashed twice: what was signed is its {name} digest");
@@ -64,12 +68,26 @@ pub(super) fn digests(
             repairs.push(Repair::new(digest, format!("{twice} in hex")));
         }
     }
+    if is_read && scheme.has_addresses() {
+        repairs.extend(with_sha3(curve, source));
+    }
     let is_digest = |len| Hash::ALL.iter().any(|hash| hash.bytes() == len);
     if is_read && scheme.signs_digest() && is_digest(scan.head.len()) {
         let change = "if the message were itself the digest, which is now hashed twice";
         repairs.push(Repair::new(scan.head, change));
     }
     repairs
+}
+
+/// The digest of a signer who took SHA3-256 for Ethereum's Keccak-256.
+fn with_sha3(curve: CurveId, source: Message) -> Option<Repair> {
+    let mut hashers = [match curve.variant() {
+        Some(Variant::Eip191) => ethereum::personal_hasher(Hash::Sha3_256),
+        _ => Hasher::new(Hash::Sha3_256),
+    }];
+    Hasher::drain(&mut hashers, source.reopen()?).ok()?;
+    let change = "if Ethereum hashed with SHA3-256, as the signer did; it uses Keccak-256";
+    Some(Repair::new(finish(&hashers[0], &[]), change))
 }
 
 /// The message without its byte order mark or with one, and with each change to its line ends too.
@@ -122,6 +140,7 @@ impl Scan {
             let is_last = (&mut message).take(64 << 10).read_to_end(&mut part)? == 0;
             let body = &part[..part.len() - ending_of(&part).0.len()];
             self.bodies.iter_mut().for_each(|hasher| hasher.update(body));
+            self.bodies.iter().try_for_each(Hasher::check_room)?;
             self.convert(if is_last { &part } else { body });
             part.drain(..body.len());
             if is_last {
@@ -169,8 +188,11 @@ impl Scan {
 }
 
 fn other_hash(hash: Hash, used: Hash) -> Option<String> {
-    let note =
-        if hash == Hash::Sha256 { ", the default of `openssl dgst` on any curve" } else { "" };
+    let note = match hash {
+        Hash::Sha256 => ", the default of `openssl dgst` on any curve",
+        Hash::Keccak256 => ", which Ethereum's tools may call SHA-3",
+        _ => "",
+    };
     let (name, used_name) = (hash.name(), used.name());
     (hash != used)
         .then(|| format!("with the hash {name}{note}, in place of {used_name} (--hash {name})"))

@@ -16,7 +16,9 @@ use crate::engine::batch::{Rigor, Settings, Verifier};
 use crate::engine::curve::CurveId;
 use crate::engine::format::signature;
 use crate::engine::parallel;
-use crate::engine::scheme::{Context, EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed};
+use crate::engine::scheme::{
+    Context, EddsaRules, Hash, Preimage, Reason, Rules, Scheme, Signed, ethereum,
+};
 use crate::engine::suite::Suite;
 
 /// An invalid signature.
@@ -101,8 +103,15 @@ const TOO_MANY_KEYS: &str =
 /// Where to look, when no mistake fits.
 fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
     let (found, raw) = (record.signature.len(), 2 * curve.n.bits().div_ceil(8));
-    let der = if Scheme::of(curve).has_der_form() { ", or is DER" } else { "" };
+    let other_form = match Scheme::of(curve) {
+        Scheme::Ecdsa => ", or is DER",
+        Scheme::Ethereum => ", or one more for v",
+        Scheme::Eddsa | Scheme::Bip340 => "",
+    };
     match reason {
+        Reason::Key if ethereum::is_address(record.key) => {
+            "20 bytes are no key, but may be an address: pass --scheme ethereum or eip191".into()
+        }
         Reason::Key => {
             format!("check that the key's {} bytes are meant for {curve}", record.key.len())
         }
@@ -111,10 +120,13 @@ fn advice(curve: CurveId, record: &Signed, reason: Reason) -> String {
             "its R is no point, or one that the rules refuse".into()
         }
         Reason::Signature => {
-            format!("it has {found} bytes, and a signature on {curve} has {raw}{der}")
+            format!("it has {found} bytes, and a signature on {curve} has {raw}{other_form}")
         }
         Reason::Range if Scheme::of(curve) == Scheme::Ecdsa => {
             format!("it may be from a larger curve than {curve}")
+        }
+        Reason::Range if Scheme::of(curve) == Scheme::Ethereum => {
+            "check r and s, and that v is 0, 1, 27 or 28, or in `ethereum` from 35 up; as text it is in hex".into()
         }
         Reason::Equation if Context::applies_to(curve) => {
             "check the message, context, key and signature".into()
