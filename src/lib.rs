@@ -1,4 +1,5 @@
-//! Batch verification of ECDSA, Ed25519 and BIP-340 signatures, with an exact verdict for each.
+//! Batch verification of ECDSA, Ed25519, BIP-340 and Ethereum signatures, with an exact verdict for each,
+//! and [recovery](Verifier::recover_each) of ECDSA keys in bulk.
 //!
 //! ```
 //! use ecbv::{PublicKey, Record, Scheme, Verifier};
@@ -48,7 +49,7 @@
 //! | `nist-prime` | P-192, P-224, P-256, P-384 and P-521 |
 //! | `nist-binary` | The five K- and the five B- curves |
 //! | `brainpool` | brainpoolP256r1, brainpoolP384r1 and brainpoolP512r1 |
-//! | `secp256k1` | secp256k1, for ECDSA and BIP-340 |
+//! | `secp256k1` | secp256k1, for ECDSA, BIP-340 and Ethereum's schemes |
 //! | `ed25519` | Ed25519, Ed25519ph and Ed25519ctx |
 //! | `cli`, `other-schemes` | The `ecbv` command, and schemes that only it verifies |
 //!
@@ -82,7 +83,7 @@ mod library;
 
 #[cfg(not(fuzzing))]
 pub use library::{
-    Ed25519Rules, Error, HashFunction, ParseError, PublicKey, Reason, Record, Scheme,
+    Ed25519Rules, Error, HashFunction, ParseError, PublicKey, Reason, Record, RecoveredKey, Scheme,
     SignatureFormat, Verdicts, Verifier, VerifierBuilder, verify_batch,
 };
 

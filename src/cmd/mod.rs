@@ -8,6 +8,7 @@ mod choices;
 mod cleanup;
 mod compare;
 mod completions;
+mod copy;
 mod error;
 mod flags;
 mod forge;
@@ -20,6 +21,7 @@ mod list;
 mod man;
 mod output;
 mod progress;
+mod recover;
 mod resources;
 mod sign;
 mod signals;
@@ -68,6 +70,7 @@ enum Command {
     Forge(forge::Args),
     Audit(audit::Args),
     Hint(hint::Args),
+    Recover(recover::Args),
     Agree(agree::Args),
     Bench(Box<bench::Args>),
     Compare(compare::Args),
@@ -128,6 +131,7 @@ impl Command {
             Self::Forge(args) => args.run().map(|()| Answer::Yes),
             Self::Audit(args) => args.run(),
             Self::Hint(args) => args.run(),
+            Self::Recover(args) => args.run(),
             Self::Agree(args) => args.run(),
             Self::Bench(args) => args.run(),
             Self::Compare(args) => args.run(),

@@ -112,8 +112,8 @@ impl VerifierBuilder {
         Self { allow_empty: on, ..self }
     }
 
-    /// Lets a verifier with trusted keys take [digests](Verifier::verify_each_digest). Turn it on only
-    /// if you compute every digest yourself. Off by default.
+    /// Lets a verifier with trusted keys take [digests](Verifier::verify_each_digest), and any verifier
+    /// take them in Ethereum's schemes. Turn it on only if you compute every digest yourself. Off by default.
     pub fn allow_digests(self, on: bool) -> Self {
         Self { allow_digests: on, ..self }
     }

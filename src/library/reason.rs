@@ -12,7 +12,8 @@ pub enum Reason {
     UntrustedKey,
     /// The context is longer than 255 bytes, or the scheme has none.
     Context,
-    /// A digest is not as long as its hash function's, or the scheme signs only whole messages.
+    /// A digest is not as long as its hash function's, or the scheme takes no digest here, or it has no
+    /// recovery.
     Malformed,
     /// The key's bytes are not a valid public key.
     Key,
@@ -86,7 +87,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Context => "the context is too long, or the scheme has none",
-            Self::Malformed => "the digest has the wrong length, or the scheme signs no digests",
+            Self::Malformed => {
+                "the digest has the wrong length, or the scheme does not take this call"
+            }
             _ => self.in_engine().meaning(),
         })
     }

@@ -47,6 +47,11 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// A record whose key is to be [recovered](crate::Verifier::recover_each). It is never valid.
+    pub fn without_key(scheme: Scheme, message: &'a [u8], signature: &'a [u8]) -> Self {
+        Self::new(scheme, &[], message, signature)
+    }
+
     /// Sets ECDSA's hash function, in place of the curve's default. The other schemes each have one
     /// of their own, and ignore this.
     pub fn with_hash(self, hash: HashFunction) -> Self {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Error, Reason, Record, Verdicts, VerifierBuilder};
 use crate::engine::admission::{self, CHUNK, Message, Policy, Tries};
-use crate::engine::batch::{self, Rigor};
+use crate::engine::batch::{self, Rigor, VerifierError};
 use crate::engine::parallel::{self, Alone};
 
 /// The records that one thread hashes together.
@@ -103,7 +103,8 @@ impl Verifier {
     /// </div>
     ///
     /// A digest must be as long as those of the record's [hash function](Record::with_hash). If it is
-    /// not, or if the scheme is not ECDSA, the record is [`Reason::Malformed`].
+    /// not, or if the scheme is not ECDSA, the record is [`Reason::Malformed`]. So is one of Ethereum's
+    /// schemes without [`allow_digests`](VerifierBuilder::allow_digests), since an address is a claimed signer.
     ///
     /// ```
     /// # use ecbv::{PublicKey, Record, Scheme, Verifier};
@@ -133,11 +134,30 @@ impl Verifier {
     }
 
     fn judge(&self, records: &[Record], content: fn(&[u8]) -> Message) -> Result<Verdicts, Error> {
+        let mut verdicts = Vec::with_capacity(records.len());
+        self.for_each_chunk(&self.policy, records, content, &mut |blocks| {
+            admission::judge(blocks, &self.engine, self.rigor)?;
+            for tries in blocks {
+                let verdict = |record| tries.verdict(record).map(drop).map_err(Reason::of);
+                verdicts.extend((0..tries.record_count()).map(verdict));
+            }
+            Ok(())
+        })?;
+        Ok(Verdicts(verdicts))
+    }
+
+    /// Admits the records, and gives `work` the blocks of each chunk in turn.
+    pub(super) fn for_each_chunk(
+        &self,
+        policy: &Policy,
+        records: &[Record],
+        content: fn(&[u8]) -> Message,
+        work: &mut dyn FnMut(&mut [&mut Tries]) -> Result<(), VerifierError>,
+    ) -> Result<(), Error> {
         if !admission::has_enough_records(records.len() as u64, self.allow_empty) {
             return Err(Error::Empty);
         }
         let _alone = (!self.is_parallel).then(Alone::begin);
-        let (policy, mut verdicts) = (&self.policy, Vec::with_capacity(records.len()));
         for chunk in records.chunks(CHUNK) {
             let mut pieces = parallel::map_pieces(chunk, PIECE, |records| {
                 let mut tries = Tries::default();
@@ -148,14 +168,9 @@ impl Verifier {
                     .for_each(|record| _ = policy.admit(&mut record.claim(content), &mut tries));
                 tries
             });
-            let mut blocks: Vec<_> = pieces.iter_mut().collect();
-            admission::judge(&mut blocks, &self.engine, self.rigor).map_err(Error::unfinished)?;
-            for tries in &pieces {
-                let verdict = |record| tries.verdict(record).map(drop).map_err(Reason::of);
-                verdicts.extend((0..tries.record_count()).map(verdict));
-            }
+            work(&mut pieces.iter_mut().collect::<Vec<_>>()).map_err(Error::unfinished)?;
         }
-        Ok(Verdicts(verdicts))
+        Ok(())
     }
 }
 

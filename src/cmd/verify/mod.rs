@@ -263,6 +263,7 @@ impl Args {
             when: self.records.at.unwrap_or_default(),
             keeps_statements: !self.output.quiet
                 && (self.output.explain || task.explains_unasked()),
+            recovers_keys: false,
         };
         if kind != Kind::Batches {
             check_scheme(kind, &policy)?;

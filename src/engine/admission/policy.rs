@@ -28,6 +28,8 @@ pub struct Policy {
     pub when: When,
     /// Whether each statement is kept, so that an invalid one can be [replayed](Self::replay).
     pub keeps_statements: bool,
+    /// Whether the claims' keys are to be [found](super::recover_signers), so that none is needed.
+    pub recovers_keys: bool,
 }
 
 /// Why a claim cannot be judged under the policy.
@@ -155,7 +157,8 @@ impl Policy {
 
     /// Without trusted keys, a claim is tried under the key that it gives.
     fn admit_any<'p>(&'p self, claim: &Claim, tries: &mut Tries<'p>) -> Result<(), Refusal> {
-        let key = claim.key.ok_or(Unfit::NoKey)?;
+        let unknown = self.recovers_keys.then_some(GivenKey { bytes: &[], suite: None });
+        let key = unknown.or(claim.key).ok_or(Unfit::NoKey)?;
         let suite = self.suite_of(claim).ok_or(Unfit::NoCurve)?;
         let bytes = encoding_in(suite, key).ok_or(Reason::Key)?;
         self.check(suite, &claim.statement)?;

@@ -1,16 +1,18 @@
 //! Finds the signers of signatures that no name picks a key for, such as bare ones under many keys.
 //!
 //! One signer tends to sign a run of them. So they are taken in windows, and all of a window are tried
-//! under the key that last succeeded. The first that fails is tried under every key, and its signer is
-//! the next guess. Once guessing stops paying, the others meet every key that they have not yet met.
-//! Every try is exact, so no verdict depends on a guess.
+//! under the key that last succeeded. The first that fails is tried under its whole shortlist, and its
+//! signer is the next guess. Once guessing stops paying, the others meet the keys of their shortlists that
+//! they have not yet met. Every try is exact, so no verdict depends on a guess.
 
 use std::sync::Mutex;
 
 use super::judge::more_telling;
+use super::shortlist::Shortlister;
 use super::tries::Kept;
 use super::{CHUNK, Candidate, Policy, Tries, Trust, judge};
 use crate::engine::batch::{Rigor, Verifier, VerifierError};
+use crate::engine::curve::LANES;
 use crate::engine::parallel;
 
 /// The signatures in the shortest window, for each thread: enough to fill the verifier's lanes.
@@ -26,6 +28,9 @@ pub struct Judge<'p> {
 
 /// The place of a block, and that of a record's statement among the block's kept ones.
 type Place = (usize, usize);
+
+/// The keys to try each of some searches under.
+type Lists<'p> = Result<Vec<Vec<Candidate<'p>>>, VerifierError>;
 
 impl<'p> Judge<'p> {
     pub fn new(policy: &'p Policy, verifier: &'p Verifier) -> Self {
@@ -69,21 +74,26 @@ impl<'p> Judge<'p> {
         let signer = |blocks: &[&mut Tries], (block, kept): Place| {
             blocks[block].records[blocks[block].kept[kept].record].found.ok().flatten()
         };
-        let untried = |Kept { statement, search, .. }: &Kept, guessed: &[u32]| {
-            let (statement, selection) = (statement.get(), search.expect("it is a search"));
+        let shortlister = Shortlister { policy, trust, verifier: self.verifier };
+        let untried = |searches: &[&Kept], guessed: &[u32]| {
             let is_untried = |key: &Candidate| !guessed.contains(&trust.key_of(key.signer));
-            policy.candidates(&selection, &statement).filter(is_untried).collect()
+            let mut lists = shortlister.lists(searches)?;
+            lists.iter_mut().for_each(|list| list.retain(is_untried));
+            Ok(lists)
         };
         let mut guessed = Vec::new();
         loop {
             let before = open.len();
             if let Some(key) = likely_key.filter(|key| !guessed.contains(key)) {
-                self.try_under(blocks, &open, &|Kept { statement, search, .. }| {
+                let guess = |Kept { statement, search, .. }: &&Kept| {
                     let guess = search.and_then(|selection| trust.pick(key, &selection));
                     guess
                         .filter(|key| policy.allows(key.suite, &statement.get()))
                         .into_iter()
                         .collect()
+                };
+                self.try_under(blocks, &open, &|searches| {
+                    Ok(searches.iter().map(guess).collect())
                 })?;
                 guessed.push(key);
                 open.retain(|&place| signer(blocks, place).is_none());
@@ -94,12 +104,21 @@ impl<'p> Judge<'p> {
                 break;
             }
             let first = open.remove(0);
-            self.try_under(blocks, &[first], &|kept| untried(kept, &guessed))?;
+            self.try_under(blocks, &[first], &|searches| untried(searches, &guessed))?;
             let Some(found) = signer(blocks, first) else { break };
             *likely_key = Some(trust.key_of(found));
         }
-        for group in open.chunks(CHUNK.div_ceil(trust.key_count())) {
-            self.try_under(blocks, group, &|kept| untried(kept, &guessed))?;
+        let mut rest = &open[..];
+        while !rest.is_empty() {
+            let mut tries = 0;
+            let has_room = |&&(block, kept): &&Place| {
+                let more = shortlister.expected_len(&blocks[block].kept[kept]);
+                tries += more;
+                tries - more < CHUNK
+            };
+            let count = rest.iter().take_while(has_room).count();
+            let group = rest.split_off(..count).expect("it is within the rest");
+            self.try_under(blocks, group, &|searches| untried(searches, &guessed))?;
         }
         let last_signer = open.iter().rev().find_map(|&place| signer(blocks, place));
         *likely_key = last_signer.map(|signer| trust.key_of(signer)).or(*likely_key);
@@ -111,17 +130,20 @@ impl<'p> Judge<'p> {
         &self,
         blocks: &mut [&mut Tries],
         places: &[Place],
-        keys: &(dyn Fn(&Kept) -> Vec<Candidate<'p>> + Sync),
+        keys: &(dyn Fn(&[&Kept]) -> Lists<'p> + Sync),
     ) -> Result<(), VerifierError> {
-        let piece_len = parallel::even_piece(places.len(), 1..=256);
-        let mut pieces = parallel::map_pieces(places, piece_len, |places| {
+        let piece_len = parallel::even_piece(places.len(), 1..=LANES);
+        let pieces = parallel::map_pieces(places, piece_len, |places| {
+            let searches: Vec<_> =
+                places.iter().map(|&(block, kept)| &blocks[block].kept[kept]).collect();
             let mut tries = Tries::default();
-            for kept in places.iter().map(|&(block, kept)| &blocks[block].kept[kept]) {
-                tries.add(&kept.statement.get(), &keys(kept));
+            for (kept, keys) in searches.iter().zip(keys(&searches)?) {
+                tries.add(&kept.statement.get(), &keys);
             }
             tries.read_streams();
-            tries
+            Ok(tries)
         });
+        let mut pieces = pieces.into_iter().collect::<Result<Vec<_>, VerifierError>>()?;
         judge(&mut pieces.iter_mut().collect::<Vec<_>>(), self.verifier, Rigor::Exact)?;
 
         for (piece, places) in pieces.into_iter().zip(places.chunks(piece_len)) {

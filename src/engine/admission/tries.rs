@@ -151,6 +151,11 @@ impl<'k> Tries<'k> {
         self.records.len()
     }
 
+    /// An empty place for each record.
+    pub fn blanks<T>(&self) -> Vec<Option<T>> {
+        self.records.iter().map(|_| None).collect()
+    }
+
     /// Adds a record that is invalid whatever its signature.
     pub fn refuse(&mut self, reason: Reason) {
         self.add_record(self.tries.len(), false, reason);

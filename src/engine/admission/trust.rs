@@ -244,49 +244,20 @@ impl Trust {
         })
     }
 
-    /// The selected key that has this encoding in the selection's scheme.
-    pub fn find(&self, encoded: &[u8], selection: &Selection) -> Option<Candidate<'_>> {
-        let mut best = None;
-        for group in self.groups.iter().filter(|group| self.serves(group, selection.suite)) {
-            let keys = match selection.suite.and_then(Suite::scheme) {
-                // An x alone stands for the points of either sign.
-                Some(Scheme::Bip340) if selection.suite != Some(group.suite) => {
-                    [2, 3].map(|sign| group.key_with(&[&[sign], encoded].concat()))
-                }
-                Some(Scheme::Ethereum) => [self.key_or_address(group, encoded), None],
-                _ => [group.key_with(encoded), None],
-            };
-            let found = keys.into_iter().flatten().filter_map(|key| self.pick(key, selection));
-            best = least_limited(best.into_iter().chain(found));
-        }
-        best
+    /// The keys of each curve or scheme that can serve the selection.
+    pub(super) fn by_kind(&self, selection: &Selection) -> impl Iterator<Item = Keys<'_>> {
+        let serving = self.groups.iter().filter(|group| self.serves(group, selection.suite));
+        serving.map(|group| Keys { trust: self, group })
     }
 
-    /// The group's signer that these bytes name. Either of the two may be a point or an address.
-    fn key_or_address(&self, group: &Group, encoded: &[u8]) -> Option<u32> {
-        if group.suite.has_addresses() {
-            return group.key_with(&ethereum::address_in(group.suite.curve()?, encoded)?);
-        }
-        let Ok(address) = <&Address>::try_from(encoded) else { return group.key_with(encoded) };
-        let entry = |&key: &u32| {
-            (ethereum::address_of(group.encodings.get(self.keys[key as usize].encoding)), key)
-        };
-        let all = group.key_of_address.get_or_init(|| group.keys.iter().map(entry).collect());
-        all.get(address).copied()
+    /// The selected key that has this encoding in the selection's scheme.
+    pub fn find(&self, encoded: &[u8], selection: &Selection) -> Option<Candidate<'_>> {
+        least_limited(self.by_kind(selection).filter_map(|keys| keys.find(encoded, selection)))
     }
 
     /// The selected keys, each once.
     pub fn select(&self, selection: &Selection) -> impl Iterator<Item = Candidate<'_>> {
-        let (all, named, numbered) = match selection.among {
-            Among::All => (&self.groups[..], END, None),
-            Among::Name(name) => (&[][..], self.first_of_name[name as usize], None),
-            Among::Number(number) => (&[][..], END, self.keys_by_number.get(&number)),
-        };
-        let all = all.iter().filter(|group| self.serves(group, selection.suite));
-        let named = self.chain(named, |listing| listing.next_of_name);
-        (all.flat_map(|group| &group.keys).chain(numbered.into_iter().flatten()).copied())
-            .chain(named.map(|listing| self.key_of(listing)))
-            .filter_map(|key| self.pick(key, selection))
+        self.by_kind(selection).flat_map(|keys| keys.select(selection))
     }
 
     /// The key with this number if it is selected, under the first name that serves the purpose.
@@ -318,6 +289,69 @@ impl Trust {
     fn chain(&self, first: u32, next: fn(&Listing) -> u32) -> impl Iterator<Item = u32> {
         let unless_end = |listing| (listing != END).then_some(listing);
         successors(unless_end(first), move |&at| unless_end(next(&self.listings[at as usize])))
+    }
+}
+
+/// The trusted keys of one curve or scheme.
+#[derive(Clone, Copy)]
+pub(super) struct Keys<'t> {
+    trust: &'t Trust,
+    group: &'t Group,
+}
+
+impl<'t> Keys<'t> {
+    pub fn suite(self) -> Suite {
+        self.group.suite
+    }
+
+    pub fn count(self) -> usize {
+        self.group.keys.len()
+    }
+
+    /// The selected one that has this encoding in the selection's scheme.
+    #[inline]
+    pub fn find(self, encoded: &[u8], selection: &Selection) -> Option<Candidate<'t>> {
+        let (group, wanted) = (self.group, selection.suite.unwrap_or(self.group.suite));
+        let keys = match wanted.scheme() {
+            // An x alone stands for the points of either sign.
+            Some(Scheme::Bip340) if wanted != group.suite => {
+                [2, 3].map(|sign| group.key_with(&[&[sign], encoded].concat()))
+            }
+            Some(Scheme::Ethereum) => [self.key_or_address(encoded), None],
+            _ => [group.key_with(encoded), None],
+        };
+        least_limited(keys.into_iter().flatten().filter_map(|key| self.trust.pick(key, selection)))
+    }
+
+    /// The signer that these bytes name. Either of the two may be a point or an address.
+    fn key_or_address(self, encoded: &[u8]) -> Option<u32> {
+        let Self { trust, group } = self;
+        if group.suite.has_addresses() {
+            return group.key_with(&ethereum::address_in(group.suite.curve()?, encoded)?);
+        }
+        let Ok(address) = <&Address>::try_from(encoded) else { return group.key_with(encoded) };
+        let entry = |&key: &u32| {
+            (ethereum::address_of(group.encodings.get(trust.keys[key as usize].encoding)), key)
+        };
+        let all = group.key_of_address.get_or_init(|| group.keys.iter().map(entry).collect());
+        all.get(address).copied()
+    }
+
+    /// Those that are selected, each once.
+    pub fn select(self, selection: &Selection) -> impl Iterator<Item = Candidate<'t>> {
+        let Self { trust, group } = self;
+        let (all, named, numbered) = match selection.among {
+            Among::All => (&group.keys[..], END, None),
+            Among::Name(name) => (&[][..], trust.first_of_name[name as usize], None),
+            Among::Number(number) => (&[][..], END, trust.keys_by_number.get(&number)),
+        };
+        let named = trust.chain(named, |listing| listing.next_of_name);
+        (all.iter().chain(numbered.into_iter().flatten()).copied())
+            .chain(named.map(|listing| trust.key_of(listing)))
+            .filter(move |&key| {
+                trust.groups[trust.keys[key as usize].group as usize].suite == group.suite
+            })
+            .filter_map(|key| trust.pick(key, selection))
     }
 }
 

@@ -20,6 +20,8 @@ mod batch_tests;
 
 mod driver;
 
+mod senders;
+
 mod verifier;
 
 #[cfg(test)]

@@ -8,9 +8,11 @@ use std::sync::{Arc, Mutex};
 use super::chunk::Memory;
 use super::driver::curve::{Build, Engine, Recovered};
 use super::driver::{Driver, DriverError, Rigor, Summary};
+use super::exact::recovery::{Commitments, RecoveredKey, Recovery};
 use super::planner::TableBudget;
+use super::senders::{Methods, Senders};
 use super::settings::{Settings, SettingsError};
-use super::shared::BatchTest;
+use super::shared::{Algorithm, BatchTest};
 use crate::engine::curve::CurveId;
 use crate::engine::other_schemes::OtherScheme;
 use crate::engine::parallel::lock;
@@ -29,6 +31,7 @@ pub struct Verifier {
     settings: Settings,
     curves: Mutex<BTreeMap<CurveId, Arc<OnCurve>>>,
     schemes: Mutex<BTreeMap<OtherScheme, Arc<Driver>>>,
+    senders: Senders,
     summary: Mutex<Summary>,
     /// The most bytes that the tables of all the curves take, if the caller has set a limit.
     table_limit: Option<usize>,
@@ -43,8 +46,8 @@ struct OnCurve {
 impl Verifier {
     pub fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.check()?;
-        let (curves, schemes, summary) = Default::default();
-        Ok(Self { settings, curves, schemes, summary, table_limit: None })
+        let (curves, schemes, senders, summary) = Default::default();
+        Ok(Self { settings, curves, schemes, senders, summary, table_limit: None })
     }
 
     /// Holds the tables of all the curves together to so many bytes. Each has an equal share.
@@ -97,6 +100,23 @@ impl Verifier {
         rigor: Rigor,
         records: Cow<[Signed]>,
     ) -> Result<Vec<Verdict>, VerifierError> {
+        let Some(curve) = suite.curve().filter(|_| suite.has_addresses()) else {
+            return self.verify_under_keys(suite, rigor, records);
+        };
+        let methods = Methods {
+            recover: &|records| Ok(self.recover_keys(curve, records)?),
+            verify: &|records| self.verify_under_keys(suite, rigor, records.into()),
+            is_one_at_a_time: self.settings.algorithm == Algorithm::Single,
+        };
+        self.senders.verify(&records, methods)
+    }
+
+    fn verify_under_keys(
+        &self,
+        suite: Suite,
+        rigor: Rigor,
+        records: Cow<[Signed]>,
+    ) -> Result<Vec<Verdict>, VerifierError> {
         let mut summary = Summary::default();
         let verdicts = match suite {
             Suite::Curve(curve) => {
@@ -121,6 +141,43 @@ impl Verifier {
     ) -> Result<Vec<Recovered>, SettingsError> {
         let on_curve = self.on_curve(curve)?;
         Ok(on_curve.engine.recover(records, &on_curve.memory))
+    }
+
+    /// The key that each record's signature and `recid` give. The scheme must have recovery.
+    pub fn recover_keys(
+        &self,
+        curve: CurveId,
+        records: &[Signed],
+    ) -> Result<Vec<RecoveredKey>, SettingsError> {
+        let keys = self.keys_behind(curve, records, Commitments::Named)?;
+        Ok(keys.into_iter().map(|(_, key)| key).collect())
+    }
+
+    /// For each record, uncompressed keys among which is every one that it is valid under.
+    pub fn possible_keys(
+        &self,
+        curve: CurveId,
+        records: &[Signed],
+    ) -> Result<Vec<Vec<Vec<u8>>>, SettingsError> {
+        let mut possible = vec![Vec::new(); records.len()];
+        for (record, key) in self.keys_behind(curve, records, Commitments::All)? {
+            possible[record].extend(key);
+        }
+        Ok(possible)
+    }
+
+    fn keys_behind(
+        &self,
+        curve: CurveId,
+        records: &[Signed],
+        commitments: Commitments,
+    ) -> Result<Vec<(usize, RecoveredKey)>, SettingsError> {
+        let OnCurve { engine, memory, driver } = &*self.on_curve(curve)?;
+        let Recovery { keys, algorithm, log } =
+            engine.recover_keys(records, commitments, self.settings.algorithm, memory);
+        lock(&driver.log).append(log);
+        *lock(&self.summary).algorithms.entry(algorithm).or_default() += records.len() as u64;
+        Ok(keys)
     }
 
     /// Builds the curve's engine if it is new, and makes room for its tables.

@@ -13,7 +13,7 @@ pub mod nonce;
 mod points;
 mod preimage;
 mod properties;
-mod sec1;
+pub mod sec1;
 mod secret_key;
 mod signature;
 mod signing;

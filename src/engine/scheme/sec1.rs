@@ -38,8 +38,13 @@ pub fn decode_any<C: Weierstrass>(curve: &C, encoded: &[&[u8]]) -> Vec<Option<Xy
 
 /// For coordinates of `bits` bits.
 pub fn uncompressed(p: &Coordinates, bits: usize) -> Vec<u8> {
-    let len = bits.div_ceil(8);
-    [vec![4], p.x.to_be_bytes(len), p.y.to_be_bytes(len)].concat()
+    of_coordinates([p.x, p.y], bits)
+}
+
+/// The uncompressed point with these coordinates of `bits` bits.
+pub fn of_coordinates(xy: [Uint; 2], bits: usize) -> Vec<u8> {
+    let [x, y] = xy.map(|coordinate| coordinate.to_be_bytes(bits.div_ceil(8)));
+    [&[4], &x[..], &y].concat()
 }
 
 pub fn compressed(p: &Coordinates, bits: usize) -> Vec<u8> {

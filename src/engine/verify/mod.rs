@@ -17,7 +17,7 @@ mod zones;
 
 use std::io;
 
-pub use batches::{Batches, FileAccess, rehint_batches};
+pub use batches::{Batches, FileAccess, Revision, copy_batches};
 pub use detached::{Detached, DetachedRules, Subject, verify_detached};
 pub use events::Events;
 #[cfg(any(feature = "internals", fuzzing))]

@@ -10,8 +10,8 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use lone_keys::LoneKeys;
-pub use reduced::{Multiple, PIECE};
-use reduced::{Reduced, Reducer};
+use reduced::Reducer;
+pub use reduced::{Multiple, PIECE, Reduced};
 pub use tables::Demand;
 use tables::Tables;
 
@@ -50,6 +50,10 @@ impl Memory {
     }
 }
 
+/// Takes records to the equation of each.
+pub type Reduce<'r> =
+    &'r (dyn for<'a> Fn(&[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> + Sync);
+
 /// The table of each key that has one, and last G's.
 pub type Bases<A> = Vec<Option<Arc<FixedBase<A>>>>;
 
@@ -61,12 +65,23 @@ impl<'a, S: CurveScheme> Chunk<'a, S> {
         records: &[Signed<'a>],
         memory: &'a Memory,
     ) -> Self {
+        Self::reduced_by(&|records| scheme.equations(records), scheme, multiples, records, memory)
+    }
+
+    /// [`Self::new`], with other equations than the scheme's own.
+    pub fn reduced_by(
+        reduce: Reduce,
+        scheme: &'a S,
+        multiples: &'a Multiples<S::Curve>,
+        records: &[Signed<'a>],
+        memory: &'a Memory,
+    ) -> Self {
         let signers = SignerCounts::of(records);
         let keys = match signers.encoded[..] {
             [only] => vec![memory.lone_keys.decode(scheme, only)],
             _ => parallel::in_pieces(&signers.encoded, PIECE, |encoded| scheme.keys(encoded)),
         };
-        let reducer = WithKeys { scheme, keys: &keys };
+        let reducer = WithKeys { scheme, reduce, keys: &keys };
         let model = CostModel::of(scheme, multiples).within(memory.tables.shelf().budget());
         let reduced = Reduced::new(records, signers, &reducer, model, &memory.history);
         Self { scheme, multiples, keys, reduced, tables: &memory.tables }
@@ -145,12 +160,13 @@ impl<'a, S: CurveScheme> Deref for Chunk<'a, S> {
 
 struct WithKeys<'a, S: CurveScheme> {
     scheme: &'a S,
+    reduce: Reduce<'a>,
     keys: &'a [Option<Affine<S>>],
 }
 
 impl<S: CurveScheme> Reducer for WithKeys<'_, S> {
     fn equations<'a>(&self, records: &[Signed<'a>]) -> Vec<Result<Equation<'a>, Reason>> {
-        self.scheme.equations(records)
+        (self.reduce)(records)
     }
 
     fn claims_commitment(&self, claim: &Claim) -> bool {

@@ -5,6 +5,7 @@ use rand_chacha::ChaCha20Rng;
 use super::PreparedRecords;
 use crate::engine::batch::batch_tests::{n_prime, pairs, signless, two_pass};
 use crate::engine::batch::chunk::{Bases, Chunk, Memory, PIECE};
+use crate::engine::batch::exact::recovery::{self, Commitments, Recovery};
 use crate::engine::batch::exact::{self, lockstep};
 use crate::engine::batch::planner::{self, Census, Plan};
 use crate::engine::batch::shared::{Algorithm, BatchTest, BoxedAttempt, Item, Log};
@@ -30,6 +31,15 @@ pub trait Engine: Send + Sync {
 
     /// By exact verification.
     fn recover(&self, records: &[Signed], memory: &Memory) -> Vec<Recovered>;
+
+    /// The keys behind signatures of ECDSA or Ethereum. `chosen` is the user's algorithm.
+    fn recover_keys(
+        &self,
+        records: &[Signed],
+        commitments: Commitments,
+        chosen: Algorithm,
+        memory: &Memory,
+    ) -> Recovery;
 }
 
 /// Builds a curve's engine.
@@ -94,6 +104,16 @@ impl<S: CurveScheme> Engine for CurveEngine<S> {
         let mut recover =
             |items: &[Item]| lockstep::map_sums(&chunk, items, &mut Log::default(), &finish);
         unless_rejected(&chunk.census.rejections(), &mut recover)
+    }
+
+    fn recover_keys(
+        &self,
+        records: &[Signed],
+        commitments: Commitments,
+        chosen: Algorithm,
+        memory: &Memory,
+    ) -> Recovery {
+        recovery::recover((&self.scheme, &self.multiples, memory), records, commitments, chosen)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod antipa;
 pub mod lockstep;
+pub mod recovery;
 mod single;
 mod single_y;
 

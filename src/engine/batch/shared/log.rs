@@ -9,6 +9,7 @@ use crate::engine::mul::Shape;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
     Given(Algorithm),
+    Recovered,
     /// Of so many records, on average.
     Blocks(usize),
     GeneratorTable(Shape),
@@ -47,6 +48,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Given(algorithm) => write!(f, "records for {algorithm}"),
+            Self::Recovered => write!(f, "records whose keys were recovered"),
             Self::Blocks(size) => write!(f, "signs sought in blocks of about {size}"),
             Self::GeneratorTable(shape) => write!(f, "multiples of G from {shape}"),
             Self::KeyTable(shape) => write!(f, "multiples of keys, each with {shape}"),

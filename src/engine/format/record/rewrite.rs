@@ -8,12 +8,13 @@ use serde_json::Value;
 
 use super::{ByField, Field, Mapping, reader};
 use crate::engine::format::blocks::{Container, Frame};
+use crate::engine::format::encoding::Encoding;
 use crate::engine::format::json::{self, MemberOrder, Members};
 use crate::engine::format::table::{Cells, Header};
 use crate::engine::format::template::Template;
 use crate::engine::format::unicode::without_bom;
 use crate::engine::format::{case, printable, printable_json};
-use crate::engine::scheme::Encoded;
+use crate::engine::scheme::{Encoded, ethereum};
 
 /// Copies the records of JSON inputs, or of tables that have the same header.
 #[derive(Clone)]
@@ -69,9 +70,13 @@ impl<'m> Rewriter<'m> {
         }
     }
 
-    /// Writes the record with this text as its `pub`. The text needs no escapes.
-    pub fn write_key(&mut self, frame: Frame, key: String, out: &mut dyn Write) -> io::Result<()> {
-        let change = Change { field: Field::Key, text: Some(key) };
+    /// Writes the record with this key as its `pub`. An address in hex comes after `0x`.
+    pub fn write_key(&mut self, frame: Frame, key: &[u8], out: &mut dyn Write) -> io::Result<()> {
+        let text = self.mapping.place(Field::Key).map(|place| match place.encoding {
+            Encoding::Hex if ethereum::is_address(key) => const_hex::encode_prefixed(key),
+            encoding => encoding.encode(key),
+        });
+        let change = Change { field: Field::Key, text };
         if let Some(table) = &mut self.table {
             return table.write(frame, &[change], out);
         }

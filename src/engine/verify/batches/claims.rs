@@ -64,7 +64,8 @@ impl<'a> ClaimReader<'a> {
         bytes.clear();
         let suite = || intake.policy.likely_suite(record.suite());
         let signature = record.signature.decode(suite, bytes)?;
-        let key = record.key.map(|key| self.keys.decode(key)).transpose()?;
+        let key = record.key.filter(|_| !intake.policy.recovers_keys);
+        let key = key.map(|key| self.keys.decode(key)).transpose()?;
         // A malformed hint is no error. No point has the empty encoding.
         let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
         let (words, file);

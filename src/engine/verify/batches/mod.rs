@@ -1,14 +1,14 @@
 //! The source for batches: records in JSON or in tables.
 
 mod claims;
+mod copy;
 mod error;
 mod files;
-mod rehint;
 
 use claims::ClaimReader;
+pub use copy::{Revision, copy_batches};
 use error::BatchError;
 pub use files::FileAccess;
-pub use rehint::rehint_batches;
 
 use super::Input;
 use super::pipeline::{Intake, Source};
