@@ -128,8 +128,9 @@ impl VerifierBuilder {
     /// use share it equally. A lower limit costs speed where signers repeat, and changes no verdict.
     ///
     /// Besides the tables, a verifier counts the records of up to 65,536 keys for each scheme, and
-    /// keeps up to 1,024 decoded. Each call needs room to work on up to 32,768 records, and holds on to
-    /// the tables that it uses until it ends.
+    /// keeps up to 1,024 decoded. It also keeps the keys of up to 200,000 of Ethereum's addresses, in
+    /// 23 MB. Each call needs room to work on up to 32,768 records, and holds on to the tables that it
+    /// uses until it ends.
     pub fn max_table_bytes(self, bytes: usize) -> Self {
         Self { max_table_bytes: bytes, ..self }
     }
