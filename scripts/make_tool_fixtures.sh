@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Writes fixtures/tools/: keys and signatures in the forms that OpenSSL, ssh-keygen, Node, Java,
-# minisign, signify, nostr-tools and three DNSSEC signers give them.
+# minisign, signify, nostr-tools, eth-account and three DNSSEC signers give them.
 # ecbv makes none. Each run draws new keys, for the folders that its
 # arguments name, or else for all.
 set -euo pipefail
@@ -129,6 +129,15 @@ with_nostr() {
     rm -r node_modules
 }
 
+with_ethereum() {
+    local venv
+    venv=$(mktemp -d)
+    python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet eth-account==0.14.0 coincurve==21.0.0
+    "$venv/bin/python" "$SCRIPTS/fixtures/ethereum.py"
+    rm -r "$venv"
+}
+
 with_dnssec() {
     local unsigned=$OUT/../zones/unsigned.zone
     "$SCRIPTS/sign_zone.sh" ldns 13 nsec "$unsigned" ldns.key >ldns.zone
@@ -143,7 +152,7 @@ with_dnssec() {
     date -u +%Y%m%d%H%M%S >signed-at.txt
 }
 
-(($#)) || set -- openssl ssh-keygen node java sshsig minisign signify x509 nostr dnssec
+(($#)) || set -- openssl ssh-keygen node java sshsig minisign signify x509 nostr ethereum dnssec
 mkdir -p "$OUT"
 printf 'Four tools signed this file,\nwhich has two lines.\n' >"$OUT/message.txt"
 for tool; do

@@ -11,6 +11,7 @@ mod compare;
 mod detached;
 mod devices;
 mod escapes;
+mod ethereum;
 mod explain;
 mod failed_writes;
 mod faults;
@@ -51,6 +52,7 @@ mod properties;
 #[cfg(target_os = "linux")]
 mod recipes;
 mod records;
+mod recover;
 mod reference;
 mod rehint;
 mod released;

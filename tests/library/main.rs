@@ -3,6 +3,7 @@
 mod keys;
 #[path = "../cli/mutation.rs"]
 mod mutation;
+mod recovery;
 mod settings;
 mod support;
 mod threads;

@@ -1,5 +1,6 @@
 //! The algorithms on toy curves, where every key and signature can be tried.
 
+mod recovery;
 mod small_components;
 mod universe;
 

@@ -7,7 +7,7 @@ use crate::engine::batch::shared::BatchTest;
 use crate::engine::batch::{Rigor, Settings, Summary};
 use crate::engine::curve::toy::{self, plus, points, times};
 use crate::engine::curve::{
-    Curve, Domain, Edwards, Group, Niels, PrimeCurve, Visitor, Weierstrass,
+    Curve, Domain, Edwards, Group, Niels, PrimeCurve, Variant, Visitor, Weierstrass,
 };
 use crate::engine::field::{Field, PrimeField, Uint};
 use crate::engine::scheme::{EddsaRules, Hint, Rules, Signed, Verdict};
@@ -48,7 +48,9 @@ impl Universe {
     /// The toy curves that these rules say something about.
     pub fn all(rules: Rules) -> impl Iterator<Item = Self> {
         let x_only = toy::prime_curves().map(|domain| Enumerate(rules).x_only(domain));
-        toy::visit_all(Enumerate(rules)).into_iter().chain(x_only).flatten()
+        let ethereum =
+            toy::prime_curves().map(|domain| Enumerate(rules).ethereum(domain, Variant::Ethereum));
+        toy::visit_all(Enumerate(rules)).into_iter().chain(x_only).chain(ethereum).flatten()
     }
 
     pub fn of_edwards(rules: Rules) -> impl Iterator<Item = Self> {
@@ -204,6 +206,55 @@ impl Visitor for Enumerate {
             fixes_sign_of_r: true,
             cases,
             engine: Box::new(move || Build(rules).x_only(domain.clone())),
+        })
+    }
+
+    /// Ethereum under keys, with the parity in the top bit of s. Every key meets every r and s from 0 to n.
+    /// Digests and parities take turns, and where x(R) ≡ r there is a case for each parity.
+    fn ethereum<F: PrimeField>(
+        self,
+        domain: Domain<PrimeCurve<F>>,
+        variant: Variant,
+    ) -> Option<Universe> {
+        let (Self(rules), Domain { order, .. }) = (self, &domain);
+        if rules.eddsa != EddsaRules::default() {
+            return None;
+        }
+        let (n, of_g) = (order.n().0[0] as usize, multiples(&domain, &domain.generator));
+        let compressed = |k: usize| (usize::from(byte(of_g[k].x)), byte(of_g[k].y) % 2);
+        let commitments: Vec<_> = (1..n).map(compressed).collect();
+        let inverses: Vec<_> = (0..=n).map(|s| (1..n).find(|w| w * s % n == 1)).collect();
+
+        let mut cases = Vec::new();
+        for (d, q) in of_g[..n].iter().enumerate().skip(1) {
+            for (r, s) in (0..=n).flat_map(|r| (0..=n).map(move |s| (r, s))) {
+                let turn = (cases.len() * 0x9e37_79b9) >> 12;
+                let e = turn % (1 << order.bits());
+                let inverse = inverses[s].filter(|_| (1..n).contains(&r));
+                let k = inverse.map(|w| (e + r * d) * w % n).filter(|&k| k != 0);
+                let is_close = k.is_some_and(|k| compressed(k).0 % n == r);
+                for parity in [0, 1].into_iter().filter(|&p| is_close || p == (turn >> 8) as u8 % 2)
+                {
+                    cases.push(Case {
+                        key: vec![4, byte(q.x), byte(q.y)],
+                        signature: [r as u8, s as u8 | parity << 7],
+                        digest: [(e << (8 - order.bits())) as u8],
+                        recid: None,
+                        point: None,
+                        valid: k.map(compressed) == Some((r, parity)),
+                        true_hint: true,
+                        well_formed: inverse.is_some() && commitments.contains(&(r, parity)),
+                        small_error: None,
+                    });
+                }
+            }
+        }
+        Some(Universe {
+            name: format!("Ethereum on the curve of order {n}"),
+            n: *order.n(),
+            fixes_sign_of_r: true,
+            cases,
+            engine: Box::new(move || Build(rules).ethereum(domain.clone(), variant)),
         })
     }
 
