@@ -44,14 +44,42 @@ impl Root {
 
     /// The real path of something beneath the root. A relative `path` starts from the working directory.
     pub fn resolve(&self, path: &Path) -> Result<PathBuf, RootError> {
+        let real = self.whole(path)?.canonicalize().ok();
+        real.filter(|real| real.starts_with(&self.directory)).ok_or_else(|| self.missing())
+    }
+
+    /// A path with no links to what [`Self::resolve`] finds, and whether that is a regular file.
+    pub fn look_up(&self, path: &Path) -> Result<(PathBuf, bool), RootError> {
+        // Resolving asks the disk about each of the root's own parts too, and most paths have no link.
+        let whole = self.whole(path)?;
+        let kind_of = |path: &Path| Some(path.symlink_metadata().ok()?.file_type());
+        let plain_kind = whole.strip_prefix(&self.directory).ok().and_then(|beneath| {
+            let (mut part, mut kind) = (self.directory.clone(), None);
+            for name in beneath {
+                part.push(name);
+                kind = Some(kind_of(&part).filter(|kind| !kind.is_symlink())?);
+            }
+            kind
+        });
+        if let Some(kind) = plain_kind {
+            return Ok((whole, kind.is_file()));
+        }
+        let real = self.resolve(path)?;
+        let is_file = real.is_file();
+        Ok((real, is_file))
+    }
+
+    /// The absolute path, if by its text it is beneath the root.
+    fn whole(&self, path: &Path) -> Result<PathBuf, RootError> {
         let Self { directory, written, working_directory } = self;
         let whole = absolute(working_directory, path)
             .filter(|whole| whole.starts_with(directory) || whole.starts_with(written))
             .ok_or_else(|| RootError::Outside(directory.clone()))?;
-        let real =
-            (whole.as_os_str().len() <= MAX_PATH).then(|| whole.canonicalize().ok()).flatten();
-        real.filter(|real| real.starts_with(directory))
-            .ok_or_else(|| RootError::Missing(directory.clone()))
+        if whole.as_os_str().len() <= MAX_PATH { Ok(whole) } else { Err(self.missing()) }
+    }
+
+    fn missing(&self) -> RootError {
+        RootError::Missing(self.directory.clone())
     }
 }
 

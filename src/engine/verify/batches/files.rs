@@ -61,11 +61,11 @@ impl FileAccess {
 
 fn open(root: &Root, path: &str) -> Result<Box<dyn Read>, Unopened> {
     let unopened = |cause, is_outside| Unopened { path: path.into(), cause, is_outside };
-    let real = root.resolve(Path::new(path)).map_err(|error| {
+    let (real, is_file) = root.look_up(Path::new(path)).map_err(|error| {
         unopened(format!("cannot read: {error}"), matches!(error, RootError::Outside(_)))
     })?;
     // A pipe or a device could keep us reading forever.
-    let file = match real.is_file() {
+    let file = match is_file {
         true => File::open(real),
         false => Err(io::Error::other("not a regular file\nhint: give its contents as `msg`")),
     };
