@@ -21,6 +21,7 @@ mod list;
 mod man;
 mod output;
 mod progress;
+mod pubkey;
 mod recover;
 mod resources;
 mod sign;
@@ -66,6 +67,7 @@ enum Command {
     Verify(Box<verify::Args>),
     Sign(sign::Args),
     Keygen(keygen::Args),
+    Pubkey(pubkey::Args),
     Gen(generate::Args),
     Forge(forge::Args),
     Audit(audit::Args),
@@ -127,6 +129,7 @@ impl Command {
             Self::Verify(args) => args.run(),
             Self::Sign(args) => args.run().map(|()| Answer::Yes),
             Self::Keygen(args) => args.run().map(|()| Answer::Yes),
+            Self::Pubkey(args) => args.run().map(|()| Answer::Yes),
             Self::Gen(args) => args.run().map(|()| Answer::Yes),
             Self::Forge(args) => args.run().map(|()| Answer::Yes),
             Self::Audit(args) => args.run(),

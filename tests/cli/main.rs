@@ -50,6 +50,7 @@ mod policy;
 mod print_all;
 mod properties;
 #[cfg(target_os = "linux")]
+mod pubkey;
 mod recipes;
 mod records;
 mod recover;
