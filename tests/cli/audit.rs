@@ -349,3 +349,79 @@ fn the_json_escapes_the_verifier_s_words_and_keeps_them() {
     assert!(json.contains(r#""stderr":"\u009b2J\u202e\u007f""#), "{json}");
     assert_eq!(json.parse::<Value>().unwrap()["findings"][0]["stderr"], words);
 }
+
+const TRACES: [(&str, &str); 3] = [
+    ("Python", r"Traceback (most recent call last):\n  File \042a.py\042, line 1\nKeyError: 0\n"),
+    ("Java", r"Exception in thread \042main\042 java.lang.Error\n\tat A.main(A.java:1)\n"),
+    ("Node", r"Error: bad\n    at f (a.js:1:1)\n\nNode.js v20.20.2\n"),
+];
+
+#[test]
+fn an_uncaught_exception_is_a_crash_however_much_was_logged_before_it() {
+    for (runtime, trace) in TRACES {
+        let script = format!(
+            r#"grep -q "r has no point" "$1" || exec "$0" verify "$1"
+            seq 5000 >&2; printf '{trace}' >&2; exit 1"#
+        );
+        let flags = "--curve P-256 --attack no-point --trials 1 --format json";
+        let finding = &report(Sandbox::new().script(flags, &script), 1)["findings"][0];
+        assert_eq!(finding["kind"], "crash");
+        assert_eq!(finding["status"], format!("uncaught {runtime} exception"));
+    }
+}
+
+#[test]
+fn a_command_that_rejects_by_throwing_is_refused() {
+    let (sandbox, trace) = (Sandbox::new(), TRACES[0].1);
+    let throw = format!("{{ printf '{trace}' >&2; exit 1; }}");
+    let crashed = "the command crashed (uncaught Python exception) on";
+    sandbox
+        .script("--curve P-256", &format!(r#""$0" verify "$1" || {throw}"#))
+        .fails(&format!("{crashed} a plainly bad batch"), "catch the exception");
+    sandbox.script("--curve P-256", &throw).fails(&format!("{crashed} an honest"), "--persistent");
+}
+
+#[test]
+fn a_quick_audit_keeps_to_its_limits_and_says_what_it_leaves_out() {
+    let sizes = r#"wc -l < "$path" >> "$0/sizes""#;
+    let misses_the_first = format!(r#"{sizes}; [ "$blame" = 0 ] && status=0"#);
+    for (misdeed, code) in [(sizes, 0), (&misses_the_first, 1)] {
+        let sandbox = Sandbox::new();
+        let flags = "--quick --hint point --reads digest,compressed --seed 1";
+        let found = report(sandbox.persistent(flags, misdeed), code);
+        let sizes = fs::read_to_string(sandbox.0.path().join("sizes")).unwrap();
+        let sizes: Vec<usize> = sizes.lines().map(|size| size.trim().parse().unwrap()).collect();
+        assert!((150..=200).contains(&sizes.len()), "{} batches", sizes.len());
+        assert_eq!(sizes.iter().max(), Some(&17));
+        assert_eq!(found["quick"], true);
+        assert!(found["notes"].to_string().contains("of 24 in message-suffix"), "{found}");
+    }
+    let far = Sandbox::new().script("--curve P-256 --quick --attack one-bad:at=17", "exit 0");
+    far.fails("one-bad:at=17 needs more than 17 records", "drop --quick");
+}
+
+#[test]
+fn markdown_lists_only_the_skipped_attacks_that_a_flag_would_run() {
+    let flags = "--curve P-256 --quick --max-count 3 --format markdown";
+    let markdown =
+        Sandbox::new().script(flags, &format!(r#"{JUDGE}; judge "$1"; exit $status"#)).ok();
+    let skipped = markdown.split_once("## Skipped\n\n").unwrap().1;
+    assert_eq!(skipped.lines().count(), 3, "{skipped}");
+    assert!(skipped.contains("`hint-forgery`") && !skipped.contains("torsion"), "{skipped}");
+}
+
+#[test]
+fn each_adapter_is_printed_with_no_other_flag() {
+    for (language, file) in [
+        ("python", "adapter.py"),
+        ("go", "adapter.go"),
+        ("node", "adapter.mjs"),
+        ("java", "Adapter.java"),
+        ("rust", "adapter.rs"),
+    ] {
+        let path = format!("{}/scripts/adapters/{file}", env!("CARGO_MANIFEST_DIR"));
+        assert_eq!(ecbv("audit --adapter").arg(language).ok(), fs::read_to_string(path).unwrap());
+    }
+    assert!(ecbv("audit --adapter go --quick").exits(2).stderr.contains("cannot be used with"));
+    assert!(ecbv("audit -- true").exits(2).stderr.contains("--curve"));
+}

@@ -21,7 +21,7 @@ pub fn audit_of(curve_name: &str, trials: u32) -> Audit {
         signers: None,
         trials: NonZeroU32::new(trials),
         max_count: None,
-        thorough: false,
+        depth: Depth::Usual,
         takes_one_key: false,
     }
 }
@@ -30,10 +30,12 @@ pub fn audit_of(curve_name: &str, trials: u32) -> Audit {
 pub fn report(audit: &Audit, attacks: &[&'static Attack], subject: &mut dyn Subject) -> Report {
     let mut report = Report::new(audit.setup.curve.into(), audit.setup.seed, Vec::new());
     let mut auditor = Auditor::start(*audit, subject).unwrap();
-    for &attack in attacks {
-        let mut findings = Vec::new();
-        auditor.run(&attack.into(), &mut findings).unwrap();
-        report.outcomes.push(Outcome { attack: attack.name, time: Default::default(), findings });
+    let specs: Vec<_> = attacks.iter().map(|&attack| attack.into()).collect();
+    report.notes.extend(auditor.plan(&specs).unwrap());
+    for spec in &specs {
+        let (attack, mut findings) = (spec.attack.name, Vec::new());
+        auditor.run(spec, &mut findings).unwrap();
+        report.outcomes.push(Outcome { attack, time: Default::default(), findings });
     }
     report.profile = Some(auditor.profile);
     report.merge_causes();
@@ -187,7 +189,8 @@ fn a_fault_in_large_batches_only_is_caught_for_every_case() {
 
 #[test]
 fn eight_bit_coefficients_are_caught_by_a_thorough_audit() {
-    let audit = Audit { thorough: true, max_count: NonZeroUsize::new(2), ..audit_of("P-256", 0) };
+    let audit =
+        Audit { depth: Depth::Thorough, max_count: NonZeroUsize::new(2), ..audit_of("P-256", 0) };
     let model = FlawedVerifier::new(curve("P-256"), Coefficients::Random { bits: 8 }, Flaw::None);
     let found = findings(&audit, &[Attack::named("cancelling-pair").unwrap()], model);
     assert!(found[0].trials == 2048 && found[0].advice.contains("too short"), "{found:?}");
@@ -199,5 +202,5 @@ fn any_rules_do_not_cover_a_cofactorless_batch() {
         Audit { any_rules: true, max_count: NonZeroUsize::new(3), ..audit_of("Ed25519", 0) };
     let model = FlawedVerifier::new(curve("Ed25519"), SOUND, Flaw::Cofactorless);
     let found = findings(&audit, &[Attack::named("torsion-r").unwrap()], model);
-    assert!(!found.is_empty() && found.iter().all(|own| own.cause == Fault::Inconsistent));
+    assert!(!found.is_empty() && found.iter().all(|finding| finding.cause == Fault::Inconsistent));
 }

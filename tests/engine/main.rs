@@ -5,6 +5,7 @@
 
 mod audit;
 mod diagnosis;
+mod flawed_plumbing;
 mod flawed_verifier;
 mod forge;
 mod fuzzing;
@@ -12,5 +13,6 @@ mod mul;
 #[path = "../cli/mutation.rs"]
 mod mutation;
 mod quadratic_extension;
+mod quick_audit;
 mod scheme;
 mod trust;

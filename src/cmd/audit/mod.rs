@@ -1,6 +1,8 @@
 //! `ecbv audit`
 
+mod adapters;
 mod capture;
+mod exceptions;
 mod pool;
 mod process;
 
@@ -10,6 +12,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use adapters::Adapter;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pool::Pool;
@@ -20,7 +23,9 @@ use super::forge::{self, SetupFlags};
 use super::signals::{self, Ending};
 use super::suite::SuiteFlags;
 use super::{Answer, Error, flags, output};
-use crate::engine::audit::{Allowance, Audit, AuditError, Auditor, Outcome, Report, ReportFormat};
+use crate::engine::audit::{
+    Allowance, Audit, AuditError, Auditor, Depth, Outcome, QUICK_RECORDS, Report, ReportFormat,
+};
 use crate::engine::choice::Choice;
 use crate::engine::forge::attacks::STALE_STATE;
 use crate::engine::forge::spec::Spec;
@@ -30,16 +35,21 @@ use crate::engine::scheme::EddsaRules;
 /// Run a verifier on forged batches, and report those that it gets wrong
 #[derive(clap::Args)]
 #[command(after_help = "The command must exit with 0 if all records are valid and with 1 if not. \
-    Anything else is a crash.\n\n\
+    Anything else is a crash, and so is an uncaught exception of Python, Java or Node.\n\n\
     Examples:\n  \
     ecbv audit --curve P-256 --hint recid -- ./my-verifier {}\n  \
-    ecbv audit --curve Ed25519 --rules zip215 --format junit -- python3 adapter.py\n  \
+    ecbv audit --adapter python > adapter.py    # then put your library in it\n  \
+    ecbv audit --curve P-256 --quick --persistent -- python3 adapter.py\n  \
     ecbv audit --curve Ed25519 --rules any --persistent --verdicts --jobs 2 -- node adapter.mjs")]
+#[command(mut_group("SuiteFlags", |group| group.arg("adapter")))]
 pub struct Args {
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
     setup: SetupFlags,
+    /// Print a program that puts a library in this language under audit, and exit
+    #[arg(long, value_name = "LANGUAGE", exclusive = true)]
+    adapter: Option<Adapter>,
     /// Run only these attacks, in whatever form they need [default: all that suit the verifier]
     #[arg(long, value_name = "NAME[:K=V],...", value_delimiter = ',')]
     attack: Vec<String>,
@@ -49,6 +59,9 @@ pub struct Args {
     /// List these findings as allowed, and let them not change the exit status
     #[arg(long, value_name = "ATTACK[:KIND],...", value_delimiter = ',')]
     allow: Vec<Allowance>,
+    /// Take a first look: at most 200 batches, of at most 17 records
+    #[arg(long, conflicts_with_all = ["thorough", "trials"])]
+    quick: bool,
     /// Send batches of up to 16,385 records, and enough of them to expose coefficients of 8 bits
     #[arg(long)]
     thorough: bool,
@@ -99,6 +112,9 @@ fn rules_parser() -> impl TypedValueParser<Value = ClaimedRules> {
 impl Args {
     #[inline(never)]
     pub fn run(self) -> Result<Answer, Error> {
+        if let Some(adapter) = self.adapter {
+            return output::print(adapter.source().as_bytes()).map(|()| Answer::Yes);
+        }
         let program = Program {
             command: &self.command,
             timeout: self.timeout,
@@ -106,6 +122,7 @@ impl Args {
             gives_verdicts: self.verdicts,
         };
         let mut report = Report::new(self.suite.suite()?, self.setup.seed()?, self.allow.clone());
+        report.is_quick = self.quick;
         let audited = self.audit(&program, &mut report);
         let is_interrupted = matches!(audited, Err(Error::Audit(AuditError::Interrupted)));
         // A CI system looks for its JUnit file whatever has happened.
@@ -147,6 +164,7 @@ impl Args {
         if self.attack.is_empty() {
             report.notes.push(auditor.note_on_empty_batch()?);
         }
+        report.notes.extend(auditor.plan(&specs)?);
         for spec in &specs {
             let (attack, start, mut findings) = (spec.attack.name, Instant::now(), Vec::new());
             progress.set_message(attack);
@@ -166,11 +184,16 @@ impl Args {
             let hint = format!("`ecbv forge --scheme {suite}` makes its forgeries one at a time");
             Error::usage(format!("{suite} cannot be audited"), hint)
         })?;
-        let Self { rules: ClaimedRules(rules), signers, trials, max_count, thorough, .. } = *self;
+        let Self { rules: ClaimedRules(rules), signers, trials, max_count, .. } = *self;
+        let depth = match (self.quick, self.thorough) {
+            (true, _) => Depth::Quick,
+            (_, true) => Depth::Thorough,
+            _ => Depth::Usual,
+        };
         let setup =
             self.setup.resolve(curve, rules.unwrap_or(EddsaRules::Zip215), Forms::default(), seed);
         let any_rules = rules.is_none();
-        Ok(Audit { setup, any_rules, signers, trials, max_count, thorough, takes_one_key: false })
+        Ok(Audit { setup, any_rules, signers, trials, max_count, depth, takes_one_key: false })
     }
 
     /// The attacks to run. A named one that cannot run is an error before any has started.
@@ -188,6 +211,11 @@ impl Args {
                 return self.persistent.then(|| Spec::from(&STALE_STATE)).ok_or_else(needs);
             }
             let spec = Spec::parse(text, audit.setup.curve)?;
+            if self.quick && spec.parameters.places.iter().flatten().any(|&at| at >= QUICK_RECORDS)
+            {
+                let cause = format!("{text} needs more than {QUICK_RECORDS} records");
+                return Err(Error::usage(cause, "choose earlier places, or drop --quick"));
+            }
             audit.rehearse(&spec)?;
             Ok(spec)
         };

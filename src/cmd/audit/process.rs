@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::capture::{self, ANSWER_LIMIT, Capture, STDERR_LIMIT};
+use super::capture::{self, ANSWER_LIMIT, Capture, Output, STDERR_LIMIT};
 use crate::cmd::flags::naming;
 use crate::cmd::leftovers::Family;
 use crate::cmd::signals;
@@ -50,12 +50,18 @@ impl Program<'_> {
         let status = self.wait(&mut family.child, Instant::now())?;
         drop(family);
 
-        let ending = status.map_or(Ending::TimedOut, |status| match status.code() {
-            Some(0) => Ending::Accepted,
-            Some(1) => Ending::Rejected,
-            _ => Ending::Crashed(status.to_string()),
-        });
-        Ok(Reply { stderr: stderr.finish(), blame: stdout.map(Capture::finish), ..ending.into() })
+        let stderr = stderr.finish();
+        let ending =
+            status.map_or(Ending::TimedOut, |status| match (status.code(), stderr.thrown_by) {
+                (Some(0), _) => Ending::Accepted,
+                (Some(1), None) => Ending::Rejected,
+                (Some(1), Some(runtime)) => {
+                    Ending::Crashed(format!("uncaught {runtime} exception"))
+                }
+                _ => Ending::Crashed(status.to_string()),
+            });
+        let blame = stdout.map(|stdout| stdout.finish().start);
+        Ok(Reply { blame, ..reply(ending, stderr) })
     }
 
     /// Asks the verifier in `slot`, or starts one there. One that gives no verdict is killed.
@@ -78,7 +84,7 @@ impl Program<'_> {
                 resident.stderr.finish()
             }
         };
-        Ok(Reply { ending, stderr, blame: self.gives_verdicts.then_some(rest), before })
+        Ok(Reply { blame: self.gives_verdicts.then_some(rest), before, ..reply(ending, stderr) })
     }
 
     fn start_resident(&self) -> Result<Resident, AuditError> {
@@ -158,6 +164,10 @@ impl Program<'_> {
     fn cannot_run(&self, error: io::Error) -> AuditError {
         AuditError::Start { program: self.command[0].to_string_lossy().into(), error }
     }
+}
+
+fn reply(ending: Ending, stderr: Output) -> Reply {
+    Reply { stderr: stderr.start, has_thrown: stderr.thrown_by.is_some(), ..ending.into() }
 }
 
 /// A word for a shell, on one line: one with control characters takes the `$'…'` form.

@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use super::diagnosis::Inquiry;
 use super::finding::Tally;
-use super::schedule::Schedule;
-use super::{Audit, AuditError, Ending, Finding, Kind, Profile, Question, Subject, basics, policy};
-use crate::engine::forge::attacks::STALE_STATE;
+use super::quick::{self, Demand, Metered, Ration};
+use super::{
+    Audit, AuditError, Depth, Ending, Finding, Kind, Profile, Question, Subject, basics, policy,
+    schedule,
+};
+use crate::engine::forge::attacks::{Attack, STALE_STATE};
 use crate::engine::forge::spec::Spec;
-use crate::engine::forge::{ForgedBatch, Forger};
+use crate::engine::forge::{ForgeError, ForgedBatch};
 
 pub struct Auditor<'a> {
     audit: Audit,
-    subject: &'a mut dyn Subject,
+    subject: Metered<'a>,
+    /// In a quick audit, how its batches are shared out.
+    ration: Option<Ration>,
     pub profile: Profile,
     /// Under `any_rules`, its verdict on each disputed record alone, by that record's line.
     alone: BTreeMap<Vec<u8>, Option<bool>>,
@@ -21,9 +26,19 @@ pub struct Auditor<'a> {
 impl<'a> Auditor<'a> {
     /// Fails if the verifier gets the simplest batches wrong.
     pub fn start(mut audit: Audit, subject: &'a mut dyn Subject) -> Result<Self, AuditError> {
-        basics::check(&mut audit, subject)?;
-        let profile = Profile::of(&audit, subject)?;
-        Ok(Self { audit, subject, profile, alone: BTreeMap::new() })
+        let mut subject = Metered::new(subject);
+        basics::check(&mut audit, &mut subject)?;
+        let profile = Profile::of(&audit, &mut subject)?;
+        Ok(Self { audit, subject, ration: None, profile, alone: BTreeMap::new() })
+    }
+
+    /// Learns which attacks will run. A quick audit shares its batches between them, and gives a
+    /// note on what it leaves out.
+    pub fn plan(&mut self, specs: &[Spec]) -> Result<Option<String>, AuditError> {
+        if self.audit.depth == Depth::Quick {
+            self.ration = Some(Ration::new(&self.audit, specs, self.subject.sent)?);
+        }
+        Ok(self.ration.as_ref().map(|ration| ration.note.clone()))
     }
 
     pub fn note_on_keys(&self) -> Option<String> {
@@ -46,31 +61,37 @@ impl<'a> Auditor<'a> {
     /// an error, `findings` has what was seen until then.
     pub fn run(&mut self, spec: &Spec, findings: &mut Vec<Finding>) -> Result<(), AuditError> {
         let mut tally = Tally::new(spec.attack);
-        let mut outcome = self.send(spec, &mut tally);
+        let mut outcome = self.send_attack(spec, &mut tally);
         for evidence in tally.into_evidence() {
-            let mut inquiry = Inquiry::new(&self.audit, &self.profile, self.subject, evidence);
+            let mut inquiry = Inquiry::new(&self.audit, &self.profile, &mut self.subject, evidence);
             outcome = outcome.and_then(|()| inquiry.conduct());
             findings.push(inquiry.into_finding());
         }
         outcome
     }
 
-    fn send(&mut self, spec: &Spec, tally: &mut Tally) -> Result<(), AuditError> {
-        let Spec { attack, parameters } = spec;
-        let mut forger = Forger::new(attack, parameters.clone(), self.audit.setup)?;
-        let mut schedule = Schedule::new(&self.audit, attack, parameters);
-        let (mut trials, mut passes) = (0, 0);
+    fn send_attack(&mut self, spec: &Spec, tally: &mut Tally) -> Result<(), AuditError> {
+        let Some(ration) = &mut self.ration else {
+            return self.send(spec.attack, &mut schedule::batches(&self.audit, spec)?, tally);
+        };
+        let demand = Demand::of(&self.audit, spec)?;
+        ration.promised -= demand.batches(ration.cap);
+        self.subject.limit = quick::BATCHES - ration.promised;
+        let sample = demand.sample(&self.audit, spec, ration.cap)?;
+        self.send(spec.attack, &mut sample.into_iter().map(Ok), tally)
+    }
+
+    fn send(
+        &mut self,
+        attack: &Attack,
+        batches: &mut dyn Iterator<Item = Result<ForgedBatch, ForgeError>>,
+        tally: &mut Tally,
+    ) -> Result<(), AuditError> {
         loop {
             let (mut wave, mut questions) = (Vec::new(), Vec::new());
-            while wave.len() < self.subject.appetite()
-                && (schedule.wants(trials, passes) || forger.has_cases_left())
-            {
-                let batch = forger.probe(schedule.outline(trials, passes))?;
-                schedule.allow_for(batch.hidden_order());
-                trials += 1;
-                passes += u32::from(!forger.has_cases_left());
-                let batch = self.under_own_policy(batch)?;
-                let (batch, question) = if **attack == STALE_STATE {
+            for batch in batches.take(self.subject.appetite()) {
+                let batch = self.under_own_policy(batch?)?;
+                let (batch, question) = if *attack == STALE_STATE {
                     in_turn(&batch)
                 } else {
                     let question = Question::about(&batch);

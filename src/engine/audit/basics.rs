@@ -11,6 +11,11 @@ const COUNT: usize = 4;
 /// Odd, so that a verifier in which two failures cancel gets as far as being told so.
 const BAD_COUNT: usize = 3;
 
+const CHECK_ITS_INPUT: &str = "check that it reads this --curve, --hint and --sig-format, from the \
+    file `{}` or else from stdin; what --adapter prints needs --persistent";
+const CATCH_IT: &str = "catch the exception that stands for a bad signature, and exit with 1 without \
+    printing its trace, so that any other shows as a crash; --adapter prints an example";
+
 /// Under `any_rules`, a verifier that wants low s is given it from here on. Sets `takes_one_key`.
 pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditError> {
     let mut reply = ask_honest(audit, subject)?;
@@ -26,10 +31,10 @@ pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditEr
         }
         (*audit, reply.ending) = (remedied, Ending::Accepted);
     }
-    require_verdict(reply, "an honest")?;
+    require_verdict(reply, "an honest", CHECK_ITS_INPUT)?;
 
     let bad = audit.batch(&ALL_BAD, audit.at_most(BAD_COUNT))?;
-    let reply = require_verdict(subject.ask(&bad.lines())?, "a plainly bad")?;
+    let reply = require_verdict(subject.ask(&bad.lines())?, "a plainly bad", CATCH_IT)?;
     if reply.ending == Ending::Accepted {
         let hint = "it must exit with 1 if a record is invalid";
         return Err(unfit("accepted a plainly bad batch".into(), reply, hint));
@@ -84,14 +89,20 @@ fn find_remedy(
             return Ok((remedied, hint));
         }
     }
-    let hint = "check that it reads this --curve, --hint and --sig-format, from the file `{}` or \
-                else from stdin";
-    Ok((*audit, hint))
+    Ok((*audit, CHECK_ITS_INPUT))
 }
 
-fn require_verdict(reply: Reply, batch: &str) -> Result<Reply, AuditError> {
+/// `if_thrown` is the advice for an uncaught exception on this kind of batch.
+fn require_verdict(
+    reply: Reply,
+    batch: &str,
+    if_thrown: &'static str,
+) -> Result<Reply, AuditError> {
     let (deed, hint) = match &reply.ending {
         Ending::Accepted | Ending::Rejected => return Ok(reply),
+        Ending::Crashed(status) if reply.has_thrown => {
+            (format!("crashed ({status}) on"), if_thrown)
+        }
         Ending::Crashed(status) => (
             format!("crashed ({status}) on"),
             "it must exit with 0 if all records are valid, and with 1 if not, or under --persistent \

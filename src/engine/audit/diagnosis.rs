@@ -68,7 +68,10 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn conduct(&mut self) -> Result<()> {
-        self.find_cause()?;
+        match self.find_cause() {
+            Err(AuditError::OutOfBatches) => self.guess_cause(),
+            outcome => outcome?,
+        }
         self.subject.resume(self.is_steady && !self.is_isolated);
         Ok(())
     }
@@ -105,12 +108,28 @@ impl<'a> Inquiry<'a> {
         match kind {
             Kind::Crash | Kind::Timeout | Kind::WrongRecord => {}
             _ if !policy::disputed(&self.evidence.batch).is_empty() => {
-                self.explain_policy(self.is_steady && !depends_on_size);
+                let is_alone = self.evidence.batch.count() == 1;
+                let is_steady = self.is_steady && !depends_on_size;
+                self.explain_policy(is_steady && is_alone && !self.audit.any_rules);
             }
             Kind::FalseAccept => self.explain_acceptance()?,
             Kind::FalseReject => self.explain_rejection(),
         }
         Ok(())
+    }
+
+    /// With no batch left for controls, the attack's own fault stands, unless another finding has
+    /// shown one that fails every attack.
+    fn guess_cause(&mut self) {
+        self.note("a quick audit had no batches left to confirm the cause");
+        match self.evidence.kind {
+            Kind::Crash | Kind::Timeout | Kind::WrongRecord => return,
+            Kind::FalseAccept => self.rivals.extend([Fault::UncheckedRecords, Fault::Combining]),
+            Kind::FalseReject => self.rivals.push(Fault::BatchSize),
+        }
+        if !policy::disputed(&self.evidence.batch).is_empty() {
+            self.explain_policy(!self.audit.any_rules && !self.profile.is_erratic);
+        }
     }
 
     fn note(&mut self, control: impl Into<String>) {
@@ -272,8 +291,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The record is one on which sound verifiers differ, so only inconsistency is a fault.
-    fn explain_policy(&mut self, is_steady: bool) {
-        let is_consistent = is_steady && self.evidence.batch.count() == 1 && !self.audit.any_rules;
+    fn explain_policy(&mut self, is_consistent: bool) {
         self.cause = match Scheme::of(self.audit.setup.curve) {
             Scheme::Ecdsa if is_consistent => Fault::HybridKeys,
             Scheme::Eddsa if is_consistent && !self.profile.is_erratic => Fault::Rules,

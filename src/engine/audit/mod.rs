@@ -3,7 +3,8 @@
 //!
 //! The verifier is seen only through a [`Subject`]. An [`Auditor`] first checks the `basics` and
 //! takes its `profile`. Then each attack gets the batches of its `schedule`, and each kind of
-//! mistake goes to `diagnosis`. The `report` groups the findings by their causes.
+//! mistake goes to `diagnosis`. A `quick` audit sends only a sample.
+//! The `report` groups the findings by their causes.
 
 mod auditor;
 mod basics;
@@ -11,6 +12,7 @@ mod diagnosis;
 mod finding;
 mod policy;
 mod profile;
+mod quick;
 mod report;
 mod schedule;
 mod shrink;
@@ -22,6 +24,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 pub use auditor::Auditor;
 pub use finding::{Allowance, Finding};
 pub use profile::Profile;
+pub use quick::RECORDS as QUICK_RECORDS;
 pub use report::{Outcome, Report, ReportFormat, Skipped};
 use schedule::Schedule;
 pub use subject::{Ending, Kind, Question, Reply, Subject};
@@ -46,12 +49,28 @@ pub enum AuditError {
     Start { program: String, error: io::Error },
     #[error(transparent)]
     Scratch(#[from] TemporaryError),
+    #[error(
+        "these attacks need more than the {} batches of a quick audit\n\
+         hint: name fewer, or drop --quick",
+        quick::BATCHES
+    )]
+    OutOfBatches,
     #[error("interrupted")]
     Interrupted,
 }
 
 fn quote(stderr: &str) -> String {
     stderr.lines().map(|line| format!("\n  stderr: {}", printable(line))).collect()
+}
+
+/// How much an audit sends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// A fixed number of small batches.
+    Quick,
+    Usual,
+    /// Larger batches, and longer odds.
+    Thorough,
 }
 
 /// What the user has chosen, and what the first batches have shown of the verifier.
@@ -66,8 +85,7 @@ pub struct Audit {
     pub trials: Option<NonZeroU32>,
     /// The most records that the verifier takes. An attack's own records are sent all the same.
     pub max_count: Option<NonZeroUsize>,
-    /// Larger batches, and longer odds.
-    pub thorough: bool,
+    pub depth: Depth,
     /// The verifier rejects any batch of several keys.
     pub takes_one_key: bool,
 }
@@ -98,8 +116,9 @@ impl Audit {
         self.takes_one_key && reply.ending == Ending::Rejected && batch.key_count() > 1
     }
 
-    /// `count`, or as near as the verifier takes.
+    /// `count`, or as near as the verifier and the depth allow.
     fn at_most(&self, count: usize) -> usize {
+        let count = if self.depth == Depth::Quick { count.min(quick::RECORDS) } else { count };
         self.max_count.map_or(count, |most| most.get().min(count))
     }
 

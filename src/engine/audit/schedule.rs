@@ -2,9 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use super::Audit;
+use super::{Audit, Depth, quick};
 use crate::engine::forge::attacks::{Attack, CANCELLING_PAIR, HONEST, ONE_BAD, Shape};
-use crate::engine::forge::{Outline, Parameters, Placement, Signers};
+use crate::engine::forge::spec::Spec;
+use crate::engine::forge::{
+    ForgeError, ForgedBatch, Forger, Outline, Parameters, Placement, Signers,
+};
 
 /// Most are one past a power of two, so that a verifier which works in pieces has a record left.
 const SIZES: [usize; 8] = [1, 2, 3, 5, 8, 17, 65, 129];
@@ -68,8 +71,9 @@ impl Schedule {
         let limits =
             parameters.prediction.reach().into_iter().chain(audit.max_count.map(usize::from));
         let most = limits.min().unwrap_or(usize::MAX);
-        let reach = if audit.thorough { THOROUGH_REACH } else { REACH };
-        let is_patient = audit.thorough && *attack == CANCELLING_PAIR;
+        let is_thorough = audit.depth == Depth::Thorough;
+        let reach = if is_thorough { THOROUGH_REACH } else { REACH };
+        let is_patient = is_thorough && *attack == CANCELLING_PAIR;
         Self {
             trials: audit.trials,
             odds: if is_patient { THOROUGH_ODDS } else { attack.odds },
@@ -79,7 +83,7 @@ impl Schedule {
             } else {
                 Vec::new()
             },
-            large: if audit.thorough && attack.shape == Shape::Pairs { &FAR } else { &LARGE },
+            large: if is_thorough && attack.shape == Shape::Pairs { &FAR } else { &LARGE },
             signers: audit.signers,
             least,
             most,
@@ -87,7 +91,7 @@ impl Schedule {
     }
 
     /// Takes note of a record that gets through once in `odds` tries.
-    pub fn allow_for(&mut self, odds: u32) {
+    fn allow_for(&mut self, odds: u32) {
         if odds <= MAX_ODDS {
             self.odds = self.odds.max(odds);
         }
@@ -98,7 +102,7 @@ impl Schedule {
     }
 
     /// Whether this trial is due, after this many whole passes over the attack's records.
-    pub fn wants(&self, trial: u32, passes: u32) -> bool {
+    fn wants(&self, trial: u32, passes: u32) -> bool {
         trial < self.length() || (self.trials.is_none() && passes < PASSES.len() as u32)
     }
 
@@ -130,12 +134,41 @@ impl Schedule {
         let past_odds = trial.checked_sub(PERSISTENCE * self.odds);
         let edge = past_odds.and_then(|index| self.edges.get(index as usize));
         let (count, placement, signers) = edge.copied().unwrap_or((sizes[step], placement, None));
-        Outline {
-            count: Some(count.min(self.most).max(self.least)),
-            placement,
-            signers: self.signers.or(signers).unwrap_or(in_turn),
-        }
+        self.within_bounds(count, placement, signers.unwrap_or(in_turn))
     }
+
+    /// A quick audit has one size, at which most verifiers batch. Places and signers take turns.
+    pub fn quick_outline(&self, trial: usize) -> Outline {
+        let placement = match self.shape {
+            Shape::Pairs => Placement::Ends,
+            _ => PLACEMENTS[trial % PLACEMENTS.len()],
+        };
+        let signers = [Signers::All, Signers::ONE][(trial + trial / PLACEMENTS.len()) % 2];
+        self.within_bounds(quick::RECORDS, placement, signers)
+    }
+
+    fn within_bounds(&self, count: usize, placement: Placement, signers: Signers) -> Outline {
+        let count = Some(count.min(self.most).max(self.least));
+        Outline { count, placement, signers: self.signers.unwrap_or(signers) }
+    }
+}
+
+/// The batches of one attack, made as they are asked for.
+pub fn batches(
+    audit: &Audit,
+    Spec { attack, parameters }: &Spec,
+) -> Result<impl Iterator<Item = Result<ForgedBatch, ForgeError>> + use<>, ForgeError> {
+    let mut forger = Forger::new(attack, parameters.clone(), audit.setup)?;
+    let mut schedule = Schedule::new(audit, attack, parameters);
+    let mut passes = 0;
+    Ok((0..).map_while(move |trial| {
+        (schedule.wants(trial, passes) || forger.has_cases_left()).then(|| {
+            let batch = forger.probe(schedule.outline(trial, passes))?;
+            schedule.allow_for(batch.hidden_order());
+            passes += u32::from(!forger.has_cases_left());
+            Ok(batch)
+        })
+    }))
 }
 
 /// Batches that end at each power of two and just past it, where a verifier's pieces may end. The

@@ -67,6 +67,8 @@ pub struct Reply {
     pub stderr: String,
     /// Its list of the invalid records, if it is to give one.
     pub blame: Option<String>,
+    /// Whether its stderr tells of an uncaught exception.
+    pub has_thrown: bool,
     /// The batch that the same process judged just before.
     pub before: Option<Arc<[u8]>>,
 }
@@ -94,7 +96,7 @@ choices! {
 
 impl From<Ending> for Reply {
     fn from(ending: Ending) -> Self {
-        Self { ending, stderr: String::new(), blame: None, before: None }
+        Self { ending, stderr: String::new(), blame: None, has_thrown: false, before: None }
     }
 }
 

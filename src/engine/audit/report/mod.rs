@@ -43,6 +43,7 @@ pub struct Outcome {
 pub struct Report {
     pub suite: Suite,
     pub seed: u64,
+    pub is_quick: bool,
     pub profile: Option<Profile>,
     pub notes: Vec<String>,
     pub outcomes: Vec<Outcome>,
@@ -55,7 +56,17 @@ pub struct Report {
 impl Report {
     pub fn new(suite: Suite, seed: u64, allowances: Vec<Allowance>) -> Self {
         let (notes, outcomes, skipped) = (Vec::new(), Vec::new(), Vec::new());
-        Self { suite, seed, profile: None, notes, outcomes, skipped, allowances, error: None }
+        Self {
+            suite,
+            seed,
+            is_quick: false,
+            profile: None,
+            notes,
+            outcomes,
+            skipped,
+            allowances,
+            error: None,
+        }
     }
 
     pub fn all_findings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
@@ -102,6 +113,7 @@ impl Report {
             #[serde(skip_serializing_if = "Option::is_none")]
             scheme: Option<&'static str>,
             seed: u64,
+            quick: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             error: Option<&'a str>,
             profile: Option<&'a Profile>,
@@ -118,6 +130,7 @@ impl Report {
             curve: curve.map(|curve| curve.name),
             scheme: curve.and_then(|curve| curve.variant()).map(Choice::name),
             seed: self.seed,
+            quick: self.is_quick,
             error: self.error.as_deref(),
             profile: self.profile.as_ref(),
             notes: &self.notes,

@@ -1,5 +1,7 @@
 //! The report for people: as text, and as Markdown.
 
+use std::collections::BTreeMap;
+
 use super::{Finding, Report, counted};
 use crate::engine::audit::Kind;
 use crate::engine::format::printable;
@@ -18,8 +20,9 @@ impl Report {
         }
         let passed = counted(self.passed().len(), "attack");
         let unfinished = if self.error.is_some() { "unfinished; " } else { "" };
+        let quick = if self.is_quick { "--quick " } else { "" };
         format!(
-            "{suite}: {unfinished}{found}; {passed} passed, {} skipped (--seed {seed})",
+            "{suite}: {unfinished}{found}; {passed} passed, {} skipped ({quick}--seed {seed})",
             skipped.len()
         )
     }
@@ -30,6 +33,15 @@ impl Report {
         let profile = profile.map(|profile| format!("profile {profile}"));
         let notes = self.notes.iter().map(|note| format!("note    {}", printable(note)));
         profile.into_iter().chain(notes).collect()
+    }
+
+    /// The skipped attacks that a flag would run. Those that do not exist on the curve are left out.
+    fn skipped_by_reason(&self) -> BTreeMap<&str, Vec<&str>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for skipped in self.skipped.iter().filter(|skipped| skipped.exists) {
+            groups.entry(skipped.reason.as_str()).or_default().push(skipped.attack);
+        }
+        groups
     }
 
     pub(super) fn text(&self) -> Vec<String> {
@@ -54,13 +66,8 @@ impl Report {
         for row in self.passed().chunks(4) {
             lines.push(format!("passed  {}", row.join(", ")));
         }
-        let mut reasons: Vec<_> =
-            self.skipped.iter().filter(|s| s.exists).map(|s| &s.reason).collect();
-        reasons.sort();
-        reasons.dedup();
-        for reason in reasons {
-            let attacks = self.skipped.iter().filter(|s| s.reason == *reason).map(|s| s.attack);
-            lines.push(format!("skipped {}: {reason}", attacks.collect::<Vec<_>>().join(", ")));
+        for (reason, attacks) in self.skipped_by_reason() {
+            lines.push(format!("skipped {}: {reason}", attacks.join(", ")));
         }
         lines.push(format!("\n{}", self.summary()));
         lines
@@ -87,9 +94,12 @@ impl Report {
         if !passed.is_empty() {
             lines.push(format!("\n## Passed\n\n`{}`", passed.join("`, `")));
         }
-        if !self.skipped.is_empty() {
-            lines.push("\n## Skipped\n\n| Attack | Reason |\n| --- | --- |".into());
-            lines.extend(self.skipped.iter().map(|s| format!("| `{}` | {} |", s.attack, s.reason)));
+        let skipped = self.skipped_by_reason();
+        if !skipped.is_empty() {
+            lines.push("\n## Skipped\n".into());
+        }
+        for (reason, attacks) in skipped {
+            lines.push(format!("- `{}`: {reason}", attacks.join("`, `")));
         }
         lines
     }

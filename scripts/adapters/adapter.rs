@@ -1,7 +1,9 @@
 //! An adapter for `ecbv audit`, on ed25519-dalek's batches. Put your library in `all_valid`.
 //!
-//!     cargo build
-//!     ecbv audit --curve Ed25519 --rules any --persistent -- target/debug/adapter
+//!     cargo new adapter && cd adapter     # and save this file as src/main.rs
+//!     cargo add ed25519-dalek@3 hex serde_json --features ed25519-dalek/batch
+//!     cargo build --release
+//!     ecbv audit --curve Ed25519 --rules any --persistent -- target/release/adapter
 
 use std::error::Error;
 use std::{fs, io};
