@@ -28,11 +28,29 @@ pub fn add_product<F: Field>(sum: &mut [F], a: &[F], b: &[F]) {
 }
 
 impl<F: Field> Polynomial<F> {
+    pub fn times(mut self, other: &[F]) -> Self {
+        self.multiply(other, &mut Vec::new());
+        self
+    }
+
+    /// [`Self::times`] in place. `spare` is any vector, whose memory is traded for this one's.
     #[inline(never)]
-    pub fn times(&self, other: &[F]) -> Self {
-        let mut product = vec![F::ZERO; self.0.len() + other.len() - 1];
-        add_product(&mut product, other, &self.0);
-        Self(product)
+    pub fn multiply(&mut self, other: &[F], spare: &mut Vec<F>) {
+        spare.clear();
+        spare.resize(self.0.len() + other.len() - 1, F::ZERO);
+        add_product(spare, other, &self.0);
+        std::mem::swap(&mut self.0, spare);
+    }
+
+    /// Replaces f(X) by f(X + `step`), by Horner's rule. Cost: about D²/2 products.
+    #[inline(never)]
+    pub fn shift(&mut self, step: F) {
+        let degree = if step.is_zero() { 0 } else { self.0.len() - 1 };
+        for lowest in 0..degree {
+            for i in (lowest..degree).rev() {
+                self.0[i] = self.0[i] + step * self.0[i + 1];
+            }
+        }
     }
 
     /// Whether the two have a common root in the algebraic closure, or at infinity.

@@ -10,7 +10,7 @@ use super::polynomial::{Polynomial, add_product};
 use super::symbolic::Sides;
 use super::tower::Element;
 use super::{Cut, Problem};
-use crate::engine::collect::{CollectVec, MapVec};
+use crate::engine::collect::MapVec;
 use crate::engine::curve::{CurveEquation, Relation};
 use crate::engine::field::{Called, Field, Ring};
 
@@ -23,11 +23,9 @@ pub fn by_resultants<F: Field>(
     test: RootTest,
 ) -> bool {
     let (left, right) = candidates.split_at(Cut::InHalf.left(candidates.len()));
-    let side = |first: &[F], rest: &[&[F]]| {
-        let start = product(first.map_vec(|&x| Polynomial(vec![-x, F::ONE])));
-        rest.iter().fold(start, |f, xs| product(xs.map_vec(|&x| extend(&f, &third(equation, x)))))
-    };
-    side(left[0], &left[1..]).shares_a_root(&side(&[target], right), test)
+    let (mut left, right) = (side(equation, left[0], &left[1..]), side(equation, &[target], right));
+    left.move_to(right.origin);
+    left.polynomial.shares_a_root(&right.polynomial, test)
 }
 
 /// S3. Never accepts if a symbolic addition breaks down.
@@ -39,35 +37,69 @@ pub fn by_elimination<F: Field>(problem: Problem<F>, test: RootTest) -> bool {
     })
 }
 
-fn product<F: Field>(mut factors: Vec<Polynomial<F>>) -> Polynomial<F> {
-    let mut product = factors.pop().expect("a point has a candidate");
-    for factor in &factors {
-        product = product.times(&factor.0);
-    }
-    product
+/// A polynomial in X − `origin`. Shifting the variable moves no root to or from infinity.
+struct Centred<F> {
+    polynomial: Polynomial<F>,
+    origin: F,
 }
 
-/// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X.
+impl<F: Field> Centred<F> {
+    fn move_to(&mut self, origin: F) {
+        self.polynomial.shift(origin - self.origin);
+        self.origin = origin;
+    }
+}
+
+/// The summation polynomial of one side, from the candidates of its first point and of the rest.
 #[inline(never)]
-pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] {
+fn side<F: Field>(equation: &CurveEquation<F>, first: &[F], rest: &[&[F]]) -> Centred<F> {
+    let mut so_far = Centred { polynomial: Polynomial(vec![F::ONE]), origin: F::ZERO };
+    for &x in first {
+        so_far.polynomial = so_far.polynomial.times(&[-x, F::ONE]);
+    }
+    for candidates in rest {
+        let mut product: Option<Centred<F>> = None;
+        for &x in *candidates {
+            let (origin, third) = third(equation, x);
+            so_far.move_to(origin);
+            let mut polynomial = extend(&so_far.polynomial, &third);
+            if let Some(mut earlier) = product {
+                earlier.move_to(origin);
+                polynomial = polynomial.times(&earlier.polynomial.0);
+            }
+            product = Some(Centred { polynomial, origin });
+        }
+        so_far = product.expect("a point has a candidate");
+    }
+    so_far
+}
+
+/// The third summation polynomial f₃(Y, x, X) = A·Y² + B·Y + C, as A, B and C in X. Both X and Y
+/// are measured from an origin, which is given first, and at which four or five of the nine
+/// coefficients vanish.
+#[inline(never)]
+fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> (F, [[F; 3]; 3]) {
     let (x, zero, one) = (Called(x), Called(F::ZERO), Called(F::ONE));
-    let x2 = x.square();
-    let rows = match *equation {
+    let (origin, rows) = match *equation {
         CurveEquation::Weierstrass { a1, a2, a4, a6 } => {
             let (a1, a2, a4, a6) = (Called(a1), Called(a2), Called(a4), Called(a6));
             let (b2, b4, b6) = (a1 + a2.double().double(), a4.double(), a6.double().double());
-            let (b8, linear) = (b2 * a6 - a4.square(), -(b4 * x + b6));
-            let middle = -(x2.double() + b2 * x + b4);
-            [[x2, -x.double(), one], [linear, middle, -x.double()], [-(b6 * x + b8), linear, x2]]
+            let b8 = b2 * a6 - a4.square();
+            // Tate's b₄, b₆ and b₈ of the curve after the substitution that takes x to 0.
+            let triple = |value: Called<F>| value.double() + value;
+            let c4 = (triple(x).double() + b2) * x + b4;
+            let c6 = ((x.double().double() + b2) * x + b4.double()) * x + b6;
+            let c8 = (((triple(x) + b2) * x + triple(b4)) * x + triple(b6)) * x + b8;
+            (x, [[zero, zero, one], [-c6, -c4, zero], [-c8, -c6, zero]])
         }
         CurveEquation::Edwards { d } => {
-            let d = Called(d);
+            let (d, x2) = (Called(d), x.square());
             let (outer, middle) = (one + d * x2, -(x + d * x).double());
-            [[outer, zero, d - d * x2], [zero, middle, zero], [x2 - one, zero, outer]]
+            (zero, [[outer, zero, d - d * x2], [zero, middle, zero], [x2 - one, zero, outer]])
         }
     };
     let bare = |[a, b, c]: [Called<F>; 3]| [a.0, b.0, c.0];
-    [bare(rows[0]), bare(rows[1]), bare(rows[2])]
+    (origin.0, [bare(rows[0]), bare(rows[1]), bare(rows[2])])
 }
 
 /// Res_Y(f(Y), A·Y² + B·Y + C): from a summation polynomial, the one with a point more.
@@ -75,27 +107,33 @@ pub(super) fn third<F: Field>(equation: &CurveEquation<F>, x: F) -> [[F; 3]; 3] 
 /// That is A^D·f(Y₁)·f(Y₂) for the two roots Y₁, Y₂, found by Horner's rule on both at once. With
 /// Fₖ the k-th partial value and Tₖ = Y₁Fₖ₋₁(Y₁) + Y₂Fₖ₋₁(Y₂), the product obeys
 /// Nₖ = Y₁Y₂·Nₖ₋₁ + fₖ·(Tₖ + fₖ), and Tₖ follows the recurrence of the roots' power sums. Scaling
-/// step k by Aᵏ keeps everything a polynomial of degree 2k. Cost: about 12·D² products.
+/// step k by Aᵏ keeps everything a polynomial of degree 2k. Cost: about 7·D² products.
 #[inline(never)]
 fn extend<F: Field>(f: &Polynomial<F>, [a, b, c]: &[[F; 3]; 3]) -> Polynomial<F> {
     let minus_b = b.map(F::neg);
     let minus_ac = Polynomial(a.map(F::neg).to_vec()).times(c).0;
     let (&leading, lower) = f.0.split_last().expect("a formal degree");
-    let mut norm = Polynomial(vec![leading.square()]);
-    let mut power = Polynomial(vec![F::ONE]);
+    let with_room = |constant: &[F]| {
+        let mut coefficients = Vec::with_capacity(2 * f.0.len());
+        coefficients.extend_from_slice(constant);
+        coefficients
+    };
+    let mut norm = Polynomial(with_room(&[leading.square()]));
+    let mut power = Polynomial(with_room(&[F::ONE]));
     // Aᵏ·(Tₖ + fₖ) for the last step, and Aᵏ·(Tₖ + 2fₖ) for the last two.
-    let mut once = Polynomial(vec![leading]);
-    let mut twice = [Vec::new(), vec![leading.double()]];
+    let mut once = Polynomial(with_room(&[leading]));
+    let mut twice = [with_room(&[]), with_room(&[leading.double()])];
+    let spare = &mut with_room(&[]);
     for &coefficient in lower.iter().rev() {
-        power = power.times(a);
-        let term = power.times(&[coefficient]).0;
-        once = once.times(&minus_b);
+        power.multiply(a, spare);
+        once.multiply(&minus_b, spare);
         add_product(&mut once.0, &minus_ac[..if twice[0].is_empty() { 0 } else { 5 }], &twice[0]);
-        add_product(&mut once.0, &[F::ONE], &term);
-        norm = norm.times(c);
+        add_product(&mut once.0, &power.0, &[coefficient]);
+        norm.multiply(c, spare);
         add_product(&mut norm.0, &[coefficient], &once.0);
         twice.swap(0, 1);
-        twice[1] = once.0.iter().zip(term).map(|(&once, term)| once + term).collect_vec();
+        twice[1].clone_from(&once.0);
+        add_product(&mut twice[1], &power.0, &[coefficient]);
     }
     norm
 }

@@ -149,7 +149,7 @@ impl<C: Group> Multiples<C> {
         let half = order.bits().div_ceil(2);
         let shifted = self.shifted_table.get_or_init(|| {
             let point = curve.normalize(&[curve.double(&curve.project(generator), half)])[0];
-            OddMultiples::of([(curve, &point)], Self::GENERATOR_ROW)
+            OddMultiples::long(curve, &point, Self::GENERATOR_ROW)
         });
         let (tv, t) = ratio::as_ratio(&v.scalar, order.n());
         let (q, r) = (curve.signed(v.point, t.negative), curve.signed(r, true));
@@ -269,7 +269,7 @@ impl<C: Group> Multiples<C> {
 
     fn generator_row(&self) -> &[C::Affine] {
         let Domain { curve, generator, .. } = &self.domain;
-        let build = || OddMultiples::of([(curve, generator)], Self::GENERATOR_ROW);
+        let build = || OddMultiples::long(curve, generator, Self::GENERATOR_ROW);
         self.generator_table.get_or_init(build).row(0)
     }
 

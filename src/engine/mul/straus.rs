@@ -48,6 +48,32 @@ impl<A: Copy> OddMultiples<A> {
         }
     }
 
+    /// One long row, whose length is a multiple of 16. Its first 16 entries and every 32nd multiple
+    /// are found in turn. Each other entry is a sum of two of those, and all these share an inversion.
+    #[inline(never)]
+    pub fn long<G: Group<Affine = A>>(group: &G, point: &A, row_len: usize) -> Self {
+        const STRIDE: usize = 16;
+
+        let mut seeds = Vec::new();
+        push_odd_multiples(group, point, STRIDE, &mut seeds);
+        let stride = group.add_affine(&seeds[STRIDE - 1], point);
+        seeds.push(stride);
+        for _ in 2..row_len / STRIDE {
+            seeds.push(group.add(&seeds[seeds.len() - 1], &stride));
+        }
+        let mut entries = group.normalize(&seeds);
+        let strides = entries.split_off(STRIDE);
+        let (mut starts, mut steps) = (Vec::new(), Vec::new());
+        for place in 0..row_len - STRIDE {
+            starts.push(&entries[place % STRIDE]);
+            steps.push(&strides[place / STRIDE]);
+        }
+        let mut lanes = lanes_of(group, starts.into_iter());
+        lanes.add(&Addend::each(steps.into_iter()));
+        entries.append(&mut lanes.sums());
+        Self { entries, row_len }
+    }
+
     /// For points of one curve, in lanes if there are enough of them.
     pub fn in_lanes<G: Group<Affine = A>>(group: &G, points: &[&A], row_len: usize) -> Self {
         /// Every entry of a row takes a step, and then its share of that step's inversion.

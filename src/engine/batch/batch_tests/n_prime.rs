@@ -19,8 +19,7 @@ use crate::engine::batch::chunk::Chunk;
 use crate::engine::batch::shared::{Attempt, BatchTest, BoxedAttempt, Item};
 use crate::engine::collect::CollectVec;
 use crate::engine::curve::Group;
-use crate::engine::field::Uint;
-use crate::engine::mul::{Coefficient, Method, Term};
+use crate::engine::mul::{Coefficient, Coefficients, Method, Term};
 use crate::engine::parallel::in_pieces;
 use crate::engine::scheme::{Affine, CurveScheme, Point};
 
@@ -112,17 +111,27 @@ impl<'a, S: CurveScheme> Rows<'a, S> {
     fn sum(&self, range: Range<usize>) -> Point<S> {
         let Chunk { scheme, multiples, .. } = self.chunk;
         let BatchTest { randomization, msm, .. } = self.test;
-        let is_numeric = randomization.method == Method::Numeric;
+        let curve = &scheme.domain().curve;
         let coefficients = &self.coefficients[range.clone()];
         let (u, mut terms) = self.chunk.combine(&self.items[range.clone()], coefficients);
-        let products = coefficients.iter().zip(&self.points[range]);
-        if is_numeric && let Some(digits) = randomization.coefficients.digits() {
+        let points = &self.points[range];
+        // These need no multiplying. As terms of the sum, each would get a table of multiples.
+        if randomization.method != Method::Numeric
+            || randomization.coefficients == Coefficients::ONES
+        {
+            let mut sum = multiples.sum_with_base(&u, terms, msm);
+            for point in points {
+                sum = curve.add_affine(&sum, point);
+            }
+            return sum;
+        }
+        let products = coefficients.iter().zip(points);
+        if let Some(digits) = randomization.coefficients.digits() {
             let of_commitments = multiples.sum_by_digits(digits, &products.collect_vec());
-            let of_keys = multiples.sum_with_base(&u, terms, msm);
-            return scheme.domain().curve.add(&of_keys, &of_commitments);
+            return curve.add(&multiples.sum_with_base(&u, terms, msm), &of_commitments);
         }
         for (z, point) in products {
-            terms.push(Term { scalar: if is_numeric { z.value } else { Uint::ONE }, point });
+            terms.push(Term { scalar: z.value, point });
         }
         multiples.sum_with_base(&u, terms, msm)
     }
