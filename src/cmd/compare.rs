@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Answer, Error, flags, output};
 use crate::engine::bench::render::{self, Markup};
-use crate::engine::bench::{Comparison, Criteria, Metric, Results, Threshold, Verdict};
+use crate::engine::bench::{Comparison, Criteria, Metric, Outcome, Results, Threshold, Verdict};
 use crate::engine::format::printable;
 use crate::engine::verify::Input;
 
@@ -65,20 +65,20 @@ pub fn report(
     advice: &str,
 ) -> Result<Answer, Error> {
     comparison.warnings.iter().for_each(|warning| output::warn(printable(warning)));
+    let outcome = comparison.outcome(strict);
     let report = match format {
-        Format::Table => render::comparison(comparison, Markup::Terminal),
-        Format::Markdown => render::comparison(comparison, Markup::Markdown),
+        Format::Table => render::comparison(comparison, outcome, Markup::Terminal),
+        Format::Markdown => render::comparison(comparison, outcome, Markup::Markdown),
         Format::Json => render::json(comparison),
     };
     output::print(report.as_bytes())?;
 
     let (inconclusive, total) = (comparison.count(Verdict::Inconclusive), comparison.old_rows());
-    if inconclusive > 0 && inconclusive + comparison.idle == total {
+    if outcome == Outcome::Undecided {
         return Err(Error::usage("every row is inconclusive", advice));
     }
     if inconclusive > 0 {
         output::warn(format_args!("inconclusive rows: {inconclusive} of {total}; {advice}"));
     }
-    let failures = comparison.count(Verdict::Worse) + comparison.count(Verdict::Missing);
-    Ok(if failures > 0 || (strict && inconclusive > 0) { Answer::No } else { Answer::Yes })
+    Ok(if outcome == Outcome::Passed { Answer::Yes } else { Answer::No })
 }

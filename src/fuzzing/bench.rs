@@ -26,8 +26,9 @@ pub fn results(file: &[u8]) {
         let Ok(comparison) = Comparison::new([&results; 2], criteria) else { continue };
         let differs = [Verdict::Worse, Verdict::Better, Verdict::Missing, Verdict::New];
         assert_eq!(differs.map(|verdict| comparison.count(verdict)), [0; 4]);
-        check_message(render::comparison(&comparison, Markup::Terminal));
-        check_message(render::comparison(&comparison, Markup::Markdown));
+        for markup in [Markup::Terminal, Markup::Markdown] {
+            check_message(render::comparison(&comparison, comparison.outcome(false), markup));
+        }
         check_message(render::json(&comparison));
     }
 }

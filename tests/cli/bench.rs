@@ -101,7 +101,7 @@ fn bad_flags_say_what_is_expected() {
 fn a_preset_keeps_its_layout_and_the_papers_figures_when_saved() {
     let saved = bench("--preset thesis:3.3 --curve P-256 --format json").ok();
     let text = ecbv("bench --from -").stdin(saved).ok();
-    assert!(text.contains("Karati 2014, Table 3.3") && text.contains("(paper)"), "{text}");
+    assert!(text.contains("Karati 2014, Table 3.3") && text.contains("P-256 (paper)"), "{text}");
     assert!(text.contains("5270.00") || text.contains("5.27"), "{text}");
     assert!(!text.contains("P-521"));
 }
@@ -193,8 +193,65 @@ fn table_of(speedups: &[(String, f64, f64)]) -> String {
 #[test]
 fn no_cell_is_the_best_while_intervals_overlap() {
     let table = |reach| table_of(&[("a".into(), 3.0, reach), ("b".into(), 2.0, 0.25)]);
-    assert!(table(0.5).contains("3.00* ±0.50"));
-    assert!(table(1.0).contains("3.00 ±1.00") && table(1.0).contains("2.00 ±0.25"));
+    assert!(table(0.5).contains("3.00* [2.50, 3.50]"));
+    assert!(table(1.0).contains("3.00 [2.00, 4.00]") && table(1.0).contains("2.00 [1.75, 2.25]"));
+    // These intervals meet only once they are rounded.
+    assert!(table(0.748).contains("3.00 [2.25, 3.75]"));
+}
+
+#[test]
+fn a_noisy_cell_is_marked_and_its_table_has_a_warning() {
+    let table = |reach| table_of(&[("a".into(), 3.0, reach), ("b".into(), 2.0, 0.1)]);
+    assert!(!table(0.25).contains("noisy") && !table(0.25).contains('?'));
+    let noisy = table(0.5);
+    assert!(noisy.contains("[2.50, 3.50] ?") && !noisy.contains("2.10] ?"), "{noisy}");
+    assert!(noisy.contains("Warning: too noisy to quote in 1 of 2 cells"), "{noisy}");
+}
+
+#[cfg(unix)]
+#[test]
+fn every_kind_of_row_takes_either_clock() {
+    let peer = format!("--peer=other='{}' verify", crate::support::binary());
+    let clocks = |flags: &str| {
+        column(&rows(bench(&format!("--count 2 --threads 1,2 {flags}")).arg(&peer)), "clock")
+    };
+    assert_eq!(clocks(""), json!(["wall", "wall", "cpu", "wall"]));
+    for clock in ["cpu", "wall"] {
+        assert_eq!(clocks(&format!("--clock {clock}")), json!([clock, clock, clock, clock]));
+    }
+    let operations = rows(bench("--preset ed25519 --first 1 --clock cpu"));
+    assert_eq!(operations[0]["clock"], "cpu");
+}
+
+#[test]
+fn a_gap_to_the_paper_is_given_with_the_ratio_of_counts() {
+    let mut saved = bench("--preset thesis:4.2 --curve P-256 --first 2").json();
+    let by_count = saved["results"][1]["speedup_by_count"].as_f64().unwrap();
+    assert!((1.8..2.2).contains(&by_count), "two signatures share one multiplication: {by_count}");
+    for (row, speedup) in [(0, 1.86), (1, 1.5)] {
+        saved["results"][row]["speedup"] =
+            json!({ "median": speedup, "low": speedup, "high": speedup });
+    }
+    let markdown = ecbv("bench --from - --format markdown").stdin(saved.to_string()).ok();
+    let gap =
+        format!("column: n-prime at P-256 1 2 has 1.50 for 1.88, and {by_count:.2} by count.");
+    assert!(markdown.contains(&gap), "{markdown}");
+}
+
+#[test]
+fn a_table_of_the_thesis_has_its_figure_in_every_cell_under_distinct_headings() {
+    let saved = bench("--preset thesis:5.11 --curve P-256 --first 21").json();
+    for cell in saved["tables"][0]["cells"].as_array().unwrap() {
+        // The table starts at batches of 3.
+        assert_eq!(cell["paper"].is_f64(), cell["line"][3] != "2", "{cell}");
+    }
+    let markdown = ecbv("bench --from - --format markdown").stdin(saved.to_string()).ok();
+    let header = markdown.lines().find(|line| line.starts_with("| curve")).unwrap();
+    let mut headings: Vec<_> = header.trim_matches('|').split('|').map(str::trim).collect();
+    assert_eq!(headings[2..6], ["coefficient bits", "batch size", "n", "n (paper)"]);
+    headings.sort_unstable();
+    headings.dedup();
+    assert_eq!(headings.len(), 4 + 2 * 7);
 }
 
 #[test]
@@ -202,7 +259,7 @@ fn a_wide_table_is_split_to_fit_120_columns() {
     let speedups: Vec<_> = (0..30).map(|i| (format!("algorithm-{i}"), 2.0, 0.5)).collect();
     let table = table_of(&speedups);
     assert!(table.lines().all(|line| line.chars().count() <= 120), "{table}");
-    assert_eq!(table.matches("2.00 ±0.50").count(), 30);
+    assert_eq!(table.matches("2.00 [1.50, 2.50]").count(), 30);
 }
 
 /// Two algorithms at two batch sizes, as a later release might save them.
@@ -224,10 +281,10 @@ fn saved(second: &str) -> Scratch {
 #[test]
 fn tables_are_pivoted_with_the_best_and_the_unsafe_marked() {
     let markdown = saved("s3").ecbv("bench --from saved.json --format markdown").ok();
-    let expected = "| n | sp             | s3               |\n\
-                    |---|----------------|------------------|\n\
-                    | 2 | **2.00** ±0.50 | 1.00 ±0.50 !     |\n\
-                    | 8 | 3.00 ±0.50     | **5.00** ±0.50 ! |\n";
+    let expected = "| batch size | sp                      | s3                      |\n\
+                    |------------|-------------------------|-------------------------|\n\
+                    | 2          | **2.00** [1.75, 2.50] ? | 1.00 [0.75, 1.50] ? !   |\n\
+                    | 8          | 3.00 [2.75, 3.50] ?     | **5.00** [4.75, 5.50] ! |\n";
     assert!(markdown.contains(expected) && markdown.contains("(µs)"), "{markdown}");
 }
 

@@ -90,9 +90,10 @@ fn the_markdown_leads_with_the_bad_news_and_warns_of_other_hosts() {
     );
     let run = scratch.ecbv("compare old.json new.json --metric time --format markdown").exits(1);
     let lines: Vec<_> = run.stdout.lines().collect();
-    assert_eq!(lines[0], "### Benchmarks by time, within 5%: 1 worse, 1 same");
+    assert_eq!(lines[0], "### Benchmarks failed: 1 worse, 1 same");
     assert!(lines[4].starts_with(r"| **worse** | b\|\* |") && lines[4].contains("+100.0%"));
-    assert!(lines[7].starts_with("> Warning: the hosts differ"));
+    assert_eq!(lines[5..8], ["", "By time, within 5%.", ""]);
+    assert!(lines[8].starts_with("> Warning: the hosts differ"));
     assert!(run.stderr.contains("--metric speedup or --metric ops"));
 }
 
@@ -172,7 +173,35 @@ fn a_wide_report_names_the_shared_settings_once() {
     let rows = [row(&name(8), 100.0, 0.01), row(&name(512), 100.0, 0.5)];
     let table = compare(&rows, &rows, "--metric time", 0).stdout;
     assert!(table.lines().all(|line| line.chars().count() <= 120), "{table}");
+    let shared =
+        "Every row has Ed25519, s2-prime, auto, signers=all, hint=none, invalid=0, threads=1.";
+    assert!(table.contains("| n=512 ") && table.contains(shared), "{table}");
+    let alone = compare(&rows[..1], &rows[..1], "--metric time", 0).stdout;
+    assert!(alone.contains("| Ed25519/s2-prime/auto "), "{alone}");
+}
+
+#[test]
+fn the_markdown_of_a_large_run_fits_a_comment() {
+    let rows = |cost: fn(usize) -> (f64, f64)| -> Vec<_> {
+        let name = |n| format!("P-256/auto/auto/n={n}/threads=1");
+        (0..1000).map(|n| row(&name(n), cost(n).0, cost(n).1)).collect()
+    };
+    let (old, new) = (rows(|_| (1.0, 0.0)), rows(|n| [(1.0, 0.0), (0.5, 0.0), (1.0, 0.5)][n % 3]));
+    let markdown = compare(&old, &new, "--format markdown", 0).stdout;
     assert!(
-        table.contains("Ed25519/s2-prime/auto/n=512 ") && table.contains("invalid=0, threads=1")
+        markdown.starts_with("### Benchmarks passed: 333 inconclusive, 333 better, 334 same\n")
     );
+    let (changed, folded) = markdown.split_once("<details>").unwrap();
+    assert!(changed.contains("| better  | n=1 ") && changed.contains("has 303 more"), "{changed}");
+    assert!(folded.contains("| inconclusive | n=2 ") && !markdown.contains("| same"), "{folded}");
+    assert!(markdown.len() < 8000, "{}", markdown.len());
+    let strict = compare(&old, &new, "--format markdown --strict", 1).stdout;
+    assert!(strict.starts_with("### Benchmarks failed"), "{strict}");
+}
+
+#[test]
+fn runs_on_different_clocks_are_pointed_out() {
+    let [wall, cpu] = ["wall", "cpu"].map(|clock| [with(&row("a", 1.0, 0.0), "clock", clock)]);
+    assert!(compare(&wall, &cpu, "", 0).stderr.contains("the clocks differ"));
+    assert_eq!(compare(&wall, &[row("a", 1.0, 0.0)], "", 0).stderr, "");
 }

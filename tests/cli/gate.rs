@@ -95,11 +95,8 @@ fn two_peers_are_raced_on_each_workload() {
             .arg(format!("--peer=old='{}' verify {{}}", binary()))
     };
     let report = gate(&format!("'{}' verify", binary())).ok();
-    assert!(
-        report.starts_with("### Benchmarks by time") && report.contains(": 2 same"),
-        "{report}"
-    );
-    assert!(report.contains("P-256/new/peer/n=3/"), "{report}");
+    assert!(report.starts_with("### Benchmarks passed: 2 same\n\nBy time"), "{report}");
+    assert!(report.contains("Whole processes") && report.contains("P-256, new, peer"), "{report}");
     assert!(gate("false").exits(2).stderr.contains("new rejected a valid batch"));
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::grid::GridFlags;
 use crate::cmd::{Answer, Error, compare};
 use crate::engine::bench::render::Format;
-use crate::engine::bench::{Clock, Comparison, Metric, Old, Threshold};
+use crate::engine::bench::{Comparison, Metric, Old, Threshold};
 
 /// For each row of a preset. A grid has its own.
 pub const TIME: Duration = Duration::from_millis(500);
@@ -14,7 +14,9 @@ pub const TIME: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("race").conflicts_with_all(["from", "plot"])))]
 pub struct GateFlags {
-    /// Race this build against another ecbv on each row, and judge it as `compare` does
+    /// Race this build against another ecbv, as whole processes, and judge it as `compare` does
+    ///
+    /// On each row both run `verify` on the same files, so start-up, parsing and hashing are timed too.
     #[arg(long, value_name = "OLD_ECBV", group = "race", conflicts_with = "peer")]
     against: Option<String>,
     /// Do the same for the two peers with these names
@@ -24,9 +26,6 @@ pub struct GateFlags {
     /// The rise in time to tolerate [default: 5%]
     #[arg(long, value_name = "P%", requires = "race")]
     threshold: Option<Threshold>,
-    /// What to time [default: cpu for --against on one thread, and else wall]
-    #[arg(long, requires = "race")]
-    pub clock: Option<Clock>,
     /// Fail on an inconclusive row too
     #[arg(long, requires = "race")]
     strict: bool,

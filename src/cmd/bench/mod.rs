@@ -19,7 +19,7 @@ use super::signals::{self, Ending};
 use super::{Answer, Error, flags, output};
 use crate::engine::bench::render::{self, Format};
 use crate::engine::bench::{
-    Bench, BenchError, Failure, Host, MAX_ROWS, Old, Plan, Preset, Results, Sampler,
+    Bench, BenchError, Clock, Failure, Host, MAX_ROWS, Old, Plan, Preset, Results, Sampler,
 };
 use crate::engine::curve::CurveId;
 use crate::engine::format::{names, printable};
@@ -50,6 +50,9 @@ pub struct Args {
     /// Seconds for each row, though it takes at least seven rounds [default for a grid: 1]
     #[arg(long, value_name = "S", value_parser = flags::seconds)]
     time: Option<Duration>,
+    /// What to time [default: cpu for a speed-up of ecbv on one thread, and else wall]
+    #[arg(long, conflicts_with = "from")]
+    clock: Option<Clock>,
     /// Measure only the first N rows, to try out a long run
     #[arg(long, value_name = "N", conflicts_with = "from")]
     first: Option<NonZeroUsize>,
@@ -77,6 +80,9 @@ pub struct Args {
 impl Args {
     #[inline(never)]
     pub fn run(mut self) -> Result<Answer, Error> {
+        if self.clock == Some(Clock::Cpu) && !Clock::HAS_CPU {
+            return Err(Error::usage("this system has no --clock cpu", "use --clock wall"));
+        }
         self.grid.as_ref().map(GridFlags::check_peers).transpose()?;
         match self.gate.old(self.grid.as_mut())? {
             Some(old) => self.race(&old),
@@ -87,7 +93,7 @@ impl Args {
     fn race(&mut self, old: &Old) -> Result<Answer, Error> {
         let (format, plan) = (gate::report_format(self.format)?, self.plan(true)?);
         let threshold = self.gate.threshold();
-        match self.with_bench(&plan, |bench| bench.gate(old, self.gate.clock, threshold))? {
+        match self.with_bench(&plan, |bench| bench.gate(old, threshold))? {
             _ if signals::is_interrupted() => {
                 Err(Error::usage("interrupted before any verdict", "run the gate again"))
             }
@@ -158,7 +164,13 @@ impl Args {
         let sampler =
             Sampler { clock: &clock, budget: plan.time, interrupted, progress: &progress };
         let processes = &mut Launcher::default();
-        Ok(work(Bench { cases: &plan.cases, seed: self.seed, sampler, processes }))
+        Ok(work(Bench {
+            cases: &plan.cases,
+            seed: self.seed,
+            clock: self.clock,
+            sampler,
+            processes,
+        }))
     }
 
     /// A plot that cannot be saved should fail before the wait.

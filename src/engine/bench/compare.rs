@@ -18,7 +18,7 @@ choices! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
     #[serde(rename_all = "lowercase")]
     pub enum Metric {
-        /// Over the baseline of the same run; steady on a noisy machine
+        /// Over the baseline of the same run; in CPU time, it holds on a busy machine
         Speedup = "speedup" as default,
         /// Of a signature; needs the same quiet machine
         Time = "time",
@@ -79,7 +79,19 @@ pub struct Comparison {
     pub rows: Vec<Judged>,
     /// How many rows only show that an algorithm is as fast as itself.
     #[serde(skip)]
-    pub idle: usize,
+    idle: usize,
+    /// Whether two builds were timed as whole processes.
+    #[serde(skip)]
+    pub is_race: bool,
+}
+
+/// What a comparison comes to as a whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// No row could be judged.
+    Undecided,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -128,13 +140,15 @@ impl Comparison {
         );
 
         warnings.extend((unjudged > 0).then(|| format!("rows without this metric: {unjudged}")));
-        Ok(Self { format: 1, metric, threshold, warnings, rows, idle }.with_warning_of_noise())
+        Ok(Self { format: 1, metric, threshold, warnings, rows, idle, is_race: false }
+            .with_warning_of_noise())
     }
 
     /// Of rows that were judged as they were measured.
     pub(super) fn of_race(threshold: Threshold, rows: Vec<Judged>, warnings: Vec<String>) -> Self {
         let metric = Metric::Time;
-        Self { format: 1, metric, threshold, warnings, rows, idle: 0 }.with_warning_of_noise()
+        Self { format: 1, metric, threshold, warnings, rows, idle: 0, is_race: true }
+            .with_warning_of_noise()
     }
 
     fn with_warning_of_noise(mut self) -> Self {
@@ -146,6 +160,19 @@ impl Comparison {
             ));
         }
         self
+    }
+
+    /// If `is_strict`, an inconclusive row fails too.
+    pub fn outcome(&self, is_strict: bool) -> Outcome {
+        let inconclusive = self.count(Verdict::Inconclusive);
+        let failures = self.count(Verdict::Worse) + self.count(Verdict::Missing);
+        if inconclusive > 0 && inconclusive + self.idle == self.old_rows() {
+            Outcome::Undecided
+        } else if failures > 0 || (is_strict && inconclusive > 0) {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        }
     }
 
     pub fn old_rows(&self) -> usize {
@@ -167,6 +194,10 @@ fn warnings([old, new]: [&Results; 2], metric: Metric) -> Vec<String> {
             Metric::Ops => "that has no effect on ops",
         };
         warnings.push(format!("the hosts differ, {before} and {after}: {advice}"));
+    }
+    let on_cpu_clock = |results: &Results| results.rows.iter().any(Row::is_on_cpu_clock);
+    if metric != Metric::Ops && on_cpu_clock(old) != on_cpu_clock(new) {
+        warnings.push("the clocks differ, which matters on a busy machine: use one --clock".into());
     }
     if metric == Metric::Ops && old.seed != new.seed {
         warnings.push("the seeds differ, and so will the counts: use the same --seed".into());

@@ -13,6 +13,7 @@ use super::benchmarks::{
     Arithmetic, Exponentiations, KeyAgreement, Processes, Race, Signing, Verification,
 };
 use super::case::{Case, Operation, Task, spell};
+use super::clock::{Clock, OnCpuClock};
 use super::row::Row;
 use super::sampler::{Benchmark, Course, Failure, Rounds, Sampler, Side, Visit};
 use super::statistics::Confidence;
@@ -22,6 +23,8 @@ use crate::engine::other_schemes::Summation;
 pub struct Bench<'a> {
     pub cases: &'a [Case],
     pub seed: u64,
+    /// The clock that the user has chosen, if any.
+    pub clock: Option<Clock>,
     pub sampler: Sampler<'a>,
     pub processes: &'a mut dyn Processes,
 }
@@ -56,13 +59,20 @@ impl Bench<'_> {
         (survey.rows.into_iter().zip(&rounds).filter_map(timed).collect(), ending)
     }
 
+    fn clock_for(&self, case: &Case) -> Clock {
+        // A bare operation is too short to be interrupted often, and would feel the slower clock.
+        let is_ratio = case.baseline_label().is_some() && !matches!(case.task, Task::Peer(_));
+        self.clock.unwrap_or(Clock::usual(is_ratio && case.threads.get() == 1))
+    }
+
     /// `row` gets what does not depend on time.
     pub(super) fn benchmark(
         &mut self,
         case: &Case,
         row: Option<&mut Row>,
     ) -> Result<Box<dyn Benchmark + '_>, BenchError> {
-        Ok(match &case.task {
+        let clock = self.clock_for(case);
+        let benchmark: Box<dyn Benchmark> = match &case.task {
             Task::Verify { method, baseline } => {
                 let settings = case.settings(method, baseline);
                 let mut benchmark = Verification::new(case, settings, self.seed);
@@ -83,13 +93,17 @@ impl Bench<'_> {
             Task::Peer(peer) => {
                 let mut race = Race::with_ecbv(case, peer, &mut *self.processes, self.seed);
                 row.map(|_| race.try_out(Side::Subject)).transpose()?;
-                Box::new(race)
+                return Ok(Box::new(race.timed_by(clock)));
             }
             Task::Operation(operation) => {
                 let mut benchmark = of_operation(case, operation, self.seed);
                 row.map(|row| count_operations(&mut *benchmark, row)).transpose()?;
                 benchmark
             }
+        };
+        Ok(match clock {
+            Clock::Cpu => Box::new(OnCpuClock::new(benchmark)),
+            Clock::Wall => benchmark,
         })
     }
 }
@@ -105,7 +119,7 @@ impl Course for Survey<'_> {
     fn set_up(&mut self, index: usize, visit: &mut Visit) -> Result<(), BenchError> {
         let case = &self.bench.cases[index];
         let is_new = index == self.rows.len();
-        self.rows.extend(is_new.then(|| blank_row(case)));
+        self.rows.extend(is_new.then(|| blank_row(case, self.bench.clock_for(case))));
         let mut benchmark = self.bench.benchmark(case, self.rows.last_mut().filter(|_| is_new))?;
         let pool = match self.pools.entry(case.threads) {
             Entry::Occupied(pool) => pool.into_mut(),
@@ -117,7 +131,7 @@ impl Course for Survey<'_> {
     }
 }
 
-fn blank_row(case: &Case) -> Row {
+fn blank_row(case: &Case, clock: Clock) -> Row {
     let [algorithm, randomizer] = case.labels();
     Row {
         name: case.name(),
@@ -129,6 +143,7 @@ fn blank_row(case: &Case) -> Row {
         hint: spell(case.hint),
         invalid: case.invalid.among(case.count),
         threads: case.threads.get(),
+        clock: spell(clock),
         baseline: case.baseline_label(),
         ..Row::default()
     }

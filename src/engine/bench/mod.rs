@@ -6,6 +6,7 @@
 
 mod benchmarks;
 mod case;
+mod clock;
 mod compare;
 mod forecast;
 mod gate;
@@ -21,9 +22,10 @@ mod sampler;
 mod statistics;
 mod table;
 
-pub use benchmarks::{Clock, Processes};
+pub use benchmarks::Processes;
 pub use case::{Case, Invalid, Method, Peer, Spelled, Task};
-pub use compare::{CompareError, Comparison, Criteria, Metric, Threshold, Verdict};
+pub use clock::Clock;
+pub use compare::{CompareError, Comparison, Criteria, Metric, Outcome, Threshold, Verdict};
 pub use gate::Old;
 pub use grid::{Counts, Grid, Plan};
 pub use limits::MAX_ROWS;

@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::Clock;
 use super::statistics::{Confidence, Interval};
 use crate::engine::arch::ops;
 use crate::engine::batch::{BatchTest, Settings};
+use crate::engine::choice::Choice;
 use crate::engine::suite::Suite;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -25,11 +27,16 @@ pub struct Row {
     pub coefficient_bits: Option<usize>,
     pub soundness_bits: Option<usize>,
     pub fallbacks: u64,
+    /// `cpu` or `wall`. A file that does not say was timed by the wall clock.
+    pub clock: String,
     pub rounds: usize,
     pub ns_per_signature: Option<Interval>,
     pub baseline: Option<String>,
     pub baseline_ns_per_signature: Option<Interval>,
     pub speedup: Option<Interval>,
+    /// How many times as many field products and squares the baseline takes, where that is counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speedup_by_count: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ops: Option<ops::Counts>,
     /// Only where the row is about what it adds to its baseline.
@@ -48,6 +55,10 @@ impl Row {
         self.safe = Some(hazard.is_none());
         self.coefficient_bits = test.map(|test| test.randomization.coefficients.bits());
         self.soundness_bits = test.map(|test| test.soundness_bits);
+    }
+
+    pub fn is_on_cpu_clock(&self) -> bool {
+        self.clock == Clock::Cpu.name()
     }
 
     pub fn is_unsafe(&self) -> bool {

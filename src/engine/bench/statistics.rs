@@ -109,6 +109,11 @@ impl Interval {
         (self.median - self.low).max(self.high - self.median)
     }
 
+    /// Whether a bound is more than a tenth away from the median, so that no second digit holds.
+    pub fn is_noisy(self) -> bool {
+        self.margin() > 0.1 * self.median.abs()
+    }
+
     pub fn is_positive_and_ordered(self) -> bool {
         0.0 < self.low && self.low <= self.median && self.median <= self.high
     }

@@ -110,6 +110,14 @@ impl Quantity {
         }
     }
 
+    /// Whether the timing that this rests on is noisy. An overhead is a difference that may well
+    /// be near zero, so it goes by the ratio that it comes from.
+    pub fn is_noisy_in(self, row: &Row) -> bool {
+        let source =
+            if self == Self::Overhead && row.baseline.is_some() { Self::Speedup } else { self };
+        source.of(row).is_some_and(Interval::is_noisy)
+    }
+
     /// What an addition and a doubling count for, if this is a count. Cost is as in Struik (2011).
     pub fn weights(self) -> Option<[f64; 2]> {
         match self {

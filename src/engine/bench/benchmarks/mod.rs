@@ -13,7 +13,7 @@ mod verification;
 pub use agreement::KeyAgreement;
 pub use arithmetic::Arithmetic;
 pub use exponentiations::Exponentiations;
-pub use race::{Clock, Processes, Race};
+pub use race::{Processes, Race};
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::SeedableRng;
 #[cfg(feature = "other-schemes")]

@@ -5,19 +5,8 @@ use std::time::Duration;
 use super::batches::Workloads;
 use super::rng;
 use crate::engine::bench::sampler::{Benchmark, Side};
-use crate::engine::bench::{BenchError, Case, Peer};
-use crate::engine::choice::choices;
+use crate::engine::bench::{BenchError, Case, Clock, Peer};
 use crate::engine::format::TemporaryError;
-
-choices! {
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub enum Clock {
-        /// The CPU time of the process, which leaves out its waits for a core, and all others
-        Cpu = "cpu",
-        /// From its start to its end
-        Wall = "wall",
-    }
-}
 
 /// Runs commands on a batch file.
 pub trait Processes: Send {

@@ -17,6 +17,9 @@ use crate::engine::suite::Suite;
 /// several, so that this is spread over at least so many signatures. No two batches share a key.
 const FEWEST_SIGNATURES: u64 = 64;
 
+/// The largest batch whose baseline is counted too: the largest in a paper's table. Counting is slow.
+const LARGEST_COUNTED: u64 = 1000;
+
 pub struct Verification {
     suite: Suite,
     /// For each [`Side`].
@@ -38,6 +41,11 @@ impl Verification {
     pub fn describe(&mut self, row: &mut Row) -> Result<(), BenchError> {
         let settings = self.settings[Side::Subject as usize].clone();
         self.prepare(0)?;
+        if self.batches.count <= LARGEST_COUNTED && self.suite.curve().is_some() {
+            let [subject, baseline] =
+                [self.products(Side::Subject)?, self.products(Side::Baseline)?];
+            row.speedup_by_count = (subject > 0).then(|| baseline as f64 / subject as f64);
+        }
         self.inputs.truncate(1);
         let seeded = Settings { seed: Some(self.seed), ..settings.clone() };
         let (summary, counts) = ops::measure(|| self.verify(seeded))?;
@@ -53,6 +61,22 @@ impl Verification {
         row.fallbacks = summary.fallbacks;
         row.ops = Some(counts);
         Ok(())
+    }
+
+    /// The field products and squares of the run's last batch. If it has several, the first sets
+    /// up G's tables off the count.
+    fn products(&self, side: Side) -> Result<u64, BenchError> {
+        let settings = Settings { seed: Some(self.seed), ..self.settings[side as usize].clone() };
+        let mut verifier = Verifier::new(settings)?;
+        let mut verify = |(parsed, _): &(Vec<Tries>, _)| {
+            let records: Vec<_> = parsed.iter().flat_map(Tries::all).collect();
+            verifier.verify(self.suite, &records)
+        };
+        let (last, earlier) = self.inputs.split_last().expect("a run has a batch");
+        earlier.first().map(&mut verify).transpose()?;
+        let (verdicts, counts) = ops::measure(|| verify(last))?;
+        verdicts?;
+        Ok(counts.mul + counts.square)
     }
 
     fn verify(&mut self, settings: Settings) -> Result<Summary, BenchError> {

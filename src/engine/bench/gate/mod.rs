@@ -5,8 +5,9 @@ mod ruling;
 use ruling::Ruling;
 
 use super::BenchError;
-use super::benchmarks::{Clock, Race};
+use super::benchmarks::Race;
 use super::case::{Case, Peer, Task};
+use super::clock::Clock;
 use super::compare::{Comparison, Judged, Threshold, Verdict};
 use super::measure::Bench;
 use super::sampler::{Course, Failure, Side, Visit};
@@ -26,14 +27,9 @@ pub enum Old {
 
 impl Bench<'_> {
     /// A row that an old ecbv refuses is new, unless it refuses all.
-    pub fn gate(
-        self,
-        old: &Old,
-        clock: Option<Clock>,
-        threshold: Threshold,
-    ) -> Result<Comparison, Failure> {
+    pub fn gate(self, old: &Old, threshold: Threshold) -> Result<Comparison, Failure> {
         let (cases, sampler) = (self.cases, self.sampler);
-        let mut duel = Duel { bench: self, old, clock };
+        let mut duel = Duel { bench: self, old };
         let (mut shared, mut refusals) = (Vec::new(), Vec::new());
         for row in 0..cases.len() {
             let mut race = duel.race(row);
@@ -76,7 +72,6 @@ fn judged(case: &Case, ruling: &Ruling) -> Judged {
 struct Duel<'a, 'b> {
     bench: Bench<'a>,
     old: &'b Old,
-    clock: Option<Clock>,
 }
 
 impl Duel<'_, '_> {
@@ -94,7 +89,7 @@ impl Duel<'_, '_> {
         };
         // Work on several threads, or in a verifier that we do not know, may well wait by design.
         let never_waits = matches!(self.old, Old::Build(_)) && case.threads.get() == 1;
-        let clock = self.clock.unwrap_or(if never_waits { Clock::Cpu } else { Clock::Wall });
+        let clock = self.bench.clock.unwrap_or(Clock::usual(never_waits));
         let batches = if case.is_one_test() { FEWEST_SIGNATURES.div_ceil(case.count) } else { 1 };
         Race::new(case, [new, old], &mut *self.bench.processes, self.bench.seed)
             .timed_by(clock)

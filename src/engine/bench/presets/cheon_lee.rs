@@ -10,17 +10,28 @@ const METHODS: [&str; 4] = ["individual", "ISET", "SIT", "SCT"];
 const NOTE: &str = "individual is single. The others are n-prime: ISET with numeric half-length \
                     coefficients, SIT with sparse ones and SCT with sparse-tau.";
 
-/// Table 9 at N = 1000, in ms: each method for one signer, then for many.
-const MILLISECONDS: [(&str, [[Option<f64>; 4]; 2]); 3] = [
-    ("K-163", timings([2241.7, 705.1, 503.9, 293.3], [2561.5, 1956.3, 1739.4])),
-    ("K-233", timings([4492.8, 1441.4, 1021.8, 589.6], [5055.9, 3809.5, 3396.1])),
-    ("K-283", timings([6918.6, 2123.2, 1514.7, 870.5], [7704.9, 5620.7, 4968.6])),
-];
+/// The batch sizes of Table 9.
+const SIZES: [u64; 3] = [100, 500, 1000];
 
-/// The paper does not run ISET on many signers.
-const fn timings([a, b, c, d]: [f64; 4], [e, f, g]: [f64; 3]) -> [[Option<f64>; 4]; 2] {
-    [[Some(a), Some(b), Some(c), Some(d)], [Some(e), None, Some(f), Some(g)]]
-}
+/// Milliseconds at each of the sizes, for each of the methods.
+type Timings = [Option<[f64; 3]>; 4];
+
+/// Table 9, for one signer and then for many. The paper does not run ISET on many signers.
+#[rustfmt::skip]
+const MILLISECONDS: [(&str, [Timings; 2]); 3] = [
+    ("K-163", [
+        [Some([221.6, 1124.7, 2241.7]), Some([73.3, 346.3, 705.1]), Some([57.7, 276.1, 503.9]), Some([56.2, 160.7, 293.3])],
+        [Some([260.6, 1343.1, 2561.5]), None, Some([201.3, 1010.9, 1956.3]), Some([193.5, 879.9, 1739.4])],
+    ]),
+    ("K-233", [
+        [Some([441.5, 2199.6, 4492.8]), Some([154.5, 725.4, 1441.4]), Some([124.8, 530.4, 1021.8]), Some([124.8, 330.7, 589.6])],
+        [Some([503.9, 2502.3, 5055.9]), None, Some([396.3, 1932.8, 3809.5]), Some([394.6, 1723.8, 3396.1])],
+    ]),
+    ("K-283", [
+        [Some([650.5, 3297.8, 6918.6]), Some([223.1, 1068.6, 2123.2]), Some([173.1, 758.2, 1514.7]), Some([168.5, 491.4, 870.5])],
+        [Some([744.1, 3686.2, 7704.9]), None, Some([586.6, 2812.6, 5620.7]), Some([583.5, 2522.5, 4968.6])],
+    ]),
+];
 
 /// The batch size at which the paper's formulas are evaluated.
 const N: u64 = 1000;
@@ -55,11 +66,11 @@ pub fn sheets() -> Vec<Sheet> {
         Sheet::new("Cheon and Lee 2015, Table 9, as speed-ups over single", &heads, NOTE);
     for (name, figures) in MILLISECONDS {
         for (signers, figures) in BOTH_SIGNERS.into_iter().zip(figures) {
-            for count in [100, 500, N] {
+            for (size, count) in SIZES.into_iter().enumerate() {
+                let figures = figures.map(|at_each_size| Some(at_each_size?[size]));
                 let line: [&dyn ToString; 3] = [&name, &spell_signers(signers), &count];
                 for (method, figure) in METHODS.into_iter().zip(figures) {
-                    let (case, figure) =
-                        (case(name, method, signers, count), figure.filter(|_| count == N));
+                    let case = case(name, method, signers, count);
                     times.put(&line, method, Quantity::BatchTime, case.clone()).paper =
                         figure.map(|ms| ms * NS_PER_MS);
                     if method != "individual" {

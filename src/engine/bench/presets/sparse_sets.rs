@@ -97,9 +97,11 @@ impl Family {
 
     fn computed(&self) -> Sheet {
         let is_for_fields = self.randomizer == "sparse";
-        let mut heads = vec!["w"];
         let names = ["m", "t", "bits", "additions"].into_iter();
-        heads.extend(names.chain(is_for_fields.then_some("products")).flat_map(|n| [n, "(paper)"]));
+        let names = names.chain(is_for_fields.then_some("products"));
+        let pairs: Vec<_> =
+            names.flat_map(|name| [name.into(), format!("{name} (paper)")]).collect();
+        let heads: Vec<_> = ["w"].into_iter().chain(pairs.iter().map(String::as_str)).collect();
         let note = "m is the length and t the weight, for the order of K-233. The cost is that of N \
                     claims, less one exponentiation: additions on a curve, or products in a field.";
         let mut sheet = self.sheet(&format!("the sets of {}", self.randomizer), &heads, note);
@@ -159,7 +161,8 @@ fn dsa_costs() -> Sheet {
     let (comb, window) = (ORDER_BITS.div_ceil(6) - 1, sliding(ORDER_BITS, 5));
     let sparse = |w| products(w, set("sparse", w).weight);
 
-    let heads = ["signers", "method", "products", "(paper)", "squarings", "(paper)"];
+    let heads =
+        ["signers", "method", "products", "products (paper)", "squarings", "squarings (paper)"];
     let note = "For each signature of a large batch, by the paper's model: a comb for a fixed base, \
                 and sliding windows for the others. w=1 is the paper's [11].";
     let title = "Cheon and Lee 2015, Table 4: the cost of modified DSA";

@@ -138,7 +138,7 @@ fn speedups() -> Sheet {
 fn against_rsa() -> [Sheet; 3] {
     let title = |subject| format!("Struik 2011, Figure 4: {subject}");
     let note = "A certificate is a key and a signature, with each point as its x alone.";
-    let heads = ["strength", "ECDSA*", "(paper)", "RSA", "(paper)"];
+    let heads = ["strength", "ECDSA*", "ECDSA* (paper)", "RSA", "RSA (paper)"];
     let mut sizes = Sheet::new(title("bytes of a certificate"), &heads, note);
     let heads = ["strength", "curve", "RSA bits"];
     let note = "RSA is its public operation with e = 65537. The others are what a certificate adds \

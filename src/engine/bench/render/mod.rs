@@ -4,6 +4,7 @@ mod export;
 mod markup;
 mod pivot;
 mod plot;
+mod remarks;
 mod verdicts;
 
 use std::collections::BTreeMap;
@@ -55,6 +56,8 @@ struct Entry<'a> {
     cell: &'a Cell,
     row: &'a Row,
     value: Interval,
+    /// Whether it is too uncertain to quote.
+    is_noisy: bool,
 }
 
 /// Calls `visit` on each table that has any entries, or is computed.
@@ -71,7 +74,9 @@ fn each_table(results: &Results, mut visit: impl FnMut(&Table, &[Entry])) {
                 let pair = [cell.quantity.of(rows.get(rival)?)?, value];
                 value = pair.iter().all(|x| x.low > 0.0).then(|| pair[0].over(pair[1]))?;
             }
-            Some(Entry { cell, row, value })
+            let is_noisy =
+                cell.quantity.is_noisy_in(row) || (cell.versus.is_some() && value.is_noisy());
+            Some(Entry { cell, row, value, is_noisy })
         });
         let entries: Vec<_> = entries.collect();
         if !entries.is_empty() || !table.lines.is_empty() {

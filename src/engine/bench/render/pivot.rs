@@ -3,16 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use super::markup::{Markup, paragraphs, width};
-use super::{Entry, each_table};
+use super::{Entry, each_table, remarks};
 use crate::engine::bench::groups::{distinct, grouped};
 use crate::engine::bench::results::Results;
-use crate::engine::bench::table::{Quantity, Table};
+use crate::engine::bench::statistics::Interval;
+use crate::engine::bench::table::{COUNT, Quantity, Table};
 
 pub fn report(results: &Results, markup: Markup) -> String {
     let host = &results.host;
     let origin = format!("ecbv {}, rustc {}, on {}", host.ecbv, host.rustc, host.machine());
     let mut parts = vec![markup.paragraph(&origin)];
     each_table(results, |table, entries| {
+        let mut remarks = vec![table.note.clone()];
         if entries.is_empty() {
             let lines = [&table.heads].into_iter().chain(table.lines.iter().map(|line| &line.0));
             let records = lines.map(|line| line.iter().map(|text| markup.label(text)).collect());
@@ -22,8 +24,10 @@ pub fn report(results: &Results, markup: Markup) -> String {
             parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
             let layout = Layout::new(table, entries, unit, markup);
             parts.extend(layout.parts().into_iter().map(|records| markup.table(records)));
+            remarks.extend(remarks::gaps(&layout.entries));
+            remarks.extend(remarks::noise(&layout.entries));
         }
-        parts.push(markup.paragraph(&table.note));
+        parts.extend(remarks.iter().map(|remark| markup.paragraph(remark)));
     });
 
     if results.rows.is_empty() {
@@ -31,8 +35,14 @@ pub fn report(results: &Results, markup: Markup) -> String {
     }
 
     let best = if markup == Markup::Markdown { "Bold" } else { "*" };
+    let clock = match results.rows.iter().filter(|row| row.is_on_cpu_clock()).count() {
+        0 => "wall time",
+        on_cpu if on_cpu == results.rows.len() => "CPU time",
+        _ => "CPU or wall time, as the JSON says of each row",
+    };
     let mut legend = format!(
-        "Medians, ± the reach of a 95% interval. {best} marks the best, where no other interval overlaps its own."
+        "Medians of {clock}, each with its 95% interval. {best} marks the best, where no other \
+         interval meets its own."
     );
     if results.rows.iter().any(|row| row.is_unsafe()) {
         legend += " ! marks an unsafe setting, which can accept an invalid record.";
@@ -67,6 +77,11 @@ impl Unit {
     fn show(&self, value: f64) -> String {
         format!("{:.*}", self.decimals, value / self.size)
     }
+
+    /// The value that [`Self::show`] prints.
+    fn rounded(&self, value: f64) -> f64 {
+        self.show(value).parse().unwrap_or(value)
+    }
 }
 
 const NO_VALUE: &str = "-";
@@ -97,7 +112,7 @@ impl<'a> Layout<'a> {
             true => grouped(entries.iter().copied(), |entry| &entry.cell.column),
             false => grouped(entries.iter().copied(), |entry| &entry.cell.line),
         };
-        let best = contests.iter().filter_map(|rivals| winner(rivals)).collect();
+        let best = contests.iter().filter_map(|rivals| winner(rivals, &unit)).collect();
         Self { table, entries, best, unit, markup }
     }
 
@@ -116,8 +131,8 @@ impl<'a> Layout<'a> {
 
     fn grids(&self, lines: &[&[String]], columns: &[&str]) -> Vec<Records> {
         let at: HashMap<_, _> = self.entries.iter().map(|&entry| (place(entry), entry)).collect();
-        let labels = [&self.table.heads[..]].into_iter().chain(lines.iter().copied());
-        let labels: Records = labels.map(|line| self.labels(line)).collect();
+        let labels = lines.iter().map(|line| self.labels(line));
+        let labels: Records = [self.heads()].into_iter().chain(labels).collect();
         let margin = width(&labels);
 
         let (mut parts, mut used): (Vec<Vec<Records>>, _) = (Vec::new(), 0);
@@ -157,15 +172,16 @@ impl<'a> Layout<'a> {
             Some(entry) => record(self.ours(entry), self.paper(entry)),
             None => record(NO_VALUE.into(), String::new()),
         });
-        [record(self.markup.label(name), "(paper)".into())].into_iter().chain(cells).collect()
+        let name = self.markup.label(name);
+        [record(name.clone(), format!("{name} (paper)"))].into_iter().chain(cells).collect()
     }
 
     /// A line for each entry.
     fn list(&self) -> Records {
         let is_quoted = self.entries.iter().any(|entry| entry.cell.paper.is_some());
-        let mut header = self.labels(&self.table.heads);
+        let mut header = self.heads();
         header.extend(["algorithm".into(), "value".into()]);
-        header.extend(is_quoted.then(|| "(paper)".into()));
+        header.extend(is_quoted.then(|| "value (paper)".into()));
         let record = |entry: &&Entry| {
             let mut record = self.labels(&entry.cell.line);
             record.extend([self.markup.label(&entry.cell.column), self.ours(entry)]);
@@ -173,6 +189,13 @@ impl<'a> Layout<'a> {
             record
         };
         [header].into_iter().chain(self.entries.iter().map(record)).collect()
+    }
+
+    /// The batch size is spelled out, since `n` is an algorithm's name too.
+    fn heads(&self) -> Vec<String> {
+        let spelled =
+            |head: &String| self.markup.label(if head == COUNT { "batch size" } else { head });
+        self.table.heads.iter().map(spelled).collect()
     }
 
     fn labels(&self, labels: &[String]) -> Vec<String> {
@@ -192,7 +215,11 @@ impl<'a> Layout<'a> {
             };
         }
         if entry.value.margin() > 0.0 {
-            text += &format!(" ±{}", self.unit.show(entry.value.margin()));
+            let Interval { low, high, .. } = entry.value;
+            text += &format!(" [{}, {}]", self.unit.show(low), self.unit.show(high));
+        }
+        if entry.is_noisy {
+            text += " ?";
         }
         if entry.row.is_unsafe() && entry.cell.quantity != Quantity::BaselineTime {
             text += " !";
@@ -201,11 +228,11 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// The entry that has rivals, and whose whole interval beats all of theirs.
-fn winner<'a>(rivals: &[&Entry<'a>]) -> Option<Place<'a>> {
+/// The entry that has rivals, and whose whole interval beats all of theirs as they are printed.
+fn winner<'a>(rivals: &[&Entry<'a>], unit: &Unit) -> Option<Place<'a>> {
     let cost = |entry: &Entry| match entry.cell.is_speedup() {
-        true => entry.value.map(|speedup| -speedup),
-        false => entry.value,
+        true => entry.value.map(|speedup| -unit.rounded(speedup)),
+        false => entry.value.map(|time| unit.rounded(time)),
     };
     let best = rivals.iter().min_by(|a, b| cost(a).median.total_cmp(&cost(b).median))?;
     let beaten = rivals.iter().filter(|rival| cost(rival).low > cost(best).high).count();

@@ -27,8 +27,8 @@ impl Layout {
                 "",
             ),
             Self::Multiplications(..) => {
-                let note =
-                    "Each includes drawing the coefficient. ecbv uses projective coordinates.";
+                let note = "Each includes drawing the coefficient, of l bits. ecbv uses projective coordinates, \
+                     and the paper's figure is for the faster of those and affine ones.";
                 Sheet::new("time of a scalar multiplication", &["method"], note).by_curve()
             }
             Self::Overheads(_) => {
@@ -41,9 +41,13 @@ impl Layout {
                 Sheet::new(title, &["curve", "signers", COUNT], "")
             }
             Self::Randomized(..) => {
-                let note = "l is the length of a coefficient. n and n-prime are numeric, and the \
-                            others seminumeric.";
-                Sheet::new("speed-up for one signer", &["curve", "baseline", "l", COUNT], note)
+                let note = "The algorithms n and n-prime apply their coefficients by the numeric \
+                            method, and the others by the seminumeric one.";
+                Sheet::new(
+                    "speed-up for one signer",
+                    &["curve", "baseline", "coefficient bits", COUNT],
+                    note,
+                )
             }
         }
     }

@@ -35,7 +35,8 @@ fn part(words: &[String], width: usize, line: usize) -> String {
 pub fn unknowns() -> Sheet {
     const WIDTH: usize = 8;
 
-    let mut sheet = Sheet::new("the unknowns of S1", &["t", "count", "(paper)", "monomials"], "");
+    let mut sheet =
+        Sheet::new("the unknowns of S1", &["t", "count", "count (paper)", "monomials"], "");
     for (t, printed, _) in PRINTED {
         let monomials = monomials(t);
         sheet.write(&[&t, &monomials.len(), &printed, &part(&monomials, WIDTH, 0)]);
@@ -51,7 +52,8 @@ pub fn sequences() -> Sheet {
 
     let note = "Each step of the thesis multiplies the equation before it, or squares it (S). ecbv \
                 multiplies the first equation by each unknown, which works for any t.";
-    let mut sheet = Sheet::new("the equations of S1", &["t", "multipliers", "(paper)"], note);
+    let mut sheet =
+        Sheet::new("the equations of S1", &["t", "multipliers", "multipliers (paper)"], note);
     let spell = |step: &str| match step {
         "S" => step.into(),
         _ => step.chars().flat_map(|number| ['y', number]).collect(),
