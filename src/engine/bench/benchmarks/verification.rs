@@ -67,13 +67,13 @@ impl Verification {
     /// up G's tables off the count.
     fn products(&self, side: Side) -> Result<u64, BenchError> {
         let settings = Settings { seed: Some(self.seed), ..self.settings[side as usize].clone() };
-        let mut verifier = Verifier::new(settings)?;
-        let mut verify = |(parsed, _): &(Vec<Tries>, _)| {
+        let verifier = Verifier::new(settings)?;
+        let verify = |(parsed, _): &(Vec<Tries>, _)| {
             let records: Vec<_> = parsed.iter().flat_map(Tries::all).collect();
             verifier.verify(self.suite, &records)
         };
         let (last, earlier) = self.inputs.split_last().expect("a run has a batch");
-        earlier.first().map(&mut verify).transpose()?;
+        earlier.first().map(verify).transpose()?;
         let (verdicts, counts) = ops::measure(|| verify(last))?;
         verdicts?;
         Ok(counts.mul + counts.square)
