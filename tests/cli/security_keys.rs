@@ -8,6 +8,9 @@ use sha2::{Digest, Sha256, Sha512};
 use crate::support::{Scratch, VALID};
 
 const CURVES: [&str; 2] = ["Ed25519", "P-256"];
+const SIGNED: &str = "--namespace file --detached message";
+const TOUCHED: u8 = 1;
+const USER_VERIFIED: u8 = 4;
 
 /// Each part after its length.
 fn strings(parts: &[&[u8]]) -> Vec<u8> {
@@ -25,10 +28,14 @@ struct Authenticator {
 }
 
 impl Authenticator {
-    /// Writes `message`, and its signature in `message.sig`.
     fn new(curve: &str) -> Self {
+        Self::with_flags(curve, TOUCHED)
+    }
+
+    /// Writes `message`, and its signature in `message.sig`.
+    fn with_flags(curve: &str, flags: u8) -> Self {
         let key = Self { scratch: Scratch::with_keys(curve), is_ecdsa: curve == "P-256" };
-        let (flags_and_counter, digest) = ([1, 0, 0, 0, 7], Sha512::digest("release"));
+        let (flags_and_counter, digest) = ([flags, 0, 0, 0, 7], Sha512::digest("release"));
         let wrapper = [&b"SSHSIG"[..], &strings(&[b"file", b"", b"sha512", &digest])].concat();
         let signed =
             [&Sha256::digest("ssh:")[..], &flags_and_counter, &Sha256::digest(wrapper)].concat();
@@ -83,8 +90,6 @@ impl Authenticator {
 
 #[test]
 fn a_security_key_signs_only_as_itself() {
-    const SIGNED: &str = "--namespace file --detached message";
-
     for key in CURVES.map(Authenticator::new) {
         for (options, application, verdict, of_inner) in [
             ("", None, "untrusted-key", VALID),
@@ -102,10 +107,23 @@ fn a_security_key_signs_only_as_itself() {
 }
 
 #[test]
+fn a_line_may_require_that_the_user_was_verified() {
+    for (flags, verdict) in [(TOUCHED, "untrusted-key"), (TOUCHED | USER_VERIFIED, VALID)] {
+        let key = Authenticator::with_flags("Ed25519", flags);
+        let (kind, bytes) = key.public(Some("ssh:"));
+        let line = format!("verify-required {kind} {}\n", Base64::encode_string(&bytes));
+        key.scratch.write("signers", line);
+        assert_eq!(key.verdict(SIGNED), verdict);
+    }
+}
+
+#[test]
 #[ignore = "needs the command `ssh-keygen`"]
 fn openssh_accepts_what_the_stand_in_signs() {
-    for key in CURVES.map(Authenticator::new) {
+    let untouched = Authenticator::with_flags("Ed25519", 0);
+    for key in CURVES.map(Authenticator::new).into_iter().chain([untouched]) {
         key.list("", Some("ssh:"));
+        assert_eq!(key.verdict(SIGNED), VALID);
         let mut verify = Command::new("ssh-keygen");
         verify.args("-Y verify -f signers -I alice -n file -s message.sig".split(' '));
         verify

@@ -50,8 +50,13 @@ pub enum Form<'a> {
         period: Result<Period, Reason>,
     },
     /// An OpenSSH signature carries its key, which is of the type `key_type`. A security key has
-    /// an `application` too.
-    Ssh { namespace: &'a str, key_type: &'a str, application: Option<&'a str> },
+    /// an `application` too, and may have checked its user.
+    Ssh {
+        namespace: &'a str,
+        key_type: &'a str,
+        application: Option<&'a str>,
+        has_verified_user: bool,
+    },
     /// A signature of minisign or signify carries its key's number.
     Minisign(KeyNumber),
 }

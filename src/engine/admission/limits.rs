@@ -12,7 +12,7 @@ pub enum Purpose<'a> {
     /// A signature on the message itself, with this hash or else the key's default.
     Plain(Option<Hash>),
     /// An OpenSSH signature in this namespace, and with an `application` if a security key made it.
-    Ssh { namespace: &'a str, application: Option<&'a str> },
+    Ssh { namespace: &'a str, application: Option<&'a str>, has_verified_user: bool },
     /// A signature of minisign, or without a trusted comment one of signify.
     Minisign { number: KeyNumber, has_comment: bool },
 }
@@ -21,12 +21,16 @@ pub enum Purpose<'a> {
 /// in `suite` gets: a key that has expired is still tried, so that the report can say so.
 pub fn verdict(scope: &Scope, suite: Suite, purpose: Purpose, when: When) -> Option<Verdict> {
     let (namespace, application) = match purpose {
-        Purpose::Ssh { namespace, application } => (Some(namespace), application),
+        Purpose::Ssh { namespace, application, .. } => (Some(namespace), application),
         Purpose::Plain(_) | Purpose::Minisign { .. } => (None, None),
     };
     let is_candidate = match (scope, purpose) {
         // A security key also signs logins, and what another key signs must not pass for its work.
         _ if scope.is_empty(suite) || scope.application() != application => false,
+        (
+            Scope::Ssh(limits),
+            Purpose::Ssh { application: Some(_), has_verified_user: false, .. },
+        ) if limits.needs_verified_user => false,
         (Scope::Ssh(limits), _) => {
             return Some(match limits.allows_namespace(namespace) {
                 true => {

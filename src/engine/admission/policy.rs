@@ -217,12 +217,13 @@ impl Policy {
                 let suite = trust.suites().chain(trust.barred_suites()).find(is_of_kind);
                 Selection { suite, ..plain }
             }
-            Form::Ssh { namespace, application, .. } => {
+            Form::Ssh { namespace, application, has_verified_user, .. } => {
                 let required = self.namespace.as_deref().filter(|required| *required == namespace);
                 let namespace = required.ok_or(Reason::Namespace)?;
                 let trusted = |claimed| trust.application(claimed).ok_or(Reason::UntrustedKey);
                 let application = application.map(trusted).transpose()?;
-                Selection { purpose: Purpose::Ssh { namespace, application }, ..plain }
+                let purpose = Purpose::Ssh { namespace, application, has_verified_user };
+                Selection { purpose, ..plain }
             }
             Form::Minisign(number) => {
                 // The key may be trusted in another format, which has no number.

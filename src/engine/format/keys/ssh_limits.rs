@@ -1,4 +1,4 @@
-//! The namespaces and the times that an OpenSSH key's options hold it to.
+//! What an OpenSSH key's line holds it to.
 
 use jiff::Timestamp;
 
@@ -10,6 +10,8 @@ pub struct SshLimits {
     pub valid_before: Option<Timestamp>,
     /// What a security key was enrolled for, most often `ssh:`. Any other key has none.
     pub(super) application: Option<String>,
+    /// Whether a security key must have checked its user, as by a PIN. It does not limit other keys.
+    pub needs_verified_user: bool,
 }
 
 impl SshLimits {

@@ -92,6 +92,10 @@ fn scope(field: &str, keywords: &str) -> Result<Scope, KeyError> {
                 limits.valid_before = limits.valid_before.into_iter().chain([time(value)?]).min();
                 false
             }
+            "verify-required" => {
+                limits.needs_verified_user = true;
+                false
+            }
             _ => false,
         };
         if is_repeated {

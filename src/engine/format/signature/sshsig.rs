@@ -27,7 +27,7 @@ pub struct Sshsig {
 /// What a FIDO authenticator signs besides the wrapper (OpenSSH's PROTOCOL.u2f).
 struct SecurityKey {
     application: String,
-    /// One byte of flags and four of a counter. `ssh-keygen -Y verify` asks nothing of either.
+    /// One byte of flags and four of a counter.
     state: [u8; 5],
 }
 
@@ -62,6 +62,13 @@ impl Sshsig {
     /// What the signer's key was enrolled for, if it is a security key.
     pub fn application(&self) -> Option<&str> {
         Some(&self.security_key.as_ref()?.application)
+    }
+
+    /// Whether a security key says that it has checked its user, as by a PIN.
+    pub fn has_verified_user(&self) -> bool {
+        const USER_VERIFIED: u8 = 0x04;
+
+        self.security_key.as_ref().is_some_and(|key| key.state[0] & USER_VERIFIED != 0)
     }
 
     /// The bytes that are signed, for a message with this digest.

@@ -201,7 +201,9 @@ impl Detached {
             SshSigner::Unsupported(key_type) => (None, &[][..], &key_type[..]),
         };
         let (namespace, application) = (&file.namespace, file.application());
-        let (form, signed) = (Form::Ssh { namespace, key_type, application }, file.signed(&digest));
+        let has_verified_user = file.has_verified_user();
+        let form = Form::Ssh { namespace, key_type, application, has_verified_user };
+        let signed = file.signed(&digest);
         admit(Claim { key, ..Claim::new(form, Statement::new(signature, Message::Bytes(&signed))) })
     }
 
