@@ -50,12 +50,26 @@ impl Serialize for Value<'_> {
     }
 }
 
-/// The nearest double, as the RFC has it. But an integer must be met exactly: many readers keep all
-/// of its digits, and would see a change in those that rounding leaves unsigned.
+/// The nearest double, as the RFC has it. But many readers keep all the digits of an integer, and would
+/// see a change in those that rounding leaves unsigned. So where doubles skip integers, a plain one must
+/// be met exactly, and another spelling may have no digit that the double does not give back.
 fn double(number: &str) -> Option<f64> {
-    const DIGITS_ALWAYS_HELD: usize = 15;
+    const FIRST_GAP: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
     let double = number.parse().ok().filter(|double: &f64| double.is_finite())?;
-    let may_be_rounded = number.len() > DIGITS_ALWAYS_HELD && !number.contains(['.', 'e', 'E']);
-    (!may_be_rounded || format!("{double:.0}") == number).then_some(double)
+    if double.abs() < FIRST_GAP {
+        return Some(double);
+    }
+    if !number.contains(['.', 'e', 'E']) {
+        return (format!("{double:.0}") == number).then_some(double);
+    }
+    let digits = significant_digits(number);
+    let decimals = (digits.len() - 1).min(f64::MAX_10_EXP as usize);
+    let spellings = [format!("{double:e}"), format!("{double:.decimals$e}")];
+    spellings.iter().any(|spelling| significant_digits(spelling) == digits).then_some(double)
+}
+
+fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
+    mantissa.replace(['-', '.'], "").trim_matches('0').into()
 }

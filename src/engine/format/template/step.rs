@@ -42,6 +42,8 @@ pub enum ValueError {
          hint: add the step `:raw` if it was signed as it stands, or `:jcs` for the form of RFC 8785"
     )]
     NotText(&'static str),
+    #[error("is a number, and so holds no encoded bytes\nhint: put it in quotes, or drop the step")]
+    EncodedNumber,
     #[error("is not Unicode\nhint: save the input as UTF-8, and encode bytes in hex or base64")]
     NotUnicode,
     #[error("has a NUL, at which other programs would end it\nhint: encode it in hex or base64")]
@@ -72,7 +74,7 @@ impl Written<'_> {
         let unescaped: String;
         let text = match (self, steps.first()) {
             (Self::Json(json), Some(Step::Raw | Step::Jcs)) => json,
-            (Self::Json(json), _) => match json.as_bytes() {
+            (Self::Json(json), first) => match json.as_bytes() {
                 [b'"', inner @ .., _] if !inner.contains(&b'\\') => &json[1..json.len() - 1],
                 [b'"', ..] => {
                     unescaped = serde_json::from_str(json).map_err(|_| ValueError::NotUnicode)?;
@@ -83,6 +85,9 @@ impl Written<'_> {
                 [b'n', ..] => return Err(ValueError::Missing),
                 // If `false` passed for its text, a forger could make it "false", which is truthy.
                 [b't' | b'f', ..] => return Err(ValueError::NotText("a boolean")),
+                _ if matches!(first, Some(Step::Hex | Step::Base64 | Step::Base58)) => {
+                    return Err(ValueError::EncodedNumber);
+                }
                 _ => json,
             },
             (

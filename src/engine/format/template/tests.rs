@@ -131,12 +131,29 @@ fn the_canonical_form_sorts_by_utf16_and_writes_numbers_as_javascript_does() {
 }
 
 #[test]
+fn a_large_double_may_be_spelled_as_any_printer_would() {
+    let json =
+        "[1e23, 9.9999999999999992E+22, 1.0E23, 99999999999999991611392, -9007199254740992.0]";
+    let expected = "[1e+23,1e+23,1e+23,1e+23,-9007199254740992]";
+    assert_eq!(message("{a:jcs}", &[json]).unwrap(), expected);
+}
+
+#[test]
+fn a_number_is_no_encoded_text() {
+    assert_eq!(message("{a:hex}", &[r#""4e50""#]).unwrap(), "NP");
+    assert!(message("{a:hex}", &["4e50"]).unwrap_err().contains("is a number"));
+}
+
+#[test]
 fn what_readers_would_differ_on_has_no_canonical_form() {
     let deep = "[".repeat(129) + &"]".repeat(129);
     for (json, cause) in [
         (r#"[{"a":1,"\u0061":1}]"#, "duplicate"),
         ("[9007199254740993]", "cannot hold the number 9007199254740993"),
         ("-123456789012345678901234567890", "cannot hold"),
+        ("9007199254740993.0", "cannot hold"),
+        ("-900719925474099.3e1", "cannot hold"),
+        ("9007199254740992.9", "cannot hold"),
         ("1e400", "cannot hold"),
         (r#""\ud800""#, "escape"),
         (r#"{"a":1} 2"#, "trailing"),
