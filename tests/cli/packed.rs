@@ -167,3 +167,10 @@ fn a_text_with_a_damaged_line_is_still_text() {
     assert_eq!(verdicts, [&["malformed"][..], &[VALID; 32]].concat());
     ecbv("verify --allow-empty").stdin("PAR1,text,sig\n").ok();
 }
+
+#[test]
+fn a_word_where_tar_has_its_magic_is_no_archive() {
+    // The bytes that are looked at end within a character.
+    let title = format!("{}mustard{}\n", "x".repeat(256), "é".repeat(3000));
+    ecbv("verify --allow-empty").stdin(title + "text,sig\n").ok();
+}

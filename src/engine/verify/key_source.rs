@@ -75,12 +75,16 @@ impl<'a> KeySource<'a> {
     fn unpacked(self) -> Result<Self, InputError> {
         /// A bare Ed25519 key may start with any bytes.
         const BARE_KEY: usize = 32;
+        /// A bare point starts with the byte 4, as an LZ4 file does.
+        const LONGEST_POINT: usize = 145;
 
         let Self { input, head, .. } = &self;
         if head.len() <= BARE_KEY {
             return Ok(self);
         }
-        packed::refuse_foreign(head).map_err(|error| input.read_error(error))?;
+        if head.len() > LONGEST_POINT {
+            packed::refuse_foreign(head).map_err(|error| input.read_error(error))?;
+        }
         let Some(packing) = Packing::of(head) else { return Ok(self) };
         let text = packing.unpack(Box::new(Cursor::new(self.head).chain(self.rest)));
         Self::start(self.input, text, Self::PIPE_LIMIT)

@@ -41,8 +41,8 @@ pub fn refuse_foreign(head: &[u8]) -> io::Result<()> {
     let has_magic = |format: &&Foreign| {
         head.get(format.offset..).is_some_and(|rest| rest.starts_with(format.magic))
     };
-    // A table's first column could be named `PAR1`.
-    match FOREIGN.iter().find(has_magic).filter(|_| !is_text(head)) {
+    // A table's first column could be named `PAR1`, and a message could have `mustard` in it.
+    match FOREIGN.iter().find(has_magic).filter(|_| head.iter().any(is_control)) {
         Some(Foreign { name, command, .. }) => refusal(format!(
             "it is a {name} file, and not text\nhint: convert it, and pipe that in: {command} | ecbv …"
         )),
@@ -70,6 +70,10 @@ pub fn refuse(head: &[u8]) -> io::Result<()> {
     )
 }
 
+fn is_control(byte: &u8) -> bool {
+    byte.is_ascii_control() && !byte.is_ascii_whitespace()
+}
+
 fn is_text(bytes: &[u8]) -> bool {
     !bytes.contains(&0) && str::from_utf8(bytes).is_ok()
 }
@@ -91,8 +95,7 @@ fn is_binary(head: &[u8]) -> bool {
 /// A tenth of random bytes are controls, and a hundredth of what they give as UTF-16 is the mark of a
 /// broken character. A text in Latin-1 has neither, and a row with one NUL has too few.
 fn is_noise(line: &[u8]) -> bool {
-    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
-    let controls = line.iter().filter(is_control).count();
+    let controls = line.iter().filter(|byte| is_control(byte)).count();
     let broken = line.iter().filter(|&&byte| byte == 0xff).count();
     !is_text(line) && (32 * controls > line.len() || broken >= 8)
 }
