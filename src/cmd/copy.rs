@@ -98,9 +98,13 @@ fn make_room(mapping: &mut Mapping, revision: Revision) -> Result<(), Error> {
     };
     for &field in written {
         let is_added = revision.added_field() == Some(field);
+        let hint = format!("name a member or a column for it with --field {field}=NAME");
         if mapping.place(field).map_or(is_added, |place| place.source.starts_with('/')) {
-            let hint = format!("name a member or a column for it with --field {field}=NAME");
             return Err(Error::usage(format!("there is no place to write `{field}`"), hint));
+        }
+        if mapping.is_signed(field) {
+            let cause = format!("`{field}` would be written over a value of --message");
+            return Err(Error::usage(cause, hint));
         }
         if is_added {
             mapping.make_optional(field);

@@ -106,6 +106,30 @@ fn hinting_keeps_the_bytes_that_were_signed() {
 }
 
 #[test]
+fn copies_keep_the_other_values_as_they_are_written() {
+    let fleet = Fleet::new();
+    let table = format!("a,\"b\",note,signature\nx,\"y\",\"\",{}\n", fleet.base64("a", "x|y"));
+    let hinted = with_template(&fleet, "hint --as recid", "{a}|{b}").stdin(&*table).ok();
+    let starts = table.lines().zip(hinted.lines()).map(|(old, new)| new.strip_prefix(old));
+    assert!(matches!(starts.collect::<Vec<_>>()[..], [Some(",recid"), Some(",0" | ",1")]));
+
+    let recover = |template| {
+        let flags = "--curve P-256 --field sig=signature:base64 --message";
+        ecbv(&format!("recover {flags}")).arg(template)
+    };
+    let recovered = recover("{a}|{b}").stdin(&*hinted).ok();
+    assert_eq!(verify(&fleet, "{a}|{b}").stdin(recovered).verdicts(), [VALID]);
+    let (signature, recid) = hinted.trim_end().rsplit_once(',').unwrap();
+    let signature = signature.rsplit(',').next();
+    let record = json!({"a": "x", "b": "y", "pub": null, "signature": signature, "recid": recid.parse::<u8>().unwrap()});
+    let recovered = recover("{a}|{b}").batch(&[record]).ok();
+    assert_eq!(verify(&fleet, "{a}|{b}").stdin(recovered).verdicts(), [VALID]);
+    for template in ["{a}|{pub}", "{/Pub/x}"] {
+        recover(template).fails("`pub` would be written over a value of --message", "pub=NAME");
+    }
+}
+
+#[test]
 fn envelopes_and_assertions_need_no_parser() {
     let fleet = Fleet::new();
     let signature = fleet.base64("a", "DSSEv1 4 text 3 a b");
@@ -163,6 +187,9 @@ fn a_value_that_readers_could_differ_on_is_an_error() {
 #[test]
 fn a_template_stands_alone_and_only_for_batches() {
     ecbv("verify --message {a} --field text=b").fails("--field maps `text`", "one message");
+    ecbv("verify")
+        .stdin("a,b,sig\n")
+        .fails("stdin:1: the table has no column", "--message '{a}|{b}'");
     ecbv("verify --message {a} --nostr").fails("--message cannot be used with --nostr", "batches");
     assert!(ecbv("verify --message {a").exits(2).stderr.contains("never closed"));
 }

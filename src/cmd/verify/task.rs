@@ -44,7 +44,7 @@ pub struct TaskFlags {
     /// Make a token invalid if its `kid` names no trusted key
     #[arg(long)]
     require_kid: bool,
-    /// Verify one Nostr event a line, alone or in a relay's message; --key takes hex or npub
+    /// Verify Nostr events: one a line, alone or in a relay's message, or a JSON array; --key takes hex or npub
     #[arg(long)]
     nostr: bool,
     /// Verify each FILE as a DNSSEC zone; --key takes DNSKEY or DS records as the trust anchor

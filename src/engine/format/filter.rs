@@ -8,7 +8,7 @@ use memchr::{memchr, memrchr};
 use super::blocks::{Container, Header};
 use super::json;
 use super::report::Outcome;
-use super::table::{first_cells, without_line_end};
+use super::table::{as_cell, first_cells, without_line_end};
 use super::unicode::without_bom;
 use crate::engine::choice::choices;
 use crate::engine::scheme::Reason;
@@ -136,8 +136,12 @@ impl<W: Write> Lines<W> {
     fn write_row(&mut self, header: &Header, line: &[u8], cell: &str) -> io::Result<()> {
         let (row, line_end) = line.split_at(without_line_end(line).len());
         let row = first_cells(row, header.delimiter, header.names.len());
-        let quote = if cell.as_bytes().contains(&header.delimiter) { &b"\""[..] } else { b"" };
-        self.write(&[row, &[header.delimiter], quote, cell.as_bytes(), quote, line_end])
+        self.write(&[
+            row,
+            &[header.delimiter],
+            as_cell(cell, header.delimiter).as_bytes(),
+            line_end,
+        ])
     }
 
     /// Writes the record with one more member. In a relay's message too, the last brace is the event's.

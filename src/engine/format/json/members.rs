@@ -25,7 +25,8 @@ fn bucket(name: &str) -> usize {
     (fold(name.chars().next()) + 2 * fold(name.chars().next_back())) % 32
 }
 
-fn path_of(source: &str) -> Vec<String> {
+/// The names that lead to a source's value, from the outside in. There is at least one.
+pub fn path_of(source: &str) -> Vec<String> {
     let Some(pointer) = source.strip_prefix('/') else { return vec![source.into()] };
     pointer.split('/').map(|token| token.replace("~1", "/").replace("~0", "~")).collect()
 }

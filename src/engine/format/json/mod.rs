@@ -7,7 +7,7 @@ mod members;
 use std::borrow::Cow;
 
 pub use framing::Values;
-pub use members::{MemberOrder, Members, Name, Repeated, Selector, SlotSet, leaves};
+pub use members::{MemberOrder, Members, Name, Repeated, Selector, SlotSet, leaves, path_of};
 
 /// The deepest nesting in a record, itself included.
 pub const MAX_DEPTH: usize = 128;
@@ -38,7 +38,7 @@ pub fn is_too_deep(json: &str) -> bool {
 
 /// The same value on one line. One that is on a line already stays as it is.
 pub fn on_one_line(json: &str) -> Cow<'_, str> {
-    if !json.starts_with(['{', '[']) || !json.contains(['\n', '\r']) {
+    if !json.starts_with(['{', '[']) || memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_none() {
         return json.into();
     }
     let kept = characters(json).filter(|&(c, is_outside)| !(is_outside && c.is_ascii_whitespace()));

@@ -185,10 +185,9 @@ impl Mapping {
     /// Lets the template stand for the four fields of a message.
     pub fn build_message_by(&mut self, template: Template) -> Result<(), MappingError> {
         for &field in Field::ALL {
-            let is_source =
-                template.sources().iter().any(|source| case::same(source, field.name()));
             // A signed `hash` is seldom the name of a hash function, but a signed `pub` is the signer's.
-            let is_taken = is_source && !matches!(field, Field::Id | Field::Key | Field::KeyId);
+            let is_kept = matches!(field, Field::Id | Field::Key | Field::KeyId | Field::Signature);
+            let is_taken = template.reads(field.name()) && !is_kept;
             if self.is_mapped(field) && field.is_message() {
                 return Err(MappingError::BesideTemplate(field));
             } else if !self.is_mapped(field) && (field.is_message() || is_taken) {
@@ -232,6 +231,12 @@ impl Mapping {
 
     pub fn is_mapped(&self, field: Field) -> bool {
         self.place(field).is_some_and(|place| place.is_mapped)
+    }
+
+    /// Whether the template has the field's member or column among its values.
+    pub fn is_signed(&self, field: Field) -> bool {
+        let both = self.template.as_ref().zip(self.place(field));
+        both.is_some_and(|(template, place)| template.reads(&place.source))
     }
 
     /// `sig`, or else the part that stands for it where one field must.

@@ -177,10 +177,14 @@ impl EitherFormat {
         let causes: Vec<_> = self.search.wanted.iter().filter(is_missing).map(describe).collect();
         let fields: Vec<_> =
             missing.iter().map(|group| advice::likeliest(mapping, group)).collect();
-        let advice = match fields.is_empty() {
+        let mut advice = match fields.is_empty() {
             true => format!("{}; {}", advice::listed("columns", &header.names), advice::steps()),
             false => advice::for_missing("columns", &header.names, &fields),
         };
+        if fields.iter().any(|&field| field.is_message() && !mapping.is_mapped(field)) {
+            advice +=
+                "\nhint: if the message is several columns, join them, as in --message '{a}|{b}'";
+        }
         format!(
             "the table has {}\nhint: {advice}\nhint: if this is no table, pass --input-format json",
             causes.join(", and ")

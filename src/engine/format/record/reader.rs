@@ -95,7 +95,7 @@ impl<'m> Reader<'m> {
     }
 }
 
-pub(super) fn members<'a>(
+fn members<'a>(
     mapping: &Mapping,
     order: &mut MemberOrder,
     text: &'a [u8],

@@ -1,4 +1,4 @@
-//! Changes a record's signature and hints, or its key, and leaves its other fields as they are.
+//! Changes a record's signature and hints, or its key, and leaves its other fields as they are written.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -9,12 +9,15 @@ use serde_json::Value;
 use super::{ByField, Field, Mapping, reader};
 use crate::engine::format::blocks::{Container, Frame};
 use crate::engine::format::encoding::Encoding;
-use crate::engine::format::json::{self, MemberOrder, Members};
-use crate::engine::format::table::{Cells, Header};
+use crate::engine::format::json::{self, MemberOrder, Members, Selector, SlotSet};
+use crate::engine::format::table::{Cells, Header, as_cell, without_line_end, written_cells};
 use crate::engine::format::template::Template;
 use crate::engine::format::unicode::without_bom;
 use crate::engine::format::{case, printable, printable_json};
 use crate::engine::scheme::{Encoded, ethereum};
+
+/// The fields that may change.
+const CHANGING: [Field; 4] = [Field::Key, Field::Signature, Field::Recid, Field::Point];
 
 /// Copies the records of JSON inputs, or of tables that have the same header.
 #[derive(Clone)]
@@ -23,7 +26,11 @@ pub struct Rewriter<'m> {
     /// The field that records gain, and that a table so needs a column for.
     added: Option<Field>,
     table: Option<Table>,
+    /// Finds the fields that may change in an object, even where they are `null`.
+    selector: Selector,
     order: MemberOrder,
+    /// What comes before the value of each such field, when an object gains it.
+    openings: ByField<String>,
 }
 
 #[derive(Clone)]
@@ -34,26 +41,36 @@ struct Table {
     columns: ByField<Option<usize>>,
 }
 
+/// A field's new value. `None` takes the field away.
+struct Change {
+    field: Field,
+    text: Option<String>,
+}
+
 impl<'m> Rewriter<'m> {
     /// The fields that records gain must be mapped to members or columns, and not to pointers.
     pub fn new(mapping: &'m Mapping, added: Option<Field>) -> Self {
-        Self { mapping, added, table: None, order: MemberOrder::default() }
+        let (mut selector, mut openings) = (Selector::default(), ByField::<String>::default());
+        for field in CHANGING {
+            let Some(place) = mapping.place(field) else { continue };
+            selector.add_with_null(&place.source, field as usize);
+            openings[field as usize] = format!(",{}:", json_string(&place.source));
+        }
+        Self { mapping, added, table: None, selector, order: MemberOrder::default(), openings }
     }
 
     /// Writes the header, if the records are in a table.
     pub fn start(&mut self, container: &Container, out: &mut dyn Write) -> io::Result<()> {
         let Container::Table(header) = container else { return Ok(()) };
-        let (mut names, mut columns) =
-            (header.names.clone(), reader::columns(self.mapping, header));
-        if let Some(field) = self.added
-            && columns[field as usize].is_none()
-        {
-            columns[field as usize] = Some(names.len());
-            names.push(self.source(field).into());
-        }
+        let mut columns = reader::columns(self.mapping, header);
+        let new_column = self.added.filter(|&field| columns[field as usize].is_none());
+        let new_name = new_column.map(|field| {
+            columns[field as usize] = Some(header.names.len());
+            Change { field, text: Some(self.source(field).into()) }
+        });
         let cells = Cells::new(header.delimiter, header.names.len());
-        self.table = Some(Table { header: Arc::clone(header), cells, columns });
-        write_row(header, names.iter().map(String::as_bytes), out)
+        let table = self.table.insert(Table { header: Arc::clone(header), cells, columns });
+        table.write_row(without_bom(without_line_end(&header.line)), new_name.as_slice(), out)
     }
 
     /// Writes the record, with this signature and these hints in place of its own.
@@ -64,10 +81,7 @@ impl<'m> Rewriter<'m> {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let changes = encoded.map_or(Vec::new(), |encoded| self.changes(encoded));
-        match &mut self.table {
-            Some(table) => table.write(frame, &changes, out),
-            None => self.write_object(frame, &changes, out),
-        }
+        self.write_changed(frame, &changes, out)
     }
 
     /// Writes the record with this key as its `pub`. An address in hex comes after `0x`.
@@ -76,30 +90,7 @@ impl<'m> Rewriter<'m> {
             Encoding::Hex if ethereum::is_address(key) => const_hex::encode_prefixed(key),
             encoding => encoding.encode(key),
         });
-        let change = Change { field: Field::Key, text };
-        if let Some(table) = &mut self.table {
-            return table.write(frame, &[change], out);
-        }
-        let record = str::from_utf8(without_bom(frame.text).trim_ascii());
-        let line = self.tidied(record.map_err(io::Error::other)?);
-        match self.with_replaced(&line, &change)? {
-            Some(line) => writeln!(out, "{line}"),
-            None => {
-                let key = member(self.source(Field::Key), &change.json().unwrap_or_default());
-                writeln!(out, "{},{key}}}", line.strip_suffix('}').unwrap_or(&line))
-            }
-        }
-    }
-
-    /// The record on one line and safe for a terminal, unless that could change its message.
-    fn tidied<'a>(&self, record: &'a str) -> Cow<'a, str> {
-        match json::on_one_line(record) {
-            _ if self.mapping.template.as_ref().is_some_and(Template::signs_layout) => {
-                record.into()
-            }
-            Cow::Borrowed(line) => printable_json(line),
-            Cow::Owned(line) => printable_json(&line).into_owned().into(),
-        }
+        self.write_changed(frame, &[Change { field: Field::Key, text }], out)
     }
 
     fn source(&self, field: Field) -> &str {
@@ -124,113 +115,141 @@ impl<'m> Rewriter<'m> {
         changes
     }
 
-    /// Writes the record on one line. The signature stays where it is, and the hints go at the end.
-    fn write_object(
+    fn write_changed(
         &mut self,
         frame: Frame,
         changes: &[Change],
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let Ok(record) = str::from_utf8(without_bom(frame.text).trim_ascii()) else {
-            return write_as_it_is(frame, out);
-        };
-        let line = self.tidied(record);
-        let (line, hints) = match changes {
-            [] => return writeln!(out, "{line}"),
-            [signature @ Change { field: Field::Signature, .. }, hints @ ..] => {
-                (self.with_replaced(&line, signature)?.map_or(line, Cow::from), hints)
-            }
-            hints => (line, hints),
-        };
-        let mut members = Vec::new();
-        for (name, value) in Members::of(&line)?.0 {
-            if !hints.iter().any(|hint| self.source(hint.field) == name) {
-                // Beside such a member, the hint would make the record malformed.
-                let is_alike = |hint: &&Change| case::same(self.source(hint.field), &name);
-                if let Some(hint) = hints.iter().filter(|hint| hint.text.is_some()).find(is_alike) {
-                    return Err(io::Error::other(format!(
-                        "the record on line {} has a member `{}`, which differs from the hint's only in \
-                         letter case\nhint: choose another name with --field {}=NAME",
-                        frame.line,
-                        printable(&name),
-                        hint.field
-                    )));
-                }
-                members.push(member(&name, value.get()));
-            }
+        if let Some(table) = &mut self.table {
+            return match table.cells.read_whole(frame.text) {
+                Ok(()) => table.write_row(frame.text, changes, out),
+                Err(_) => write_line(frame.text, out),
+            };
         }
-        for hint in hints {
-            members.extend(hint.json().map(|json| member(self.source(hint.field), &json)));
+        match simdutf8::basic::from_utf8(without_bom(frame.text).trim_ascii()) {
+            Ok(record) if changes.is_empty() => write_line(self.tidied(record).as_bytes(), out),
+            Ok(record) => self.write_object(&self.tidied(record), frame.line, changes, out),
+            Err(_) => write_line(frame.text, out),
         }
-        writeln!(out, "{{{}}}", members.join(","))
     }
 
-    /// The JSON with another value for one field, however deep that is, if it has that field.
-    fn with_replaced(&mut self, json: &str, change: &Change) -> io::Result<Option<String>> {
+    /// The record on one line and safe for a terminal, unless that could change its message.
+    fn tidied<'a>(&self, record: &'a str) -> Cow<'a, str> {
+        if self.mapping.template.as_ref().is_some_and(Template::signs_layout) {
+            return record.into();
+        }
+        match json::on_one_line(record) {
+            Cow::Borrowed(line) => printable_json(line),
+            Cow::Owned(line) => printable_json(&line).into_owned().into(),
+        }
+    }
+
+    /// A signature or a key stays where it is, however deep. Hints, and a new key, go at the end.
+    fn write_object(
+        &mut self,
+        json: &str,
+        line: u64,
+        changes: &[Change],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (found, variants) = self.select(json)?;
+        if changes.iter().any(|change| change.is_hint() && found[change.field as usize].is_some()) {
+            return self.write_object(&self.without_hints(json, changes)?, line, changes, out);
+        }
+        let is_blocked =
+            |change: &&Change| change.text.is_some() && variants >> change.field as u32 & 1 == 1;
+        if let Some(change) = changes.iter().find(is_blocked) {
+            return Err(self.clash(json, line, change.field));
+        }
+
+        let mut rest = json.strip_suffix('}').unwrap_or(json);
+        for change in changes {
+            if let Some(old) = found[change.field as usize] {
+                let start = old.as_ptr().addr() - rest.as_ptr().addr();
+                change.write_json(&rest[..start], out)?;
+                rest = &rest[start + old.len()..];
+            } else if change.text.is_some() {
+                out.write_all(std::mem::take(&mut rest).as_bytes())?;
+                change.write_json(&self.openings[change.field as usize], out)?;
+            }
+        }
+        out.write_all(rest.as_bytes()).and_then(|()| out.write_all(b"}\n"))
+    }
+
+    /// The values of the fields that may change, and which of those are there only in another case.
+    fn select<'a>(&mut self, json: &'a str) -> io::Result<(ByField<Option<&'a str>>, SlotSet)> {
         let mut found = ByField::default();
-        reader::members(self.mapping, &mut self.order, json.as_bytes(), &mut found)
-            .map_err(io::Error::other)?;
-        let (Some(old), Some(new)) = (found[change.field as usize], change.json()) else {
-            return Ok(None);
+        let variants = match self.selector.select_flat(json, &mut self.order, &mut found) {
+            Some(variants) => variants,
+            None => self.selector.select(json, &mut found)?,
         };
-        let start = old.as_ptr().addr() - json.as_ptr().addr();
-        Ok(Some([&json[..start], &new, &json[start + old.len()..]].concat()))
+        Ok((found, variants))
     }
-}
 
-/// A field's new value. `None` takes the field away.
-struct Change {
-    field: Field,
-    text: Option<String>,
+    fn without_hints(&self, json: &str, changes: &[Change]) -> io::Result<String> {
+        let is_hint = |name: &str| {
+            changes.iter().any(|change| change.is_hint() && self.source(change.field) == name)
+        };
+        let kept = Members::of(json)?.0.into_iter().filter(|(name, _)| !is_hint(name));
+        let members: Vec<_> =
+            kept.map(|(name, value)| format!("{}:{}", json_string(&name), value.get())).collect();
+        Ok(format!("{{{}}}", members.join(",")))
+    }
+
+    /// The error for a record that the field would make malformed, as it has that name in another case.
+    fn clash(&self, json: &str, line: u64, field: Field) -> io::Error {
+        let members = Members::of(json).map_or(Vec::new(), |members| members.0);
+        let alike = members.iter().find(|(name, _)| case::same(name, self.source(field)));
+        io::Error::other(format!(
+            "the record on line {line} has a member `{}`, which differs from the hint's only in \
+             letter case\nhint: choose another name with --field {field}=NAME",
+            printable(alike.map_or("", |(name, _)| name))
+        ))
+    }
 }
 
 impl Change {
-    fn json(&self) -> Option<String> {
+    fn is_hint(&self) -> bool {
+        matches!(self.field, Field::Recid | Field::Point)
+    }
+
+    /// Writes `before`, and then the value. No encoding has a character that JSON escapes.
+    fn write_json(&self, before: &str, out: &mut dyn Write) -> io::Result<()> {
         let quote = if self.field == Field::Recid { "" } else { "\"" };
-        self.text.as_ref().map(|text| format!("{quote}{text}{quote}"))
+        let parts = [before, quote, self.text.as_deref().unwrap_or_default(), quote];
+        parts.iter().try_for_each(|part| out.write_all(part.as_bytes()))
     }
 }
 
-fn member(name: &str, json: &str) -> String {
-    format!("{}:{json}", printable_json(&Value::from(name).to_string()))
+fn json_string(text: &str) -> String {
+    printable_json(&Value::from(text).to_string()).into()
 }
 
 impl Table {
-    fn write(&mut self, frame: Frame, changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
-        if self.cells.read_whole(frame.text).is_err() {
-            return write_as_it_is(frame, out);
-        }
-        let mut row: Vec<_> =
-            (0..self.cells.count()).map(|column| self.cells.get(column)).collect();
-        if self.columns.contains(&Some(row.len())) {
-            row.push(b"");
-        }
-        for Change { field, text } in changes {
-            if let Some(column) = self.columns[*field as usize] {
-                row[column] = text.as_deref().unwrap_or_default().as_bytes();
+    /// Writes a sound row with the header's line end. The other cells keep their quotes, by which
+    /// PostgreSQL and DuckDB tell an empty text from a null.
+    fn write_row(&self, row: &[u8], changes: &[Change], out: &mut dyn Write) -> io::Result<()> {
+        let (delimiter, width) = (self.header.delimiter, self.header.names.len());
+        let added = self.columns.contains(&Some(width)).then_some(&b""[..]);
+        for (column, old) in written_cells(row, delimiter).take(width).chain(added).enumerate() {
+            if column > 0 {
+                out.write_all(&[delimiter])?;
+            }
+            match changes.iter().find(|change| self.columns[change.field as usize] == Some(column))
+            {
+                Some(Change { text, .. }) => {
+                    out.write_all(
+                        as_cell(text.as_deref().unwrap_or_default(), delimiter).as_bytes(),
+                    )?;
+                }
+                None => out.write_all(old)?,
             }
         }
-        write_row(&self.header, row, out)
+        out.write_all(if self.header.line.ends_with(b"\r\n") { b"\r\n" } else { b"\n" })
     }
 }
 
-/// Writes the cells with the header's delimiter and line end.
-fn write_row<'a>(
-    header: &Header,
-    cells: impl IntoIterator<Item = &'a [u8]>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let terminator = match header.line.ends_with(b"\r\n") {
-        true => csv::Terminator::CRLF,
-        false => csv::Terminator::Any(b'\n'),
-    };
-    let mut builder = csv::WriterBuilder::new();
-    builder.delimiter(header.delimiter).terminator(terminator).buffer_capacity(256);
-    let mut row = builder.from_writer(Vec::new());
-    row.write_record(cells)?;
-    out.write_all(&row.into_inner().map_err(|error| error.into_error())?)
-}
-
-fn write_as_it_is(frame: Frame, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(frame.text).and_then(|()| writeln!(out))
+fn write_line(line: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(line).and_then(|()| out.write_all(b"\n"))
 }

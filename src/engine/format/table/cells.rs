@@ -3,9 +3,11 @@
 //! The csv crate makes something of any quoting, and so could change a message. Once the quotes have
 //! been checked, little is left for it to do; the tests compare the two.
 
-use memchr::memchr;
+use std::borrow::Cow;
 
-use super::row_end::{RowEnd, find_end, quoted_len};
+use memchr::{memchr, memchr2};
+
+use super::row_end::{RowEnd, find_end, has_line_end, quoted_len};
 
 #[derive(Debug, thiserror::Error)]
 pub enum RowError {
@@ -94,18 +96,31 @@ impl Cells {
     }
 }
 
-/// The first `count` cells of a row whose quotes are sound, as they are written.
+/// The cells of a row whose quotes are sound, as they are written.
+pub fn written_cells(row: &[u8], delimiter: u8) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(row);
+    std::iter::from_fn(move || {
+        let row = rest?;
+        let quoted = row.strip_prefix(b"\"").and_then(quoted_len).map(|len| len + 1);
+        let len = quoted.or_else(|| memchr(delimiter, row)).unwrap_or(row.len());
+        rest = row.get(len + 1..);
+        Some(&row[..len])
+    })
+}
+
+/// The first `count` of the [`written_cells`], with the delimiters between them.
 pub fn first_cells(row: &[u8], delimiter: u8, count: usize) -> &[u8] {
-    let mut start = 0;
-    for _ in 0..count {
-        let cell = &row[start..];
-        let quoted = cell.strip_prefix(b"\"").and_then(quoted_len).map(|len| len + 1);
-        match quoted.or_else(|| memchr(delimiter, cell)).filter(|&len| len < cell.len()) {
-            Some(len) => start += len + 1,
-            None => return row,
-        }
+    let len: usize = written_cells(row, delimiter).take(count).map(|cell| cell.len() + 1).sum();
+    &row[..len.saturating_sub(1)]
+}
+
+/// The text as a cell, in quotes if it needs them.
+pub fn as_cell(text: &str, delimiter: u8) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    match memchr2(delimiter, b'"', bytes).is_some() || has_line_end(bytes) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")).into(),
+        false => text.into(),
     }
-    &row[..start.saturating_sub(1)]
 }
 
 /// Whether no cell of the row has anything in it. Quotes count as nothing only in `""`.

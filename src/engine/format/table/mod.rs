@@ -9,7 +9,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use cells::{Cells, RowError, first_cells};
+pub use cells::{Cells, RowError, as_cell, first_cells, written_cells};
 pub use framing::{Rows, first_line, without_line_end};
 pub use search::{Found, HeaderSearch, MAX_COLUMNS, Wanted};
 

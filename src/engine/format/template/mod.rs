@@ -17,7 +17,7 @@ pub use fence::Ambiguity;
 use fence::Fence;
 pub use step::{Step, ValueError, Written};
 
-use super::printable;
+use super::{case, json, printable};
 
 /// The most members or columns that one template reads.
 pub const MAX_SOURCES: usize = 40;
@@ -57,6 +57,11 @@ pub struct BuildError {
 impl Template {
     pub fn sources(&self) -> &[String] {
         &self.sources
+    }
+
+    /// Whether a value comes from the member or column of this name, in any letter case.
+    pub fn reads(&self, name: &str) -> bool {
+        self.sources.iter().any(|source| case::same(&json::path_of(source)[0], name))
     }
 
     /// Why several sets of values could give one message, if they could.
