@@ -69,7 +69,7 @@ stop first
 status=0
 wait "${sessions[job]}" || status=$?
 
-grep -m 1 'Lost task' job.log
+grep -m 1 -E 'Starting task [0-9]+\.1 ' job.log # A second attempt shows that the kill cost a task.
 diff job.out - <<<"equation 1
 malformed 1
 valid $((ROWS - 2))"
