@@ -32,6 +32,20 @@ fn running_out_of_memory_is_an_error() {
     assert!(code == Some(2) && message.starts_with("ecbv: out of memory\nhint: "), "{message}");
 }
 
+/// The prefix has the message's length, so each file is held whole while it is hashed.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_files_of_eip191_are_not_all_held_at_once() {
+    let scratch = Scratch::new();
+    scratch.write("long", vec![0; 1 << 20]);
+    scratch.ecbv("keygen --curve secp256k1 --out key.pem").exits(0);
+    scratch
+        .write("batch", scratch.ecbv("sign --scheme eip191 --key key.pem long").ok().repeat(200));
+    let folder = scratch.path("").display().to_string();
+    let script = format!("cd '{folder}' && \"$0\" verify --root . --threads 1 --quiet batch");
+    assert_eq!(within(200_000, &script), (Some(0), "".into()));
+}
+
 #[test]
 fn a_list_in_a_bench_file_is_refused_where_it_passes_its_limit() {
     let cell = r#"{"line":[],"column":"","result":"","quantity":"time"},"#;

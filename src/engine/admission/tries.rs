@@ -261,9 +261,9 @@ impl<'k> Tries<'k> {
                 self.tries[first_try].digest = (start..self.bytes.len()).into();
             }
             (Message::Bytes(message), _) => {
-                let mut hashing = self.hashing(statement, first_try);
-                hashing.hashers.iter_mut().for_each(|hasher| hasher.update(message));
-                self.finish(hashing);
+                let hashing = self.hashing(statement, first_try);
+                let digest = |hasher: &Hasher| hasher.clone().chain(message).finish();
+                self.set_digests(&hashing, hashing.hashers.iter().map(digest).collect());
             }
             (Message::Stream(stream), _) => {
                 let (record, hashing) = (self.records.len(), self.hashing(statement, first_try));
@@ -297,10 +297,12 @@ impl<'k> Tries<'k> {
         Hashing { first_try, hashers, hasher_of_try }
     }
 
-    fn finish(&mut self, Hashing { first_try, hashers, hasher_of_try }: Hashing) {
-        let digests: Vec<_> =
-            hashers.into_iter().map(|hasher| self.hold(&hasher.finish())).collect();
-        for (attempt, hasher) in self.tries[first_try..].iter_mut().zip(hasher_of_try) {
+    /// Takes the digest of each of the hashers.
+    fn set_digests(&mut self, hashing: &Hashing, digests: Vec<Vec<u8>>) {
+        let digests: Vec<_> = digests.iter().map(|digest| self.hold(digest)).collect();
+        for (attempt, &hasher) in
+            self.tries[hashing.first_try..].iter_mut().zip(&hashing.hasher_of_try)
+        {
             attempt.digest = digests[hasher];
         }
     }
@@ -309,22 +311,23 @@ impl<'k> Tries<'k> {
     /// fail. Such a record can never be valid, and gets the reason that a wrong message would give it.
     pub fn read_streams(&mut self) {
         let unopened = std::mem::take(&mut self.unopened);
-        let results = parallel::map(&unopened, |Unopened { stream, hashing, .. }| {
+        // A hasher may hold its whole message, so none outlives its task.
+        let results = parallel::map(&unopened, |Unopened { record, stream, hashing }| {
             let mut hashers = hashing.hashers.clone();
             let read = (stream.open)().and_then(|message| Hasher::drain(&mut hashers, message));
-            (hashers, read)
-        });
-        for (Unopened { record, hashing, .. }, (mut hashers, read)) in
-            unopened.into_iter().zip(results)
-        {
-            if let Err(error) = read {
+            if read.is_err() {
                 // No signature is on these bytes, so not even an explanation can tell what happened.
                 let noise = RandomState::new().hash_one(record).to_le_bytes();
                 hashers.iter_mut().for_each(|hasher| hasher.update(&noise));
-                self.records[record].limit = Some(Reason::Equation);
-                self.unread.push((record, error));
             }
-            self.finish(Hashing { hashers, ..hashing });
+            (hashers.into_iter().map(Hasher::finish).collect(), read)
+        });
+        for (Unopened { record, hashing, .. }, (digests, read)) in unopened.iter().zip(results) {
+            if let Err(error) = read {
+                self.records[*record].limit = Some(Reason::Equation);
+                self.unread.push((*record, error));
+            }
+            self.set_digests(hashing, digests);
         }
     }
 
