@@ -6,6 +6,8 @@
 //!
 //! A flood of false records would then cost both. So one record of each new or busy address is drawn at
 //! random and recovered first. If it is false, so may most be, and the others go straight to recovery.
+//! A flood that comes in small calls, or under many addresses, gets past that. So each record that fails
+//! under a known key leaves a debt, and no known key is used until later records have paid it off.
 
 use std::hash::BuildHasher;
 use std::sync::Mutex;
@@ -25,18 +27,29 @@ type Key = [u8; 65];
 /// From this many records in a chunk, recovering one of a known sender's costs too little to matter.
 const BUSY: usize = 64;
 
+/// In the long run, at most one record in so many fails under a known key, whatever the input.
+const RECORDS_PER_FAILURE: usize = 16;
+
+/// For each of some records, what was found or why it is invalid; or else the verifier's error.
+type Findings<T, E> = Result<Vec<Result<T, Reason>>, E>;
+
 /// The two ways to judge records.
 pub struct Methods<'a, E> {
-    pub recover: &'a dyn Fn(&[Signed]) -> Result<Vec<RecoveredKey>, E>,
+    /// Gives each record's key, uncompressed.
+    pub recover: &'a dyn Fn(&[Signed]) -> Findings<Vec<u8>, E>,
     /// Takes records that have keys.
-    pub verify: &'a dyn Fn(Vec<Signed>) -> Result<Vec<Verdict>, E>,
+    pub verify: &'a dyn Fn(Vec<Signed>) -> Findings<(), E>,
     /// Whether every address is recovered anew, as the baseline `single` has it.
     pub is_one_at_a_time: bool,
 }
 
 /// The keys of the addresses that have signed lately.
 #[derive(Default)]
-pub struct Senders(Mutex<Generations>);
+pub struct Senders {
+    known: Mutex<Generations>,
+    /// The records that are still to come before known keys are used again.
+    debt: Mutex<usize>,
+}
 
 /// When the young generation is full, it takes the place of the old one.
 #[derive(Default)]
@@ -85,13 +98,12 @@ impl Senders {
     pub fn verify<E>(&self, records: &[Signed], methods: Methods<E>) -> Result<Vec<Verdict>, E> {
         let signers = SignerCounts::of(records);
         let signer = |place: usize| signers.index(place as u32);
-        let mut ways = self.known_ways(&signers.encoded, !methods.is_one_at_a_time);
+        let uses_keys = self.pay_off(records.len()) && !methods.is_one_at_a_time;
+        let mut ways = self.known_ways(&signers.encoded, uses_keys);
         let mut verdicts = vec![None; records.len()];
 
-        let samples = match methods.is_one_at_a_time {
-            true => Vec::new(),
-            false => draw_samples(&signers, records.len(), &ways),
-        };
+        let samples =
+            if uses_keys { draw_samples(&signers, records.len(), &ways) } else { Vec::new() };
         for (&place, key) in samples.iter().zip(self.recover(records, &samples, &methods)?) {
             verdicts[place] = Some(key.map(drop));
             ways[signer(place)] = key.map_or(Way::Recovery, Way::Under);
@@ -107,11 +119,14 @@ impl Senders {
             places.push(place);
         }
         if !keyed.is_empty() {
+            let mut failures = 0;
             for (place, verdict) in places.into_iter().zip((methods.verify)(keyed)?) {
                 let is_final =
                     verdict != Err(Reason::Equation) || matches!(ways[signer(place)], Way::AsGiven);
                 verdicts[place] = is_final.then_some(verdict);
+                failures += usize::from(!is_final);
             }
+            *parallel::lock(&self.debt) += RECORDS_PER_FAILURE * failures;
         }
 
         let rest: Vec<_> = (0..records.len()).filter(|&place| verdicts[place].is_none()).collect();
@@ -121,12 +136,18 @@ impl Senders {
         Ok(verdicts.into_iter().map(|verdict| verdict.expect("the rest was recovered")).collect())
     }
 
+    /// Takes so many records off the debt, and says whether that clears it.
+    fn pay_off(&self, records: usize) -> bool {
+        let mut debt = parallel::lock(&self.debt);
+        *debt = debt.saturating_sub(records);
+        *debt == 0
+    }
+
     fn known_ways(&self, signers: &[&[u8]], uses_keys: bool) -> Vec<Way> {
-        let mut known = parallel::lock(&self.0);
+        let mut known = parallel::lock(&self.known);
         let way = |&signer: &&[u8]| match signer.try_into() {
-            Ok(address) => {
-                known.get(address).filter(|_| uses_keys).map_or(Way::Recovery, Way::Under)
-            }
+            Ok(_) if !uses_keys => Way::Recovery,
+            Ok(address) => known.get(address).map_or(Way::Recovery, Way::Under),
             Err(_) => Way::AsGiven,
         };
         signers.iter().map(way).collect()
@@ -138,7 +159,7 @@ impl Senders {
         records: &[Signed],
         places: &[usize],
         methods: &Methods<E>,
-    ) -> Result<Vec<Result<Key, Reason>>, E> {
+    ) -> Findings<Key, E> {
         /// The keys that one thread hashes together.
         const PIECE: usize = 512;
 
@@ -157,7 +178,7 @@ impl Senders {
         let keys =
             parallel::in_pieces(&found, PIECE, |found| found.iter().map(if_claimed).collect());
 
-        let mut known = parallel::lock(&self.0);
+        let mut known = parallel::lock(&self.known);
         known.reserve(keys.iter().flatten().count());
         for (record, key) in records.iter().zip(&keys) {
             if let (Ok(address), Ok(key)) = (record.key.try_into(), key) {
@@ -234,6 +255,30 @@ mod tests {
             assert_eq!(judge(&senders, &flood, false), (vec![false; 500], [500, 0]));
         }
         assert_eq!(judge(&senders, &[sender(9)], false), (vec![true], [1, 0]));
+    }
+
+    #[test]
+    fn a_flood_that_escapes_the_samples_seldom_meets_a_known_key() {
+        let honest: Vec<_> = (0..100).map(sender).collect();
+        let forged = |number| (sender(number).0, sender(200).1);
+        let under_many: Vec<_> = (0..500).map(|i| forged((i % 100) as u8)).collect();
+        for flood in [&[forged(0)][..], &[forged(0); BUSY - 1], &under_many] {
+            let senders = Senders::default();
+            judge(&senders, &honest, false);
+            let calls = (0..4 * RECORDS_PER_FAILURE).map(|_| judge(&senders, flood, false));
+            assert_eq!(calls.map(|(_, [_, verified])| verified).sum::<usize>(), 4 * flood.len());
+            assert_eq!(judge(&senders, &honest.repeat(5), false), (vec![true; 500], [0, 500]));
+        }
+    }
+
+    #[test]
+    fn a_few_false_records_leave_the_known_keys_in_use() {
+        let (senders, mut records) = (Senders::default(), [sender(1); 2 * RECORDS_PER_FAILURE]);
+        judge(&senders, &records, false);
+        records[..2].fill((sender(1).0, sender(2).1));
+        for _ in 0..3 {
+            assert_eq!(judge(&senders, &records, false).1, [2, records.len()]);
+        }
     }
 
     #[test]
