@@ -103,7 +103,7 @@ fn make_room(mapping: &mut Mapping, revision: Revision) -> Result<(), Error> {
             return Err(Error::usage(format!("there is no place to write `{field}`"), hint));
         }
         if mapping.is_signed(field) {
-            let cause = format!("`{field}` would be written over a value of --message");
+            let cause = format!("`{field}` would be written over a value of the message");
             return Err(Error::usage(cause, hint));
         }
         if is_added {

@@ -9,7 +9,7 @@ use crate::engine::verify::Revision;
 #[command(after_help = "Examples:\n  \
     ecbv recover --curve secp256k1 batch.jsonl\n  \
     ecbv recover --scheme ethereum --field pub=from --field digest=signed \\\n      \
-    --field r=r --field s=s --field v=v sent.csv\n\n\
+    --field r=r --field s=s --field v=v --field id=hash sent.csv\n\n\
     Each record is printed again, with the `pub` that its signature and its `recid` or v give. Nearly \
     any signature gives some key, so a recovered key proves nothing until you compare it with the signer \
     whom you expect. `ecbv verify` makes that comparison.\n\n\

@@ -119,6 +119,23 @@ fn v_has_the_forms_that_wallets_give_it() {
     }
 }
 
+/// No flag names the scheme of `ethereum`, and a key of plain ECDSA is trusted too.
+#[test]
+fn a_table_may_have_v_in_decimal() {
+    for (scheme, flag) in [("ethereum", ""), ("eip191", "--scheme eip191")] {
+        let (mut table, mut addresses) = ("pub,msg,r,s,v\n".to_owned(), String::new());
+        for record in generate(&format!("--scheme {scheme} --count 8 --signers all")) {
+            let [address, message, sig] = ["pub", "msg", "sig"].map(|field| text(&record, field));
+            let v = u8::from_str_radix(&sig[128..], 16).unwrap();
+            table += &format!("{address},{message},{},{},{v}\n", &sig[..64], &sig[64..128]);
+            addresses += &format!(" --key 0x{}", address.trim_start_matches("0x"));
+        }
+        let flags = format!("{flag} --field r=r --field s=s --field v=v --key ethereum/alice.pem");
+        let verify = with_tools(&format!("verify {flags}{addresses}"));
+        assert_eq!(verify.stdin(table).verdicts(), [VALID; 8]);
+    }
+}
+
 #[test]
 fn a_senders_key_is_recovered_once_and_a_flood_is_only_recovered() {
     let records = generate("--scheme eip191 --count 1000 --signers 50");
@@ -142,7 +159,8 @@ fn addresses_and_keys_are_trusted_for_each_other() {
     scratch.write("list.txt", list);
     scratch.write("table.csv", table);
     let files = ["list.txt", "table.csv"].map(|name| scratch.path(name).display().to_string());
-    for key in [alice, &alice.to_lowercase(), "ethereum/alice.pem", &files[0], &files[1]] {
+    let [lower, upper] = [alice.to_lowercase(), alice.to_uppercase()];
+    for key in [alice, &lower, &upper, "ethereum/alice.pem", &files[0], &files[1]] {
         assert_eq!(verify_votes("--key").arg(key).batch(&votes).verdicts(), only_alice, "{key}");
     }
 
@@ -168,7 +186,9 @@ fn a_trusted_address_in_mixed_case_needs_its_checksum() {
     scratch.write("list.txt", format!("{good}\n{bad}\n"));
     scratch.write("table.csv", format!("kid,pub\na,{bad}\n"));
     scratch.write("short.txt", format!("{good}\n{}\n", &good[..40]));
+    scratch.write("noted.txt", format!("{good} # the treasurer\n"));
     let verify = |key: &str| scratch.ecbv(&format!("verify {VOTES} --key {key}"));
+    verify("noted.txt").fails("noted.txt:1: the line is no Ethereum address", "line of its own");
     verify(bad).fails(&format!("{bad}: the address is in mixed case"), "copy it again");
     verify("list.txt").fails("list.txt:2: the address is in mixed case", "copy it again");
     verify("table.csv").fails("table.csv:2: the address is in mixed case", "copy it again");
@@ -200,7 +220,10 @@ fn the_usual_mistakes_are_explained() {
     for (record, why) in [
         (with(&plain, "scheme", "eip191"), "left out the prefix of personal_sign"),
         (with(&personal, "scheme", "ethereum"), "(--scheme eip191), which puts the prefix"),
-        (without(&[personal.clone()], &["scheme"]).remove(0), "`pub` may be an address"),
+        (
+            without(std::slice::from_ref(&personal), &["scheme"]).remove(0),
+            "`pub` may be an address",
+        ),
         (with(&by_keccak, "hash", "SHA3-256"), "with the hash Keccak-256"),
         (with_v(27), "hashed with SHA3-256"),
         (with_v(28), "hashed with SHA3-256"),
@@ -219,6 +242,6 @@ fn other_commands_take_the_schemes_or_say_why_not() {
     assert_eq!(ecbv("hint --as recid").batch(&records).records(), records);
     let flags = "--scheme ethereum,eip191 --count 64 --signers 4 --invalid 1 --time 1e-9";
     ecbv(&format!("bench {flags}")).exits(0);
-    let forged = ecbv("forge --scheme ethereum --attack none").exits(2);
+    let forged = ecbv("forge --scheme ethereum --attack honest").exits(2);
     assert!(forged.stderr.contains("no attacks on Ethereum's schemes"), "{}", forged.stderr);
 }

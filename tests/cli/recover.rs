@@ -36,7 +36,7 @@ fn edge_cases_give_what_libsecp256k1_gives() {
 fn a_claimed_key_is_replaced_and_a_record_with_no_key_is_copied() {
     let record = generate("--curve P-256 --count 1 --hint recid").remove(0);
     let keyless = [
-        without(&[record.clone()], &["recid"]).remove(0),
+        without(std::slice::from_ref(&record), &["recid"]).remove(0),
         with(&record, "recid", 2),
         with(&record, "sig", "00"),
         generate("--curve Ed25519 --count 1").remove(0),
@@ -63,6 +63,22 @@ fn the_key_goes_where_the_flags_say() {
     ecbv("recover --field pub=/a/b").fails("there is no place to write `pub`", "--field pub=NAME");
     ecbv("recover --scheme bip340").fails("no key follows from a signature of bip340", "ECDSA");
     assert!(ecbv("recover --help").ok().contains("proves nothing"));
+}
+
+#[test]
+fn the_message_may_be_built_from_fields_but_is_never_written_over() {
+    let votes = read_records("fixtures/tools/ethereum/votes.jsonl");
+    let recover = |flags: &str| {
+        ecbv(&format!("recover --scheme eip191 --field sig=signature {flags}")).batch(&votes)
+    };
+    for vote in recover("--message {message}").records() {
+        assert_eq!(vote["pub"], vote["address"].as_str().unwrap().to_lowercase());
+    }
+    for message in ["--message {address}|{message}", "--message {/address}", "--field text=address"]
+    {
+        recover(&format!("--field pub=address {message}"))
+            .fails("`pub` would be written over a value of the message", "--field pub=NAME");
+    }
 }
 
 /// Writes a file and a detached signature for each record, and gives their names.

@@ -59,6 +59,9 @@ fn parts_that_make_no_signature_are_errors() {
     let verify = |record: Value| ecbv(&format!("verify {PARTS}")).batch(&[record]);
     verify(without(&records, &["s"]).remove(0)).fails("stdin:1: no `s`", "in parts");
     verify(with(&records[0], "r", "0x")).fails("stdin:1: `r` is not a number in hex", "0x");
+    let decimal = with(&records[0], "s", "8".repeat(77));
+    verify(decimal).fails("stdin:1: `s` is not a number in hex", "not in decimal");
+    ecbv(&format!("verify {PARTS} --sig-format raw")).fails("--sig-format does nothing", "drop it");
     verify(with(&records[0], "v", -1)).fails("stdin:1: `v` is not a number in hex", "whole");
     verify(with(&records[0], "curve", "Ed25519")).fails("stdin:1: a signature of Ed25519", "`sig`");
 }

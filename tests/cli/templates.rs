@@ -125,7 +125,7 @@ fn copies_keep_the_other_values_as_they_are_written() {
     let recovered = recover("{a}|{b}").batch(&[record]).ok();
     assert_eq!(verify(&fleet, "{a}|{b}").stdin(recovered).verdicts(), [VALID]);
     for template in ["{a}|{pub}", "{/Pub/x}"] {
-        recover(template).fails("`pub` would be written over a value of --message", "pub=NAME");
+        recover(template).fails("`pub` would be written over a value of the message", "pub=NAME");
     }
 }
 

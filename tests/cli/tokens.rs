@@ -155,9 +155,11 @@ fn the_kid_picks_the_key_and_may_be_required() {
     );
     let required = under(&scratch, &keys, &tokens).arg("--require-kid").verdicts();
     assert_eq!(required, [VALID, VALID, "equation", "untrusted-key", "untrusted-key"]);
-    for (kid, tries) in [("99", ": 1 records"), ("unknown", ": 21 records")] {
+    // A token that names no key gives its own, and is tried under that alone.
+    for (kid, is_recovered) in [("99", false), ("unknown", true)] {
         let log = under(&scratch, &keys, &es256(kid)).arg("-v").exits(0).stderr;
-        assert!(log.contains(tries), "{log}");
+        assert!(log.contains(": 1 records for single"), "{log}");
+        assert_eq!(log.contains(": 1 records whose keys were recovered"), is_recovered, "{log}");
     }
 }
 

@@ -238,6 +238,11 @@ impl Args {
                 "--print all adds a column or a member, and only batches and events have those";
             return Err(Error::usage(cause, "use --format jsonl, which gives every verdict"));
         }
+        let has_parts = self.records.field.iter().any(|flag| flag.name == "r");
+        if has_parts && self.rules.sig_format.is_some() {
+            let cause = "--sig-format does nothing here, since the signatures are in parts";
+            return Err(Error::usage(cause, "drop it"));
+        }
         let prints_names = kind == Kind::Detached && self.output.print.is_some();
         if self.list.null && !self.given.has("files-from") && !prints_names {
             let hint = "it goes with --files-from, or with --print on detached signatures";

@@ -106,9 +106,10 @@ impl Policy {
         Suite::settle(claim.suite.or(claim.key.and_then(|key| key.suite)), self.suite)
     }
 
-    /// The curve or scheme of a record that names this one, or else that of all the trusted keys.
-    pub fn likely_suite(&self, stated: Option<Suite>) -> Option<Suite> {
-        Suite::settle(stated, self.suite).or_else(|| self.trust.as_ref()?.only_suite())
+    /// The curve or scheme of a record that names this one, or else the one that its key is trusted in.
+    pub fn likely_suite(&self, stated: Option<Suite>, key: Option<GivenKey>) -> Option<Suite> {
+        let key = key.map_or(&[][..], |key| key.bytes);
+        Suite::settle(stated, self.suite).or_else(|| self.trust.as_ref()?.suite_for(key))
     }
 
     /// Whether the claim is valid only under a key that has this name.
@@ -160,6 +161,9 @@ impl Policy {
         let unknown = self.recovers_keys.then_some(GivenKey { bytes: &[], suite: None });
         let key = unknown.or(claim.key).ok_or(Unfit::NoKey)?;
         let suite = self.suite_of(claim).ok_or(Unfit::NoCurve)?;
+        if self.recovers_keys && !suite.has_recovery() {
+            return Err(Reason::Algorithm.into());
+        }
         let bytes = encoding_in(suite, key).ok_or(Reason::Key)?;
         self.check(suite, &claim.statement)?;
         tries.add_under_given_key(&claim.statement, suite, bytes);

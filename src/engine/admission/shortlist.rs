@@ -32,8 +32,9 @@ struct Question<'p> {
 impl<'p> Shortlister<'p> {
     /// About how long the search's list will be.
     pub fn expected_len(&self, search: &Kept) -> usize {
-        let len = |keys: Keys| if self.looks_up(keys) { 1 } else { keys.count() };
-        self.trust.by_kind(selection(search)).map(len).sum()
+        let selection = selection(search);
+        let len = |keys: Keys| if looks_up(keys, selection) { 1 } else { keys.count() };
+        self.trust.by_kind(selection).map(len).sum()
     }
 
     /// For each search, keys that give it the verdict and the reason that all the selected ones would.
@@ -45,7 +46,7 @@ impl<'p> Shortlister<'p> {
             for keys in self.trust.by_kind(selection) {
                 let mut candidates =
                     keys.select(selection).filter(|key| self.policy.allows(key.suite, &statement));
-                if !self.looks_up(keys) {
+                if !looks_up(keys, selection) {
                     lists[search].extend(candidates);
                 } else if let Some(stand_in) = candidates.next() {
                     let (tries, questions) = by_suite.entry(stand_in.suite).or_default();
@@ -71,11 +72,11 @@ impl<'p> Shortlister<'p> {
         }
         Ok(lists)
     }
+}
 
-    fn looks_up(&self, keys: Keys) -> bool {
-        let has_recovery = self.policy.suite.unwrap_or(keys.suite()).has_recovery();
-        has_recovery && keys.suite().has_recovery() && keys.count() > FEW_KEYS
-    }
+/// Whether the signature's own keys are recovered and looked up among these.
+fn looks_up(keys: Keys, selection: &Selection) -> bool {
+    selection.suite.unwrap_or(keys.suite()).has_recovery() && keys.count() > FEW_KEYS
 }
 
 fn selection<'a>(search: &'a Kept) -> &'a Selection<'a> {

@@ -2,8 +2,8 @@
 
 use super::{Tries, judge_by};
 use crate::engine::batch::{Rigor, Verifier, VerifierError};
+use crate::engine::scheme::Signed;
 use crate::engine::scheme::ethereum::{self, Address};
-use crate::engine::scheme::{Reason, Signed};
 use crate::engine::suite::Suite;
 
 /// The key that a signature gives. Nobody is shown to hold it.
@@ -29,9 +29,7 @@ pub fn recover_signers(
 ) -> Result<Vec<Vec<Option<Signer>>>, VerifierError> {
     let (mut found, mut places) = (Vec::new(), Vec::new());
     let recover = |suite: Suite, _, tries: Vec<Signed>| {
-        let Some(curve) = suite.curve().filter(|_| suite.has_recovery()) else {
-            return Ok(vec![Err(Reason::Algorithm); tries.len()]);
-        };
+        let curve = suite.curve().expect("the policy admits only schemes with recovery");
         let mut keep = |point| {
             found.push(Some(Signer { has_address: suite.has_addresses(), point }));
             found.len() - 1

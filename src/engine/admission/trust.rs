@@ -203,10 +203,6 @@ impl Trust {
         self.groups.iter().map(|group| group.suite)
     }
 
-    pub(super) fn only_suite(&self) -> Option<Suite> {
-        self.suites().next().filter(|_| self.groups.len() == 1)
-    }
-
     pub(super) fn barred_suites(&self) -> impl Iterator<Item = Suite> {
         self.barred_suites.iter().copied()
     }

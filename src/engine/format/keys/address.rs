@@ -12,8 +12,15 @@ pub fn is_address(word: &str, suite: Option<Suite>) -> bool {
     is_marked && digits_of(word).len() == 2 * size_of::<Address>() && const_hex::check(word).is_ok()
 }
 
+/// Whether some line starts with an address, so that an error should be about the lines that are none.
+pub fn is_list(text: &str, suite: Option<Suite>) -> bool {
+    let mut first_words =
+        lines(text).flat_map(|(_, line)| line.split([' ', '\t', ',', ';']).next());
+    first_words.any(|word| is_address(word, suite))
+}
+
 fn digits_of(word: &str) -> &str {
-    word.strip_prefix("0x").unwrap_or(word)
+    word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word)
 }
 
 pub fn read(text: &str, suite: Option<Suite>) -> Found {

@@ -17,7 +17,8 @@ pub enum KeyError {
     SmallOrder,
     #[error(
         "no key found\nhint: ecbv reads PKCS#8, SEC 1, SPKI and X.509 in PEM or DER, OpenSSH keys, \
-         JWK, minisign, signify and Nostr keys, DNSKEY records, points in hex, and tables with the columns `kid` and `pub`"
+         JWK, minisign, signify and Nostr keys, DNSKEY records, points in hex, Ethereum's addresses \
+         one a line, and tables with the columns `kid` and `pub`"
     )]
     NoKey,
     #[error("not one public key\nhint: `openssl pkey -in KEY -pubout` prints a key's public part")]
@@ -163,7 +164,8 @@ pub const NOT_NPUB: KeyError = foreign(
 );
 pub const NOT_AN_ADDRESS: KeyError = foreign(
     "the line is no Ethereum address",
-    "write one a line, as 0x and 40 hex digits; a comment has a line of its own, after #",
+    "write one a line, as 0x and 40 hex digits; a comment has a line of its own, after #; to name \
+     them, use a table with the columns `kid` and `pub`",
 );
 pub const ADDRESS_CHECKSUM: KeyError = foreign(
     "the address is in mixed case, but fails its checksum (EIP-55)",

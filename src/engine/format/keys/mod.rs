@@ -192,9 +192,7 @@ pub fn entries(file: &[u8], suite: Option<Suite>) -> Found {
         start if dnskey::starts(start) => dnskey::read(&text),
         start if pem::first_block(start).is_some() => pem::read(&text),
         start if start.lines().any(openssh::has_key) => openssh::read_lines(&text),
-        start if lines(start).any(|(_, line)| address::is_address(line, suite)) => {
-            address::read(&text, suite)
-        }
+        start if address::is_list(start, suite) => address::read(&text, suite),
         _ => bare::read(&text, suite),
     }?;
     if found.is_empty() { Err((None, KeyError::NoKey)) } else { Ok(found) }

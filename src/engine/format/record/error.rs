@@ -80,8 +80,8 @@ pub enum RecordError {
     )]
     NoPart(Field),
     #[error(
-        "`{0}` is not a number in hex\nhint: write it as text, with or without 0x; only `v` may be a \
-         whole JSON number"
+        "`{0}` is not a number in hex\nhint: write it as text, with or without 0x, and not in decimal; \
+         only `v` may be a whole JSON number"
     )]
     NotANumber(Field),
     #[error("a signature of {0} has no `r` and `s`\nhint: give it whole, in `sig`")]

@@ -233,10 +233,12 @@ impl Mapping {
         self.place(field).is_some_and(|place| place.is_mapped)
     }
 
-    /// Whether the template has the field's member or column among its values.
+    /// Whether the field's member or column is the message, or among the template's values.
     pub fn is_signed(&self, field: Field) -> bool {
-        let both = self.template.as_ref().zip(self.place(field));
-        both.is_some_and(|(template, place)| template.reads(&place.source))
+        let Some(Place { source, .. }) = self.place(field) else { return false };
+        let mut messages = Field::MESSAGES.iter().filter_map(|&message| self.place(message));
+        messages.any(|message| case::same(message.source.trim_start_matches('/'), source))
+            || self.template.as_ref().is_some_and(|template| template.reads(source))
     }
 
     /// `sig`, or else the part that stands for it where one field must.

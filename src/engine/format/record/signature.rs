@@ -57,6 +57,10 @@ fn join(
     out: &mut Vec<u8>,
 ) -> Result<DecodedSignature, RecordError> {
     let (rs, v) = ([number(r, out)?, number(s, out)?], v.map(|v| small_v(v, out)).transpose()?);
+    if let Some(curve) = suite.and_then(Suite::curve) {
+        refuse_decimal(r, &rs[0], curve.n.bits())?;
+        refuse_decimal(s, &rs[1], curve.n.bits())?;
+    }
     let start = out.len();
     match suite.map(|suite| (suite, suite.scheme())) {
         // DER is the same on every curve.
@@ -95,11 +99,28 @@ fn number(value: Value, scratch: &mut Vec<u8>) -> Result<Uint, RecordError> {
     Ok(number)
 }
 
+/// Decimal digits that are read as hex make a number a fifth too long. It would be called out of range,
+/// though its signature may be good.
+fn refuse_decimal(value: Value, as_hex: &Uint, order_bits: usize) -> Result<(), RecordError> {
+    let is_far_too_long = 8 * as_hex.bits() > 9 * order_bits;
+    match is_far_too_long && value.text()?.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => Err(RecordError::NotANumber(value.field)),
+        false => Ok(()),
+    }
+}
+
 /// v without any chain id: from 35 up, only its parity counts (EIP-155).
+///
+/// A table's cell cannot say that it is decimal. A v has the same parity in either base, but only as
+/// decimal numbers are 27 and 28 free of a chain id.
 fn small_v(value: Value, scratch: &mut Vec<u8>) -> Result<u8, RecordError> {
+    let decimal = |text: &str| text.parse().map_err(|_| RecordError::NotANumber(Field::V));
     let v = match value.is_json && !value.written.starts_with('"') {
-        true => Uint::new(value.written.parse().map_err(|_| RecordError::NotANumber(Field::V))?),
-        false => number(value, scratch)?,
+        true => Uint::new(decimal(value.written)?),
+        false => match &*value.text()? {
+            text @ ("27" | "28") => Uint::new(decimal(text)?),
+            _ => number(value, scratch)?,
+        },
     };
     Ok(if v < Uint::new(35) { v.0[0] as u8 } else { 36 - u8::from(v.bit(0)) })
 }

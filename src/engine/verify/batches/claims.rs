@@ -62,10 +62,10 @@ impl<'a> ClaimReader<'a> {
 
         let bytes = &mut self.bytes;
         bytes.clear();
-        let suite = || intake.policy.likely_suite(record.suite());
-        let signature = record.signature.decode(suite, bytes)?;
         let key = record.key.filter(|_| !intake.policy.recovers_keys);
         let key = key.map(|key| self.keys.decode(key)).transpose()?;
+        let suite = || intake.policy.likely_suite(record.suite(), key);
+        let signature = record.signature.decode(suite, bytes)?;
         // A malformed hint is no error. No point has the empty encoding.
         let point = record.point.map(|point| point.decode(bytes).unwrap_or_default());
         let (words, file);
