@@ -30,15 +30,15 @@ const BUSY: usize = 64;
 /// In the long run, at most one record in so many fails under a known key, whatever the input.
 const RECORDS_PER_FAILURE: usize = 16;
 
-/// For each of some records, what was found or why it is invalid; or else the verifier's error.
-type Findings<T, E> = Result<Vec<Result<T, Reason>>, E>;
+/// Gives each record's key.
+type Recover<'a, E> = &'a dyn Fn(&[Signed]) -> Result<Vec<RecoveredKey>, E>;
+/// Judges records that have keys.
+type Verify<'a, E> = &'a dyn Fn(Vec<Signed>) -> Result<Vec<Verdict>, E>;
 
 /// The two ways to judge records.
 pub struct Methods<'a, E> {
-    /// Gives each record's key, uncompressed.
-    pub recover: &'a dyn Fn(&[Signed]) -> Findings<Vec<u8>, E>,
-    /// Takes records that have keys.
-    pub verify: &'a dyn Fn(Vec<Signed>) -> Findings<(), E>,
+    pub recover: Recover<'a, E>,
+    pub verify: Verify<'a, E>,
     /// Whether every address is recovered anew, as the baseline `single` has it.
     pub is_one_at_a_time: bool,
 }
@@ -159,7 +159,7 @@ impl Senders {
         records: &[Signed],
         places: &[usize],
         methods: &Methods<E>,
-    ) -> Findings<Key, E> {
+    ) -> Result<Vec<Result<Key, Reason>>, E> {
         /// The keys that one thread hashes together.
         const PIECE: usize = 512;
 
