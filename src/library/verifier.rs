@@ -160,8 +160,7 @@ impl Verifier {
         let _alone = (!self.is_parallel).then(Alone::begin);
         for chunk in records.chunks(CHUNK) {
             let mut pieces = parallel::map_pieces(chunk, PIECE, |records| {
-                let mut tries = Tries::default();
-                tries.clear(records.len());
+                let mut tries = Tries::with_capacity(records.len());
                 // A record that is unfit is malformed, which is all that the library says of it.
                 records
                     .iter()

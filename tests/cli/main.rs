@@ -70,6 +70,7 @@ mod tables;
 mod templates;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod threads;
 mod tokens;
 mod trees;
 mod trust;

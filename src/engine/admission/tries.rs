@@ -130,21 +130,17 @@ impl Record {
 }
 
 impl<'k> Tries<'k> {
-    /// Empties the block, and makes room for so many records with one try each.
-    pub fn clear(&mut self, records: usize) {
+    /// An empty block with room for so many records with one try each.
+    pub fn with_capacity(records: usize) -> Self {
         /// A signature and a digest on a 256-bit curve take about this much.
         const USUAL_BYTES: usize = 108;
-        /// What a very long record has taken past this is given back.
-        const MOST_SPARE_BYTES: usize = 256 << 10;
 
-        self.bytes.clear();
-        self.bytes.shrink_to(MOST_SPARE_BYTES);
-        self.bytes.reserve(records * USUAL_BYTES);
-        self.tries.clear();
-        self.tries.reserve(records);
-        self.records.clear();
-        self.records.reserve(records);
-        (self.kept, self.unopened, self.unread) = Default::default();
+        Self {
+            bytes: Vec::with_capacity(records * USUAL_BYTES),
+            tries: Vec::with_capacity(records),
+            records: Vec::with_capacity(records),
+            ..Self::default()
+        }
     }
 
     pub fn record_count(&self) -> usize {

@@ -114,7 +114,7 @@ impl<'p> Intake<'p> {
         block: &'a Block,
         mut take: impl FnMut(Frame<'a>, &mut Self) -> Result<(), Fault>,
     ) {
-        self.tries.clear(block.frames().len());
+        self.tries = Tries::with_capacity(block.frames().len());
         for (place, frame) in block.frames().enumerate() {
             let taken = match frame.is_too_long {
                 true => Err(Fault::new(LineError::TooLong)),

@@ -77,8 +77,7 @@ impl<'z> Signatures<'z> {
         let rrsigs: Vec<_> =
             sets.iter().flat_map(|set| set.rrsigs.iter().map(move |rrsig| (set, rrsig))).collect();
         let mut pieces = parallel::map_pieces(&rrsigs, PIECE, |piece| {
-            let (mut tries, mut message) = (Tries::default(), Vec::new());
-            tries.clear(piece.len());
+            let (mut tries, mut message) = (Tries::with_capacity(piece.len()), Vec::new());
             let prepare = |&(set, record): &(&Rrset, &Record)| {
                 let rrsig = Rrsig::of(self.zone.data(record));
                 let prepared = self.prepare(set, &rrsig, &mut message, &mut tries);
