@@ -14,7 +14,7 @@ const MAX_THREADS: usize = 1024;
 const ROOM_PER_THREAD: u64 = 4 << 20;
 
 /// The part of a memory limit that allows one more chunk in flight, with room for its tables.
-const ROOM_PER_CHUNK: u64 = 512 << 20;
+const ROOM_PER_CHUNK: u64 = 1 << 30;
 
 /// Only the binary installs it, so that a program that links this crate keeps its own.
 pub const ALLOCATOR: Allocator = Allocator { on_exhaustion: refuse };

@@ -53,6 +53,21 @@ fn verify_answers_each_line() {
 }
 
 #[test]
+fn a_full_chunk_is_answered_while_the_next_is_being_read() {
+    // The torn line has no end, and the records before it may wait an hour for it.
+    let (batch, gap) = (read_text("fixtures/mixed.jsonl"), "\n".repeat(100_000));
+    for threads in [2, 5, 16] {
+        let flags = format!("verify --format jsonl --max-delay 3600000 --threads {threads}");
+        let mut verify = Coprocess::new(ecbv(&flags));
+        write!(verify.stdin, "{batch}{gap}{batch}{gap}{{").unwrap();
+        for _ in 0..2 * batch.lines().count() {
+            assert!(verify.answer().contains(r#""valid":true"#));
+        }
+        assert_eq!(verify.finish(), Some(2));
+    }
+}
+
+#[test]
 fn a_torn_row_does_not_hold_up_the_next() {
     let fleet = Fleet::new();
     let mut verify = Coprocess::new(fleet.verify("--keep-going --print valid"));

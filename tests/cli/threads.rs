@@ -70,9 +70,21 @@ fn signed_lines_and_files_keep_their_order() {
 
     let names = &texts[..3000];
     names.iter().for_each(|name| scratch.write(name, name));
-    let arguments = format!("sign --key key.pem --text {}", names.join(" "));
+    let arguments = format!("sign --key key.pem {}", names.join(" "));
     let signed = on_any_threads(&scratch, &arguments, 0).stdout;
-    assert!(from_lines(&signed).iter().map(|record| record["text"].as_str().unwrap()).eq(names));
+    assert!(from_lines(&signed).iter().map(|record| record["file"].as_str().unwrap()).eq(names));
+}
+
+#[test]
+fn a_missing_file_ends_the_signing_before_a_later_chunk_waits_for_stdin() {
+    let scratch = Scratch::with_keys("Ed25519");
+    let files = "pub.pem ".repeat(1100);
+    for threads in THREADS {
+        let arguments = format!("sign --key key.pem --threads {threads} missing {files} -");
+        let mut child = scratch.ecbv(&arguments).spawn();
+        let _open = child.stdin.take();
+        assert_eq!(child.wait().unwrap().code(), Some(2));
+    }
 }
 
 #[test]

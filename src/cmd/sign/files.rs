@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use tempfile::{SpooledData, SpooledTempFile};
 
@@ -94,22 +95,38 @@ impl Signer {
         changes.commit()
     }
 
-    /// Gives `take` the signed inputs in order. With `keeps_pipes`, a pipe's message comes with it.
+    /// Gives `take` the signed inputs in order, up to the first that fails. With
+    /// `keeps_pipes`, a pipe's message comes with it.
     fn for_each_chunk<'a>(
         &self,
         inputs: &'a [Input],
         keeps_pipes: bool,
         take: &mut (dyn FnMut(SignedChunk<'a>) -> Result<(), Error> + Send),
     ) -> Result<(), Error> {
-        let sign = |inputs| self.sign_chunk(inputs, keeps_pipes);
-        parallel::relay_each(1 + resources::chunks_ahead(), inputs.chunks(CHUNK), sign, take)
+        let first_failed = AtomicUsize::new(usize::MAX);
+        let read = |&(index, input): &(usize, &'a Input)| {
+            if index > first_failed.load(Relaxed) {
+                return None;
+            }
+            let loaded = self.read(input, keeps_pipes);
+            Some((input, loaded.inspect_err(|_| _ = first_failed.fetch_min(index, Relaxed))))
+        };
+        let sign = |inputs| {
+            self.sign_chunk(
+                parallel::map(inputs, read).into_iter().map_while(|file| file).collect(),
+            )
+        };
+        // The chunks before stdin's must not wait for it.
+        let has_stdin = inputs.iter().any(|input| matches!(input, Input::Stdin));
+        let in_flight = if has_stdin { 1 } else { 1 + resources::chunks_ahead() };
+        let numbered: Vec<_> = inputs.iter().enumerate().collect();
+        parallel::relay_each(in_flight, numbered.chunks(CHUNK), sign, take)
     }
 
-    fn sign_chunk<'a>(&self, inputs: &'a [Input], keeps_pipes: bool) -> SignedChunk<'a> {
-        let read = parallel::map(inputs, |input| self.read(input, keeps_pipes));
-        let small: Vec<_> = (read.iter().flatten())
-            .filter_map(|file| {
-                if let Loaded::Small(bytes) = file { Some(Message::Bytes(bytes)) } else { None }
+    fn sign_chunk<'a>(&self, read: Vec<(&'a Input, Result<Loaded, Error>)>) -> SignedChunk<'a> {
+        let small: Vec<_> = (read.iter())
+            .filter_map(|(_, file)| {
+                if let Ok(Loaded::Small(bytes)) = file { Some(Message::Bytes(bytes)) } else { None }
             })
             .collect();
         let piece = parallel::even_piece(small.len(), LANES / 16..=LANES);
@@ -122,7 +139,7 @@ impl Signer {
             };
             Ok(SignedInput { input, signature, message })
         };
-        inputs.iter().zip(read).map(signed).collect()
+        read.into_iter().map(signed).collect()
     }
 
     /// Fails if the input is a file that changes meanwhile: what was read may never have been in it.

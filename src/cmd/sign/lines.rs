@@ -6,7 +6,7 @@ use super::{MAX_INLINE, Signer, too_long};
 use crate::cmd::{Error, output, resources, signals};
 use crate::engine::curve::LANES;
 use crate::engine::format::blocks::{Block, Blocks, Frame, LineError, Lines, Next, Patience};
-use crate::engine::parallel::{self, Outlook};
+use crate::engine::parallel::{self, Outlook, Reading};
 use crate::engine::scheme::Message;
 use crate::engine::verify::Input;
 
@@ -49,14 +49,15 @@ impl Signer {
         let mut unread = None;
         let read = &mut || {
             if signals::is_interrupted() {
-                return (None, Outlook::Ended);
+                return Reading { chunk: None, bytes: 0, outlook: Outlook::Ended };
             }
             let mut waiting = Waiting::default();
             let outlook = waiting.fill(&mut source, wanted).unwrap_or_else(|error| {
                 unread = Some(input.line_error(source.next_line(), error));
                 Outlook::Ended
             });
-            (Some(waiting.blocks).filter(|blocks| !blocks.is_empty()), outlook)
+            let chunk = Some(waiting.blocks).filter(|blocks| !blocks.is_empty());
+            Reading { chunk, bytes: waiting.bytes, outlook }
         };
         let sign = |blocks: Vec<Block>| {
             let lines: Vec<_> = blocks.iter().flat_map(Block::frames).collect();
@@ -66,13 +67,11 @@ impl Signer {
                 parallel::map_pieces(&lines[..fitting], piece, |lines| self.records(input, lines));
             (records, lines.get(fitting).map(|long| long.line))
         };
-        parallel::relay(1 + resources::chunks_ahead(), read, &sign, &mut |(
-            records,
-            long_line,
-        )| {
+        let write = &mut |(records, long_line): (Vec<Vec<u8>>, Option<u64>)| {
             records.iter().try_for_each(|records| output::print(records))?;
             long_line.map_or(Ok::<_, Error>(()), |line| Err(too_long(input, Some(line)).into()))
-        })?;
+        };
+        parallel::relay(1 + resources::chunks_ahead(), read, &sign, write)?;
         unread.map_or(Ok(()), |error| Err(error.into()))
     }
 

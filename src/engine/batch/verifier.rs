@@ -79,7 +79,7 @@ impl Verifier {
         plan
     }
 
-    /// Says that the next records are the last. A new table must then pay for itself on them alone.
+    /// Says that the last records have been read. A new table must then pay for itself on one chunk.
     pub fn expect_end(&self) {
         lock(&self.curves).values().for_each(|on_curve| on_curve.memory.expect_end());
     }

@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[cfg(feature = "cli")]
-pub use relay::{MOST_IN_FLIGHT, Outlook, relay, relay_each};
+pub use relay::{MOST_IN_FLIGHT, Outlook, Reading, relay, relay_each};
 
 thread_local! {
     static IS_ALONE: Cell<bool> = const { Cell::new(false) };
@@ -115,6 +115,39 @@ fn by_index<U: Send>(count: usize, task: &(dyn Fn(usize) -> U + Sync)) -> Vec<U>
 #[inline]
 pub fn map<'a, T: Sync, U: Send>(inputs: &'a [T], task: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
     by_index(inputs.len(), &|i| task(&inputs[i]))
+}
+
+/// `task` of each input, in order. Only this thread waits for the inputs. It offers them to the others,
+/// and does a task itself while those have enough waiting.
+#[cfg(feature = "cli")]
+pub fn map_as_they_come<T: Send, U: Send>(
+    inputs: impl Iterator<Item = T>,
+    task: impl Fn(T) -> U + Sync,
+) -> Vec<U> {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    let (results, waiting) = (Mutex::new(Vec::new()), &AtomicUsize::new(0));
+    let most_waiting = 2 * (threads() - 1);
+    let run = &|order: usize, input| {
+        let result = task(input);
+        lock(&results).push((order, result));
+    };
+    rayon::in_place_scope(|scope| {
+        for (order, input) in inputs.enumerate() {
+            if waiting.load(Relaxed) >= most_waiting {
+                run(order, input);
+                continue;
+            }
+            waiting.fetch_add(1, Relaxed);
+            scope.spawn(move |_| {
+                waiting.fetch_sub(1, Relaxed);
+                run(order, input);
+            });
+        }
+    });
+    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.sort_unstable_by_key(|&(order, _)| order);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// `task` of each piece of `len` inputs, in order.

@@ -11,6 +11,16 @@ use super::{Share, lock, threads};
 
 /// Each chunk in flight takes memory, and beyond this many their serial steps overlap well enough.
 pub const MOST_IN_FLIGHT: usize = 16;
+/// No further chunk is read while those in flight hold this much input.
+pub(super) const MOST_BYTES: usize = 128 << 20;
+
+pub struct Reading<T> {
+    /// The next chunk, if there is one yet.
+    pub chunk: Option<T>,
+    /// How much input the chunk holds.
+    pub bytes: usize,
+    pub outlook: Outlook,
+}
 
 /// What may follow a reading.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +33,14 @@ pub enum Outlook {
     Ended,
 }
 
-/// Reads the next chunk, if there is one yet.
-type Read<'a, T> = &'a mut (dyn FnMut() -> (Option<T>, Outlook) + Send + 'a);
+type Read<'a, T> = &'a mut (dyn FnMut() -> Reading<T> + Send + 'a);
 type Write<'a, U, E> = &'a mut (dyn FnMut(U) -> Result<(), E> + Send + 'a);
 
 /// Takes each chunk from `read` through `work` to `write`, until the end or the first error. No more
 /// than `most_in_flight` chunks are read and not yet written, so a slow `write` holds back `read`.
+///
+/// `read` must wait for input on its own thread, and not in a task: a thread that took up that task
+/// could be in the midst of an earlier chunk, which would then wait as well.
 pub fn relay<'a, T, U: Send, E: Send>(
     most_in_flight: usize,
     read: Read<'a, T>,
@@ -52,7 +64,7 @@ pub fn relay<'a, T, U: Send, E: Send>(
     lock(&relay.state).error.take().map_or(Ok(()), Err)
 }
 
-/// [`relay`] for chunks that never have to be waited for.
+/// [`relay`] for chunks that never have to be waited for, and whose size is bounded.
 pub fn relay_each<T: Send, U: Send, E: Send>(
     most_in_flight: usize,
     chunks: impl Iterator<Item = T> + Send,
@@ -61,7 +73,9 @@ pub fn relay_each<T: Send, U: Send, E: Send>(
 ) -> Result<(), E> {
     let mut chunks = chunks.peekable();
     let read = &mut || {
-        (chunks.next(), if chunks.peek().is_some() { Outlook::Flowing } else { Outlook::Ended })
+        let chunk = chunks.next();
+        let outlook = if chunks.peek().is_some() { Outlook::Flowing } else { Outlook::Ended };
+        Reading { chunk, bytes: 0, outlook }
     };
     relay(most_in_flight, read, &work, &mut write)
 }
@@ -79,12 +93,18 @@ struct State<'a, T, U, E> {
     /// `None` while a thread writes, and after an error.
     write: Option<Write<'a, U, E>>,
     outlook: Outlook,
-    /// The chunks that are not yet written, in order. A place is filled while its chunk awaits that.
-    in_flight: VecDeque<Option<U>>,
+    /// The chunks that are not yet written, in order.
+    in_flight: VecDeque<InFlight<U>>,
     written: usize,
     /// How many threads are working on a chunk of their own.
     runners: usize,
     error: Option<E>,
+}
+
+struct InFlight<U> {
+    bytes: usize,
+    /// The result of the work, while it awaits its turn to be written.
+    done: Option<U>,
 }
 
 impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
@@ -108,12 +128,12 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
         while self.may_read(&state) {
             let read = state.read.take()?;
             drop(state);
-            let (chunk, outlook) = read();
+            let Reading { chunk, bytes, outlook } = read();
             state = lock(&self.state);
             (state.read, state.outlook) = (Some(read), outlook);
             if let Some(chunk) = chunk {
                 state.runners += 1;
-                state.in_flight.push_back(None);
+                state.in_flight.push_back(InFlight { bytes, done: None });
                 return Some((state.written + state.in_flight.len() - 1, chunk));
             }
         }
@@ -126,7 +146,9 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
             Outlook::Paused => 1,
             Outlook::Ended => 0,
         };
-        state.read.is_some() && state.error.is_none() && state.in_flight.len() < room
+        let bytes: usize = state.in_flight.iter().map(|chunk| chunk.bytes).sum();
+        let has_room = state.in_flight.len() < room && bytes < MOST_BYTES;
+        has_room && state.read.is_some() && state.error.is_none()
     }
 
     /// How many threads a chunk that begins now can count on. The fewer, the longer and cheaper its sums.
@@ -162,9 +184,9 @@ impl<T, U: Send, E: Send> Relay<'_, T, U, E> {
         let mut state = lock(&self.state);
         let first = state.written;
         state.runners -= 1;
-        state.in_flight[number - first] = Some(done);
+        state.in_flight[number - first].done = Some(done);
         let Some(write) = state.write.take() else { return false };
-        while let Some(done) = state.in_flight.front_mut().and_then(Option::take) {
+        while let Some(done) = state.in_flight.front_mut().and_then(|chunk| chunk.done.take()) {
             drop(state);
             let written = write(done);
             state = lock(&self.state);

@@ -48,7 +48,7 @@ impl Root {
         real.filter(|real| real.starts_with(&self.directory)).ok_or_else(|| self.missing())
     }
 
-    /// A path with no links to what [`Self::resolve`] finds, and whether that is a regular file.
+    /// Like [`Self::resolve`], and also says whether the path leads to a regular file.
     pub fn look_up(&self, path: &Path) -> Result<(PathBuf, bool), RootError> {
         // Resolving asks the disk about each of the root's own parts too, and most paths have no link.
         let whole = self.whole(path)?;

@@ -74,7 +74,7 @@ impl<'a> SignerCounts<'a> {
 pub struct History {
     records: usize,
     signers: HashMap<Vec<u8>, usize>,
-    /// Whether the next chunk is the last.
+    /// Whether the last chunk has been read, so that only those in flight are left.
     pub is_ending: bool,
 }
 

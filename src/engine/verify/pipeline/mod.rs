@@ -4,11 +4,9 @@
 mod reader;
 mod source;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use rayon::prelude::*;
 use reader::{Filling, Reader};
 pub use source::{Fault, Finding, Intake, Piece, Severity, Source};
 
@@ -16,7 +14,7 @@ use super::{Input, InputError, Sink, VerifyError, explain};
 use crate::engine::admission::{Judge, Policy};
 use crate::engine::format::blocks::Container;
 use crate::engine::format::report::Outcome;
-use crate::engine::parallel::{self, Outlook};
+use crate::engine::parallel::{self, Outlook, Reading};
 
 /// How a run moves through its inputs.
 #[derive(Default)]
@@ -85,7 +83,7 @@ impl Pipeline<'_> {
         reader: &mut Reader,
         mut filling: Filling,
         first: &mut Option<Container>,
-    ) -> (Option<Chunk<'p>>, Outlook) {
+    ) -> Reading<Chunk<'p>> {
         let (had_container, mut pieces) = (first.is_some(), Vec::new());
         for piece in self.read_pieces(policy, reader, &mut filling) {
             let (input, container) = (&self.inputs[piece.input], &piece.block.container);
@@ -112,10 +110,11 @@ impl Pipeline<'_> {
         let (container, is_last) = (first.clone(), outlook == Outlook::Ended);
         let opens_container = container.is_some() && !had_container;
         let chunk = Chunk { pieces, container, opens_container, is_last };
-        (Some(chunk).filter(|chunk| !chunk.pieces.is_empty()), outlook)
+        let chunk = Some(chunk).filter(|chunk| !chunk.pieces.is_empty());
+        Reading { chunk, bytes: filling.bytes(), outlook }
     }
 
-    /// Each thread that is free parses a block while the next thread reads.
+    /// Reads the blocks of a chunk, and parses them on the threads that are free.
     fn read_pieces<'p>(
         &self,
         policy: &'p Policy,
@@ -126,21 +125,13 @@ impl Pipeline<'_> {
             let (input, block) = reader.next(filling)?;
             Some(Piece { input, block, intake: Intake::new(policy, self.flow.keeps_going) })
         };
-        let mut unparsed = std::iter::from_fn(next_piece).fuse().enumerate().peekable();
-        let pieces = Mutex::new(Vec::new());
-        // The other threads sleep on while a pipe is idle.
-        if unparsed.peek().is_some() {
-            unparsed.par_bridge().for_each(|(order, mut piece)| {
-                self.source.read(&piece.block, &mut piece.intake);
-                if !self.flow.is_copied {
-                    piece.block.text = Vec::new();
-                }
-                parallel::lock(&pieces).push((order, piece));
-            });
-        }
-        let mut pieces = pieces.into_inner().expect("no parser has panicked");
-        pieces.sort_unstable_by_key(|&(order, _)| order);
-        pieces.into_iter().map(|(_, piece)| piece).collect()
+        parallel::map_as_they_come(std::iter::from_fn(next_piece), |mut piece| {
+            self.source.read(&piece.block, &mut piece.intake);
+            if !self.flow.is_copied {
+                piece.block.text = Vec::new();
+            }
+            piece
+        })
     }
 
     /// Gives `sink` a verdict on every record.

@@ -30,7 +30,8 @@ pub struct Reader<'a> {
 /// How full a chunk is.
 pub struct Filling {
     lines_left: usize,
-    bytes_left: usize,
+    bytes: usize,
+    most_bytes: usize,
     records: usize,
     /// When its first record came.
     since: Option<Instant>,
@@ -42,19 +43,24 @@ impl Filling {
         let lines = batch_size.max(CHUNK_LINES);
         Self {
             lines_left: lines,
-            bytes_left: lines.saturating_mul(BYTES_PER_LINE),
+            bytes: 0,
+            most_bytes: lines.saturating_mul(BYTES_PER_LINE),
             records: 0,
             since: None,
         }
     }
 
     pub fn is_full(&self) -> bool {
-        self.lines_left == 0 || self.bytes_left == 0
+        self.lines_left == 0 || self.bytes >= self.most_bytes
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     fn add(&mut self, block: &Block) {
         self.lines_left = self.lines_left.saturating_sub(block.line_count);
-        self.bytes_left = self.bytes_left.saturating_sub(block.text.len());
+        self.bytes += block.text.len();
         self.records += block.frames().len();
         self.since.get_or_insert_with(Instant::now);
     }

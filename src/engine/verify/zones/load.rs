@@ -71,7 +71,8 @@ impl Loader<'_> {
                 error = Some(unframed(input, blocks.next_line(), cause));
                 Outlook::Ended
             });
-            (Some(chunk), outlook)
+            let bytes = chunk.iter().map(|(block, _)| block.text.len()).sum();
+            parallel::Reading { chunk: Some(chunk), bytes, outlook }
         };
         let parse = |chunk: Vec<(Block, Option<Origin>)>| {
             let pieces = parallel::map(&chunk, |(block, origin)| {

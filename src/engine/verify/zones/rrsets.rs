@@ -10,7 +10,7 @@ use crate::engine::batch::{Verifier, VerifierError};
 use crate::engine::format::report::ZoneTotals;
 use crate::engine::format::zone::Rtype;
 use crate::engine::format::zone::rdata::{Ds, Rrsig};
-use crate::engine::parallel::{self, Outlook};
+use crate::engine::parallel;
 use crate::engine::scheme::Reason;
 use crate::engine::verify::{Flow, InputError};
 
@@ -58,8 +58,8 @@ impl<'z> RrsetCheck<'z, '_> {
         findings: &mut Findings<'z>,
     ) -> Result<ZoneTotals, VerifierError> {
         let chunk_len = CHUNK.max(verifier.settings().batch_size.map_or(0, usize::from));
-        let mut sets = self.signatures.zone.nodes().flat_map(Node::rrsets).peekable();
-        let next_chunk = &mut || {
+        let mut sets = self.signatures.zone.nodes().flat_map(Node::rrsets);
+        let next_chunk = || {
             let (mut chunk, mut rrsigs) = (Vec::new(), 0);
             while rrsigs < chunk_len
                 && chunk.len() < chunk_len.saturating_mul(MOST_SETS_PER_RRSIG)
@@ -68,7 +68,7 @@ impl<'z> RrsetCheck<'z, '_> {
                 rrsigs += set.rrsigs.len();
                 chunk.push(set);
             }
-            (Some(chunk), if sets.peek().is_some() { Outlook::Flowing } else { Outlook::Ended })
+            Some(chunk).filter(|chunk| !chunk.is_empty())
         };
         let check_chunk = |chunk: Vec<Rrset<'z>>| -> Result<_, VerifierError> {
             let judged = self.signatures.judge(&chunk, verifier)?;
@@ -80,7 +80,8 @@ impl<'z> RrsetCheck<'z, '_> {
             Ok(found)
         };
         let mut totals = ZoneTotals::default();
-        parallel::relay(1 + flow.chunks_ahead, next_chunk, &check_chunk, &mut |found| {
+        let chunks = std::iter::from_fn(next_chunk);
+        parallel::relay_each(1 + flow.chunks_ahead, chunks, check_chunk, |found| {
             found.map(|(Findings(more), more_totals)| {
                 findings.0.extend(more);
                 totals.add(more_totals);
