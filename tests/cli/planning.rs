@@ -50,14 +50,15 @@ fn each_key_gets_its_own_algorithm() {
 }
 
 /// The past of a busy key would earn it a table for the last records, if more were to come. The
-/// first chunk ends within a block of line 32,768, and a block has under 200 of these lines.
+/// first chunk ends within a block of line 32,768, and a block has under 200 of these lines. On one
+/// thread, that chunk's tables are there when the last one begins.
 #[test]
 fn a_short_last_chunk_builds_no_table_but_uses_those_that_there_are() {
     let notes = |flags: &str| {
         let batch = ecbv(&format!("gen --curve P-192 --count 33000 --signers 1 {flags}")).bytes();
         let folder = Scratch::new();
         folder.write("batch.jsonl", batch);
-        folder.ecbv("verify --verbose batch.jsonl").exits(0).stderr
+        folder.ecbv("verify --verbose --threads 1 batch.jsonl").exits(0).stderr
     };
     let hinted = notes("--hint point");
     assert!(hinted.contains("33000 records for n-prime") && !hinted.contains("table"), "{hinted}");
