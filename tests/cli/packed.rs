@@ -53,6 +53,10 @@ fn every_member_is_read_and_damage_is_never_a_verdict() {
             changed[whole.len() / 2 + mutator.below(whole.len() / 4)] ^= 0x55;
             damaged.push(changed);
         }
+        // The stream still decodes, and only its last check can show this.
+        let mut last_changed = whole.clone();
+        *last_changed.last_mut().unwrap() ^= 1;
+        damaged.push(last_changed);
         for bytes in damaged {
             scratch.write("batch", bytes);
             let run = scratch.ecbv("verify --keep-going --input-format json batch");

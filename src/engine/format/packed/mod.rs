@@ -2,13 +2,14 @@
 //! are refused. Both are known by their first bytes, and never by their names.
 
 mod binary;
-mod zstd;
 
 use std::io::{self, BufReader, Cursor, Read};
 
 pub use binary::refuse_foreign;
 use flate2::bufread::MultiGzDecoder;
 use lzma_rust2::XzReader;
+use structured_zstd::decoding::errors::FrameDecoderError;
+use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder};
 
 use crate::engine::choice::choices;
 
@@ -49,7 +50,14 @@ impl Packing {
         let packed = BufReader::with_capacity(64 << 10, packed);
         let decoder: Bytes = match self {
             Self::Gzip => Box::new(MultiGzDecoder::new(packed)),
-            Self::Zstd => Box::new(zstd::Frames::new(packed)),
+            Self::Zstd => {
+                let mut frames = FrameDecoder::new();
+                frames.set_content_checksum(ContentChecksum::Verify);
+                frames
+                    .set_max_window_size(MAX_WINDOW.into())
+                    .expect("the format allows that window");
+                Box::new(StreamingDecoder::new_with_decoder(packed, frames))
+            }
             Self::Xz => {
                 Box::new(XzReader::new_mem_limit(packed, true, (MAX_WINDOW >> 10) + XZ_STATE))
             }
@@ -59,14 +67,19 @@ impl Packing {
 
     /// A decoder's error, in the user's terms.
     fn explain(self, error: io::Error) -> io::Error {
-        let cause = match error.kind() {
-            _ if error.raw_os_error().is_some() => return error,
-            io::ErrorKind::OutOfMemory => format!(
+        if error.raw_os_error().is_some() {
+            return error;
+        }
+        let of_zstd = error.get_ref().and_then(|inner| inner.downcast_ref());
+        let is_too_wide = error.kind() == io::ErrorKind::OutOfMemory
+            || matches!(of_zstd, Some(FrameDecoderError::WindowSizeTooBig { .. }));
+        let cause = match is_too_wide {
+            true => format!(
                 "the {self} stream needs a window of more than {} MiB\n\
                  hint: if you trust it, unpack it with `{self} -dc` into a pipe",
                 MAX_WINDOW >> 20
             ),
-            _ => format!(
+            false => format!(
                 "the {self} stream is damaged or cut short: {error:.200}\n\
                  hint: fetch the file again; `{self} -t` tests it"
             ),
