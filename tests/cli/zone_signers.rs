@@ -240,7 +240,8 @@ fn the_advice_on_a_raw_zone_converts_it() {
         ),
     );
     let error = scratch.ecbv("verify --zone raw").exits(2).stderr;
-    let advice = error.split('`').nth(1).unwrap();
-    output(&scratch, &advice.replace("ZONE", "example.test").replace("FILE", "raw"));
-    scratch.ecbv("verify --zone example.test.txt").ok();
+    let (_, advice) = error.split_once("pipe that in: ").unwrap();
+    let (advice, _) = advice.split_once(" | ecbv").unwrap();
+    let command = advice.replace("ZONE", "example.test").replace("FILE", "raw");
+    scratch.ecbv("verify --zone").stdin(output(&scratch, &command)).ok();
 }
