@@ -5,7 +5,8 @@ The workload is a log of readings, signed on P-256 by one key. A template is tim
 against the same records with their message ready in one field, and a packed file
 against its own tool piped into ecbv.
 
-A ratio is the median of paired wall times of whole processes that take turns.
+A ratio is the median of paired wall times of whole processes that take turns. Memory
+grows until the chunks in flight are full, so its figures need 200,000 rows or more.
 Exits with 0 if every bound holds, and 1 if one does not.
 """
 
