@@ -7,12 +7,12 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::Term;
 use super::lattice::Lattice;
 use super::ratio::SignedInteger;
-use super::recode::Digit;
-use super::straus::Row;
-use crate::engine::collect::CollectVec;
+use super::recode::{Base, Digit};
+use super::straus::{self, Row};
+use super::{Term, eisenstein};
+use crate::engine::collect::{CollectVec, MapVec};
 use crate::engine::curve::{Group, Rotation};
 use crate::engine::field::{Order, Uint};
 
@@ -60,6 +60,19 @@ impl<A: Copy> Glv<A> {
         };
         let images = (0..).zip(&mut digits).map(image).collect_vec();
         Halves { digits: [first_half, digits], images }
+    }
+
+    /// Many short sums in lockstep, with digits that serve both halves. Sum i is of the next `sizes[i]` terms.
+    pub fn each<G: Group<Affine = A>>(
+        &self,
+        group: &G,
+        terms: &[Term<A>],
+        sizes: &[usize],
+    ) -> Vec<A> {
+        let digits = terms.map_vec(|term| eisenstein::digits(&self.splitter.split(&term.scalar)));
+        let entries = eisenstein::rows(group, &terms.map_vec(|term| term.point), &self.rotate);
+        let rows = digits.iter().map(Vec::as_slice).zip(entries.chunks(eisenstein::ROW_LEN));
+        straus::each(group, Base::Two, &rows.collect_vec(), sizes)
     }
 
     /// The same sum, with two terms for each. A scalar that is short already has 0 as its second half.

@@ -2,6 +2,7 @@
 
 pub mod bos_coster;
 mod coefficients;
+mod eisenstein;
 mod fixed;
 mod glv;
 pub mod joint;
@@ -232,18 +233,23 @@ impl<C: Group> Multiples<C> {
     pub fn each(&self, terms: &[Term<C::Affine>], sizes: &[usize]) -> Vec<C::Affine> {
         let (curve, bits) = (&self.domain.curve, self.domain.order.bits());
         let largest = sizes.iter().copied().max().unwrap_or(0);
-        if self.radix.fastest() == Base::Tau || !joint::pays(terms.len(), sizes.len()) {
-            return self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes);
-        }
+        let are_joint = self.radix.fastest() != Base::Tau && joint::pays(terms.len(), sizes.len());
         if const { C::MAY_ROTATE }
             && let Some(glv) = &self.glv
+            && self.costs.is_some_and(|costs| are_joint || sizes.len() >= costs.fewest_lanes())
         {
+            if !are_joint {
+                return glv.each(curve, terms, sizes);
+            }
             let halves = glv.halves(curve, terms);
             let terms = halves.map_vec(|(k, point)| Term { scalar: *k, point });
             let sizes = sizes.map_vec(|size| 2 * size);
             return joint::each(curve, &terms, &sizes, Grouping::best(2 * largest, bits / 2));
         }
-        joint::each(curve, terms, sizes, Grouping::best(largest, bits))
+        match are_joint {
+            true => joint::each(curve, terms, sizes, Grouping::best(largest, bits)),
+            false => self.each_of_rows(&with_rows(terms, &self.tabulate(terms)), sizes),
+        }
     }
 
     /// Twice the terms at half the length take as many additions, but only half the buckets.

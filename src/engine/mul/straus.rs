@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::recode::{Base, Digit};
 use super::sums::{Bins, Pick, sum_bins};
-use crate::engine::curve::{Addend, Group, LANES, lanes_of};
+use crate::engine::curve::{Addend, Group, LANES, Lanes, lanes_of};
 
 /// The width that minimizes the table's additions plus the digits'.
 pub fn best_width(bits: usize) -> usize {
@@ -244,12 +244,22 @@ pub fn each<G: Group>(
     let turns = sizes.iter().copied().max().unwrap_or(0).max(1);
     let (addends, bounds) = schedule(rows, sizes, turns).into_parts();
     let mut lanes = group.lanes(sizes.len());
-    for (round, gap) in descend(&bounds, turns) {
-        lanes.add(&addends[round]);
-        match base {
-            Base::Two => lanes.double(gap),
-            Base::Tau => lanes.frobenius(gap),
+    let shift = |lanes: &mut dyn Lanes<_>, gap| match base {
+        Base::Two => lanes.double(gap),
+        Base::Tau => lanes.frobenius(gap),
+    };
+    let mut gap = 0;
+    for (round, next_gap) in descend(&bounds, turns) {
+        // Where every lane adds, the last doubling can join the addition.
+        if !G::DOUBLES_IN_RUNS && base == Base::Two && gap > 0 && round.len() == sizes.len() {
+            lanes.double(gap - 1);
+            lanes.double_and_add(&addends[round]);
+        } else {
+            shift(&mut *lanes, gap);
+            lanes.add(&addends[round]);
         }
+        gap = next_gap;
     }
+    shift(&mut *lanes, gap);
     lanes.sums()
 }
