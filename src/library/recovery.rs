@@ -39,7 +39,7 @@ impl Verifier {
     ///
     /// **A recovered key proves nothing until it is compared with a claimed signer.** A record's own key
     /// is not looked at, and neither are the trusted keys. If you know who should have signed,
-    /// [`verify_each`](Self::verify_each) is faster.
+    /// use [`verify_each`](Self::verify_each), which is faster where signers repeat.
     ///
     /// Plain ECDSA needs a [recovery id](Record::with_recovery_id), and without one the reason is
     /// [`Reason::Hint`]. Where no key fits it is [`Reason::Equation`], and in a scheme other than ECDSA,

@@ -61,6 +61,16 @@ fn signing_gives_eth_accounts_bytes() {
     }
 }
 
+/// The key is 1, so the address is that of G.
+#[test]
+fn a_wallets_digits_make_a_key_as_the_manual_says() {
+    let scratch = Scratch::new();
+    scratch.write("proposal.md", "yes");
+    let sign = scratch.ecbv("sign --key - --scheme eip191 proposal.md");
+    let signed = sign.stdin(format!("302e0201010420{:064x}a00706052b8104000a", 1)).records();
+    assert_eq!(signed[0]["pub"], "0x7e5f4552091a69125d5dfcb7b8c2659029395bdf");
+}
+
 /// A record that has no key is claimed for the address of O's would-be encoding, or for zeros.
 #[test]
 fn edge_cases_are_valid_just_where_libsecp256k1_recovers_their_address() {
