@@ -255,3 +255,16 @@ fn other_commands_take_the_schemes_or_say_why_not() {
     let forged = ecbv("forge --scheme ethereum --attack honest").exits(2);
     assert!(forged.stderr.contains("no attacks on Ethereum's schemes"), "{}", forged.stderr);
 }
+
+#[test]
+fn a_seed_repeats_a_run() {
+    let corrupt = (0..400).step_by(7).map(|index| index.to_string()).collect::<Vec<_>>().join(",");
+    let records =
+        generate(&format!("--scheme ethereum --count 400 --signers 20 --corrupt {corrupt}"));
+    let flags = "verify --verbose --unsafe --seed 1 --algorithm n-prime --batch-size 8 --threads 1";
+    let plans = [(); 4].map(|()| ecbv(flags).batch(&records).exits(1).stderr);
+    assert!(
+        plans[0].contains("n-prime") && plans.iter().all(|plan| *plan == plans[0]),
+        "{plans:?}"
+    );
+}

@@ -13,7 +13,7 @@ use std::hash::BuildHasher;
 use std::sync::Mutex;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
+use foldhash::fast::{FixedState, RandomState};
 
 use super::exact::recovery::RecoveredKey;
 use super::planner::SignerCounts;
@@ -41,6 +41,8 @@ pub struct Methods<'a, E> {
     pub verify: Verify<'a, E>,
     /// Whether every address is recovered anew, as the baseline `single` has it.
     pub is_one_at_a_time: bool,
+    /// Under a seed the same records are drawn in every run, so that the others get the same coefficients.
+    pub seed: Option<u64>,
 }
 
 /// The keys of the addresses that have signed lately.
@@ -102,8 +104,11 @@ impl Senders {
         let mut ways = self.known_ways(&signers.encoded, uses_keys);
         let mut verdicts = vec![None; records.len()];
 
-        let samples =
-            if uses_keys { draw_samples(&signers, records.len(), &ways) } else { Vec::new() };
+        let samples = if uses_keys {
+            draw_samples(&signers, records.len(), &ways, methods.seed)
+        } else {
+            Vec::new()
+        };
         for (&place, key) in samples.iter().zip(self.recover(records, &samples, &methods)?) {
             verdicts[place] = Some(key.map(drop));
             ways[signer(place)] = key.map_or(Way::Recovery, Way::Under);
@@ -190,10 +195,16 @@ impl Senders {
 }
 
 /// The place of one record, at random, for each address that is new or busy.
-fn draw_samples(signers: &SignerCounts, records: usize, ways: &[Way]) -> Vec<usize> {
+fn draw_samples(
+    signers: &SignerCounts,
+    records: usize,
+    ways: &[Way],
+    seed: Option<u64>,
+) -> Vec<usize> {
     let mut counts = vec![0; ways.len()];
     (0..records as u32).for_each(|item| counts[signers.index(item)] += 1);
-    let random = RandomState::default();
+    let random =
+        FixedState::with_seed(seed.unwrap_or_else(|| RandomState::default().hash_one(records)));
     let turn_of_sample = |(signer, (&count, way)): (usize, (&usize, &Way))| match way {
         Way::AsGiven => None,
         Way::Under(_) if count < BUSY => None,
@@ -235,7 +246,8 @@ mod tests {
             let fits = |record: &Signed| record.key == record.signature && !collides;
             Ok(records.iter().map(|r| fits(r).then_some(()).ok_or(Reason::Equation)).collect())
         };
-        let methods = Methods { recover: &recover, verify: &verify, is_one_at_a_time: false };
+        let methods =
+            Methods { recover: &recover, verify: &verify, is_one_at_a_time: false, seed: None };
         let verdicts = senders.verify(&records, methods);
         (verdicts.unwrap().iter().map(Result::is_ok).collect(), counts.map(Cell::into_inner))
     }

@@ -107,6 +107,7 @@ impl Verifier {
             recover: &|records| Ok(self.recover_keys(curve, records)?),
             verify: &|records| self.verify_under_keys(suite, rigor, records.into()),
             is_one_at_a_time: self.settings.algorithm == Algorithm::Single,
+            seed: self.settings.seed,
         };
         self.senders.verify(&records, methods)
     }
