@@ -69,7 +69,7 @@ impl Demand {
         let mut sample = Vec::new();
         for case in 0..self.cases {
             if (start + case * trials) % self.cases < trials {
-                sample.push(forger.probe(schedule.quick_outline(sample.len()))?);
+                sample.push(forger.probe(schedule.quick_outline(RECORDS, sample.len()))?);
             } else if attack.shape.is_list() {
                 forger.probe(schedule.outline(0, 0))?;
             }

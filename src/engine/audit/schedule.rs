@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Audit, Depth, quick};
+use super::{Audit, Depth};
 use crate::engine::forge::attacks::{Attack, CANCELLING_PAIR, HONEST, ONE_BAD, Shape};
 use crate::engine::forge::spec::Spec;
 use crate::engine::forge::{
@@ -138,13 +138,13 @@ impl Schedule {
     }
 
     /// A quick audit has one size, at which most verifiers batch. Places and signers take turns.
-    pub fn quick_outline(&self, trial: usize) -> Outline {
+    pub fn quick_outline(&self, records: usize, trial: usize) -> Outline {
         let placement = match self.shape {
             Shape::Pairs => Placement::Ends,
             _ => PLACEMENTS[trial % PLACEMENTS.len()],
         };
         let signers = [Signers::All, Signers::ONE][(trial + trial / PLACEMENTS.len()) % 2];
-        self.within_bounds(quick::RECORDS, placement, signers)
+        self.within_bounds(records, placement, signers)
     }
 
     fn within_bounds(&self, count: usize, placement: Placement, signers: Signers) -> Outline {

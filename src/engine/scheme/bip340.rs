@@ -3,11 +3,19 @@
 //! The key and the signature give only the x of P and of R. Each stands for the point whose y is
 //! even, so the signature fixes R's sign.
 
-use super::fixed_sign::lift;
 use super::{Claim, Equation, Hint, Reason, Signed};
-use crate::engine::collect::MapVec;
-use crate::engine::curve::{PrimeCurve, Xy};
+use crate::engine::collect::{MapVec, present};
+use crate::engine::curve::{Curve, PrimeCurve, Xy};
 use crate::engine::field::{Order, PrimeField, Uint};
+
+/// The point with each x and sign, where there is one.
+pub(super) fn lift<F: PrimeField>(
+    curve: &PrimeCurve<F>,
+    compressed: &[Option<(F, bool)>],
+) -> Vec<Option<Xy<F>>> {
+    let mut points = curve.lift(&present(compressed)).into_iter();
+    compressed.map_vec(|given| given.and_then(|_| points.next()?))
+}
 
 /// The P of each encoded key that is valid, or with `negate` its −P, whose y is odd.
 pub fn keys<F: PrimeField>(

@@ -7,8 +7,8 @@ use super::{
     Candidates, Claim, CurveScheme, EcdsaReader, Equation, Point, Reason, Rules, Signed, Verdict,
     bip340, sec1,
 };
-use crate::engine::collect::{CollectVec, MapVec, present};
-use crate::engine::curve::{Curve, Domain, Group, PrimeCurve, Symbolic, Variant, Weierstrass, Xy};
+use crate::engine::collect::{CollectVec, MapVec};
+use crate::engine::curve::{Domain, Group, PrimeCurve, Symbolic, Variant, Weierstrass, Xy};
 use crate::engine::field::PrimeField;
 
 pub struct FixedSign<F: PrimeField> {
@@ -16,15 +16,6 @@ pub struct FixedSign<F: PrimeField> {
     rules: Rules,
     /// One of Ethereum's schemes, or else BIP-340.
     ethereum: Option<Variant>,
-}
-
-/// The point with each x and sign, where there is one.
-pub(super) fn lift<F: PrimeField>(
-    curve: &PrimeCurve<F>,
-    compressed: &[Option<(F, bool)>],
-) -> Vec<Option<Xy<F>>> {
-    let mut points = curve.lift(&present(compressed)).into_iter();
-    compressed.map_vec(|given| given.and_then(|_| points.next()?))
 }
 
 /// Whether the signature says that R's y is odd.
@@ -95,7 +86,7 @@ impl<F: PrimeField> CurveScheme for FixedSign<F> {
 
     fn commitments(&self, claims: &[Claim]) -> Vec<Option<Xy<F>>> {
         let compressed = claims.map_vec(|claim| Some((F::from_uint(&claim.r)?, is_odd(claim))));
-        lift(&self.domain.curve, &compressed)
+        bip340::lift(&self.domain.curve, &compressed)
     }
 
     fn candidates(&self, claims: &[Claim]) -> Vec<Candidates<F>> {
