@@ -407,6 +407,8 @@ fn markdown_lists_only_the_skipped_attacks_that_a_flag_would_run() {
         Sandbox::new().script(flags, &format!(r#"{JUDGE}; judge "$1"; exit $status"#)).ok();
     let skipped = markdown.split_once("## Skipped\n\n").unwrap().1;
     assert_eq!(skipped.lines().count(), 3, "{skipped}");
+    let listed = skipped.matches('`').count() / 2;
+    assert!(markdown.contains(&format!(" passed, {listed} skipped (")), "{markdown}");
     assert!(skipped.contains("`hint-forgery`") && !skipped.contains("torsion"), "{skipped}");
 }
 

@@ -13,8 +13,8 @@ const BAD_COUNT: usize = 3;
 
 const CHECK_ITS_INPUT: &str = "check that it reads this --curve, --hint and --sig-format, from the \
     file `{}` or else from stdin; what --adapter prints needs --persistent";
-const CATCH_IT: &str = "catch the exception that stands for a bad signature, and exit with 1 without \
-    printing its trace, so that any other shows as a crash; --adapter prints an example";
+const CATCH_IT: &str = "catch the exception that stands for a bad signature, and reject the batch \
+    without printing its trace, so that any other shows as a crash; --adapter prints an example";
 
 /// Under `any_rules`, a verifier that wants low s is given it from here on. Sets `takes_one_key`.
 pub fn check(audit: &mut Audit, subject: &mut dyn Subject) -> Result<(), AuditError> {

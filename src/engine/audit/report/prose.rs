@@ -21,9 +21,9 @@ impl Report {
         let passed = counted(self.passed().len(), "attack");
         let unfinished = if self.error.is_some() { "unfinished; " } else { "" };
         let quick = if self.is_quick { "--quick " } else { "" };
+        let skipped = skipped.iter().filter(|skipped| skipped.exists).count();
         format!(
-            "{suite}: {unfinished}{found}; {passed} passed, {} skipped ({quick}--seed {seed})",
-            skipped.len()
+            "{suite}: {unfinished}{found}; {passed} passed, {skipped} skipped ({quick}--seed {seed})"
         )
     }
 
