@@ -206,6 +206,7 @@ fn a_noisy_cell_is_marked_and_its_table_has_a_warning() {
     let noisy = table(0.5);
     assert!(noisy.contains("[2.50, 3.50] ?") && !noisy.contains("2.10] ?"), "{noisy}");
     assert!(noisy.contains("Warning: too noisy to quote in 1 of 2 cells"), "{noisy}");
+    assert!(noisy.contains("--clock cpu"), "{noisy}");
 }
 
 #[cfg(unix)]
@@ -233,9 +234,10 @@ fn a_gap_to_the_paper_is_given_with_the_ratio_of_counts() {
             json!({ "median": speedup, "low": speedup, "high": speedup });
     }
     let markdown = ecbv("bench --from - --format markdown").stdin(saved.to_string()).ok();
-    let gap =
-        format!("column: n-prime at P-256 1 2 has 1.50 for 1.88, and {by_count:.2} by count.");
-    assert!(markdown.contains(&gap), "{markdown}");
+    let gaps = markdown.split_once("ecbv's speed-up is lower").unwrap().1.replace(' ', "");
+    let rows: Vec<_> = gaps.lines().filter(|line| line.starts_with("|P-256")).collect();
+    assert_eq!(rows, [format!("|P-256|1|2|n-prime|1.88|{by_count:.2}|1.50|")], "{markdown}");
+    assert!(gaps.contains("|algorithm|paper|bycount|ecbv|"), "{markdown}");
 }
 
 #[test]

@@ -173,8 +173,7 @@ fn a_wide_report_names_the_shared_settings_once() {
     let rows = [row(&name(8), 100.0, 0.01), row(&name(512), 100.0, 0.5)];
     let table = compare(&rows, &rows, "--metric time", 0).stdout;
     assert!(table.lines().all(|line| line.chars().count() <= 120), "{table}");
-    let shared =
-        "Every row has Ed25519, s2-prime, auto, signers=all, hint=none, invalid=0, threads=1.";
+    let shared = "Every row has Ed25519, s2-prime, randomizer=auto, signers=all, hint=none, invalid=0, threads=1.";
     assert!(table.contains("| n=512 ") && table.contains(shared), "{table}");
     let alone = compare(&rows[..1], &rows[..1], "--metric time", 0).stdout;
     assert!(alone.contains("| Ed25519/s2-prime/auto "), "{alone}");

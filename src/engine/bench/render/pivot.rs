@@ -14,20 +14,20 @@ pub fn report(results: &Results, markup: Markup) -> String {
     let origin = format!("ecbv {}, rustc {}, on {}", host.ecbv, host.rustc, host.machine());
     let mut parts = vec![markup.paragraph(&origin)];
     each_table(results, |table, entries| {
-        let mut remarks = vec![table.note.clone()];
+        let note = markup.paragraph(&table.note);
         if entries.is_empty() {
             let lines = [&table.heads].into_iter().chain(table.lines.iter().map(|line| &line.0));
             let records = lines.map(|line| line.iter().map(|text| markup.label(text)).collect());
-            parts.extend([markup.heading(&table.title), markup.table(records)]);
+            parts.extend([markup.heading(&table.title), markup.table(records), note]);
         } else {
             let unit = Unit::of(entries);
             parts.push(markup.heading(&format!("{} ({})", table.title, unit.name)));
             let layout = Layout::new(table, entries, unit, markup);
             parts.extend(layout.parts().into_iter().map(|records| markup.table(records)));
-            remarks.extend(remarks::gaps(&layout.entries));
-            remarks.extend(remarks::noise(&layout.entries));
+            parts.push(note);
+            parts.extend(remarks::noise(&layout.entries, markup));
+            parts.extend(remarks::gaps(&layout.entries, layout.heads(), markup));
         }
-        parts.extend(remarks.iter().map(|remark| markup.paragraph(remark)));
     });
 
     if results.rows.is_empty() {

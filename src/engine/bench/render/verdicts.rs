@@ -62,7 +62,7 @@ fn title(comparison: &Comparison, outcome: Outcome, rows: &[&Judged]) -> String 
 }
 
 /// What was compared, and what the rows' names leave out.
-fn method(comparison: &Comparison, shared: &[Part]) -> String {
+fn method<'a>(comparison: &Comparison, shared: &[Part<'a>]) -> String {
     let (metric, percent) =
         (spell(comparison.metric), (comparison.threshold.0 * 1e8).round() / 1e6);
     let mut text = format!("By {metric}, within {percent}%.");
@@ -70,7 +70,12 @@ fn method(comparison: &Comparison, shared: &[Part]) -> String {
         text += " Whole processes were timed, so start-up, parsing and hashing count.";
     }
     if !shared.is_empty() {
-        let shared: Vec<_> = shared.iter().map(|(_, part)| *part).collect();
+        // An algorithm can be `auto` too, so the randomizer says what it is.
+        let spelled = |&(place, part): &Part<'a>| match (place, part) {
+            (RANDOMIZER, "auto") => "randomizer=auto",
+            _ => part,
+        };
+        let shared: Vec<_> = shared.iter().map(spelled).collect();
         text += &format!(" Every row has {}.", shared.join(", "));
     }
     text
@@ -101,12 +106,15 @@ fn table(rows: &[&Judged], metric: Metric, shared: &[Part], markup: Markup) -> S
     markup.table([header.map(Into::into).into()].into_iter().chain(rows.iter().map(record)))
 }
 
-/// A part of a row's name. The curve, the algorithm and the randomizer are known by their places, 0
-/// to 2. All the settings after them, such as `threads=1`, have the place 3.
+/// A part of a row's name, after its place. The curve, the algorithm and the randomizer are known by
+/// their places. All the settings after them, such as `threads=1`, share one place.
 type Part<'a> = (usize, &'a str);
 
+const RANDOMIZER: usize = 2;
+const SETTING: usize = 3;
+
 fn parts_of(row: &Judged) -> impl Iterator<Item = Part<'_>> {
-    row.name.splitn(MAX_LABELS, '/').enumerate().map(|(place, part)| (place.min(3), part))
+    row.name.splitn(MAX_LABELS, '/').enumerate().map(|(place, part)| (place.min(SETTING), part))
 }
 
 /// The parts that every row's name has. Each name keeps at least one.
@@ -117,7 +125,7 @@ fn shared_parts<'a>(rows: &[&'a Judged]) -> Vec<Part<'a>> {
         shared.retain(|part| of_row.contains(part));
     }
     if rows.iter().any(|row| parts_of(row).all(|part| shared.contains(&part))) {
-        shared.retain(|&(place, _)| place == 3);
+        shared.retain(|&(place, _)| place == SETTING);
     }
     shared
 }

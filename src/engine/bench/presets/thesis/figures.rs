@@ -2,7 +2,8 @@
 //!
 //! `figures.csv` has a block for each table, in ecbv's layout. Its header is the table's number and
 //! the columns, and each line starts with its labels. Where the thesis times several coordinate
-//! systems or ways to take a root, the figure is the fastest of them.
+//! systems or ways to take a root, the figure is the fastest of them. A few cells that are unreadable
+//! in one table are taken from another that prints the same experiment, and the rest are left empty.
 
 use crate::engine::bench::presets::{NS_PER_MS, Sheet};
 use crate::engine::bench::table::Quantity;

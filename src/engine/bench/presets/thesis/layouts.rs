@@ -27,8 +27,9 @@ impl Layout {
                 "",
             ),
             Self::Multiplications(..) => {
-                let note = "Each includes drawing the coefficient, of l bits. ecbv uses projective coordinates, \
-                     and the paper's figure is for the faster of those and affine ones.";
+                let note = "Each includes drawing the coefficient, of l bits. ecbv uses projective \
+                            coordinates, and the paper's figure is for the faster of those and \
+                            affine ones.";
                 Sheet::new("time of a scalar multiplication", &["method"], note).by_curve()
             }
             Self::Overheads(_) => {
