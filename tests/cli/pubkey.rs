@@ -46,3 +46,15 @@ fn a_key_that_cannot_be_read_is_named() {
         );
     }
 }
+
+#[test]
+fn a_bare_secret_is_never_printed_as_a_public_key() {
+    let seed = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f61";
+    for bare in
+        [seed.into(), format!("0x{seed}"), "nWGxne/9WmC6hEr0kuwsxERJxWl7MmkZcDusAxyuf2E=".into()]
+    {
+        let run = ecbv("pubkey -").stdin(bare.clone()).exits(2);
+        assert!(run.stdout.is_empty() && !run.stderr.contains(&bare[4..12]), "{run:?}");
+        assert!(run.stderr.contains("hint: give the key in PKCS#8"), "{run:?}");
+    }
+}

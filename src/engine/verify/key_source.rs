@@ -13,7 +13,14 @@ use crate::engine::format::packed::{self, Packing};
 
 /// The keys in a file: at least one.
 pub fn read_keys(input: &Input) -> Result<Vec<Key>, InputError> {
-    read_keys_on(input, None)
+    const BARE_HEX: &str = "bare hex says neither its curve nor whether it is secret\n\
+                            hint: give the key in PKCS#8, SPKI, OpenSSH or JWK form";
+
+    let file = KeySource::open(input)?.into_whole()?;
+    keys::parse_on(&file, None).map_err(|(line, cause)| match cause {
+        KeyError::NoCurve => input.error(line, BARE_HEX),
+        _ => input.error(line, cause),
+    })
 }
 
 /// [`read_keys`], with a curve for bare points.
