@@ -19,7 +19,7 @@
 use super::edwards_formulas::{Edwards, Niels};
 use super::{Curve, Domain, Group, SubgroupTest};
 use crate::engine::collect::{CollectVec, MapVec};
-use crate::engine::field::{PrimeField, powers};
+use crate::engine::field::{Chain, PrimeField, powers};
 
 pub struct EdwardsSubgroup<F> {
     curve: Edwards<F>,
@@ -66,7 +66,7 @@ impl<F: PrimeField> SubgroupTest<Niels<F>> for EdwardsSubgroup<F> {
             root.map_or(F::ZERO, |root| self.pairing_value(point, root))
         };
         let values = coordinates.iter().zip(F::inverse_roots(&radicands)).map(value).collect_vec();
-        let characters = powers(&values, &(F::SIZE >> 2));
+        let characters = powers(&values, &Chain::new(&(F::SIZE >> 2)));
         let passes = |(point, character)| character == F::ONE || point == curve.identity();
         points.iter().copied().zip(characters).map(passes).collect_vec()
     }

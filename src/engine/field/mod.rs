@@ -37,7 +37,7 @@ pub use called::Called;
 pub use divide::{divide_all, quotients};
 pub use order::{Factor, Order};
 pub use pack::Ring;
-pub use power::powers;
+pub use power::{Chain, powers};
 pub use secrecy::Secrecy;
 pub use uint::Uint;
 

@@ -4,14 +4,14 @@ use super::pack::{Alone, Job, Packer, pack_of, unpack};
 use super::{Field, Ring, Secrecy, Uint};
 use crate::engine::arch::ops::{self, Op};
 
-/// Each public base to one exponent, which is not zero.
-pub fn powers<F: Field>(bases: &[F], exponent: &Uint) -> Vec<F> {
-    F::with_packer(Powers { bases, exponent })
+/// Each public base to the chain's exponent.
+pub fn powers<F: Field>(bases: &[F], chain: &Chain) -> Vec<F> {
+    F::with_packer(Powers { bases, chain })
 }
 
 struct Powers<'a, F> {
     bases: &'a [F],
-    exponent: &'a Uint,
+    chain: &'a Chain,
 }
 
 impl<F: Field> Job<F> for Powers<'_, F> {
@@ -23,18 +23,17 @@ impl<F: Field> Job<F> for Powers<'_, F> {
         // A lone pack waits on its own products, and takes about as long as two single elements.
         let most_alone = if P::WIDTH > 2 { 2 } else { 1 };
 
-        let chain = Chain::new(self.exponent);
         let (mut powers, mut packs) = (self.bases.to_vec(), Vec::new());
         for group in powers.chunks_mut(TOGETHER * P::WIDTH) {
             if group.len() <= most_alone {
-                raise(Alone, group, &chain, Secrecy::Public);
+                raise(Alone, group, self.chain, Secrecy::Public);
                 continue;
             }
             packs.clear();
             for lane_values in group.chunks(P::WIDTH) {
                 packs.push(pack_of(packer, lane_values));
             }
-            raise(packer, &mut packs, &chain, Secrecy::Public);
+            raise(packer, &mut packs, self.chain, Secrecy::Public);
             for (i, lane_values) in group.chunks_mut(P::WIDTH).enumerate() {
                 lane_values.copy_from_slice(&unpack(packer, &packs[i])[..lane_values.len()]);
             }
@@ -87,7 +86,7 @@ fn raise<F, P: Packer<F>>(packer: P, values: &mut [P::Pack], chain: &Chain, secr
 /// The exponents of roots and inverses modulo our primes are a few long runs of ones. The first
 /// run is built by doubling its length, and the shorter runs met on the way cover the later ones.
 /// Cost: 1S for each bit and about a dozen M.
-struct Chain {
+pub struct Chain {
     links: Vec<Link>,
     /// The first so many links each end in a power x^(2^k − 1). They are runs 1, 2, …, and x is run 0.
     kept: usize,
@@ -100,7 +99,7 @@ struct Link {
 }
 
 impl Chain {
-    fn new(exponent: &Uint) -> Self {
+    pub fn new(exponent: &Uint) -> Self {
         let run_below = |top: usize| (0..top).rev().take_while(|&i| exponent.bit(i)).count();
         let mut position = exponent.bits();
         let first = run_below(position);

@@ -9,13 +9,13 @@
 
 use foldhash::HashMap;
 
-use super::power::powers;
+use super::power::{Chain, powers};
 use super::{Field, Uint};
 use crate::engine::collect::CollectVec;
 
 pub struct Roots<F> {
-    /// (q − 1)/2.
-    exponent: Uint,
+    /// The chains for the exponents (q − 1)/2 and (q + 1)/2.
+    chains: [Chain; 2],
     /// w, a divisor of s.
     width: usize,
     /// `powers[i][d]` = g^(d·2^(w·i)).
@@ -48,11 +48,13 @@ impl<F: Field> Roots<F> {
             let rival = digits.insert(last[(size - d) % size].glimpse(), d);
             assert!(rival.is_none(), "one word tells the roots of unity apart");
         }
-        Self { exponent: F::SIZE >> (s + 1), width, powers, digits }
+        let exponent = F::SIZE >> (s + 1);
+        let chains = [Chain::new(&exponent), Chain::new(&(exponent + Uint::ONE))];
+        Self { chains, width, powers, digits }
     }
 
     pub fn inverse_roots(&self, values: &[F]) -> Vec<Option<F>> {
-        let powers = powers(values, &self.exponent);
+        let powers = powers(values, &self.chains[0]);
         let mut scratch = (Vec::new(), Vec::new());
         values.iter().zip(powers).map(|(&x, y)| self.correct(x, y, &mut scratch)).collect_vec()
     }
@@ -63,7 +65,7 @@ impl<F: Field> Roots<F> {
             return inverses.map(|(&x, inverse)| Some(x * inverse?)).collect_vec();
         }
         // With p ≡ 3 mod 4 a root can only be ±x^((p+1)/4), and that exponent has the shorter chain.
-        let powers = powers(values, &(self.exponent + Uint::ONE));
+        let powers = powers(values, &self.chains[1]);
         values.iter().zip(powers).map(|(&x, y)| (y.square() == x).then_some(y)).collect_vec()
     }
 

@@ -113,6 +113,7 @@ fn push_odd_multiples<G: Group>(
     count: usize,
     out: &mut Vec<G::Point>,
 ) {
+    out.reserve(count);
     let first = group.project(point);
     let twice = group.double(&first, usize::from(count > 1));
     out.push(first);

@@ -121,7 +121,12 @@ struct LeftSide<'a, F> {
 
 impl<'a, F: Field> LeftSide<'a, F> {
     fn new(members: &'a Members, candidates: &[Candidates<F>]) -> Self {
-        let mut side = Self { products: Vec::new(), signs: Vec::new(), counts: Vec::new() };
+        let count = members.places.len();
+        let mut side = Self {
+            products: Vec::with_capacity(count),
+            signs: Vec::with_capacity(count),
+            counts: Vec::with_capacity(count),
+        };
         for (&place, z) in members.places.iter().zip(&members.coefficients) {
             let Candidates { known, sign } = &candidates[place];
             for &known in known {
