@@ -28,6 +28,7 @@ pub struct Row {
     pub soundness_bits: Option<usize>,
     pub fallbacks: u64,
     /// `cpu` or `wall`. A file that does not say was timed by the wall clock.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub clock: String,
     pub rounds: usize,
     pub ns_per_signature: Option<Interval>,
