@@ -86,7 +86,7 @@ fn a_table_grows_linearly_with_its_rows() {
     ];
     for name in shapes {
         let table = ecbv("bench --from -").stdin(saved((0..ROWS).map(name))).ok();
-        assert_eq!(table.matches("±1.00").count(), ROWS, "{}", name(0));
+        assert_eq!(table.matches(" [1.00, 3.00]").count(), ROWS, "{}", name(0));
         assert!(table.len() < 300 * ROWS, "{}", name(0));
     }
 }
