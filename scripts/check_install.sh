@@ -52,6 +52,26 @@ TOML
     echo "$name: the library builds, and verifies"
 }
 
+# check_links FOLDER: each relative link of the Markdown files there must lead to a file, and to a heading.
+check_links() {
+    local page link file
+    while IFS= read -r page; do
+        while IFS= read -r link; do
+            file=${link%%#*}
+            file=$(dirname "$page")/${file:-$(basename "$page")}
+            [[ -e $file && ($link != *#* || $'\n'$(anchors "$file")$'\n' == *$'\n'${link#*#}$'\n'*) ]] && continue
+            echo "check_install: ${page#"$1"/}: the link to $link is dead in the package" >&2
+            exit 1
+        done < <(grep -oP '\]\(\K(?!https?:)[^) ]+(?=\))' "$page")
+    done < <(find "$1" -name '*.md')
+    echo "archive: no link is dead"
+}
+
+# anchors FILE: the names that GitHub gives to its headings.
+anchors() {
+    sed -nE '/^#+ /{s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/; p}' "$1"
+}
+
 check path --path "$ROOT"
 
 # A repository of one branch, since the checkout's HEAD may be detached or shallow.
@@ -66,4 +86,5 @@ mkdir "$scratch/unpacked"
 tar -xzf "$CARGO_TARGET_DIR"/package/ecbv-*.crate -C "$scratch/unpacked" --strip-components=1
 check archive --path "$scratch/unpacked"
 test -f "$scratch/unpacked/examples/verify.rs"
+check_links "$scratch/unpacked"
 check_library archive "path = \"$scratch/unpacked\""
