@@ -276,21 +276,28 @@ fn signless_algorithms_on_single_records() {
 }
 
 /// Pairs of invalid records do cancel now and then, but no more often than the stated soundness says.
+///
+/// Where no bit is lost, the true rate is just below that bound, and a sample's is above it half the time. So
+/// there the sample is larger, and may stray by three standard deviations. One lost bit would be eight.
 #[test]
 fn false_accepts_stay_within_the_bound() {
     for universe in Universe::all(Rules::default()) {
         let bad: Vec<_> =
             universe.cases.iter().filter(|case| !case.valid && case.well_formed).collect();
-        let cases: Vec<_> = (0..2000).map(|i| bad[i * 7919 % bad.len()]).collect();
         let mut total = 0;
         for (algorithm, method) in
             signless(&universe).into_iter().chain([(Algorithm::NPrime, Method::Numeric)])
         {
             let test = longest_test(&universe, algorithm, method, 2);
+            let is_tight = test.soundness_bits == Coefficients::most_bits(&universe.n);
+            let pairs = if is_tight { 4096 } else { 1000_usize };
+            let cases: Vec<_> = (0..2 * pairs).map(|i| bad[i * 7919 % bad.len()]).collect();
             let (verdicts, _) = universe.verify(&settings(algorithm, 2), Some(test), &cases);
             let accepted = verdicts.iter().filter(|verdict| verdict.is_ok()).count();
+            let bound = pairs >> test.soundness_bits;
+            let margin = if is_tight { 3 * bound.isqrt() } else { 0 };
             assert!(
-                accepted << test.soundness_bits <= cases.len(),
+                accepted <= 2 * (bound + margin),
                 "{algorithm}: {accepted} on {}",
                 universe.name
             );
