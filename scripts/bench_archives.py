@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time `verify --nostr` and `verify --zone` against their peers, and print a table.
 
-nostr     200,000 events from 5,000 authors, against the loop in scripts/peers
-zone      about 110,000 RRSIGs of algorithm 13, against BIND, Knot and ldns
+nostr     events, 40 from each author, against the loop in scripts/peers
+zone      2.2 RRSIGs of algorithm 13 for each name, against BIND, Knot and ldns
 zone-rsa  the same zone under RSA-2048
 
 A ratio compares the CPU times of whole processes, with ecbv on one thread. The programs
@@ -20,7 +20,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench_peers import PEER_CRATE, ROOT, Command
+from bench_peers import PEER_CRATE, ROOT, Command, release_binary
 
 ORIGIN = "example.test."
 ALGORITHMS = {"zone": "13", "zone-rsa": "8"}
@@ -52,15 +52,15 @@ def print_rows(commands: dict[str, Command], rounds: int) -> None:
         print(f"| {name} | {cpu:.2f} | {ratio:.1f} | {wall:.2f} | {peak:.0f} |")
 
 
-def nostr(ecbv: Command, peer: Path, scratch: Path) -> dict[str, Command]:
-    events = scratch / "events.jsonl"
+def nostr(ecbv: Command, peer: Path, scratch: Path, count: int) -> dict[str, Command]:
+    events = scratch / f"{count}.jsonl"
     if not events.exists():
-        save(events, peer, "make", "200000", "5000")
-    own = (*ecbv, "--nostr", "--keep-going", "--print", "valid")
+        save(events, peer, "make", str(count), str(max(1, count // 40)))
+    ours = (*ecbv, "--nostr", "--keep-going", "--print", "valid")
     return {
-        "`ecbv verify --nostr`": (*own, str(events)),
+        "`ecbv verify --nostr`": (*ours, str(events)),
         "serde_json, sha2 and libsecp256k1": (str(peer), "filter", str(events)),
-        "ecbv on ten times the events": (*own, *[str(events)] * 10),
+        "ecbv on ten times the events": (*ours, *[str(events)] * 10),
     }
 
 
@@ -90,8 +90,10 @@ def signed_zone(scratch: Path, names: int, algorithm: str) -> str:
     return str(signed)
 
 
-def zone(ecbv: Command, scratch: Path, algorithm: str) -> dict[str, Command]:
-    file = signed_zone(scratch, 50_000, algorithm)
+def zone(
+    ecbv: Command, scratch: Path, algorithm: str, names: int
+) -> dict[str, Command]:
+    file = signed_zone(scratch, names, algorithm)
     commands: dict[str, Command] = {
         "`ecbv verify --zone`": (*ecbv, "--zone", file),
         "ecbv on all cores": (ecbv[0], "verify", "--zone", file),
@@ -100,7 +102,7 @@ def zone(ecbv: Command, scratch: Path, algorithm: str) -> dict[str, Command]:
         "`ldns-verify-zone`": ("ldns-verify-zone", file),
     }
     if algorithm == "13":
-        tenfold = signed_zone(scratch, 500_000, algorithm)
+        tenfold = signed_zone(scratch, 10 * names, algorithm)
         commands["ecbv on ten times the names"] = (*ecbv, "--zone", tenfold)
     return commands
 
@@ -111,21 +113,19 @@ def main() -> None:
     )
     parser.add_argument("workload", choices=("nostr", *ALGORITHMS))
     parser.add_argument("--ecbv", type=Path, default=ROOT / "target/release/ecbv")
-    parser.add_argument("--peer", type=Path, help="the Nostr loop, if it is built")
+    parser.add_argument("--no-build", action="store_true", help="build nothing")
+    parser.add_argument("--size", type=int, help="200,000 events, or 50,000 names")
     parser.add_argument("--keep", type=Path, help="a folder for the inputs to stay in")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     ecbv = (str(args.ecbv), "verify", "--threads", "1")
-    if args.workload == "nostr" and not args.peer:
-        build = ("cargo", "build", "--release", "--locked", "--bin", "nostr")
-        subprocess.run(build, cwd=PEER_CRATE, check=True)
-    peer = args.peer or PEER_CRATE / "target/release/nostr"
     with tempfile.TemporaryDirectory(prefix="ecbv-bench-") as temporary:
         scratch = args.keep or Path(temporary)
         if algorithm := ALGORITHMS.get(args.workload):
-            commands = zone(ecbv, scratch, algorithm)
+            commands = zone(ecbv, scratch, algorithm, args.size or 50_000)
         else:
-            commands = nostr(ecbv, peer, scratch)
+            peer = release_binary(PEER_CRATE, "nostr", build=not args.no_build)
+            commands = nostr(ecbv, peer, scratch, args.size or 200_000)
         print("| Program | CPU, s | Over ecbv | Wall, s | MiB |")
         print("| --- | ---: | ---: | ---: | ---: |")
         print_rows(commands, args.rounds)

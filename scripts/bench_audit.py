@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
-"""Time a default `ecbv audit` of `ecbv verify`, by the wall clock.
+"""Time `ecbv audit` of `ecbv verify` by the wall clock, and print a Markdown table.
 
-Exits with 0 if the median is under the target, 1 if it is not, and 2 on trouble.
+Exits with 0 if a default audit is under the target, 1 if it is not, and 2 on trouble.
 """
 
 import argparse
-import json
 import statistics
 import subprocess
 import sys
@@ -13,15 +12,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench_peers import ROOT, BenchError, cpu_model, positive, release_binary
+from bench_peers import ROOT, BenchError, positive, release_binary
 
 TARGET_SECONDS = 10.0
 
 
-def timed_audit(ecbv: Path, curve: str) -> tuple[float, int]:
-    """The seconds that one audit takes, and the number of attacks that it runs."""
+def timed_audit(ecbv: Path, curve: str, *depth: str) -> float:
+    """The seconds that one audit takes."""
     with tempfile.TemporaryDirectory(prefix="ecbv-bench-") as scratch:
-        flags = ["--curve", curve, "--format", "json", "--out-dir", scratch]
+        flags = ["--curve", curve, "--out-dir", scratch, *depth]
         start = time.perf_counter()
         audit = subprocess.run(
             [str(ecbv), "audit", *flags, "--", str(ecbv), "verify", "{}"],
@@ -32,7 +31,7 @@ def timed_audit(ecbv: Path, curve: str) -> tuple[float, int]:
         seconds = time.perf_counter() - start
     if audit.returncode != 0:
         raise BenchError(f"the audit did not pass\n{audit.stdout}{audit.stderr}")
-    return seconds, len(json.loads(audit.stdout)["passed"])
+    return seconds
 
 
 def parse_args() -> argparse.Namespace:
@@ -48,18 +47,20 @@ def main() -> int:
     args = parse_args()
     try:
         ecbv = args.ecbv or release_binary(ROOT, "ecbv", build=True)
-        audits = [timed_audit(ecbv.resolve(), args.curve) for _ in range(args.rounds)]
+        quick, usual = (
+            statistics.median(
+                timed_audit(ecbv.resolve(), args.curve, *depth)
+                for _ in range(args.rounds)
+            )
+            for depth in (["--quick"], [])
+        )
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         print(f"bench_audit: {error}", file=sys.stderr)
         return 2
-    times = [seconds for seconds, _ in audits]
-    median = statistics.median(times)
-    print(
-        f"{args.curve}, {audits[0][1]} attacks: {median:.2f} s "
-        f"({min(times):.2f} to {max(times):.2f} in {args.rounds} audits; "
-        f"target {TARGET_SECONDS:g}) on {cpu_model()}"
-    )
-    return 0 if median < TARGET_SECONDS else 1
+    print(f"| Audit on {args.curve} | Seconds | Target |\n| --- | ---: | ---: |")
+    print(f"| `--quick` | {quick:.1f} | |")
+    print(f"| By default | {usual:.1f} | {TARGET_SECONDS:g} |")
+    return 0 if usual < TARGET_SECONDS else 1
 
 
 if __name__ == "__main__":

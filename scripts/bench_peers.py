@@ -330,19 +330,24 @@ def table_row(result: Result) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def select(only: str, *, all_curves: bool) -> list[Workload]:
+def select(only: Sequence[str], *, all_curves: bool) -> list[Workload]:
     workloads = list(TARGETS)
     if all_curves:
         rows = (w for c in CURVES for w in (Workload(c, "1"), Workload(c, "all")))
         workloads += [workload for workload in rows if workload not in TARGETS]
-    chosen = [w for w in workloads if only.casefold() in w.name.casefold()]
-    if not chosen:
-        names = "".join(f"\n  {workload.name}" for workload in workloads)
-        raise BenchError(
-            f"no workload matches {only!r}\n"
-            f"hint: --all-curves has rows for every curve; this run has{names}"
-        )
-    return chosen
+
+    def matches(text: str) -> list[Workload]:
+        chosen = [w for w in workloads if text == w.name]
+        chosen = chosen or [w for w in workloads if text.lower() in w.name.lower()]
+        if not chosen:
+            names = "".join(f"\n  {workload.name}" for workload in workloads)
+            raise BenchError(
+                f"no workload matches {text!r}\n"
+                f"hint: --all-curves has rows for every curve; this run has{names}"
+            )
+        return chosen
+
+    return [workload for text in only or [""] for workload in matches(text)]
 
 
 def positive(text: str) -> int:
@@ -376,9 +381,9 @@ def parse_args() -> argparse.Namespace:
     )
     add(
         "--only",
-        default="",
-        metavar="SUBSTRING",
-        help="run the rows whose name contains this, in any letter case",
+        action="append",
+        metavar="NAME",
+        help="run the row of this name, or else those whose name contains it; repeats",
     )
     add(
         "--all-curves",
