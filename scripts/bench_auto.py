@@ -195,7 +195,8 @@ def faults(bench: Bench) -> Iterator[Figure]:
 
         # Few records leave the least to share, so they are the hardest case.
         clean = bench.generate(shape, 1000)
-        inputs = [(f"one in {step} bad", every(step), 1) for step in (1, 12, 60, 200)]
+        inputs = [("all bad", every(1), 1)]
+        inputs += [(f"one in {step} bad", every(step), 1) for step in (12, 60, 200)]
         inputs.append(("all duplicates", lambda records: records[:1] * 1000, 0))
         if shape.hint == "recid":
             inputs.append(("all hints false", with_false_hints, 0))

@@ -273,6 +273,16 @@ def write_block(name: str, paragraphs: Sequence[str]) -> None:
     page_of(name).write_text(f"{before}{block}\n{after}", encoding="utf-8")
 
 
+def ethereum_headline() -> list[str]:
+    """The ratios of the table on recovery, under the kernels that it was measured with."""
+    block = find_block("recovery")[1]
+    ratio_of = {row[0]: row[-1] for row in tables(block)[0]}
+    ratios = [ratio_of["`verify`, one sender"], ratio_of["`verify`, every sender new"]]
+    measured, blank = [f"{float(ratio):.1f}" for ratio in ratios], [NO_FIGURE] * 2
+    cells = blank + measured if KINDS["avx512"][0] in block else measured + blank
+    return ["Ethereum, by address", *cells]
+
+
 def headlines() -> list[str]:
     """The ratios of the page's tables for the vector kernels, side by side."""
     blocks = [find_block(name)[1] for name in ("verify avx2", "verify avx512")]
@@ -286,6 +296,7 @@ def headlines() -> list[str]:
     for label in sets[0]:
         pairs = (ratios.get(label, [NO_FIGURE] * 2) for ratios in sets)
         rows.append([label, *(ratio for pair in pairs for ratio in pair)])
+    rows.append(ethereum_headline())
     cpus = (
         re.findall(r"^\*On (.*), \d+ CPUs", block, re.MULTILINE)[0] for block in blocks
     )
