@@ -102,11 +102,13 @@ fn make_room(mapping: &mut Mapping, revision: Revision) -> Result<(), Error> {
         if mapping.place(field).map_or(is_added, |place| place.source.starts_with('/')) {
             return Err(Error::usage(format!("there is no place to write `{field}`"), hint));
         }
-        if mapping.is_signed(field) {
-            let cause = format!("`{field}` would be written over a value of the message");
+        if mapping.holds_signed_data(field) {
+            let cause =
+                format!("`{field}` would be written over a value of the message, or the signature");
             return Err(Error::usage(cause, hint));
         }
-        if is_added {
+        // `R` may be mapped only to keep it off a column `r`.
+        if is_added || field == Field::Point {
             mapping.make_optional(field);
         }
     }

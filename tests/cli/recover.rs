@@ -74,11 +74,17 @@ fn the_message_may_be_built_from_fields_but_is_never_written_over() {
     for vote in recover("--message {message}").records() {
         assert_eq!(vote["pub"], vote["address"].as_str().unwrap().to_lowercase());
     }
-    for message in ["--message {address}|{message}", "--message {/address}", "--field text=address"]
-    {
+    for message in [
+        "--message {address}|{message}",
+        "--message {/address}",
+        "--field text=address",
+        "--field text=/address/text",
+    ] {
         recover(&format!("--field pub=address {message}"))
             .fails("`pub` would be written over a value of the message", "--field pub=NAME");
     }
+    recover("--field text=message --field pub=signature")
+        .fails("`pub` would be written over a value of the message, or the signature", "pub=NAME");
 }
 
 /// Writes a file and a detached signature for each record, and gives their names.

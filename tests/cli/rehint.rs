@@ -69,3 +69,22 @@ fn nothing_is_lost() {
         [false, true, false]
     );
 }
+
+#[test]
+fn a_column_r_is_not_erased_as_if_it_were_the_hint() {
+    let record = &generate("--curve P-256 --count 1 --hint recid")[0];
+    let [key, message, signature] =
+        ["pub", "msg", "sig"].map(|name| record[name].as_str().unwrap());
+    let row = format!("{key},{message},{signature}");
+    let hint = |flags: &str| {
+        ecbv(&format!("hint --curve P-256 {flags}")).stdin(format!("pub,msg,sig,r\n{row},255\n"))
+    };
+    for form in ["recid", "point", "even"] {
+        let run = hint(&format!("--as {form}")).exits(2);
+        assert!(run.stdout.is_empty() && run.stderr.contains("a column `r`"), "{}", run.stderr);
+    }
+    for (source, cell) in [("hint", "255"), ("r", "")] {
+        let expected = format!("pub,msg,sig,r,recid\n{row},{cell},{}\n", record["recid"]);
+        assert_eq!(hint(&format!("--as recid --field R={source}")).ok(), expected);
+    }
+}

@@ -80,7 +80,7 @@ impl Packing {
                 MAX_WINDOW >> 20
             ),
             false => format!(
-                "the {self} stream is damaged or cut short: {error:.200}\n\
+                "the {self} stream is damaged or cut short\n\
                  hint: fetch the file again; `{self} -t` tests it"
             ),
         };

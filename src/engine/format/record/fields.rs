@@ -4,7 +4,7 @@ use crate::engine::choice::{Choice, choices};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::field_flag::FieldFlag;
 use crate::engine::format::filter::VERDICT;
-use crate::engine::format::json::{Selector, SlotSet};
+use crate::engine::format::json::{Selector, SlotSet, path_of};
 use crate::engine::format::table::Wanted;
 use crate::engine::format::template::{MAX_SOURCES, Template};
 use crate::engine::format::{case, printable};
@@ -233,11 +233,12 @@ impl Mapping {
         self.place(field).is_some_and(|place| place.is_mapped)
     }
 
-    /// Whether the field's member or column is the message, or among the template's values.
-    pub fn is_signed(&self, field: Field) -> bool {
+    /// Whether the field's member or column holds the message, a value of the template, or the signature.
+    pub fn holds_signed_data(&self, field: Field) -> bool {
         let Some(Place { source, .. }) = self.place(field) else { return false };
-        let mut messages = Field::MESSAGES.iter().filter_map(|&message| self.place(message));
-        messages.any(|message| case::same(message.source.trim_start_matches('/'), source))
+        let signed = Field::MESSAGES.into_iter().chain(Field::PARTS).chain([Field::Signature]);
+        let mut places = signed.filter_map(|field| self.place(field));
+        places.any(|place| case::same(&path_of(&place.source)[0], source))
             || self.template.as_ref().is_some_and(|template| template.reads(source))
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{ByField, Field, Mapping, reader};
+use crate::engine::choice::Choice;
 use crate::engine::format::blocks::{Container, Frame};
 use crate::engine::format::encoding::Encoding;
 use crate::engine::format::json::{self, MemberOrder, Members, Selector, SlotSet};
@@ -63,6 +64,18 @@ impl<'m> Rewriter<'m> {
     pub fn start(&mut self, container: &Container, out: &mut dyn Write) -> io::Result<()> {
         let Container::Table(header) = container else { return Ok(()) };
         let mut columns = reader::columns(self.mapping, header);
+        // Columns match in any letter case, but `r` is seldom the hint, which is about to be replaced.
+        let is_r = |column: usize| header.names[column] == Field::R.name();
+        if self.added != Some(Field::Key)
+            && self.source(Field::Point) == Field::Point.name()
+            && columns[Field::Point as usize].is_some_and(is_r)
+        {
+            return Err(io::Error::other(
+                "the table has a column `r`, which differs from the hint's only in letter case\n\
+                 hint: to keep it, choose another name with --field R=NAME; if it is the hint, \
+                 pass --field R=r",
+            ));
+        }
         let new_column = self.added.filter(|&field| columns[field as usize].is_none());
         let new_name = new_column.map(|field| {
             columns[field as usize] = Some(header.names.len());

@@ -52,7 +52,7 @@ impl Serialize for Value<'_> {
 
 /// The nearest double, as the RFC has it. But many readers keep all the digits of an integer, and would
 /// see a change in those that rounding leaves unsigned. So where doubles skip integers, a plain one must
-/// be met exactly, and another spelling may have no digit that the double does not give back.
+/// be met exactly, and another spelling must have the double's value, or that of its canonical form.
 fn double(number: &str) -> Option<f64> {
     const FIRST_GAP: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
@@ -63,9 +63,8 @@ fn double(number: &str) -> Option<f64> {
     if !number.contains(['.', 'e', 'E']) {
         return (format!("{double:.0}") == number).then_some(double);
     }
+    let spellings = [format!("{double:.0}"), format!("{double:e}")];
     let digits = significant_digits(number);
-    let decimals = (digits.len() - 1).min(f64::MAX_10_EXP as usize);
-    let spellings = [format!("{double:e}"), format!("{double:.decimals$e}")];
     spellings.iter().any(|spelling| significant_digits(spelling) == digits).then_some(double)
 }
 

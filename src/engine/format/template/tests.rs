@@ -131,9 +131,8 @@ fn the_canonical_form_sorts_by_utf16_and_writes_numbers_as_javascript_does() {
 }
 
 #[test]
-fn a_large_double_may_be_spelled_as_any_printer_would() {
-    let json =
-        "[1e23, 9.9999999999999992E+22, 1.0E23, 99999999999999991611392, -9007199254740992.0]";
+fn a_large_double_may_be_spelled_exactly_or_as_it_is_signed() {
+    let json = "[1e23, 9.9999999999999991611392E+22, 1.0E23, 99999999999999991611392, -9007199254740992.0]";
     let expected = "[1e+23,1e+23,1e+23,1e+23,-9007199254740992]";
     assert_eq!(message("{a:jcs}", &[json]).unwrap(), expected);
 }
@@ -154,6 +153,8 @@ fn what_readers_would_differ_on_has_no_canonical_form() {
         ("9007199254740993.0", "cannot hold"),
         ("-900719925474099.3e1", "cannot hold"),
         ("9007199254740992.9", "cannot hold"),
+        ("1152921504606846980.0", "cannot hold"),
+        ("9.9999999999999992E+22", "cannot hold"),
         ("1e400", "cannot hold"),
         (r#""\ud800""#, "escape"),
         (r#"{"a":1} 2"#, "trailing"),
