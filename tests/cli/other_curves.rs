@@ -11,10 +11,15 @@ fn the_endomorphism_halves_the_doublings() {
         assert!(report["valid"] == count && report["fallbacks"] == 0, "{report}");
         report["ops"]["point_double"].as_f64().unwrap()
     };
-    for (count, algorithm) in
-        [(20, "single"), (100, "lockstep"), (4, "n-prime --msm straus"), (100, "n-prime")]
-    {
+    // In lanes, every third doubling that is left joins an addition, and counts as one.
+    let (half, third) = (0.4..0.65, 0.3..0.4);
+    for (count, algorithm, expected) in [
+        (20, "single", &half),
+        (100, "lockstep", &third),
+        (4, "n-prime --msm straus", &half),
+        (100, "n-prime", &half),
+    ] {
         let share = doublings("secp256k1", count, algorithm) / doublings("P-256", count, algorithm);
-        assert!((0.4..0.65).contains(&share), "{algorithm}: {share}");
+        assert!(expected.contains(&share), "{algorithm}: {share}");
     }
 }
