@@ -166,7 +166,7 @@ require_leak() {
 build_planted() {
     local copy=$1
     mkdir -p "$copy/target"
-    cp -R Cargo.toml Cargo.lock build.rs src "$copy"
+    cp -R --parents Cargo.toml Cargo.lock build.rs src scripts/adapters "$copy"
     cp -a "$TARGET/release" "$copy/target"
     rm "$copy/target/release/ecbv"
     patch --quiet --fuzz=0 --strip=1 --directory="$copy" <scripts/planted_leaks.patch

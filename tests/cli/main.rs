@@ -49,8 +49,8 @@ mod planning;
 mod policy;
 mod print_all;
 mod properties;
-#[cfg(target_os = "linux")]
 mod pubkey;
+#[cfg(target_os = "linux")]
 mod recipes;
 mod records;
 mod recover;
